@@ -1,0 +1,119 @@
+import type { ChatService } from "../../config/settings.ts";
+import type { Card, Form } from "../cards/card.ts";
+
+/** A channel, or the thread under one of its messages. */
+export interface Place {
+  channel: string;
+  /** The id of the thread's root message. */
+  thread: string | null;
+}
+
+export interface MessageRef extends Place {
+  id: string;
+}
+
+export interface Posted extends MessageRef {
+  /** By the service's clock, in milliseconds. */
+  at: number;
+}
+
+export interface Attachment {
+  name: string;
+  content: Uint8Array;
+}
+
+/** What the conversation needs of a chat service. Calls are never retried here; they throw a ChatError. */
+export interface Chat {
+  readonly service: ChatService;
+  /** Whether the bot is in the channel and can post there. */
+  canPost(channel: string): Promise<boolean>;
+  /** Whether the card shows whole. One that does not is cut when posted, and the caller attaches its text. */
+  fits(card: Card): boolean;
+  /** The marker travels unseen with the message, so that a post whose response was lost can be found. */
+  post(place: Place, card: Card, marker: string): Promise<Posted>;
+  edit(message: MessageRef, card: Card, marker: string): Promise<void>;
+  remove(message: MessageRef): Promise<void>;
+  /** The bot's own messages with this marker, posted at `since` or later, oldest first. */
+  find(place: Place, marker: string, since: number): Promise<Posted[]>;
+  /** The marker of one of the bot's own messages, or null for any other message. */
+  markerOf(message: MessageRef): Promise<string | null>;
+  /** Puts a reaction on a message. Doing it twice is fine. */
+  react(message: MessageRef, emoji: "✅" | "❌" | "👀"): Promise<void>;
+  /** Does nothing when the bot has already attached a file of that name in the thread. */
+  attach(place: Place, file: Attachment): Promise<void>;
+  /** A person's message as it reads now, or null when it is gone. */
+  read(message: MessageRef): Promise<Heard | null>;
+  /** Shows a card to one person only, as near to the place as the service allows. */
+  whisper(place: Place, user: string, card: Card): Promise<void>;
+  /** Sends a direct message. */
+  direct(user: string, card: Card): Promise<void>;
+}
+
+export class ChatError extends Error {
+  override readonly name = "ChatError";
+  /** `uncertain` may or may not have taken effect. `refused` will fail the same way until someone acts. */
+  readonly kind: "rate_limited" | "uncertain" | "message_gone" | "thread_gone" | "channel_gone" | "refused";
+  readonly retryAfterMs: number | null;
+
+  constructor(kind: ChatError["kind"], message: string, retryAfterMs: number | null = null) {
+    super(message);
+    this.kind = kind;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/**
+ * What a chat service tells the conversation. Bots' messages and reactions never get here.
+ * For `message`, `edit` and `reaction` the service is acknowledged only after the promise resolves, so that a reply is
+ * stored first. For the rest it is acknowledged within its three seconds whatever the promise does.
+ */
+export interface Listener {
+  command(command: Interaction & { text: string }): Promise<void>;
+  button(press: Interaction & { action: string; message: MessageRef | null }): Promise<void>;
+  /** May return an error for each field by name, to keep the form open where the service can. */
+  form(submit: Submission): Promise<Record<string, string> | null>;
+  message(message: Heard): Promise<void>;
+  /** Only when the text changed. `editedAt` tells one edit from the next. */
+  edit(message: Heard & { editedAt: number }): Promise<void>;
+  /** The emoji is a Unicode character as the service sent it, or a Slack name such as `+1::skin-tone-3`. */
+  reaction(reaction: { message: MessageRef; user: string; emoji: string }): Promise<void>;
+}
+
+export interface Interaction {
+  /** The same each time the service delivers it. */
+  id: string;
+  user: string;
+  place: Place;
+  /** Answers this person alone. It works in a channel that the bot has not joined. */
+  respond(card: Card): Promise<void>;
+  /** Works only in the first three seconds. */
+  openForm(form: Form): Promise<void>;
+}
+
+export interface Submission extends Omit<Interaction, "openForm"> {
+  action: string;
+  values: Record<string, string>;
+}
+
+/** A person's message. */
+export interface Heard extends Posted {
+  user: string;
+  /** As the person meant it: links unwrapped, entities decoded, the bot's own mention taken out. */
+  text: string;
+  mentionsBot: boolean;
+  /** Whether it opens by mentioning someone else. */
+  addressesOther: boolean;
+  /** False when the service says that the thread's root is not the bot's. */
+  mayBeOurThread: boolean;
+  files: { id: string; name: string; size: number; url: string }[];
+}
+
+/** A bot as the hub holds it. */
+export interface Bot {
+  readonly chat: Chat;
+  /** Resolves once connected. Rejects with an InputError that names a bad token or a missing scope. */
+  start(listener: Listener): Promise<void>;
+  /** Why it cannot hear the service now, or null when it can. */
+  problem(): string | null;
+  stop(): Promise<void>;
+}

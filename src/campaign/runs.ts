@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+export const Role = z.enum(["ideate", "implement", "judge"]);
+export type Role = z.infer<typeof Role>;
+
+/** What one run used. A cost of null is unknown, which is never shown as 0. */
+export const Spend = z.object({
+  costUsd: z.number().nullable(),
+  inputTokens: z.number(),
+  /** The part of `inputTokens` that came from the provider's cache. */
+  cachedTokens: z.number(),
+  outputTokens: z.number(),
+});
+export type Spend = z.infer<typeof Spend>;
+
+/** What an adapter must remember to resume: the program's conversation id, its running totals. */
+export const Memo = z.record(z.string(), z.union([z.string(), z.number()]));
+export type Memo = z.infer<typeof Memo>;
+
+/** A failure of the machinery, not of the experiment. It stops the campaign and uses no iteration. */
+export const Fault = z.object({
+  kind: z.enum(["login", "quota", "program", "transcript", "sandbox", "save", "other"]),
+  /** The cause, in the failing program's own words where it gave any. */
+  cause: z.string(),
+  /** What a person can do about it. */
+  fix: z.string().nullable(),
+});
+export type Fault = z.infer<typeof Fault>;
+
+/** Thrown where a fault is found, so that the job can report it as it is. */
+export class FaultError extends Error {
+  readonly fault: Fault;
+
+  constructor(fault: Fault, options?: ErrorOptions) {
+    super([fault.cause, fault.fix].filter(Boolean).join("\n"), options);
+    this.fault = fault;
+  }
+}

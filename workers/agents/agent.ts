@@ -1,0 +1,66 @@
+import type { AgentSettings } from "../../config/settings.ts";
+import type { Fault, Memo, Role, Spend } from "../../src/campaign/runs.ts";
+import type { Cell } from "../sandbox/sandbox.ts";
+
+/** A coding agent's program, behind the one interface that sessions use. */
+export interface Agent {
+  /** Starts a conversation, or continues the one that `turn.memo` names. It reports failure in the outcome. */
+  start(turn: Turn): AgentRun;
+  /** The values of its login, to be masked in all that leaves the run. */
+  secrets(settings: AgentSettings, hostEnv: NodeJS.ProcessEnv): Promise<string[]>;
+  /** Whether the program and a login are there, found out without calling a model. */
+  check(settings: AgentSettings, hostEnv: NodeJS.ProcessEnv): Promise<{ found: string } | { fault: Fault }>;
+}
+
+export interface Turn {
+  settings: AgentSettings;
+  role: Role;
+  sessionId: string;
+  experiment: number | null;
+  /** The first prompt, or on a resume the follow-up. */
+  prompt: string;
+  /** Null starts a new conversation. */
+  memo: Memo | null;
+  /** Its working folder is the clone, and it already has the env files' variables. */
+  cell: Cell;
+  clone: string;
+  home: string;
+  /** Saved when the run ends and laid out again for the next. It holds the transcript, and never a login. */
+  sessionDir: string;
+  tools: { url: string; token: string };
+  /** The worker's own variables: where the login and `settings.env` come from. Never passed on whole. */
+  hostEnv: NodeJS.ProcessEnv;
+  /** The env files' variables. A login in them wins over the worker's. */
+  fileEnv: Record<string, string>;
+  /** What is left of the campaign's cost budget. */
+  budgetUsd: number | null;
+  /** One short line for each thing that the agent does. */
+  onActivity(line: string): void;
+}
+
+export interface AgentRun {
+  /** Never rejects. By then the processes are gone and `sessionDir` holds the transcript. */
+  outcome: Promise<AgentOutcome>;
+  /** Gives the live turn a message. True only once the program has taken it into the conversation. */
+  say(text: string): Promise<boolean>;
+  /** Ends the run within three seconds, leaving a transcript that can be resumed. */
+  stop(): void;
+}
+
+export interface AgentOutcome {
+  ending:
+    | { kind: "finished" }
+    /** `stop` was called, or the budget ran out. */
+    | { kind: "stopped" }
+    /** The agent ran and failed. The experiment bears it. */
+    | { kind: "error" | "refused"; error: string }
+    | { kind: "fault"; fault: Fault };
+  /** The tail of what the agent said in this run, which holds its closing tags. */
+  text: string;
+  /** Whether the model answered in this run; for `command`, whether it printed, exited 0 or was stopped. */
+  acted: boolean;
+  /** Null when no conversation came into being. */
+  memo: Memo | null;
+  /** This run's alone, not the conversation's total. */
+  spend: Spend;
+}

@@ -1,0 +1,51 @@
+import type { Cell } from "../sandbox/sandbox.ts";
+
+/** Makes the folders that runs work in. */
+export interface Workspaces {
+  open(wanted: Wanted): Promise<Workspace>;
+  /** Removes what killed runs left behind, but never a folder that holds the only copy of someone's work. */
+  sweep(): Promise<void>;
+}
+
+export interface Wanted {
+  campaign: string;
+  /** Names this run's folder and its refs under `refs/kapso/runs/`, such as `s3-2`. Never used twice. */
+  run: string;
+  commit: string;
+  branch: string;
+  /** The commit that holds the session's folder as its last counted save left it. */
+  transcript: string | null;
+  /** Whether to bring in what people put in the campaign's `kapso_datasets/`. */
+  datasets: boolean;
+}
+
+export interface Workspace {
+  clone: string;
+  /** A scratch home. */
+  home: string;
+  sessionDir: string;
+  /** What a cell for this workspace must be able to write, beyond the clone and the home. */
+  writable: string[];
+  /** Commits inside the cell, then pushes to new private refs. It may be called again later in the same run. */
+  save(cell: Cell, what: Saving): Promise<Saved>;
+  /** Does nothing after a save that failed: the folder then holds the only copy. */
+  remove(): Promise<void>;
+}
+
+export interface Saving {
+  /** False for a session that only reads: its tree is dropped and only the transcript is saved. */
+  code: boolean;
+  message: string;
+  /** Masked in the transcript. Code that holds one is not pushed. */
+  secrets: string[];
+}
+
+export interface Saved {
+  /** The commit on top of `Wanted.commit`, or that commit itself when nothing changed. */
+  code: string;
+  transcript: string;
+  /** Files that were not committed, each with the reason. */
+  leftOut: { path: string; reason: string }[];
+  /** The files in which a secret was found. Their changes are in no pushed commit. */
+  leaked: string[];
+}

@@ -1,0 +1,59 @@
+import type { Readable, Writable } from "node:stream";
+
+/** Starts programs where they can harm little, and makes sure that they end. */
+export interface Sandbox {
+  readonly kind: "bubblewrap" | "none";
+  /** A cell holds no process and needs no closing. */
+  cell(walls: Walls): Cell;
+}
+
+/** What every program of one run may see and change. */
+export interface Walls {
+  /** Where programs start. Writable. */
+  cwd: string;
+  /** The scratch home. Writable. */
+  home: string;
+  writable: string[];
+  readable: string[];
+  gpu: boolean;
+  network: boolean;
+  /** Added to the short list of variables that every run gets. */
+  env: Record<string, string>;
+}
+
+export interface Cell {
+  /** Throws a FaultError when the program is not there. */
+  start(command: string[], extra?: Extra): Program;
+  /** Runs a program to its end, keeping only the tail of what it prints. */
+  run(command: string[], options?: RunOptions): Promise<Finished>;
+}
+
+/** What one program gets beyond the cell's walls. */
+export type Extra = Partial<Pick<Walls, "cwd" | "writable" | "readable" | "env">>;
+
+export interface Program {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** The exit code, or null after a signal. Never rejects. Every descendant is gone by then. */
+  exited: Promise<number | null>;
+  /** Asks it to end, and kills it and its descendants after a short grace. */
+  end(): void;
+}
+
+export interface RunOptions extends Extra {
+  input?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Hears each line as it comes. Very long lines are cut. */
+  onLine?(line: string, stream: "stdout" | "stderr"): void;
+}
+
+export interface Finished {
+  exitCode: number | null;
+  timedOut: boolean;
+  /** The tail of standard output alone. */
+  stdout: string;
+  /** The tail of both streams, as they came. */
+  output: string;
+}
