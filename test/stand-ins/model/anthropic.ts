@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { type Answer, type Api, type Message, type ModelRequest, usagePerAnswer } from "./script.ts";
+
+const kapsoPrefix = "mcp__kapso__";
+
+const Text = z.union([
+  z.string(),
+  z.array(z.object({ text: z.string().default("") })).transform((parts) => parts.map(({ text }) => text).join("\n")),
+]);
+const Block = z.object({
+  type: z.string(),
+  text: z.string().default(""),
+  id: z.string().default(""),
+  name: z.string().default(""),
+  input: z.unknown().optional(),
+  tool_use_id: z.string().default(""),
+  content: Text.default(""),
+});
+const Blocks = z.preprocess((text) => (typeof text === "string" ? [{ type: "text", text }] : text), z.array(Block));
+const Body = z.object({
+  model: z.string(),
+  system: Text.default(""),
+  messages: z.array(z.object({ role: z.enum(["user", "assistant", "system"]), content: Blocks })).min(1),
+  tools: z.array(z.object({ name: z.string(), defer_loading: z.boolean().optional() })).default([]),
+});
+
+const failures = {
+  400: [400, "invalid_request_error", "The request was not understood."],
+  401: [401, "authentication_error", "invalid x-api-key"],
+  500: [500, "api_error", "Internal server error"],
+  quota: [400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."],
+} as const;
+
+/** The Messages API, as far as Claude Code uses it. */
+export const anthropic: Api = {
+  read,
+  answer(answer, { model }) {
+    const { input, cached, output } = usagePerAnswer;
+    const usage = { input_tokens: input - cached, cache_read_input_tokens: cached, cache_creation_input_tokens: 0 };
+    const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, content: [] };
+    const { block, delta, stop } = contentOf(answer);
+    return [
+      { type: "message_start", message: { ...message, stop_reason: null, usage: { ...usage, output_tokens: 1 } } },
+      { type: "content_block_start", index: 0, content_block: block },
+      { type: "content_block_delta", index: 0, delta },
+      { type: "content_block_stop", index: 0 },
+      { type: "message_delta", delta: { stop_reason: stop, stop_sequence: null }, usage: { output_tokens: output } },
+      { type: "message_stop" },
+    ];
+  },
+  failure(failure, detail) {
+    const [status, type, message] = failures[failure];
+    return { status, body: { type: "error", error: { type, message: detail ?? message } } };
+  },
+};
+
+function read(raw: unknown): ModelRequest {
+  const body = Body.parse(raw);
+  const context = [body.system];
+  const messages: Message[] = [];
+  const unanswered = new Map<string, string>();
+
+  for (const { role, content } of body.messages) {
+    for (const block of content) {
+      if (block.type === "tool_use") {
+        const tool = block.name === "Bash" ? "shell" : block.name.replace(kapsoPrefix, "");
+        unanswered.set(block.id, tool);
+        messages.push({ role: "assistant", tool, text: JSON.stringify(block.input) });
+      } else if (block.type === "tool_result") {
+        messages.push({ role: "tool", tool: unanswered.get(block.tool_use_id), text: block.content });
+        if (!unanswered.delete(block.tool_use_id)) throw new Error(`No tool_use for result ${block.tool_use_id}`);
+      } else if (block.type === "text") {
+        if (role === "system" || block.text.startsWith("<system-reminder>")) context.push(block.text);
+        else messages.push({ role, text: block.text });
+      }
+    }
+    if (role === "user" && unanswered.size > 0) throw new Error(`No tool_result after ${[...unanswered.keys()]}`);
+  }
+  const tools = body.tools.filter((tool) => !tool.defer_loading).map(({ name }) => name.replace(kapsoPrefix, ""));
+  return { model: body.model, messages, context: context.join("\n"), tools };
+}
+
+function contentOf(answer: Answer): { block: object; delta: object; stop: string } {
+  if ("say" in answer) return text(answer.say, "end_turn");
+  if ("refuse" in answer) return text(answer.refuse, "refusal");
+  if ("shell" in answer) return call("Bash", { command: answer.shell });
+  // Claude Code's own tools begin with a capital.
+  return call(/^[A-Z]/.test(answer.tool) ? answer.tool : kapsoPrefix + answer.tool, answer.input);
+}
+
+function text(text: string, stop: string) {
+  return { block: { type: "text", text: "" }, delta: { type: "text_delta", text }, stop };
+}
+
+function call(name: string, input: object) {
+  return {
+    block: { type: "tool_use", id: `toolu_${randomUUID().replaceAll("-", "")}`, name, input: {} },
+    delta: { type: "input_json_delta", partial_json: JSON.stringify(input) },
+    stop: "tool_use",
+  };
+}

@@ -1,0 +1,88 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { anthropic } from "./anthropic.ts";
+import { openai } from "./openai.ts";
+import type { Api, Failure, ModelRequest, Script } from "./script.ts";
+
+export interface Model {
+  url: string;
+  /** The one key that it accepts. */
+  key: string;
+  /** Every request that reached the script, oldest first. */
+  requests: ModelRequest[];
+  /** How many requests were turned away for their key. */
+  readonly unauthorized: number;
+  /** The variables that point a program here. */
+  env(kind: "claude-code" | "codex"): Record<string, string>;
+  /** Rejects if the script threw, or a program sent what the real service would refuse. */
+  close(): Promise<void>;
+}
+
+const apis: Record<string, Api> = { "/v1/messages": anthropic, "/v1/responses": openai };
+
+/** A scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API. */
+export async function startModel(script: Script, key = "dummy-model-key-5f2c9a71"): Promise<Model> {
+  const requests: ModelRequest[] = [];
+  const mistakes: unknown[] = [];
+  let unauthorized = 0;
+
+  async function serve(api: Api, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const body = await json(incoming).catch(() => null);
+    if (body === null) return fail(api, response, 400, "The body is not JSON.");
+    if (incoming.headers["x-api-key"] !== key && incoming.headers.authorization !== `Bearer ${key}`) {
+      unauthorized++;
+      return fail(api, response, 401);
+    }
+    const request = api.read(body);
+    // The programs ask for titles and summaries with no tools. Those are no part of the conversation.
+    if (request.tools.length === 0) return stream(response, api.answer({ say: "Untitled" }, request));
+
+    requests.push(request);
+    const step = await script(request);
+    if ("fail" in step) return fail(api, response, step.fail);
+    if ("tool" in step && !request.tools.includes(step.tool)) {
+      throw new Error(`The script called ${step.tool}, but the model was offered only: ${request.tools.join(", ")}`);
+    }
+    stream(response, api.answer(step, request));
+  }
+
+  const server = createServer((incoming, response) => {
+    const api = incoming.method === "POST" && apis[new URL(incoming.url ?? "", "http://model").pathname];
+    if (!api) return void response.writeHead(404).end();
+    serve(api, incoming, response).catch((error) => {
+      mistakes.push(error);
+      fail(api, response, 400, String(error));
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    url,
+    key,
+    requests,
+    get unauthorized() {
+      return unauthorized;
+    },
+    env: (kind): Record<string, string> =>
+      kind === "claude-code"
+        ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key }
+        : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key },
+    async close() {
+      server.close().closeAllConnections();
+      if (mistakes.length > 0) throw mistakes[0];
+    },
+  };
+}
+
+function stream(response: ServerResponse, events: { type: string }[]): void {
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+}
+
+function fail(api: Api, response: ServerResponse, failure: Failure, detail?: string): void {
+  const { status, body } = api.failure(failure, detail);
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}

@@ -1,0 +1,46 @@
+/** Decides what the model does next. It may take as long as it likes. */
+export type Script = (request: ModelRequest) => Step | Promise<Step>;
+
+/** One call to the model, in the same form for both APIs. */
+export interface ModelRequest {
+  model: string;
+  /** The whole conversation so far, less what the program itself added. */
+  messages: Message[];
+  /** What the program added: its system prompt and its notes on the environment. */
+  context: string;
+  /** The tools in plain view. Kapso's go by their bare names, such as `request_from_user`. */
+  tools: string[];
+}
+
+export interface Message {
+  role: "user" | "assistant" | "tool";
+  /** For a tool call, its input as JSON. */
+  text: string;
+  /** On a tool call and on its result: the tool's name, or `shell`. */
+  tool?: string;
+}
+
+export type Step = Answer | { fail: Failure };
+export type Answer = { say: string } | { shell: string } | { tool: string; input: object } | { refuse: string };
+export type Failure = 400 | 401 | 500 | "quota";
+
+/** What every answer is said to have used. `input` includes `cached`. */
+export const usagePerAnswer = { input: 1000, cached: 400, output: 50 };
+
+/** One provider's wire format. */
+export interface Api {
+  /** Throws where the real service would refuse the request. */
+  read(body: unknown): ModelRequest;
+  /** The server-sent events that give this answer. */
+  answer(answer: Answer, request: ModelRequest): { type: string }[];
+  failure(failure: Failure, detail?: string): { status: number; body: object };
+}
+
+/** Plays these steps in order, whatever it is asked. */
+export function inOrder(...steps: (Step | Script)[]): Script {
+  return (request) => {
+    const step = steps.shift();
+    if (!step) throw new Error("The model was called again after its last step.");
+    return typeof step === "function" ? step(request) : step;
+  };
+}
