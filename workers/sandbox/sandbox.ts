@@ -3,6 +3,8 @@ import type { Readable, Writable } from "node:stream";
 /** Starts programs where they can harm little, and makes sure that they end. */
 export interface Sandbox {
   readonly kind: "bubblewrap" | "none";
+  /** Why runs are not confined, or null when they are. */
+  readonly reason: string | null;
   /** A cell holds no process and needs no closing. */
   cell(walls: Walls): Cell;
 }
@@ -13,8 +15,12 @@ export interface Walls {
   cwd: string;
   /** The scratch home. Writable. */
   home: string;
+  /** One that does not exist is made, as a folder. */
   writable: string[];
+  /** One that does not exist is a fault. */
   readable: string[];
+  /** Never visible, like the sandbox's own hidden paths. What these walls name beneath one still is. */
+  hidden?: string[];
   gpu: boolean;
   network: boolean;
   /** Added to the short list of variables that every run gets. */
@@ -31,6 +37,7 @@ export interface Cell {
 /** What one program gets beyond the cell's walls. */
 export type Extra = Partial<Pick<Walls, "cwd" | "writable" | "readable" | "env">>;
 
+/** Read or resume both outputs: a program whose output nobody takes is made to wait. */
 export interface Program {
   stdin: Writable;
   stdout: Readable;

@@ -1,0 +1,86 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { FaultError } from "../../src/campaign/runs.ts";
+import type { Host } from "./host.ts";
+import { attempt, findProgram } from "./paths.ts";
+import { runToEnd } from "./run-to-end.ts";
+import type { Cell, Extra, Program, Walls } from "./sandbox.ts";
+import { hostVariables } from "./variables.ts";
+import { copyDefaultVersions, managerRoots } from "./version-managers.ts";
+
+/** One program, checked and ready to start. */
+export interface Launch {
+  /** Absolute, with its links kept: a virtualenv's `python` knows its home by them. */
+  program: string;
+  args: string[];
+  /** False when only a run's own PATH or folder leads to the program, which then earns no mounts. */
+  chosenByOperator: boolean;
+  cwd: string;
+  env: Record<string, string>;
+  walls: Walls;
+  host: Host;
+}
+
+export type Launcher = (launch: Launch) => Program;
+
+export function openCell(walls: Walls, host: Host, launcher: Launcher): Cell {
+  const start = (command: string[], extra: Extra = {}): Program => launcher(prepare(command, extra, walls, host));
+  return { start, run: (command, options = {}) => runToEnd(() => start(command, options), options) };
+}
+
+function prepare(command: string[], extra: Extra, base: Walls, host: Host): Launch {
+  const walls = {
+    ...base,
+    writable: [...base.writable, ...(extra.writable ?? [])],
+    readable: [...base.readable, ...(extra.readable ?? [])],
+  };
+  const cwd = resolve(walls.cwd, extra.cwd ?? ".");
+  const env = { ...hostVariables(host), ...managerRoots(host), HOME: resolve(walls.home), ...walls.env, ...extra.env };
+  checkText(command, env);
+  makeFolders(walls, cwd);
+  copyDefaultVersions(host, walls.home);
+
+  const [name = "", ...args] = command;
+  const program = locate(name, cwd, env);
+  return { program, args, chosenByOperator: program === findProgram(name, host.path), cwd, env, walls, host };
+}
+
+function locate(name: string, cwd: string, env: Record<string, string>): string {
+  const isPath = name.includes("/");
+  const folders = isPath ? [cwd] : (env.PATH ?? "").split(":").map((folder) => resolve(cwd, folder));
+  const program = findProgram(name, folders);
+  if (program) return program;
+  throw new FaultError({
+    kind: "program",
+    cause: `the \`${name}\` program ${isPath ? "is missing or not executable" : "is not on this worker's PATH"}`,
+    fix: isPath ? "Check the path, and the file's mode (chmod +x)." : "Install it, or add its folder to that PATH.",
+  });
+}
+
+/** bubblewrap's options are separated by NUL, so one inside a value would begin a new option. */
+function checkText(command: string[], env: Record<string, string>): void {
+  if (command.some((word) => word.includes("\0"))) throw fault("the command holds a NUL character", "Remove it.");
+  for (const [name, value] of Object.entries(env)) {
+    if (/^[^=\0]+$/.test(name) && !value.includes("\0")) continue;
+    throw fault(
+      `the variable ${JSON.stringify(name)} cannot be passed to a program`,
+      "Give it a name without `=`, and remove any NUL character from it.",
+    );
+  }
+}
+
+function makeFolders({ home, writable, readable }: Walls, cwd: string): void {
+  for (const path of [home, ...writable]) {
+    if (!existsSync(path)) attempt(() => mkdirSync(path, { recursive: true }));
+  }
+  const missing = [cwd, home, ...writable, ...readable].find((path) => !existsSync(path));
+  if (missing === undefined) return;
+  throw fault(
+    `${missing} does not exist on this worker, so a run cannot be given it`,
+    "Create it, or correct the path in the project's `mounts` or `caches`.",
+  );
+}
+
+function fault(cause: string, fix: string): FaultError {
+  return new FaultError({ kind: "sandbox", cause, fix });
+}

@@ -1,0 +1,72 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { InputError } from "../../config/input-error.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import { type Launcher, openCell } from "./cell.ts";
+import { describeHost, type Host } from "./host.ts";
+import { findProgram } from "./paths.ts";
+import type { Sandbox } from "./sandbox.ts";
+import { unconfined } from "./unconfined.ts";
+
+interface SandboxOptions {
+  mode: "auto" | "bubblewrap" | "none";
+  /** The worker's own variables. Runs get only a short list of them. */
+  hostEnv: NodeJS.ProcessEnv;
+  /** Paths that no run may see, even beneath a folder that it may. */
+  hidden: string[];
+}
+
+interface Obstacle {
+  cause: string;
+  fix: string;
+}
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+export async function openSandbox({ mode, hostEnv, hidden }: SandboxOptions): Promise<Sandbox> {
+  const host = describeHost(hostEnv);
+  const sandbox = (launcher: Launcher, reason: string | null): Sandbox => ({
+    kind: reason === null ? "bubblewrap" : "none",
+    reason,
+    cell: (walls) => openCell({ ...walls, hidden: [...hidden, ...(walls.hidden ?? [])] }, host, launcher),
+  });
+  if (mode === "none") return sandbox(unconfined, "the config says `sandbox: none`");
+
+  const found = await findBubblewrap(host);
+  if (typeof found === "function") return sandbox(found, null);
+  if (mode === "auto") return sandbox(unconfined, `${found.cause}. ${found.fix}`);
+  throw new InputError(
+    `The config says \`sandbox: bubblewrap\`, but ${found.cause}.\n${found.fix}, or set \`sandbox: auto\` to run unconfined.`,
+  );
+}
+
+/** Being installed is not enough: containers and AppArmor often forbid the namespaces, so try a real cell. */
+async function findBubblewrap(host: Host): Promise<Launcher | Obstacle> {
+  if (process.platform !== "linux") {
+    return { cause: "bubblewrap exists only on Linux", fix: "Run the worker on Linux" };
+  }
+  const bwrap = findProgram("bwrap", host.path);
+  if (!bwrap) {
+    return { cause: "bubblewrap is not installed", fix: "Install it (sudo apt install bubblewrap)" };
+  }
+  const launcher = bubblewrap(bwrap);
+  const complaint = await probe(host, launcher);
+  if (complaint === null) return launcher;
+  return {
+    cause: `bubblewrap cannot run here (${complaint})`,
+    fix: "Allow it user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)",
+  };
+}
+
+async function probe(host: Host, launcher: Launcher): Promise<string | null> {
+  const folder = await mkdtemp(join(tmpdir(), "kapso-probe-"));
+  try {
+    const walls = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: true, env: {} };
+    const cell = openCell(walls, host, launcher);
+    const { exitCode, output } = await cell.run(["/bin/sh", "-c", ":"], { timeoutMs: PROBE_TIMEOUT_MS });
+    return exitCode === 0 ? null : output.trim() || "it gave no reason";
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,42 @@
+import { splitLines } from "./lines.ts";
+import type { Finished, Program, RunOptions } from "./sandbox.ts";
+import { keepTail } from "./tail.ts";
+
+/** A longer delay overflows setTimeout, which then fires at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+export async function runToEnd(start: () => Program, options: RunOptions): Promise<Finished> {
+  const { input, timeoutMs, signal, onLine } = options;
+  if (signal?.aborted) return { exitCode: null, timedOut: false, stdout: "", output: "" };
+
+  const program = start();
+  const [stdout, output] = [keepTail(), keepTail()];
+  let timedOut = false;
+  const timeOut = (): void => {
+    timedOut = true;
+    program.end();
+  };
+  const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, Math.min(timeoutMs, MAX_TIMEOUT_MS));
+  signal?.addEventListener("abort", program.end);
+  program.stdin.end(input);
+
+  const read = async (name: "stdout" | "stderr"): Promise<void> => {
+    const lines = onLine && splitLines((line) => onLine(line, name));
+    for await (const text of program[name].setEncoding("utf8")) {
+      if (name === "stdout") stdout.push(text);
+      output.push(text);
+      lines?.push(text);
+    }
+    lines?.end();
+  };
+  try {
+    const [exitCode] = await Promise.all([program.exited, read("stdout"), read("stderr")]);
+    return { exitCode, timedOut, stdout: stdout.text(), output: output.text() };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", program.end);
+    // It is still running only if `onLine` threw.
+    program.end();
+    await program.exited;
+  }
+}

@@ -1,0 +1,28 @@
+import { join } from "node:path";
+import { entriesOf } from "./paths.ts";
+
+export const SYSTEM = [
+  ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store"],
+  // Often links out of /etc, into /run or /var.
+  ...["/etc/resolv.conf", "/etc/hosts", "/etc/localtime", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem"],
+  // Runtimes size their thread pools and heaps by these.
+  ...["/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/fs/cgroup"],
+];
+
+/** A worker that runs as root owns these, so their modes would not keep a run out. */
+export const SYSTEM_SECRETS = [
+  ...["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-"],
+  ...["/etc/ssh", "/etc/ssl/private", "/etc/letsencrypt", "/etc/redis", "/etc/valkey"],
+];
+
+/** Everyone's files are in these. No toolchain is a reason to show one whole. */
+export const COMMON_GROUND = ["/home", "/root", "/srv", "/var/lib", "/var/tmp", "/mnt", "/media", "/run", "/tmp"];
+
+/** Where CUDA, ROCm and Mesa look for cards and their drivers. */
+export const GPU_SYSTEM = ["/sys/bus", "/sys/class", "/sys/dev", "/sys/devices", "/sys/module"];
+
+/** NVIDIA's devices, the render nodes, AMD's compute device, and WSL's. */
+export function gpuDevices(dev = "/dev"): string[] {
+  const names = entriesOf(dev).map(({ name }) => name);
+  return names.filter((name) => /^(nvidia.*|dri|kfd|dxg)$/.test(name)).map((name) => join(dev, name));
+}
