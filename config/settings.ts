@@ -45,6 +45,7 @@ export interface Settings {
   agents: { implement: AgentSettings; ideate: AgentSettings | boolean; judge: AgentSettings | boolean };
   inbox: { enabled: boolean; stopGraceSeconds: number; registry: string };
   tools: { notifyUser: boolean; askUser: boolean };
+  limits: { dailyCostUsd: number | null };
   sandbox: "auto" | "bubblewrap" | "none";
   /** How many jobs of each queue one worker runs at once. */
   concurrency: { sessions: number; evaluations: number };

@@ -1,0 +1,71 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ConfigFile } from "./config-file.ts";
+import type { Environment } from "./environment.ts";
+import { checkInput } from "./files/check-input.ts";
+import { refuseLargeFile } from "./files/decode-text.ts";
+import { parseYaml } from "./files/parse-yaml.ts";
+import { errorCode, unreadable } from "./files/unreadable.ts";
+import { isMapping } from "./files/yaml-tree.ts";
+import { InputError } from "./input-error.ts";
+import { packageFile } from "./package-files.ts";
+import { toProject } from "./sections/projects.ts";
+import type { AgentSettings, Settings } from "./settings.ts";
+import { hostPath } from "./values/host-path.ts";
+
+/** Reads the operator's config over the packaged defaults. */
+export function loadSettings({ home, configFile }: Pick<Environment, "home" | "configFile">): Settings {
+  const defaults = parseYaml(readFileSync(packageFile("config", "defaults.yaml")), "defaults.yaml");
+  const written = parseYaml(readConfig(configFile, home), configFile);
+  const config = checkInput(ConfigFile, { ...written, value: merge(defaults.value, written.value) });
+
+  const folder = dirname(configFile);
+  const locate = (path: string): string => hostPath(path, folder);
+  const { implement, ideate, judge } = config.agents;
+  return {
+    projects: Object.entries(config.projects).map(([name, entry]) => toProject(name, entry, config.people, locate)),
+    people: config.people,
+    agents: {
+      implement: locateCommand(implement, folder),
+      ideate: typeof ideate === "boolean" ? ideate : locateCommand(ideate, folder),
+      judge: typeof judge === "boolean" ? judge : locateCommand(judge, folder),
+    },
+    inbox: {
+      enabled: config.inbox.enabled,
+      stopGraceSeconds: config.inbox.stop_grace_seconds,
+      registry: config.inbox.registry ? locate(config.inbox.registry) : join(home, "campaigns.jsonl"),
+    },
+    tools: { notifyUser: config.tools.notify_user, askUser: config.tools.ask_user },
+    limits: { dailyCostUsd: config.limits.daily_cost_usd },
+    sandbox: config.sandbox,
+    concurrency: config.concurrency,
+  };
+}
+
+function readConfig(file: string, home: string): Uint8Array {
+  try {
+    refuseLargeFile(statSync(file).size, file);
+    return readFileSync(file);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw unreadable(file, error);
+    if (file === join(home, "config.yaml")) return new Uint8Array();
+    throw new InputError(`KAPSO_CONFIG: ${file} does not exist. Create it, or unset KAPSO_CONFIG.`);
+  }
+}
+
+/** Mappings merge key by key, a key left blank keeps its default, and anything else replaces it. */
+function merge(base: unknown, over: unknown): unknown {
+  if (!isMapping(base) || !isMapping(over)) return over ?? base;
+  return { ...over, ...Object.fromEntries(Object.keys(base).map((key) => [key, merge(base[key], over[key])])) };
+}
+
+/** An agent starts in the clone, so the files that its command names are pinned to the config's folder. */
+function locateCommand(agent: AgentSettings, folder: string): AgentSettings {
+  const command = agent.command?.map((word, index) => {
+    const path = hostPath(word, folder);
+    const onSearchPath = index === 0 && !word.includes("/");
+    const isFile = /^(\.\.?|~)\//.test(word) || (!onSearchPath && existsSync(path) && statSync(path).isFile());
+    return isFile ? path : word;
+  });
+  return { ...agent, command: command ?? null };
+}

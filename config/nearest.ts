@@ -1,0 +1,26 @@
+import { distance } from "fastest-levenshtein";
+
+/** The known word that `word` is most likely a slip for, or null when none is close. */
+export function nearest(word: string, known: readonly string[]): string | null {
+  const typed = plain(word);
+  if (typed.length === 0 || typed.length > 100) return null;
+
+  const slips = typed.length <= 3 ? 1 : Math.max(2, Math.floor(typed.length / 3));
+  const ranked = known.map((name) => ({ name, edits: distance(typed, plain(name)) })).sort((a, b) => a.edits - b.edits);
+  const match = ranked.find(({ name, edits }) => edits <= slips || startsAlike(typed, plain(name)));
+  return match?.name ?? null;
+}
+
+/** The fix for an unknown word: its nearest match, or else all the choices. */
+export function suggest(word: string, known: readonly string[]): string {
+  const match = nearest(word, known);
+  return match ? `Did you mean \`${match}\`?` : `Use one of: ${known.join(", ")}.`;
+}
+
+function plain(word: string): string {
+  return word.toLowerCase().replace(/[-_\s]/g, "");
+}
+
+function startsAlike(a: string, b: string): boolean {
+  return Math.min(a.length, b.length) >= 3 && (a.startsWith(b) || b.startsWith(a));
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { listOf, readWith, section, text } from "../files/fields.ts";
+import { InputError } from "../input-error.ts";
+import { type AgentSettings, agentKinds, type Settings } from "../settings.ts";
+import { readAgentKind } from "../values/agent-kind.ts";
+import { isSwitch, readSwitch } from "../values/choice.ts";
+
+const kind = readWith(readAgentKind).meta({ examples: [...agentKinds] });
+
+const command = z.union([
+  z
+    .array(z.string())
+    .refine(([program]) => Boolean(program), "it names no program. Write it like [node, ./agent.mjs]."),
+  readWith(splitCommand),
+]);
+
+const variable = text(200).regex(/^[A-Za-z_]\w*$/, "give only the variable's name. Values belong in an env file.");
+
+const LongForm = section({
+  kind: kind.nullish(),
+  model: text(200).nullish().describe("Default: the agent program's own."),
+  command: command.nullish().describe("The program and its arguments."),
+  env: listOf(variable).nullish().describe("Names of the hub's own variables to pass on."),
+});
+type AgentEntry = z.infer<typeof LongForm>;
+
+const step = z.union([
+  LongForm,
+  readWith(
+    (written): AgentEntry | boolean => (isSwitch(written) ? readSwitch(written) : { kind: readAgentKind(written) }),
+    z.union([z.string(), z.boolean()]),
+  ),
+]);
+
+export const Agents = section({
+  implement: z
+    .union([LongForm.extend({ kind }), kind.transform((name) => ({ kind: name }))])
+    .describe("The agent that writes the code."),
+  ideate: step.describe("Proposes each idea. true: the same agent. false: skip the step. Or an agent of its own."),
+  judge: step.describe("Writes feedback. true: the same agent. false: skip the step. Or an agent of its own."),
+}).transform(({ implement, ideate, judge }, context): Settings["agents"] => {
+  const implementer = complete(implement, { kind: implement.kind, model: null, command: null, env: [] });
+  const other = (entry: AgentEntry | boolean): AgentSettings | boolean =>
+    typeof entry === "boolean" ? entry : complete(entry, implementer);
+  const agents = { implement: implementer, ideate: other(ideate), judge: other(judge) };
+
+  for (const [role, agent] of Object.entries(agents)) {
+    if (typeof agent === "boolean" || agent.kind !== "command" || agent.command) continue;
+    const message = "a `command` agent needs its program. Write { kind: command, command: [node, ./agent.mjs] }.";
+    context.addIssue({ code: "custom", path: [role], message });
+  }
+  return agents;
+});
+
+/** An entry that names no kind is a variation on `base`, as in `judge: { model: small }`. */
+function complete(entry: AgentEntry, base: AgentSettings): AgentSettings {
+  const from = entry.kind ? { kind: entry.kind, model: null, command: null, env: [] } : base;
+  return {
+    kind: from.kind,
+    model: entry.model ?? from.model,
+    command: entry.command ?? from.command,
+    env: entry.env ?? from.env,
+  };
+}
+
+function splitCommand(written: string): string[] {
+  if (written.trim() && !/["'\\|&;<>$`]/.test(written)) return written.trim().split(/\s+/);
+  throw new InputError("no shell reads this command. Write it as a list, like [node, ./agent.mjs].");
+}

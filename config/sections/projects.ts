@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { listOf, onOff, readWith, section, text } from "../files/fields.ts";
+import { InputError, quote } from "../input-error.ts";
+import type { Person, Project } from "../settings.ts";
+
+// A project's name begins its campaigns' ids, which become folders, git refs and Redis keys.
+const name = z
+  .string()
+  .regex(/^[a-z0-9][\w-]{0,39}$/i, "a project's name is up to 40 letters, digits, `-` and `_`. Rename it.");
+
+const path = text(1000);
+
+const channel = readWith(
+  (written) => {
+    if (/^([CGD][A-Z0-9_]{1,30}|\d{1,20})$/.test(written.trim())) return written.trim();
+    throw new InputError(`${quote(written)} is not a channel id, like C0123456789. Copy the id, not the name.`);
+  },
+  z.union([z.string(), z.int()]),
+);
+
+const LongForm = section({
+  repo: path.describe("A path or a git URL."),
+  env_file: path.nullish().describe("Default: the .env of a local repository."),
+  channels: listOf(channel).nullish().describe("Slack or Discord channel ids."),
+  mounts: listOf(path).nullish().describe("Paths that runs may read, for large data."),
+  caches: listOf(path).nullish().describe("Folders that runs may write, kept from one to the next."),
+  gpu: onOff.nullish().describe("Lets runs use the machine's GPUs."),
+  members: listOf(text(80), 1000).nullish().describe("Names from `people`. Default: every member."),
+});
+type ProjectEntry = z.infer<typeof LongForm>;
+
+export const Projects = z
+  .record(name, z.union([LongForm, path.transform((repo): ProjectEntry => ({ repo }))]))
+  .superRefine((projects, context) => {
+    const seen = new Set<string>();
+    for (const key of Object.keys(projects)) {
+      const message = "names are matched without case, so this project is given twice. Rename one.";
+      if (seen.has(key.toLowerCase())) context.addIssue({ code: "custom", path: [key], message });
+      seen.add(key.toLowerCase());
+    }
+  });
+
+export function toProject(
+  key: string,
+  entry: ProjectEntry,
+  people: Person[],
+  locate: (path: string) => string,
+): Project {
+  return {
+    name: key.toLowerCase(),
+    repo: isGitUrl(entry.repo) ? entry.repo : locate(entry.repo),
+    envFile: entry.env_file ? locate(entry.env_file) : null,
+    channels: entry.channels ?? [],
+    mounts: entry.mounts?.map(locate) ?? [],
+    caches: entry.caches?.map(locate) ?? [],
+    gpu: entry.gpu ?? false,
+    members: entry.members?.map((member) => findPerson(people, member)?.name ?? member) ?? null,
+  };
+}
+
+export function findPerson(people: Person[], written: string): Person | undefined {
+  return people.find((person) => person.name.toLowerCase() === written.toLowerCase());
+}
+
+/** Git's own rule: a colon before any slash means `scheme://…` or `host:path`. */
+function isGitUrl(repo: string): boolean {
+  return /^\w[^/:]*:/.test(repo);
+}

@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+
+const shellWord = />+|(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()`])+/g;
+
+/** The source files that a shell command names. It follows `cd` and `python -m`, and skips what `>` writes. */
+export function namedFiles(command: string, sourceFiles: string[]): string[] {
+  const known = new Set(sourceFiles);
+  return [...new Set(candidates(command))].filter((path) => known.has(path));
+}
+
+function* candidates(command: string): Generator<string> {
+  const folders = ["."];
+  let previous = "";
+  for (const [raw] of command.matchAll(shellWord)) {
+    const word = raw.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, "$1$2$3");
+    if (previous === "cd") folders.unshift(posix.join(folders[0] ?? ".", word));
+    else if (!previous.startsWith(">")) {
+      // A `cd` may have been in a subshell, so the root stays in the running.
+      for (const name of readings(word, previous)) yield* [posix.join(folders[0] ?? ".", name), posix.normalize(name)];
+    }
+    if (/^-[a-z]*c$/.test(previous) && word !== raw) yield* candidates(word);
+    previous = word;
+  }
+}
+
+function readings(word: string, previous: string): string[] {
+  if (previous === "-m") return [word, `${word.replaceAll(".", "/")}.py`, `${word.replaceAll(".", "/")}/__main__.py`];
+  // `--labels=data/y.csv` and pytest's `test_speed.py::test_sort`.
+  return [word, ...word.split(/=|::/)]
+    .filter((name) => !name.startsWith("/"))
+    .map((name) => name.replace(/^\$\{?PWD\}?\//, ""));
+}

@@ -1,0 +1,54 @@
+export type ReplyKind = "done" | "unavailable" | "holding" | "answer";
+export type Emoji = "check" | "cross" | "eyes";
+
+const phrases: [ReplyKind, RegExp][] = [
+  ["done", /^((it'?s|it is|all) )?done( now)?$/],
+  ["unavailable", /^((it'?s|that'?s|(it|that|this|the key) is) )?(not available|unavailable)$/],
+  ["unavailable", /^(n\/a|(it|that|this) isn'?t available|(i|we) (don'?t|do not) have (it|one|that))$/],
+  ["holding", /^((i'?m|i am) )?((still )?(looking( into (it|this|that))?|checking)( now)?|(working )?on it)$/],
+  ["holding", /^((just|give me|gimme) )?(one|a|1) (sec|second|moment|min|minute)( please)?$/],
+  ["holding", /^((let me|i'?ll|i will|will) (check|look|take a look)|hold on|hang on|wait|sec|brb|will do)$/],
+];
+
+const courtesy =
+  /^(ok|okay|sure|yes|yep|sorry|thanks|thank you|please|(go on|carry on|continue|proceed) without( it)?)$/;
+
+const emojiMeanings: Record<Emoji, ReplyKind> = { check: "done", cross: "unavailable", eyes: "holding" };
+
+const emojiNames: Record<Emoji, string[]> = {
+  check: ["✅", "✔", "☑", "✓", "white_check_mark", "heavy_check_mark", "ballot_box_with_check"],
+  cross: ["❌", "✖", "❎", "✗", "x", "heavy_multiplication_x", "negative_squared_cross_mark"],
+  eyes: ["👀", "eyes"],
+};
+
+/**
+ * What a reply to a request amounts to. It takes the whole reply to make it anything but an answer:
+ * "it was not available before, added it now" is for the agent to read.
+ */
+export function readReply(text: string): ReplyKind {
+  const reply = text.trim();
+  if (reply === "") return "done";
+  if (reply.length > 200) return "answer";
+
+  const clauses = reply
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/(:[\w+-]+:|[\p{Extended_Pictographic}✓✗]\uFE0F?)/gu, ",$1,")
+    .split(/[.,;!…—–\n]| - /)
+    .map((clause) => clause.replace(/\s+/g, " ").replace(/^[ *_`"“]+|[ *_`"”]+$/g, ""))
+    .filter((clause) => clause !== "" && !courtesy.test(clause));
+  const [kind, ...others] = new Set(clauses.map(readClause));
+  return kind && others.length === 0 ? kind : "answer";
+}
+
+/** Reads a reaction, as Unicode or by its Slack name, whatever its skin tone or variation selector. */
+export function readEmoji(emoji: string): Emoji | null {
+  const name = emoji.trim().replace(/:skin-tone-\d|[\uFE0E\uFE0F]|\p{Emoji_Modifier}|:/gu, "");
+  return (["check", "cross", "eyes"] as const).find((meaning) => emojiNames[meaning].includes(name)) ?? null;
+}
+
+function readClause(clause: string): ReplyKind {
+  // Without its colons, `x` is a letter.
+  const emoji = /^\w/.test(clause) ? null : readEmoji(clause);
+  return emoji ? emojiMeanings[emoji] : (phrases.find(([, phrase]) => phrase.test(clause))?.[0] ?? "answer");
+}

@@ -1,0 +1,33 @@
+const units = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+] as const;
+
+/** `1h 30m`: the largest unit and the next, in a spelling that `--time` takes back. */
+export function formatDuration(ms: number): string {
+  if (ms >= 1 && ms < 1000) return `${Math.floor(ms)}ms`;
+  const seconds = Math.round(ms / 1000);
+  const largest = units.findIndex(([, size]) => seconds >= size);
+  if (largest < 0) return "0s";
+
+  let rest = seconds;
+  const parts = units.slice(largest, largest + 2).map(([name, size]) => {
+    const count = Math.floor(rest / size);
+    rest -= count * size;
+    return count > 0 ? `${count}${name}` : "";
+  });
+  return parts.join(" ").trim();
+}
+
+/** Six significant digits, and never fewer than the whole part has. */
+export function formatScore(score: number): string {
+  return String(Math.abs(score) >= 1e6 ? Math.round(score) : Number(score.toPrecision(6)));
+}
+
+/** Null is a cost that the agent did not report, which is not the same as free. */
+export function formatCost(usd: number | null): string {
+  if (usd === null) return "unknown";
+  return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
+}

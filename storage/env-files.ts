@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { mkdir, open, realpath, rename, rm } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { decodeText, maxFileBytes } from "../config/files/decode-text.ts";
+import { type EnvEntry, envLine, parseEnv } from "../config/files/env-syntax.ts";
+import { errorCode, unreadable } from "../config/files/unreadable.ts";
+import { InputError } from "../config/input-error.ts";
+
+/** The variables of an env file. An absent file has none, and of two lines for one name the later counts. */
+export async function readEnvFile(path: string): Promise<Record<string, string>> {
+  const entries = await readEntries(path);
+  return Object.fromEntries(entries.flatMap(({ variable }) => (variable ? [[variable.name, variable.value]] : [])));
+}
+
+// Writes are rare, and two paths may be one file, so they all wait in one line.
+let lastWrite: Promise<unknown> = Promise.resolve();
+
+/** Sets one variable and keeps the other lines. Once it returns, the value survives a power cut. */
+export function setEnvValue(path: string, name: string, value: string): Promise<void> {
+  const write = lastWrite.then(() => rewrite(path, name, value));
+  lastWrite = write.catch(() => {});
+  return write;
+}
+
+async function readEntries(path: string): Promise<EnvEntry[]> {
+  try {
+    // One byte past the limit is enough to refuse the file.
+    return parseEnv(decodeText(await buffer(createReadStream(path, { end: maxFileBytes })), path), path);
+  } catch (error) {
+    const isVirtualenv = errorCode(error) === "EISDIR" && basename(path) === ".env";
+    if (errorCode(error) === "ENOENT" || isVirtualenv) return [];
+    throw unreadable(path, error);
+  }
+}
+
+async function rewrite(path: string, name: string, value: string): Promise<void> {
+  if (!/^[A-Za-z_]\w*$/.test(name)) {
+    throw new InputError(`${path}: a variable's name is letters, digits and _, with no digit first. Choose another.`);
+  }
+  if (/[\0\p{Surrogate}]/u.test(value)) {
+    throw new InputError(`${path}: the value of ${name} is not text, so no variable can hold it. Encode it as base64.`);
+  }
+
+  const text = withValue(await readEntries(path), name, value);
+  if (Buffer.byteLength(text) > maxFileBytes) {
+    throw new InputError(
+      `${path}: ${name} would take the file over the limit of 1 MB. Keep the value in its own file.`,
+    );
+  }
+  try {
+    await replaceFile(await realpath(path).catch(() => path), text);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** The new line takes the place of the first old one, and no older value is left behind. */
+function withValue(entries: EnvEntry[], name: string, value: string): string {
+  const lines = entries.map(({ source, variable }) => (variable?.name === name ? "" : source.replace(/\n?$/, "\n")));
+  const place = entries.findIndex(({ variable }) => variable?.name === name);
+  const exported = entries[place]?.source.match(/^\s*export\s+(?=\w)/)?.[0] ?? "";
+  lines[place < 0 ? lines.length : place] = exported + envLine(name, value);
+  return lines.join("");
+}
+
+async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    const file = await open(draft, "wx", 0o600);
+    await file
+      .writeFile(text)
+      .then(() => file.sync())
+      .finally(() => file.close());
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  const folder = await open(dirname(path));
+  await folder.sync().finally(() => folder.close());
+}
