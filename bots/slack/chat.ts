@@ -1,0 +1,124 @@
+import type { types, webApi } from "@slack/bolt";
+import { z } from "zod";
+import type { Card } from "../cards/card.ts";
+import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
+import type { Api } from "./api.ts";
+import { nullOn } from "./errors.ts";
+import { heard } from "./hear/heard.ts";
+import { Message, markerOn, messageAt, messagesIn, metadataFor, posted } from "./messages.ts";
+import { renderCard } from "./render/card.ts";
+import type { Identity } from "./tokens.ts";
+
+const reactionNames = { "✅": "white_check_mark", "❌": "x", "👀": "eyes" };
+
+/** No previews, and no formatting in the notification. */
+export const asWritten = { unfurl_links: false, unfurl_media: false, mrkdwn: false } as const;
+
+const Sent = z.object({ message: Message });
+const Info = z.object({
+  channel: z.object({ is_member: z.boolean(), is_im: z.boolean(), is_archived: z.boolean() }).partial(),
+});
+
+export function slackChat({ call, self }: Api): Chat {
+  return {
+    service: "slack",
+    fits: (card) => renderCard(card).whole,
+
+    canPost: (channel) =>
+      call(async (client) => {
+        // Slack wants a further scope for a group DM, where Kapso does not work.
+        const info = await client.conversations.info({ channel }).catch(nullOn("channel_not_found", "missing_scope"));
+        if (info === null) return false;
+        const { is_member, is_im, is_archived } = Info.parse(info).channel;
+        return Boolean(is_member || is_im) && !is_archived;
+      }),
+
+    post: (place, card, marker) => call((client) => post(client, place, card, marker)),
+
+    edit: ({ channel, id }, card, marker) =>
+      call(async (client) => {
+        await client.chat.update({ channel, ts: id, ...content(card), metadata: metadataFor(marker) });
+      }),
+
+    remove: ({ channel, id }) =>
+      call(async (client) => {
+        await client.chat.delete({ channel, ts: id }).catch(nullOn("message_not_found"));
+      }),
+
+    find: (place, marker, since) =>
+      call(async (client) => {
+        const bot = await self();
+        const found: Posted[] = [];
+        for await (const message of messagesIn(client, place, since)) {
+          if (markerOn(message, bot) === marker) found.push(posted(place.channel, message));
+        }
+        return found.sort((a, b) => a.id.localeCompare(b.id));
+      }),
+
+    markerOf: (ref) =>
+      call(async (client) => {
+        const message = await messageAt(client, ref);
+        return message && markerOn(message, await self());
+      }),
+
+    read: (ref) =>
+      call(async (client) => {
+        const message = await messageAt(client, ref);
+        return message && heard(ref.channel, message, await self());
+      }),
+
+    react: ({ channel, id }, emoji) =>
+      call(async (client) => {
+        const name = reactionNames[emoji];
+        await client.reactions.add({ channel, timestamp: id, name }).catch(nullOn("already_reacted"));
+      }),
+
+    attach: (place, file) => call(async (client) => attach(client, place, file, await self())),
+
+    whisper: ({ channel, thread }, user, card) =>
+      call(async (client) => {
+        const shown = await client.chat
+          .postEphemeral({ channel, user, thread_ts: thread ?? undefined, ...content(card) })
+          .catch(nullOn("channel_not_found", "not_in_channel", "user_not_in_channel", "is_archived"));
+        if (shown === null) await direct(client, user, card);
+      }),
+
+    direct: (user, card) => call((client) => direct(client, user, card)),
+  };
+}
+
+export function content(card: Card): { text: string; blocks: types.KnownBlock[]; parse: "none" } {
+  const { text, blocks } = renderCard(card);
+  return { text, blocks, parse: "none" };
+}
+
+async function post(client: webApi.WebClient, { channel, thread }: Place, card: Card, marker: string): Promise<Posted> {
+  const answer = await client.chat.postMessage({
+    channel,
+    thread_ts: thread ?? undefined,
+    metadata: metadataFor(marker),
+    ...content(card),
+    ...asWritten,
+  });
+  const message = posted(channel, Sent.parse(answer).message);
+  if (thread === null || message.thread !== null) return message;
+
+  // Slack puts a reply to a deleted message in the channel, and calls that success.
+  await client.chat.delete({ channel, ts: message.id });
+  throw new ChatError("thread_gone", "The Slack thread's first message was deleted");
+}
+
+async function direct(client: webApi.WebClient, user: string, card: Card): Promise<void> {
+  await client.chat.postMessage({ channel: user, ...content(card), ...asWritten });
+}
+
+async function attach(client: webApi.WebClient, place: Place, file: Attachment, self: Identity): Promise<void> {
+  // A thread is searched whole. A channel can go back years, so only its last day is.
+  const since = place.thread === null ? Date.now() - 24 * 3600_000 : 0;
+  for await (const { user, files } of messagesIn(client, place, since)) {
+    // Slack may respell a file's name. It keeps the title.
+    if (user === self.user_id && files.some(({ title }) => title === file.name)) return;
+  }
+  const upload = { channel_id: place.channel, file: Buffer.from(file.content), filename: file.name, title: file.name };
+  await client.filesUploadV2(place.thread === null ? upload : { ...upload, thread_ts: place.thread });
+}

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { InputError } from "../../config/input-error.ts";
+import type { Line } from "./line.ts";
+import { problemOf } from "./tokens.ts";
+
+interface Connection {
+  /** Resolves at the first connection, or when stopped. A bad token rejects it; an outage is waited out. */
+  started: Promise<void>;
+  problem(): string | null;
+  stop(): Promise<void>;
+}
+
+const firstWaitMs = 250;
+const longestWaitMs = 30_000;
+
+/** Opens a line, and opens it again whenever it drops, waiting longer after each try that did not last. */
+export function stayConnected(open: Line["open"], log: Logger): Connection {
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  let problem: string | null = "Connecting to Slack";
+
+  async function run(onConnected: () => void): Promise<void> {
+    let hasConnected = false;
+    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, longestWaitMs)) {
+      try {
+        const { closed } = await open(signal);
+        const openedAt = Date.now();
+        hasConnected = true;
+        problem = null;
+        log.info("Connected to Slack");
+        onConnected();
+        await closed;
+        problem = "The connection to Slack dropped. Kapso is reconnecting.";
+        // Slack itself closes a socket every few hours.
+        if (Date.now() - openedAt > longestWaitMs) wait = firstWaitMs;
+      } catch (error) {
+        problem = problemOf(error);
+        if (error instanceof InputError && !hasConnected) throw error;
+        if (!signal.aborted) log.error(problem);
+      }
+      await sleep(wait, null, { signal }).catch(() => {});
+    }
+  }
+
+  let running: Promise<void>;
+  return {
+    started: new Promise((resolve, reject) => {
+      running = run(resolve).then(resolve, reject);
+    }),
+    problem: () => problem,
+    async stop() {
+      stopping.abort();
+      await running;
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Heard } from "../../conversation/chat.ts";
+import { type Message, posted } from "../messages.ts";
+import type { Identity } from "../tokens.ts";
+
+const slackbot = "USLACKBOT";
+const spokenSubtypes = [undefined, "thread_broadcast", "file_share", "me_message"];
+const characters: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+
+/** What a person said, or null for a bot's message or one of Slack's own, such as "joined the channel". */
+export function heard(channel: string, message: Message, self: Identity): Heard | null {
+  const { user, text, parent_user_id: rootAuthor } = message;
+  if (!user || user === self.user_id || user === slackbot || message.bot_id) return null;
+  if (!spokenSubtypes.includes(message.subtype)) return null;
+
+  const where = posted(channel, message);
+  const withoutBot = text.replace(new RegExp(`<@${self.user_id}(\\|[^<>]*)?>[:,]? ?`, "g"), "");
+  const addressee = /^\s*<(?:@|!subteam\^)(\w+)/.exec(text)?.[1];
+  return {
+    ...where,
+    user,
+    text: decode(withoutBot).trim(),
+    mentionsBot: withoutBot !== text,
+    addressesOther: addressee !== undefined && addressee !== self.user_id,
+    // A deleted root passes to Slackbot.
+    mayBeOurThread: where.thread !== null && [undefined, self.user_id, slackbot].includes(rootAuthor),
+    files: message.files.flatMap(({ id, name, size = 0, url_private_download: url }) =>
+      url ? [{ id, name: name ?? id, size, url }] : [],
+    ),
+  };
+}
+
+/** Undoes what Slack does to typed text. */
+export function decode(text: string): string {
+  return text
+    .replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => unwrap(target, label))
+    .replace(/&(?:amp|lt|gt);/g, (entity) => characters[entity] ?? entity);
+}
+
+function unwrap(target: string, label: string | undefined): string {
+  if (/^[@#]/.test(target)) return label ? target.charAt(0) + label : target;
+  if (target.startsWith("!")) return label || `@${target.slice(1)}`;
+  if (!label) return target;
+
+  // Slack makes a link of whatever resembles an address, `train.py` and `git@github.com` included.
+  if (["http://", "mailto:", "tel:"].some((scheme) => target === scheme + label)) return label;
+  const isShortened = label.split("…").every((piece) => target.includes(piece)) && label.includes(".");
+  return isShortened ? target : `${label} (${target})`;
+}

@@ -1,0 +1,121 @@
+import type { App } from "@slack/bolt";
+import type { Logger } from "pino";
+import { z } from "zod";
+import type { Card } from "../../cards/card.ts";
+import type { Chat, Interaction, Listener, Submission } from "../../conversation/chat.ts";
+import type { Api } from "../api.ts";
+import { posted, Timestamp } from "../messages.ts";
+import { renderForm } from "../render/form.ts";
+import { decode } from "./heard.ts";
+import { Origin, respond } from "./respond.ts";
+
+/** Slack waits three seconds, the journey included. */
+const formDeadlineMs = 2200;
+const failure = "Something went wrong in Kapso, and this may not have been done. The hub's log has the cause.";
+
+const Command = z.object({
+  trigger_id: z.string(),
+  user_id: z.string(),
+  channel_id: z.string(),
+  text: z.string().default(""),
+  response_url: z.url(),
+});
+
+const Press = z.object({
+  trigger_id: z.string(),
+  user: z.object({ id: z.string() }),
+  container: z.object({
+    channel_id: z.string(),
+    message_ts: Timestamp,
+    thread_ts: Timestamp.optional(),
+    is_ephemeral: z.boolean().default(false),
+  }),
+  message: z.object({ thread_ts: Timestamp.optional() }).optional(),
+  actions: z.tuple([z.object({ action_id: z.string() })]),
+  response_url: z.url(),
+});
+
+const Submit = z.object({
+  trigger_id: z.string(),
+  user: z.object({ id: z.string() }),
+  view: z.object({
+    callback_id: z.string(),
+    private_metadata: z.string(),
+    state: z.object({ values: z.record(z.string(), z.object({ value: z.object({ value: z.string().nullish() }) })) }),
+  }),
+});
+
+/** Passes commands, presses and forms to the listener, acknowledging each in time. */
+export function hearInteractions(app: App, listener: Listener, api: Api, chat: Chat, log: Logger): void {
+  const interaction = (id: string, user: string, origin: Origin): Interaction => ({
+    id,
+    user,
+    place: origin.place,
+    respond: (card) => respond(chat, origin, user, card),
+    openForm: (form) =>
+      api.call(async (client) => {
+        await client.views.open({ trigger_id: id, view: renderForm(form, JSON.stringify(origin)) });
+      }),
+  });
+  const failed = (error: unknown): string => {
+    log.error({ err: error }, "A Slack command, button or form failed");
+    return failure;
+  };
+
+  // Any name: a workspace with two hubs has to rename one's command.
+  app.command(/^\//, async ({ ack, body }) => {
+    await ack();
+    const { trigger_id, user_id, channel_id, text, response_url } = Command.parse(body);
+    const place = { channel: channel_id, thread: null };
+    const command = { ...interaction(trigger_id, user_id, { place, responseUrl: response_url }), text: decode(text) };
+    await listener.command(command).catch((error) => command.respond(lines([failed(error)])));
+  });
+
+  app.action({ type: "block_actions" }, async ({ ack, body }) => {
+    await ack();
+    const { trigger_id, user, container, message, actions, response_url } = Press.parse(body);
+    const thread_ts = container.thread_ts ?? message?.thread_ts;
+    const { channel, thread, id } = posted(container.channel_id, { ts: container.message_ts, thread_ts });
+    const press = {
+      ...interaction(trigger_id, user.id, { place: { channel, thread }, responseUrl: response_url }),
+      action: actions[0].action_id,
+      message: container.is_ephemeral ? null : { channel, thread, id },
+    };
+    await listener.button(press).catch((error) => press.respond(lines([failed(error)])));
+  });
+
+  app.view({ type: "view_submission" }, async ({ ack, body }) => {
+    const { trigger_id, user, view } = Submit.parse(body);
+    const fields = Object.entries(view.state.values);
+    const submission: Submission = {
+      ...interaction(trigger_id, user.id, Origin.parse(JSON.parse(view.private_metadata))),
+      action: view.callback_id,
+      values: Object.fromEntries(fields.map(([name, input]) => [name, input.value.value ?? ""])),
+    };
+    // An error keeps the form open, and with it what the person typed.
+    const outcome = listener.form(submission).then(
+      (errors) => errors ?? {},
+      (error) => ({ [fields[0]?.[0] ?? ""]: failed(error) }),
+    );
+
+    const early = await within(formDeadlineMs, outcome);
+    const names = Object.keys(early ?? {});
+    if (early && names.length > 0 && names.every((name) => name in submission.values)) {
+      return ack({ response_action: "errors", errors: early });
+    }
+    await ack();
+    const errors = Object.values(await outcome);
+    if (errors.length > 0) await submission.respond(lines(errors));
+  });
+}
+
+function lines(texts: string[]): Card {
+  return { summary: texts.join(" "), parts: texts.map((text) => ({ kind: "text", spans: [text] })) };
+}
+
+function within<T>(ms: number, promise: Promise<T>): Promise<T | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, null);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,64 @@
+import type { types } from "@slack/bolt";
+import type { Button, Part } from "../../cards/card.ts";
+import { type Fit, line, smallPrint } from "./spans.ts";
+import { escaped, isInert, mrkdwn, oneLine, orDash, plainText, printable } from "./text.ts";
+
+const labelLimit = 200;
+const figureLimit = 1500;
+const fieldsInASection = 10;
+const buttonLabelLimit = 75;
+
+export function partBlocks(part: Part, fit: Fit): types.KnownBlock[] {
+  switch (part.kind) {
+    case "text":
+      return line(part.spans, fit);
+    case "note":
+      return smallPrint(part.spans, fit);
+    case "row":
+      return [row(part, fit)];
+    case "figures":
+      return figures(part, fit);
+  }
+}
+
+export function buttonBlocks(buttons: Button[], fit: Fit): types.KnownBlock[] {
+  const elements = buttons.map(
+    ({ label, action, style }): types.Button => ({
+      type: "button",
+      text: plainText(fit(orDash(oneLine(label)), buttonLabelLimit)),
+      action_id: action,
+      style,
+    }),
+  );
+  return elements.length === 0 ? [] : [{ type: "actions", elements }];
+}
+
+/** Every line of a value stays behind the quote's bar or in the code's box, where a label never is. */
+function row({ label, value, code }: Extract<Part, { kind: "row" }>, fit: Fit): types.KnownBlock {
+  return {
+    type: "rich_text",
+    elements: [
+      {
+        type: "rich_text_section",
+        elements: [{ type: "text", text: fit(orDash(oneLine(label)), labelLimit), style: { bold: true } }],
+      },
+      {
+        type: code ? "rich_text_preformatted" : "rich_text_quote",
+        elements: [{ type: "text", text: fit(orDash(printable(value))) }],
+      },
+    ],
+  };
+}
+
+function figures(part: Extract<Part, { kind: "figures" }>, fit: Fit): types.KnownBlock[] {
+  const fields = part.figures.map((figure) => {
+    const label = fit(orDash(oneLine(figure.label)).trim(), labelLimit);
+    const value = fit(orDash(oneLine(figure.value)), figureLimit);
+    const canBeBold = isInert(label) && isInert(value);
+    return canBeBold ? mrkdwn(`*${escaped(label)}*\n${escaped(value)}`) : plainText(`${label}\n${value}`);
+  });
+  return Array.from({ length: Math.ceil(fields.length / fieldsInASection) }, (_, section) => ({
+    type: "section",
+    fields: fields.slice(section * fieldsInASection, (section + 1) * fieldsInASection),
+  }));
+}

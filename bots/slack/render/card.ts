@@ -1,0 +1,65 @@
+import type { types } from "@slack/bolt";
+import type { Card } from "../../cards/card.ts";
+import { buttonBlocks, partBlocks } from "./blocks.ts";
+import type { Fit } from "./spans.ts";
+import { cut, escaped, oneLine, orDash } from "./text.ts";
+
+interface Layout {
+  blocks: types.KnownBlock[];
+  /** False when anything was cut or left out. */
+  whole: boolean;
+}
+
+const limits = {
+  text: 3000,
+  blocks: 50,
+  buttons: 25,
+  summary: 300,
+  /** Slack refuses blocks of about 13,000 characters and does not say how it counts, so this counts the dearest way. */
+  bytes: 12_000,
+};
+
+/** Parts are left out before any text is cut shorter than this. */
+const leastShare = 100;
+
+/** A card as Block Kit, within Slack's limits. `text` is what a notification shows. */
+export function renderCard(card: Card): Layout & { text: string } {
+  return { ...fairLayout(card), text: escaped(cut(orDash(oneLine(card.summary)), limits.summary)) };
+}
+
+/** Every text may take the same share, the largest that fits: short ones stay whole and long ones are cut alike. */
+function fairLayout(card: Card): Layout {
+  const most = Math.min(card.parts.length, limits.blocks);
+  const roomy = layOut(card, most, limits.text);
+  if (isWithinLimits(roomy)) return roomy;
+
+  const parts = largest(0, most, (count) => isWithinLimits(layOut(card, count, leastShare)));
+  const share = largest(leastShare, limits.text, (share) => isWithinLimits(layOut(card, parts, share)));
+  return layOut(card, parts, share);
+}
+
+function layOut({ summary, parts, buttons = [] }: Card, count: number, share: number): Layout {
+  let whole = count === parts.length && buttons.length <= limits.buttons;
+  const fit: Fit = (text, limit = share) => {
+    const shown = cut(text, Math.min(limit, share));
+    whole &&= shown === text;
+    return shown;
+  };
+
+  const blocks = parts.slice(0, count).flatMap((part) => partBlocks(part, fit));
+  if (blocks.length === 0) blocks.push(...partBlocks({ kind: "text", spans: [orDash(summary)] }, fit));
+  if (count < parts.length) blocks.push(...partBlocks({ kind: "note", spans: ["… and more than Slack shows"] }, fit));
+  blocks.push(...buttonBlocks(buttons.slice(0, limits.buttons), fit));
+  return { blocks, whole };
+}
+
+function isWithinLimits({ blocks }: Layout): boolean {
+  return blocks.length <= limits.blocks && Buffer.byteLength(escaped(JSON.stringify(blocks))) <= limits.bytes;
+}
+
+/** The largest number in the range that passes, by bisection. `low` is taken to pass. */
+function largest(low: number, high: number, passes: (n: number) => boolean): number {
+  if (low >= high) return low;
+  const middle = Math.ceil((low + high) / 2);
+  return passes(middle) ? largest(middle, high, passes) : largest(low, middle - 1, passes);
+}

@@ -1,0 +1,47 @@
+import { SocketModeReceiver } from "@slack/bolt";
+import type { Line } from "./line.ts";
+import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
+import { tryToken } from "./tokens.ts";
+
+/** The SDK pings Slack, and closes a socket that has not answered for five seconds. */
+export function socketLine(appToken: string, options: SlackOptions): Line {
+  let attempt = new AbortController();
+  const receiver = new SocketModeReceiver({
+    appToken,
+    logger: boltLogger(options.log),
+    // The SDK's own reconnect meets a revoked token or a network fault with an unhandled rejection.
+    autoReconnectEnabled: false,
+    installerOptions: {
+      clientOptions: {
+        ...clientOptions(options),
+        fetch: (url, init) => fetch(url, { ...init, signal: attempt.signal }),
+      },
+    },
+  });
+  const { client } = receiver;
+
+  return {
+    receiver,
+    handleRequest: null,
+    async open(signal) {
+      attempt = new AbortController();
+      const hangUp = (): void => {
+        attempt.abort();
+        void client.disconnect();
+      };
+      const release = (): void => signal.removeEventListener("abort", hangUp);
+      signal.addEventListener("abort", hangUp);
+      // The SDK would wait for Slack's greeting for ever.
+      const deadline = setTimeout(hangUp, requestTimeoutMs);
+      try {
+        await tryToken("SLACK_APP_TOKEN", appToken, () => client.start());
+        return { closed: new Promise((resolve) => client.once("disconnected", resolve)).finally(release) };
+      } catch (error) {
+        release();
+        throw error;
+      } finally {
+        clearTimeout(deadline);
+      }
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { ChatWorld } from "../chat-world.ts";
+import { createEvents } from "./events.ts";
+import { webMethods } from "./methods.ts";
+import { people } from "./people.ts";
+import { type Faults, httpHandler } from "./server.ts";
+import { httpTransport, socketTransport, whenListening } from "./transports.ts";
+import { bot, channels, createWorkspace, type Json, manifest, secrets, users } from "./workspace.ts";
+
+type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string }) & {
+  /** Scopes of the manifest that this installation lacks. */
+  withoutScopes?: string[];
+  port?: number;
+};
+
+export interface SlackWorld extends ChatWorld {
+  /** Delivers an event exactly as given. */
+  emit(event: Json): Promise<void>;
+}
+
+/** A Slack workspace on loopback, with Kapso's app installed from its manifest. */
+export async function startSlack(options: Options): Promise<SlackWorld> {
+  const scopes: string[] = manifest.oauth_config.scopes.bot;
+  const workspace = createWorkspace(scopes.filter((scope) => !options.withoutScopes?.includes(scope)));
+  const faults: Faults = { lose: [], fail: [], limitedUntil: new Map() };
+  const closing = new AbortController();
+  const tickets = new Set<string>();
+
+  // A keep-alive connection that the server ended just as it was reused would be a fault that no test asked for.
+  const server = createServer({ keepAliveTimeout: 0 });
+  const transport = options.mode === "socket" ? socketTransport(server, tickets) : httpTransport(options.eventsUrl);
+  const connected = whenListening(transport, closing.signal);
+  const events = createEvents(workspace, transport, connected, closing.signal);
+
+  function socketUrl(): string {
+    const ticket = `/link/${workspace.newId("ticket")}`;
+    tickets.add(ticket);
+    return workspace.url.replace("http", "ws") + ticket;
+  }
+
+  server.on("request", httpHandler(workspace, webMethods(workspace, events), faults, socketUrl));
+  await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");
+  workspace.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    service: "slack",
+    env: {
+      SLACK_API_URL: `${workspace.url}/api/`,
+      SLACK_BOT_TOKEN: secrets.botToken,
+      ...(options.mode === "socket"
+        ? { SLACK_APP_TOKEN: secrets.appToken }
+        : { SLACK_SIGNING_SECRET: secrets.signingSecret }),
+    },
+    ...channels,
+    users,
+    refusals: workspace.refusals,
+    connected,
+    emit: events.emit,
+    ...people(workspace, events, transport),
+
+    loseNextResponse: (call) => void faults.lose.push(call),
+    failNext: (call) => void faults.fail.push(call),
+    rateLimit: (channel, seconds) => void faults.limitedUntil.set(channel, Date.now() + seconds * 1000),
+    dropSockets: transport.drop,
+    silenceSockets: transport.silence,
+
+    deleteChannel(channel) {
+      workspace.channels.delete(channel);
+      workspace.messages = workspace.messages.filter((message) => message.channel !== channel);
+    },
+
+    revokeToken() {
+      workspace.revoked = true;
+      transport.drop();
+      void events.emit({ type: "tokens_revoked", tokens: { bot: [bot.user] } });
+    },
+
+    async close() {
+      closing.abort();
+      transport.drop();
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
