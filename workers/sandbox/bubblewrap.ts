@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { constants } from "node:os";
-import type { Duplex } from "node:stream";
+import { finished } from "node:stream/promises";
 import { z } from "zod";
+import type { Fault } from "../../src/campaign/runs.ts";
 import type { Launch, Launcher } from "./cell.ts";
 import { grantsFor } from "./grants.ts";
+import { splitLines } from "./lines.ts";
 import { mountArguments } from "./mounts.ts";
 import { attempt } from "./paths.ts";
 import { signalGroup, supervise } from "./supervise.ts";
@@ -20,29 +22,48 @@ const DEATHS = (["SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", 
   (signal) => 128 + constants.signals[signal],
 );
 
-const Info = z.object({ "child-pid": z.number().int().min(2) });
+/** bubblewrap writes one line as it starts, and one at the end only if the program really ran. */
+const Status = z.object({ "child-pid": z.number().int().min(2).optional(), "exit-code": z.number().optional() });
+type Status = z.infer<typeof Status>;
 
 export function bubblewrap(bwrap: string): Launcher {
   return (launch) => {
     // Options go down a pipe, and bwrap starts with no variables: `ps` shows no secret, and LD_PRELOAD misses it.
     const options = optionsFor(launch).map((option) => `${option}\0`);
-    let info = "";
+    const status: Status = {};
     const { program, channels } = supervise({
-      command: [bwrap, "--args", "3", "--info-fd", "4", "--", launch.program, ...launch.args],
+      command: [bwrap, "--args", "3", "--json-status-fd", "4", "--", launch.program, ...launch.args],
       cwd: "/",
       env: {},
       channels: 2,
-      askToEnd: () => askToEnd(info),
+      askToEnd: () => askToEnd(status["child-pid"]),
     });
-    const [optionsPipe, infoPipe]: (Duplex | undefined)[] = channels;
-    optionsPipe?.end(options.join(""));
-    infoPipe?.on("data", (chunk) => {
-      info += chunk;
-    });
+    const [optionsPipe, statusPipe] = channels;
+    if (!optionsPipe || !statusPipe) return program;
+
+    optionsPipe.end(options.join(""));
+    const lines = splitLines((line) =>
+      Object.assign(
+        status,
+        attempt(() => Status.parse(JSON.parse(line))),
+      ),
+    );
+    const reported = finished(statusPipe.on("data", lines.push), { writable: false }).catch(() => {});
     return {
       ...program,
-      exited: program.exited.then((code) => (code !== null && DEATHS.includes(code) ? null : code)),
+      exited: Promise.all([program.exited, reported]).then(([code]) => (code && DEATHS.includes(code) ? null : code)),
+      fault: (stderr) => (status["exit-code"] === undefined ? faultIn(stderr) : null),
     };
+  };
+}
+
+/** A program that cannot be executed, as with a bad `#!` line, is that program's failure and not the sandbox's. */
+function faultIn(stderr: string): Fault | null {
+  if (!/^bwrap: (?!execvp)/.test(stderr)) return null;
+  return {
+    kind: "sandbox",
+    cause: stderr.trim(),
+    fix: "Check the project's `mounts` and `caches`, then run `kapso doctor`.",
   };
 }
 
@@ -63,8 +84,7 @@ function optionsFor(launch: Launch): string[] {
  * SIGTERM to bwrap would kill the program outright. It goes to the group inside instead, whose leader, the
  * namespace's init, ignores it. A program such as `timeout` moves to a group of its own, which gets it too.
  */
-function askToEnd(info: string): boolean {
-  const init = attempt(() => Info.parse(JSON.parse(info))["child-pid"]);
+function askToEnd(init: number | undefined): boolean {
   if (init === undefined) return false;
   const children = attempt(() => readFileSync(`/proc/${init}/task/${init}/children`, "utf8"));
   if (children === "") return false;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import type { Launch } from "./cell.ts";
 import { isWithin, statOf, type Trail, trace } from "./paths.ts";
 import { COMMON_GROUND, GPU_SYSTEM, SYSTEM, SYSTEM_SECRETS } from "./system.ts";
@@ -22,9 +22,11 @@ export function grantsFor(launch: Launch): Grants {
   const { walls, host, cwd } = launch;
   const hidden = (walls.hidden ?? []).map((path) => trace(path).real);
   const covered = [...SYSTEM_SECRETS.map((path) => trace(path).real), ...(isSystemAccount(launch) ? [] : [host.home])];
-  const own = [walls.cwd, walls.home, cwd].map(trace);
   const writable = walls.writable.map(trace);
   const readable = walls.readable.map(trace);
+  // Starting in a read-only mount does not make it writable.
+  const startsInMount = readable.some(({ real }) => isWithin(trace(cwd).real, real));
+  const own = [walls.cwd, walls.home, ...(startsInMount ? [] : [cwd])].map(trace);
 
   // An earlier program of this run may have left a link where it could write. That must open nothing.
   const isRunsOwn = (path: string): boolean => [...own, ...writable].some(({ real }) => isWithin(path, real));
@@ -67,5 +69,5 @@ function namedFiles(args: string[], readable: Trail[], closed: string[]): Trail[
   const refused = readable.filter(({ real }) => closed.includes(real));
   if (refused.length === 0) return [];
   const files = args.filter((arg) => isAbsolute(arg) && statOf(arg)?.isFile()).map(trace);
-  return files.filter((file) => refused.some(({ real }) => join(file.real, "..") === real));
+  return files.filter((file) => refused.some(({ real }) => dirname(file.real) === real));
 }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { FaultError } from "../../src/campaign/runs.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { type Launcher, openCell } from "./cell.ts";
 import { describeHost, type Host } from "./host.ts";
@@ -66,6 +67,9 @@ async function probe(host: Host, launcher: Launcher): Promise<string | null> {
     const cell = openCell(walls, host, launcher);
     const { exitCode, output } = await cell.run(["/bin/sh", "-c", ":"], { timeoutMs: PROBE_TIMEOUT_MS });
     return exitCode === 0 ? null : output.trim() || "it gave no reason";
+  } catch (error) {
+    if (error instanceof FaultError) return error.fault.cause;
+    throw error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -1,3 +1,4 @@
+import { FaultError } from "../../src/campaign/runs.ts";
 import { splitLines } from "./lines.ts";
 import type { Finished, Program, RunOptions } from "./sandbox.ts";
 import { keepTail } from "./tail.ts";
@@ -31,6 +32,8 @@ export async function runToEnd(start: () => Program, options: RunOptions): Promi
   };
   try {
     const [exitCode] = await Promise.all([program.exited, read("stdout"), read("stderr")]);
+    const fault = program.fault?.(output.text());
+    if (fault) throw new FaultError(fault);
     return { exitCode, timedOut, stdout: stdout.text(), output: output.text() };
   } finally {
     clearTimeout(timer);

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { Fault } from "../../src/campaign/runs.ts";
 
 /** Starts programs where they can harm little, and makes sure that they end. */
 export interface Sandbox {
@@ -46,6 +47,8 @@ export interface Program {
   exited: Promise<number | null>;
   /** Asks it to end, and kills it and its descendants after a short grace. */
   end(): void;
+  /** Once it has exited: the fault, if the sandbox itself failed and the program never ran. `run` throws it. */
+  fault?(stderr: string): Fault | null;
 }
 
 export interface RunOptions extends Extra {

@@ -1,6 +1,7 @@
 import { type Duplex, PassThrough } from "node:stream";
 import { execa } from "execa";
 import { attempt } from "./paths.ts";
+import { closeWriters, outputPipes } from "./pipes.ts";
 import { relay } from "./relay.ts";
 import type { Program } from "./sandbox.ts";
 import { startWatcher } from "./watcher.ts";
@@ -23,15 +24,20 @@ const COULD_NOT_START = 126;
 export function supervise(spawn: Spawn): { program: Program; channels: Duplex[] } {
   const [file, ...args] = spawn.command;
   const watcher = startWatcher();
+  const pipes = outputPipes();
+  const outputs = pipes ? [pipes.stdout.writer, pipes.stderr.writer] : ["pipe", "pipe"];
   const child = execa(file, args, {
     cwd: spawn.cwd,
     env: { ...spawn.env, ...watcher.mark },
     extendEnv: false,
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", ...Array<"pipe">(spawn.channels).fill("pipe")],
+    stdio: ["pipe", ...outputs, ...Array(spawn.channels).fill("pipe")] as ["pipe", "pipe", "pipe"],
     buffer: false,
     reject: false,
   });
+  closeWriters(pipes);
+  const stdout = relay(pipes?.stdout.reader ?? child.stdout);
+  const stderr = relay(pipes?.stderr.reader ?? child.stderr);
   const { pid } = child;
   if (pid === undefined) {
     const complaint = watcher.sweep().then(async () => (await child).originalMessage);
@@ -39,7 +45,6 @@ export function supervise(spawn: Spawn): { program: Program; channels: Duplex[] 
   }
   watcher.watch(pid);
 
-  const [stdout, stderr] = [relay(child.stdout), relay(child.stderr)];
   let running = true;
   let deadline: NodeJS.Timeout | undefined;
   // Not execa's promise, which also waits for whoever else holds the pipes.

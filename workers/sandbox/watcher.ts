@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { execa } from "execa";
+import { TOOLS_ENV } from "./system.ts";
 
 /** A small process that kills a program's descendants once its pipe closes, as it does when the worker dies. */
 export interface Watcher {
@@ -37,8 +38,7 @@ export function startWatcher(): Watcher {
   const id = randomUUID();
   const watcher = execa("/bin/sh", ["-c", SCRIPT], {
     cwd: "/",
-    env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" },
-    extendEnv: false,
+    ...TOOLS_ENV,
     // Out of the worker's own group, so that what kills that group spares the watcher.
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],

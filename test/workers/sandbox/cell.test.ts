@@ -94,6 +94,15 @@ describe.each(KINDS)("a cell of kind %s", (kind) => {
     expect(output).toContain("E2BIG");
   });
 
+  test("a program can open its outputs by name", async () => {
+    const { sh } = await scene(kind).cell();
+
+    const { stdout, output } = await sh("echo out > /dev/stdout; echo err > /dev/stderr");
+
+    expect(stdout).toBe("out\n");
+    expect(output.trim().split("\n").toSorted()).toEqual(["err", "out"]);
+  });
+
   test("input that nobody reads is harmless", async () => {
     const { run } = await scene(kind).cell();
 

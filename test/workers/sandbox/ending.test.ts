@@ -1,0 +1,131 @@
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { chmodSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { execa } from "execa";
+import { build } from "vite";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { KINDS, SYSTEM_PATH, scene } from "./scene.ts";
+
+/** Children that hold the pipes: one plain, one with no variables, and an orphan in a session of its own. */
+function brood() {
+  const sleep = `sleep 120.${randomInt(1e8, 1e9)}`;
+  const alive = async () => {
+    const { stdout } = await execa("ps", ["-A", "-o", "args="]);
+    return stdout.split("\n").filter((line) => line.trim() === sleep).length;
+  };
+  return { script: `${sleep} & env -i ${sleep} & (setsid ${sleep} &)`, alive };
+}
+
+/** One plain JavaScript file, which any Node and any user can run. */
+async function buildWorker(outDir: string) {
+  const rollupOptions = { output: { entryFileNames: "worker.mjs" } };
+  const ssr = join(import.meta.dirname, "worker.ts");
+  await build({
+    configFile: false,
+    logLevel: "error",
+    ssr: { noExternal: true },
+    build: { ssr, outDir, rollupOptions },
+  });
+  return join(outDir, "worker.mjs");
+}
+
+describe.each(KINDS)("in a cell of kind %s", (kind) => {
+  test("a program's children are gone when it has exited, and its output is whole", async () => {
+    const { script, alive } = brood();
+    const program = (await scene(kind).cell()).start(["sh", "-c", `${script}; read go; echo last words`]);
+    await expect.poll(alive).toBe(3);
+
+    program.stdin.end("go\n");
+
+    expect(await program.exited).toBe(0);
+    expect(await alive()).toBe(0);
+    expect(await text(program.stdout)).toBe("last words\n");
+  });
+
+  test.each([[[]], [["timeout", "120"]]])("end() lets a program finish writing (under %j)", async (wrapper) => {
+    const script = "trap 'trap \"\" TERM; echo flushed; exit 7' TERM; echo ready >&2; while :; do sleep 1 & wait; done";
+    const program = (await scene(kind).cell()).start([...wrapper, "sh", "-c", script]);
+    await once(program.stderr, "data");
+
+    program.end();
+
+    expect(await program.exited).toBe(7);
+    expect(await text(program.stdout)).toBe("flushed\n");
+  });
+
+  test("end() kills a program that ignores it, and its children", async () => {
+    const { script, alive } = brood();
+    const program = (await scene(kind).cell()).start(["sh", "-c", `trap '' TERM; ${script}; wait`]);
+    await expect.poll(alive).toBe(3);
+
+    program.end();
+
+    expect(await program.exited).toBeNull();
+    expect(await alive()).toBe(0);
+  });
+
+  test("end() works on a program that has barely started", async () => {
+    const program = (await scene(kind).cell()).start(["sleep", "300"]);
+
+    program.end();
+
+    expect(await program.exited).toBeNull();
+  });
+
+  test("a timeout, an abort and a listener that throws each end a run", async () => {
+    const { run } = await scene(kind).cell();
+    const command = ["sh", "-c", "echo ready; exec sleep 300"];
+    const stop = new AbortController();
+    const fail = () => {
+      throw new Error("deaf");
+    };
+
+    expect(await run(command, { timeoutMs: 100 })).toMatchObject({ exitCode: null, timedOut: true });
+    expect(await run(command, { signal: stop.signal, onLine: () => stop.abort() })).toMatchObject({
+      exitCode: null,
+      timedOut: false,
+    });
+    expect(await run(command, { signal: stop.signal })).toMatchObject({ exitCode: null, output: "" });
+    await expect(run(command, { onLine: fail })).rejects.toThrow("deaf");
+  });
+
+  test("a timeout of years does not fire at once", async () => {
+    const { run } = await scene(kind).cell();
+
+    expect(await run(["sleep", "0.1"], { timeoutMs: 1e12 })).toMatchObject({ exitCode: 0, timedOut: false });
+  });
+
+  test("a worker killed with SIGKILL leaves no process", async () => {
+    const { at, walls } = scene(kind);
+    const { script, alive } = brood();
+    const worker = execa("node", [await buildWorker(at("dist")), kind, walls.cwd, `${script}; wait`], {
+      reject: false,
+    });
+    onTestFinished(() => void worker.kill("SIGKILL"));
+    await expect.poll(alive).toBe(3);
+
+    worker.kill("SIGKILL");
+
+    await expect.poll(alive).toBe(0);
+  });
+
+  test("a worker that is not root runs programs as itself", async () => {
+    const { at, walls } = scene(kind);
+    const worker = await buildWorker(at("dist"));
+    const user = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : {};
+    chmodSync(at("."), 0o755);
+    chmodSync(walls.cwd, 0o777);
+
+    const { stdout } = await execa(process.execPath, [worker, kind, walls.cwd, "touch made && id -u > /dev/stderr"], {
+      ...user,
+      cwd: "/",
+      env: { PATH: SYSTEM_PATH, HOME: at("operator") },
+      extendEnv: false,
+    });
+
+    expect(Number(stdout)).toBe(user.uid ?? process.getuid?.());
+    expect(statSync(join(walls.cwd, "made")).uid).toBe(Number(stdout));
+  });
+});

@@ -1,0 +1,35 @@
+import { dirname } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { InputError } from "../../../config/input-error.ts";
+import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
+import { SYSTEM_PATH, scene } from "./scene.ts";
+
+const open = (mode: "auto" | "bubblewrap" | "none", PATH: string) =>
+  openSandbox({ mode, hostEnv: { PATH }, hidden: [] });
+
+test("auto takes bubblewrap where it runs, and none says that it was asked for", async () => {
+  expect(await open("auto", SYSTEM_PATH)).toMatchObject({ kind: "bubblewrap", reason: null });
+  expect(await open("none", SYSTEM_PATH)).toMatchObject({ kind: "none", reason: "the config says `sandbox: none`" });
+});
+
+test("without bubblewrap, auto runs unconfined and `bubblewrap` refuses, both with the install line", async () => {
+  const empty = scene().folder("bin");
+  // Node's own folder is always on the worker's PATH, and may be the one that holds bwrap.
+  const { execPath } = process;
+  process.execPath = `${empty}/node`;
+  onTestFinished(() => {
+    process.execPath = execPath;
+  });
+  const install = expect.stringContaining("apt install bubblewrap");
+
+  expect(await open("auto", empty)).toMatchObject({ kind: "none", reason: install });
+  await expect(open("bubblewrap", empty)).rejects.toMatchObject({ name: InputError.name, message: install });
+});
+
+test("a bubblewrap that may not make namespaces is reported in its own words", async () => {
+  const complaint = "bwrap: setting up uid map: Permission denied";
+  const bin = dirname(scene().script("bin/bwrap", `echo '${complaint}' >&2; exit 1`));
+
+  expect(await open("auto", bin)).toMatchObject({ kind: "none", reason: expect.stringContaining(complaint) });
+  await expect(open("bubblewrap", bin)).rejects.toThrow(complaint);
+});
