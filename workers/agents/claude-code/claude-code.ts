@@ -1,0 +1,79 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Turn } from "../agent.ts";
+import { type Driver, toolTimeoutSeconds } from "../driven/driver.ts";
+import { converse } from "./conversation.ts";
+
+/** These wait for a person or for a later turn, or move the work out of the clone. */
+const unusableTools = [
+  "AskUserQuestion",
+  "EnterPlanMode",
+  "ExitPlanMode",
+  "EnterWorktree",
+  "ScheduleWakeup",
+  "CronCreate",
+  "Monitor",
+  "Workflow",
+];
+const editTools = ["Edit", "Write", "NotebookEdit"];
+const toolTimeoutMs = toolTimeoutSeconds * 1000;
+
+export const claudeCode: Driver = {
+  program: "claude",
+  npmPackage: "@anthropic-ai/claude-code",
+  transcripts: "projects",
+  login: {
+    keys: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"],
+    baseUrl: "ANTHROPIC_BASE_URL",
+    file: { variable: "CLAUDE_CONFIG_DIR", folder: ".claude", name: ".credentials.json" },
+    stored: z.object({ claudeAiOauth: z.looseObject({ accessToken: z.string().min(1) }) }),
+    fix:
+      "Put a working ANTHROPIC_API_KEY in the env file or the worker's environment, or run `claude auth login` on " +
+      "the worker. On macOS, set CLAUDE_CODE_OAUTH_TOKEN to what `claude setup-token` prints.",
+  },
+  async launch(turn, configDir, { keys, baseUrl }) {
+    const mcpConfig = join(configDir, "mcp.json");
+    const headers = { Authorization: `Bearer ${turn.tools.token}` };
+    const kapso = { type: "http", url: turn.tools.url, headers, alwaysLoad: true, timeout: toolTimeoutMs };
+    await writeFile(mcpConfig, JSON.stringify({ mcpServers: { kapso } }), { mode: 0o600 });
+
+    const env = {
+      ...keys,
+      ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),
+      CLAUDE_CONFIG_DIR: configDir,
+      // Without this it refuses to skip permission prompts as root.
+      IS_SANDBOX: "1",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+      // A run ends with its turn, so nothing may be left to report back later. Long commands are waited for instead.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      BASH_MAX_TIMEOUT_MS: String(toolTimeoutMs),
+    };
+    return { args: argumentsFor(turn, mcpConfig), env };
+  },
+  converse,
+};
+
+function argumentsFor({ role, settings, memo, budgetUsd }: Turn, mcpConfig: string): string[] {
+  return [
+    "--print",
+    "--input-format=stream-json",
+    "--output-format=stream-json",
+    "--verbose",
+    "--replay-user-messages",
+    "--dangerously-skip-permissions",
+    // The user's settings are the empty scratch folder's. The repository's hooks and servers stay out.
+    "--setting-sources=user",
+    "--strict-mcp-config",
+    `--mcp-config=${mcpConfig}`,
+    `--disallowed-tools=${[...unusableTools, ...(role === "implement" ? [] : editTools)].join(",")}`,
+    // A saved system prompt would name the clone that the conversation began in.
+    "--system-prompt-snapshot=off",
+    ...(settings.model ? [`--model=${settings.model}`] : []),
+    // It refuses a budget of zero.
+    ...(budgetUsd === null ? [] : [`--max-budget-usd=${Math.max(budgetUsd, 0.0001).toFixed(4)}`]),
+    // A new login is how a person mends a spent or revoked one.
+    ...(memo ? [`--resume=${memo.id}`, "--allow-account-switch"] : []),
+  ];
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import type { Spend } from "../../../src/campaign/runs.ts";
+import type { Turn } from "../agent.ts";
+import type { Conversation, Standing, Wire } from "../driven/driver.ts";
+import { spentSince } from "../driven/memo.ts";
+import { nothingSpent } from "../outcomes.ts";
+import { type Answer, Event, type Notice, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
+
+/** One run of `claude --print`, with stream-json both ways. */
+export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+  const start = before?.totals ?? nothingSpent;
+  let totals = start;
+  let id: string | null = null;
+  let apiError: string | null = null;
+  /** Messages from `say` that the program has not yet put in the conversation. */
+  const queued = new Set<string>();
+  /** Answers since the last result, by id. Only a result has their cost. */
+  const unpriced = new Map<string, Spend>();
+
+  function send(uuid: string, content: string): void {
+    // `client_composed` keeps text as text. Without it, "/clear" is a command and "@path" reads a file.
+    wire.send({ type: "user", uuid, client_composed: true, message: { role: "user", content } });
+  }
+
+  function hearNotice(notice: Notice): void {
+    if (notice.subtype === "init") {
+      id = notice.session_id;
+      if (notice.mcp_servers.some(({ name, status }) => name === "kapso" && status === "connected")) return;
+      wire.end({ kind: "error", cause: `claude could not reach Kapso's tools at ${turn.tools.url}.` });
+    } else if (notice.error_status === 401 && notice.attempt > 1) {
+      // It would go on for minutes. The first retry is allowed, since that is how a token gets refreshed.
+      wire.end({ kind: "login", cause: `The model API turned claude's login away: 401 ${notice.error}` });
+    } else {
+      wire.did(`Retrying the model after ${notice.error_status ?? "no answer"} (${notice.error})`);
+    }
+  }
+
+  function hearAnswer(answer: Answer): void {
+    const own = !answer.parent_tool_use_id;
+    if (own) apiError = answer.error ?? null;
+    if (answer.error || answer.message.model === "<synthetic>") return;
+    wire.acted();
+    unpriced.set(answer.message.id, spendOf(answer));
+    for (const { text, name, input = {} } of answer.message.content) {
+      if (text && own) wire.said(text);
+      if (name) wire.did(describeCall(name, input));
+    }
+  }
+
+  send(randomUUID(), turn.prompt);
+  return {
+    hear(message) {
+      const { data: event } = Event.safeParse(message);
+      if (event?.type === "system") hearNotice(event);
+      if (event?.type === "assistant") hearAnswer(event);
+      if (event?.type === "user" && queued.delete(event.uuid)) wire.taken(event.uuid, true);
+      if (event?.type === "result") {
+        totals = totalsOf(event);
+        unpriced.clear();
+        const verdict = verdictOf(event, apiError);
+        // A message that came too late for this turn starts another.
+        if (verdict.kind !== "finished" || queued.size === 0) wire.end(verdict);
+      }
+    },
+    say(uuid, text) {
+      queued.add(uuid);
+      send(uuid, text);
+    },
+    interrupt() {
+      const request = { subtype: "interrupt", cancel_queued: true };
+      wire.send({ type: "control_request", request_id: randomUUID(), request });
+      return id !== null;
+    },
+    id: () => id,
+    tally() {
+      const priced = spentSince(start, totals);
+      if (unpriced.size === 0) return { totals, spend: priced };
+      return { totals, spend: { ...tokensOf([priced, ...unpriced.values()]), costUsd: priced.costUsd || null } };
+    },
+  };
+}
+
+function describeCall(name: string, input: Record<string, unknown>): string {
+  if (name === "Bash") return `$ ${input.command}`;
+  return `${name.replace("mcp__kapso__", "")} ${input.file_path ?? input.pattern ?? input.url ?? input.description ?? ""}`;
+}

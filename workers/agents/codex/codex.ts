@@ -1,0 +1,74 @@
+import { realpath, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Turn } from "../agent.ts";
+import { type Driver, type Login, toolTimeoutSeconds } from "../driven/driver.ts";
+import { converse } from "./conversation.ts";
+
+const keys = ["CODEX_API_KEY", "OPENAI_API_KEY"];
+
+export const codex: Driver = {
+  program: "codex",
+  npmPackage: "@openai/codex",
+  transcripts: "sessions",
+  login: {
+    keys,
+    baseUrl: "OPENAI_BASE_URL",
+    file: { variable: "CODEX_HOME", folder: ".codex", name: "auth.json" },
+    stored: z.union([
+      z.looseObject({ tokens: z.looseObject({ access_token: z.string().min(1) }) }),
+      z.looseObject({ OPENAI_API_KEY: z.string().min(1) }),
+    ]),
+    fix: "Put a working OPENAI_API_KEY in the env file or the worker's environment, or run `codex login` on the worker.",
+  },
+  async launch(turn, configDir, login) {
+    const config = configFor(turn, login, [turn.clone, await realpath(turn.clone)]);
+    await writeFile(join(configDir, "config.toml"), toml(config).join("\n"), { mode: 0o600 });
+    return { args: ["app-server"], env: { ...login.keys, CODEX_HOME: configDir } };
+  },
+  converse,
+};
+
+function configFor({ tools }: Turn, login: Login, clonePaths: string[]): object {
+  const key = keys.find((name) => login.keys[name]) ?? "OPENAI_API_KEY";
+  return {
+    model_providers: {
+      kapso: {
+        // The name turns on what only OpenAI's own service can do, such as compacting on the server.
+        name: login.baseUrl ? "Custom" : "OpenAI",
+        ...(login.baseUrl && { base_url: login.baseUrl }),
+        ...(login.file ? { requires_openai_auth: true } : { env_key: key }),
+      },
+    },
+    model_provider: "kapso",
+    cli_auth_credentials_store: "file",
+    mcp_servers: {
+      kapso: {
+        url: tools.url,
+        bearer_token_env_var: "KAPSO_TOOLS_TOKEN",
+        required: true,
+        tool_timeout_sec: toolTimeoutSeconds,
+        default_tools_approval_mode: "approve",
+        omit_tools_from: ["deferred", "code_mode"],
+      },
+    },
+    // Unless told otherwise, the app server trusts a folder that it may write to, and loads its hooks and servers.
+    projects: Object.fromEntries(clonePaths.map((path) => [path, { trust_level: "untrusted" }])),
+    tools: { experimental_request_user_input: { enabled: false } },
+    // A login shell would reset PATH, and the env files' keys are there to be used.
+    allow_login_shell: false,
+    shell_environment_policy: { ignore_default_excludes: true },
+    features: { apps: false, plugins: false, goals: false, unbounded_connection_retries: false },
+    analytics: { enabled: false },
+    check_for_update_on_startup: false,
+  };
+}
+
+/** Dotted keys with JSON's strings, numbers and lists are valid TOML. */
+function toml(table: object, path: string[] = []): string[] {
+  return Object.entries(table).flatMap(([key, value]) => {
+    const dotted = [...path, JSON.stringify(key)];
+    if (typeof value === "object" && !Array.isArray(value)) return toml(value, dotted);
+    return `${dotted.join(".")} = ${JSON.stringify(value)}`;
+  });
+}

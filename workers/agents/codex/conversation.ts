@@ -1,0 +1,91 @@
+import type { Spend } from "../../../src/campaign/runs.ts";
+import type { Turn } from "../agent.ts";
+import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
+import { spentSince } from "../driven/memo.ts";
+import { nothingSpent } from "../outcomes.ts";
+import { describeItem, failureOf, type Item, Notification, ThreadOpened } from "./events.ts";
+import { openRpc } from "./rpc.ts";
+
+/** One turn of one thread on `codex app-server`. */
+export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+  const rpc = openRpc(wire.send);
+  const start = { ...(before?.totals ?? nothingSpent), costUsd: null };
+  let totals: Spend = start;
+  let threadId = before?.id ?? null;
+  let turnId: string | null = null;
+  let interrupted = false;
+
+  async function begin(): Promise<void> {
+    await rpc.call("initialize", { clientInfo: { name: "kapso", version: "1" } });
+    wire.send({ method: "initialized" });
+    // Kapso's sandbox confines the run. Codex's own would make .git read-only, and does not nest everywhere.
+    const thread = {
+      cwd: turn.clone,
+      model: turn.settings.model,
+      approvalPolicy: "never",
+      sandbox: "danger-full-access",
+    };
+    const opened = threadId
+      ? await rpc.call("thread/resume", { ...thread, threadId, excludeTurns: true })
+      : await rpc.call("thread/start", thread);
+    threadId = ThreadOpened.parse(opened).thread.id;
+    if (!interrupted) await rpc.call("turn/start", { threadId, input: [{ type: "text", text: turn.prompt }] });
+  }
+
+  function hearItem(item: Item, completed: boolean): void {
+    if (item.type === "userMessage") {
+      if (completed && item.clientId) wire.taken(item.clientId, true);
+      return;
+    }
+    wire.acted();
+    if (completed && item.type === "agentMessage") wire.said(item.text);
+    if (!completed) wire.did(describeItem(item));
+  }
+
+  function hearNotification({ method, params }: Notification): void {
+    if (method === "turn/started") {
+      turnId = params.turn.id;
+    } else if (method === "error") {
+      const failure = failureOf(params.error);
+      // It has already tried to refresh the login, so its retries of a 401 are in vain.
+      if (failure.kind === "login") wire.end(failure);
+      else if (params.willRetry) wire.did(`Retrying the model after ${failure.cause}`);
+    } else if (method === "thread/tokenUsage/updated") {
+      const { inputTokens, cachedInputTokens, outputTokens } = params.tokenUsage.total;
+      if (turnId && outputTokens > totals.outputTokens) wire.acted();
+      totals = { costUsd: null, inputTokens, cachedTokens: cachedInputTokens, outputTokens };
+    } else if (method === "turn/completed") {
+      const { status, error } = params.turn;
+      turnId = null;
+      if (status === "completed") wire.end({ kind: "finished" });
+      else wire.end(error ? failureOf(error) : { kind: "error", cause: `Codex's turn was ${status}.` });
+    } else {
+      hearItem(params.item, method === "item/completed");
+    }
+  }
+
+  begin().catch((error: Error) => wire.end(openingFailure(error)));
+  return {
+    hear(message) {
+      if (rpc.hear(message)) return;
+      const { data: notification } = Notification.safeParse(message);
+      if (notification?.params.threadId === threadId) hearNotification(notification);
+    },
+    say(id, text) {
+      const steer = { threadId, expectedTurnId: turnId, clientUserMessageId: id, input: [{ type: "text", text }] };
+      rpc.call("turn/steer", steer).catch(() => wire.taken(id, false));
+    },
+    interrupt() {
+      interrupted = true;
+      // If the turn has just ended, its own notification is on the way.
+      if (turnId) rpc.call("turn/interrupt", { threadId, turnId }).catch(() => {});
+      return turnId !== null;
+    },
+    id: () => threadId,
+    tally: () => ({ totals, spend: spentSince(start, totals) }),
+  };
+}
+
+function openingFailure({ message }: Error): Failure {
+  return { kind: /rollout|thread.store|thread history/i.test(message) ? "transcript" : "error", cause: message };
+}

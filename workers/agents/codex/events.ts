@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Failure } from "../driven/driver.ts";
+
+const TurnError = z.object({
+  message: z.string(),
+  additionalDetails: z.string().nullish(),
+  /** A name, or a name with the HTTP status behind it. */
+  codexErrorInfo: z
+    .union([z.string(), z.record(z.string(), z.object({ httpStatusCode: z.number().nullish() }))])
+    .nullable()
+    .catch(null),
+});
+type TurnError = z.infer<typeof TurnError>;
+
+const Item = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("userMessage"), clientId: z.string().nullish() }),
+  z.object({ type: z.literal("agentMessage"), text: z.string() }),
+  z.object({ type: z.literal("commandExecution"), command: z.string() }),
+  z.object({ type: z.literal("fileChange"), changes: z.array(z.object({ path: z.string() })) }),
+  z.object({ type: z.literal("mcpToolCall"), tool: z.string() }),
+]);
+export type Item = z.infer<typeof Item>;
+
+/** Subagents have threads of their own, and report on the same stream. */
+const inThread = z.object({ threadId: z.string() });
+
+/** The app server's notifications that matter here. */
+export const Notification = z.discriminatedUnion("method", [
+  z.object({ method: z.literal("turn/started"), params: inThread.extend({ turn: z.object({ id: z.string() }) }) }),
+  z.object({ method: z.enum(["item/started", "item/completed"]), params: inThread.extend({ item: Item }) }),
+  z.object({ method: z.literal("error"), params: inThread.extend({ error: TurnError, willRetry: z.boolean() }) }),
+  z.object({
+    method: z.literal("thread/tokenUsage/updated"),
+    params: inThread.extend({
+      tokenUsage: z.object({
+        total: z.object({ inputTokens: z.number(), cachedInputTokens: z.number(), outputTokens: z.number() }),
+      }),
+    }),
+  }),
+  z.object({
+    method: z.literal("turn/completed"),
+    params: inThread.extend({ turn: z.object({ status: z.string(), error: TurnError.nullish() }) }),
+  }),
+]);
+export type Notification = z.infer<typeof Notification>;
+
+export const ThreadOpened = z.object({ thread: z.object({ id: z.guid() }) });
+
+const failureKinds: Record<string, Failure["kind"]> = {
+  unauthorized: "login",
+  usageLimitExceeded: "quota",
+  rateLimitExceeded: "quota",
+  apiKeySpendLimitExceeded: "quota",
+  projectSpendLimitExceeded: "quota",
+  organizationSpendLimitExceeded: "quota",
+  cyberPolicy: "refused",
+  bioPolicy: "refused",
+  misalignmentPolicyViolation: "refused",
+  401: "login",
+  429: "quota",
+};
+
+export function failureOf({ message, additionalDetails, codexErrorInfo: info }: TurnError): Failure {
+  const cause = additionalDetails || message;
+  if (cause.startsWith("Missing environment variable")) return { kind: "login", cause };
+  const code = typeof info === "string" ? info : Object.values(info ?? {})[0]?.httpStatusCode;
+  return { kind: failureKinds[code ?? ""] ?? "error", cause };
+}
+
+export function describeItem(item: Item): string {
+  if (item.type === "commandExecution") return `$ ${item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, "$2")}`;
+  if (item.type === "fileChange") return `Edit ${item.changes.map(({ path }) => path).join(" ")}`;
+  return item.type === "mcpToolCall" ? item.tool : "";
+}

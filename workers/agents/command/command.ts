@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import { dirname, isAbsolute } from "node:path";
+import { FaultError, type Spend } from "../../../src/campaign/runs.ts";
+import { readTag } from "../../../src/reading/tags.ts";
+import { attempt } from "../../sandbox/paths.ts";
+import type { Agent, AgentOutcome, Turn } from "../agent.ts";
+import { checkProgram } from "../check-program.ts";
+import { brokenRun, exitReport, nothingSpent } from "../outcomes.ts";
+import { agentVariables, passedSecrets } from "../variables.ts";
+import { type Heard, listen } from "./listen.ts";
+
+const programFix = "Install it on the worker, or correct the agent's `command` in the config.";
+/** A shell's codes for a program that could not be executed or found. */
+const neverRan = [126, 127];
+
+/** Any program as the agent: the prompt on standard input, closing tags on standard output. */
+export function commandAgent(resultGraceMs = 5000): Agent {
+  return {
+    start(turn) {
+      const stop = new AbortController();
+      const outcome = run(turn, stop.signal, resultGraceMs).catch((error) => brokenRun(turn, error, programFix));
+      // Its input closed after the prompt, so a message has to wait for the next run.
+      return { outcome, say: async () => false, stop: () => stop.abort() };
+    },
+    secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
+    check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
+  };
+}
+
+async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promise<AgentOutcome> {
+  if (turn.memo && turn.memo.program !== "command") {
+    throw new FaultError({
+      kind: "transcript",
+      cause: `This session is a conversation with \`${turn.memo.program}\`, so a \`command\` agent cannot continue it.`,
+      fix: "Continue with the agent that began the session, or stop the campaign.",
+    });
+  }
+  const command = turn.settings.command ?? [];
+  const extra = { env: variablesFor(turn), readable: foldersNamedBy(command), writable: [turn.sessionDir] };
+  const heard = await listen(turn, turn.cell.start(command, extra), stop, resultGraceMs);
+
+  const { text } = heard;
+  const acted = text !== "" || heard.exitCode === 0 || heard.endedFor === "stop";
+  const memo = acted ? { program: "command" } : turn.memo;
+  return { ending: endingOf(command.join(" "), heard, acted), text, acted, memo, spend: spendIn(text) };
+}
+
+function variablesFor(turn: Turn): Record<string, string> {
+  return {
+    ...agentVariables(turn),
+    KAPSO_ROLE: turn.role,
+    ...(turn.experiment !== null && { KAPSO_EXPERIMENT: String(turn.experiment) }),
+    KAPSO_SESSION_ID: turn.sessionId,
+    ...(turn.memo && { KAPSO_RESUMED: "1" }),
+    KAPSO_SESSION_DIR: turn.sessionDir,
+    KAPSO_TOOLS_URL: turn.tools.url,
+  };
+}
+
+/** A script usually needs the files beside it. */
+function foldersNamedBy(command: string[]): string[] {
+  const files = command.filter((word) => isAbsolute(word) && attempt(() => statSync(word).isFile()));
+  return [...new Set(files.map((file) => dirname(file)))];
+}
+
+function endingOf(name: string, { exitCode, stderr, endedFor }: Heard, acted: boolean): AgentOutcome["ending"] {
+  if (endedFor === "stop") return { kind: "stopped" };
+  if (endedFor === "result" || exitCode === 0) return { kind: "finished" };
+  const cause = exitReport(`\`${name}\``, exitCode, stderr);
+  if (!acted && neverRan.includes(exitCode ?? 0))
+    return { kind: "fault", fault: { kind: "program", cause, fix: programFix } };
+  return { kind: "error", error: cause };
+}
+
+function spendIn(text: string): Spend {
+  const cost = Number(readTag(text, "cost_usd")?.replace(/^\$/, "") || Number.NaN);
+  return { ...nothingSpent, costUsd: Number.isFinite(cost) && cost >= 0 ? cost : null };
+}

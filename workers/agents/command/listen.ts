@@ -1,0 +1,39 @@
+import { splitLines } from "../../sandbox/lines.ts";
+import type { Program } from "../../sandbox/sandbox.ts";
+import { keepTail } from "../../sandbox/tail.ts";
+import type { Turn } from "../agent.ts";
+import { kept, reportActivity } from "../outcomes.ts";
+import { type Exit, readOutput } from "../read-output.ts";
+
+export interface Heard extends Exit {
+  /** The tail of its standard output. */
+  text: string;
+  /** Why Kapso ended it. Null when it left by itself. */
+  endedFor: "stop" | "result" | null;
+}
+
+const resultTags =
+  "idea|solution|code_changes_summary|evaluation_script_path|evaluation_output|score|technical_difficulties|feedback|stop|evaluation_valid";
+const endsWithResult = new RegExp(`</(${resultTags})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
+
+/** Gives a program its prompt and hears it out. One that falls silent after its closing tags is ended. */
+export async function listen(turn: Turn, program: Program, stop: AbortSignal, resultGraceMs: number): Promise<Heard> {
+  const [text, lastWords] = [keepTail(kept.text), keepTail(1024)];
+  const lines = splitLines((line) => line.startsWith("<") || reportActivity(turn, line));
+  let endedFor: Heard["endedFor"] = null;
+
+  function end(reason: Heard["endedFor"]): void {
+    endedFor ??= reason;
+    program.end();
+  }
+  const silence = setTimeout(() => endsWithResult.test(lastWords.text()) && end("result"), resultGraceMs);
+  stop.addEventListener("abort", () => end("stop"));
+  program.stdin.end(turn.prompt);
+
+  const exit = await readOutput(program, (chunk) => {
+    for (const reader of [text, lastWords, lines]) reader.push(chunk);
+    silence.refresh();
+  }).finally(() => clearTimeout(silence));
+  lines.end();
+  return { ...exit, text: text.text(), endedFor };
+}

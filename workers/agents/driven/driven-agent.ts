@@ -1,0 +1,85 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { FaultError } from "../../../src/campaign/runs.ts";
+import type { Agent, AgentOutcome, Turn } from "../agent.ts";
+import { checkProgram } from "../check-program.ts";
+import { brokenRun, faultOf } from "../outcomes.ts";
+import { agentVariables, passedSecrets } from "../variables.ts";
+import type { Driver } from "./driver.ts";
+import { endingOf, transcriptFix } from "./ending.ts";
+import { findLogin, loginSecrets } from "./login.ts";
+import { memoOf, standingOf } from "./memo.ts";
+import { shareLogin } from "./share-login.ts";
+import { openTalk, type Talk } from "./talk.ts";
+import { keepTranscript, layOutTranscript } from "./transcript.ts";
+
+export function drivenAgent(driver: Driver): Agent {
+  return {
+    start(turn) {
+      const talk = openTalk(turn);
+      const outcome = inScratchConfig(turn, (configDir) => run(driver, turn, configDir, talk))
+        .catch((error) => brokenRun(turn, error, installFix(driver)))
+        .finally(talk.close);
+      return { outcome, say: talk.say, stop: talk.stop };
+    },
+    async secrets(settings, hostEnv) {
+      return [...(await loginSecrets(driver.login, hostEnv)), ...passedSecrets(settings, hostEnv)];
+    },
+    async check(settings, hostEnv) {
+      const program = checkProgram(settings.command?.[0] ?? driver.program, hostEnv, installFix(driver));
+      if ("fault" in program) return program;
+      const { keys, file } = await findLogin(driver.login, hostEnv, {});
+      const source = Object.keys(keys)[0] ?? file;
+      if (source) return { found: `${program.found}, logged in by ${source}` };
+      return { fault: { kind: "login", cause: `\`${driver.program}\` has no login here.`, fix: driver.login.fix } };
+    },
+  };
+}
+
+async function run(driver: Driver, turn: Turn, configDir: string, talk: Talk): Promise<AgentOutcome> {
+  const before = turn.memo && standingOf(driver, turn.memo);
+  const transcripts = { configDir, folder: driver.transcripts, sessionDir: turn.sessionDir };
+  if (before) await layOutTranscript(transcripts, before.id);
+
+  const login = await findLogin(driver.login, turn.hostEnv, turn.fileEnv);
+  const { args, env } = await driver.launch(turn, configDir, login);
+  const command = [...(turn.settings.command ?? [driver.program]), ...args];
+  // As a mount of its own, the config folder cannot be swapped for a link while the worker reads and writes in it.
+  const extra = { env: { ...agentVariables(turn), ...env }, writable: [configDir] };
+
+  const shared = await shareLogin(driver.login, login.file, configDir);
+  const { verdict, text, acted, conversation } = await talk
+    .hold(driver, before, () => turn.cell.start(command, extra))
+    .finally(shared.close);
+
+  const { totals, spend } = conversation.tally();
+  const outcome = { ending: endingOf(driver, verdict, acted), text, acted, memo: turn.memo, spend };
+  const id = conversation.id();
+  // An unanswered prompt is sent again by the next run, so it must not be in the saved conversation already.
+  if (!acted || !id) return outcome;
+
+  try {
+    const secrets = [...Object.values(login.keys), ...shared.secrets(), turn.tools.token];
+    if (await keepTranscript(transcripts, id, secrets)) return { ...outcome, memo: memoOf(driver, { id, totals }) };
+    if (verdict.kind !== "finished") return outcome;
+    const cause = `\`${driver.program}\` left no transcript of conversation ${id}.`;
+    throw new FaultError({ kind: "transcript", cause, fix: transcriptFix });
+  } catch (error) {
+    return { ...outcome, ending: { kind: "fault", fault: faultOf(error, installFix(driver)) } };
+  }
+}
+
+/** The repository's `setup` ran in this home before, and its hooks run after. Neither meets the program's config. */
+async function inScratchConfig<T>({ home }: Turn, use: (configDir: string) => Promise<T>): Promise<T> {
+  const configDir = await mkdtemp(join(home, ".agent-"));
+  try {
+    return await use(configDir);
+  } finally {
+    // What cannot be removed here goes with the home.
+    await rm(configDir, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
+function installFix({ npmPackage }: Driver): string {
+  return `Install it on the worker (npm i -g ${npmPackage}), or give its path as the agent's \`command\` in the config.`;
+}

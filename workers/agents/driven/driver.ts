@@ -1,0 +1,75 @@
+import type { z } from "zod";
+import type { Fault, Spend } from "../../../src/campaign/runs.ts";
+import type { Turn } from "../agent.ts";
+
+/** What is particular to one program that Kapso drives with lines of JSON on its standard streams. */
+export interface Driver {
+  /** The program's name on PATH. */
+  program: string;
+  npmPackage: string;
+  login: LoginSources;
+  /** The folder, within its config folder, where it keeps transcripts. */
+  transcripts: string;
+  launch(turn: Turn, configDir: string, login: Login): Promise<{ args: string[]; env: Record<string, string> }>;
+  /** Opens the conversation and sends the prompt. */
+  converse(turn: Turn, before: Standing | null, wire: Wire): Conversation;
+}
+
+export interface LoginSources {
+  /** The variables that can hold a key, the preferred one first. */
+  keys: string[];
+  baseUrl: string;
+  /** The program's config folder is named by `variable`, or else is `folder` under the home. */
+  file: { variable: string; folder: string; name: string };
+  /** The part of that file that is the login. */
+  stored: z.ZodType<object>;
+  fix: string;
+}
+
+export interface Login {
+  /** Empty when the login is a file, or when there is none. */
+  keys: Record<string, string>;
+  baseUrl: string | null;
+  /** The operator's login file, when no key is set. */
+  file: string | null;
+}
+
+export interface Conversation {
+  hear(message: unknown): void;
+  say(id: string, text: string): void;
+  /** Asks the program to drop its turn and write its transcript. False when it has no turn to drop. */
+  interrupt(): boolean;
+  /** The conversation's id, once the program has given one. */
+  id(): string | null;
+  /** The conversation's totals as the program will restore them, and this run's share. */
+  tally(): { totals: Spend; spend: Spend };
+}
+
+/** A conversation's way to its program and to the run. */
+export interface Wire {
+  send(message: object): void;
+  /** The model answered. */
+  acted(): void;
+  said(text: string): void;
+  did(line: string): void;
+  /** Whether a message from `say` entered the conversation. */
+  taken(id: string, taken: boolean): void;
+  /** The first verdict stands, and the program is then ended. */
+  end(verdict: Verdict): void;
+}
+
+/** How a turn ended, as the program tells it. */
+export type Verdict = { kind: "finished" | "stopped" } | Failure;
+export interface Failure {
+  kind: "error" | "refused" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
+  cause: string;
+}
+
+/** Where a conversation stood when its last run ended. It is kept as the memo. */
+export interface Standing {
+  id: string;
+  totals: Spend;
+}
+
+/** A call to one of Kapso's tools may wait for an evaluation or for a person. */
+export const toolTimeoutSeconds = 24 * 60 * 60;

@@ -1,0 +1,25 @@
+import type { AgentOutcome } from "../agent.ts";
+import type { Driver, Verdict } from "./driver.ts";
+
+export const transcriptFix =
+  "Continue with the agent that began the session, from a campaign folder that has its saves, or stop the campaign.";
+
+/** Decides who bears a failure: the experiment, or the machinery. */
+export function endingOf(driver: Driver, verdict: Verdict, acted: boolean): AgentOutcome["ending"] {
+  if (verdict.kind === "finished" && !acted) {
+    return endingOf(driver, { kind: "error", cause: `${driver.program} ended with no answer from the model.` }, acted);
+  }
+  if (!("cause" in verdict)) return verdict;
+
+  const { kind, cause } = verdict;
+  if (kind === "refused" || (kind === "error" && acted)) return { kind, error: cause };
+  const fixes = {
+    login: driver.login.fix,
+    quota: "Add credit to the model account, wait for its limit to reset, or use another login. Then try again.",
+    transcript: transcriptFix,
+    error:
+      `Check the agent's \`model\` in the config, ${driver.login.baseUrl} if it is set, and that ` +
+      `\`${driver.program}\` is up to date and can reach its API from the worker. Then try again.`,
+  };
+  return { kind: "fault", fault: { kind: kind === "error" ? "other" : kind, cause, fix: fixes[kind] } };
+}

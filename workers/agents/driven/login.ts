@@ -1,0 +1,49 @@
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { pick } from "../variables.ts";
+import type { Login, LoginSources } from "./driver.ts";
+
+/** The env files' keys, or else the worker's, or else the operator's login file. Kinds of key are never mixed. */
+export async function findLogin(
+  sources: LoginSources,
+  hostEnv: NodeJS.ProcessEnv,
+  fileEnv: Record<string, string>,
+): Promise<Login> {
+  const baseUrl = fileEnv[sources.baseUrl] || hostEnv[sources.baseUrl] || null;
+  const keyed = [fileEnv, hostEnv].find((env) => sources.keys.some((name) => env[name]));
+  if (keyed) return { keys: pick(keyed, sources.keys), baseUrl, file: null };
+  return { keys: {}, baseUrl, file: (await storedLogin(sources, hostEnv))?.file ?? null };
+}
+
+export async function loginSecrets(sources: LoginSources, hostEnv: NodeJS.ProcessEnv): Promise<string[]> {
+  const stored = await storedLogin(sources, hostEnv);
+  return [...Object.values(pick(hostEnv, sources.keys)), ...tokensIn(stored?.login)];
+}
+
+/** The login in a file's text. Null for a file that is logged out, or caught half written. */
+export function parseLogin({ stored }: LoginSources, text: string): object | null {
+  try {
+    return stored.parse(JSON.parse(text));
+  } catch {
+    return null;
+  }
+}
+
+export function tokensIn(login: unknown): string[] {
+  return Object.entries(login ?? {}).flatMap(([name, value]) => {
+    if (typeof value === "object") return tokensIn(value);
+    return typeof value === "string" && value && /(token|key)$/i.test(name) ? [value] : [];
+  });
+}
+
+async function storedLogin(
+  sources: LoginSources,
+  hostEnv: NodeJS.ProcessEnv,
+): Promise<{ file: string; login: object } | null> {
+  const { variable, folder, name } = sources.file;
+  const configDir = hostEnv[variable] || (hostEnv.HOME && join(hostEnv.HOME, folder));
+  if (!configDir) return null;
+  const file = resolve(configDir, name);
+  const login = parseLogin(sources, await readFile(file, "utf8").catch(() => ""));
+  return login && { file, login };
+}

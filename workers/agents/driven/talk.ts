@@ -1,0 +1,93 @@
+import { splitLines } from "../../sandbox/lines.ts";
+import { attempt } from "../../sandbox/paths.ts";
+import type { Program } from "../../sandbox/sandbox.ts";
+import { keepTail } from "../../sandbox/tail.ts";
+import type { Turn } from "../agent.ts";
+import { exitReport, kept, reportActivity } from "../outcomes.ts";
+import { readOutput } from "../read-output.ts";
+import type { Conversation, Driver, Standing, Verdict, Wire } from "./driver.ts";
+import { openMessages } from "./messages.ts";
+
+/** One run's exchange with its program. It takes `say` and `stop` even before the program has started. */
+export interface Talk {
+  /** Starts the program and converses until it is gone. */
+  hold(driver: Driver, before: Standing | null, start: () => Program): Promise<Held>;
+  say(text: string): Promise<boolean>;
+  stop(): void;
+  close(): void;
+}
+
+interface Held {
+  verdict: Verdict;
+  text: string;
+  acted: boolean;
+  conversation: Conversation;
+}
+
+/** How long a program has to leave by itself. The sandbox's own grace follows, and a stop must fit both in 3 s. */
+const graceMs = { finished: 2000, otherwise: 700 };
+/** A line holds a whole prompt or tool result, pictures included. */
+const maxLineLength = 32 * 1024 * 1024;
+
+export function openTalk(turn: Turn): Talk {
+  const messages = openMessages();
+  const text = keepTail(kept.text);
+  const deadlines: NodeJS.Timeout[] = [];
+  let program: Program | null = null;
+  let conversation: Conversation | null = null;
+  let verdict: Verdict | null = null;
+  let acted = false;
+
+  function conclude(reached: Verdict): void {
+    verdict ??= reached;
+    messages.refuseMore();
+    if (program)
+      deadlines.push(setTimeout(program.end, graceMs[reached.kind === "finished" ? "finished" : "otherwise"]));
+  }
+
+  const wire: Wire = {
+    send(message) {
+      if (program?.stdin.writable) program.stdin.write(`${JSON.stringify(message)}\n`);
+    },
+    acted() {
+      acted = true;
+      // Not sooner: a run that the model never answered keeps no transcript, and would lose what it had taken.
+      messages.deliverTo((id, said) => conversation?.say(id, said));
+    },
+    said(said) {
+      text.push(`${said}\n`);
+      reportActivity(turn, said);
+    },
+    did: (line) => reportActivity(turn, line),
+    taken: messages.settle,
+    end(reached) {
+      conclude(reached);
+      program?.stdin.end();
+    },
+  };
+
+  return {
+    async hold(driver, before, start) {
+      program = verdict ? null : start();
+      const opened = driver.converse(turn, before, wire);
+      conversation = opened;
+      if (program) {
+        const lines = splitLines((line) => opened.hear(attempt(() => JSON.parse(line))), maxLineLength);
+        const { exitCode, stderr } = await readOutput(program, lines.push);
+        lines.end();
+        verdict ??= { kind: "error", cause: exitReport(driver.program, exitCode, stderr) };
+      }
+      return { verdict: verdict ?? { kind: "stopped" }, text: text.text(), acted, conversation: opened };
+    },
+    say: messages.say,
+    stop() {
+      if (!verdict && conversation?.interrupt()) conclude({ kind: "stopped" });
+      else wire.end({ kind: "stopped" });
+    },
+    close() {
+      program = null;
+      for (const deadline of deadlines) clearTimeout(deadline);
+      messages.close();
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from "node:util";
+import { type Fault, FaultError, type Spend } from "../../src/campaign/runs.ts";
+import type { AgentOutcome, Turn } from "./agent.ts";
+
+/** How much is kept of what an agent says, and of its standard error, in bytes. */
+export const kept = { text: 256 * 1024, stderr: 4096 };
+
+export const nothingSpent: Spend = { costUsd: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
+/** The outcome of a run that the machinery broke. The conversation is as it was. */
+export function brokenRun({ memo }: Turn, error: unknown, programFix: string): AgentOutcome {
+  const fault = faultOf(error, programFix);
+  return { ending: { kind: "fault", fault }, text: "", acted: false, memo, spend: nothingSpent };
+}
+
+export function faultOf(error: unknown, programFix: string): Fault {
+  if (error instanceof FaultError)
+    return error.fault.kind === "program" ? { ...error.fault, fix: programFix } : error.fault;
+  const cause = error instanceof Error ? error.message : String(error);
+  return { kind: "other", cause, fix: "Check the worker's disk and folders with `kapso doctor`, then try again." };
+}
+
+/** Says how a program ended, with its last words. */
+export function exitReport(program: string, exitCode: number | null, stderr: string): string {
+  const how = exitCode === null ? "was killed" : `exited with code ${exitCode}`;
+  const words = stripVTControlCharacters(stderr).trim();
+  return words ? `${program} ${how}: ${words}` : `${program} ${how}.`;
+}
+
+/**
+ * Reports the first line of a text. A long one loses whole words, so that no secret is cut to a part that masking
+ * would miss.
+ */
+export function reportActivity({ onActivity }: Turn, text: string): void {
+  const [first = ""] = stripVTControlCharacters(text.slice(0, 4096))
+    .trim()
+    .split(/[\r\n]/, 1);
+  if (first) onActivity(first.length <= 200 ? first : `${first.slice(0, first.lastIndexOf(" ", 199) + 1)}…`);
+}
