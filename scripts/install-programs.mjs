@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { fail, run, say } from "./shell.mjs";
+
+const redis = { name: "redis-server", apt: "redis-server", brew: "redis", conda: "redis-server" };
+const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
+
+/** Tries each installer that this machine has, until no program is missing. Call it after the build. */
+export async function installPrograms() {
+  const { findProgram, installLine } = await import("../dist/config/programs.js");
+  const has = (name) => findProgram(name, process.env) !== undefined;
+  const wanted = [
+    ...(process.env.KAPSO_REDIS_URL && process.env.npm_lifecycle_event === "start" ? [] : [redis]),
+    ...(process.platform === "linux" ? [bubblewrap] : []),
+  ];
+  const missing = (source) => wanted.filter((program) => program[source] && !has(program.name));
+
+  for (const [source, commandsFor] of Object.entries({ apt, brew, conda })) {
+    const packages = missing(source).map((program) => program[source]);
+    const commands = packages.length > 0 ? commandsFor(packages, has) : [];
+    if (commands.length === 0) continue;
+    say(`Installing ${packages.join(" and ")}:\n${commands.map((words) => `  ${words.join(" ")}`).join("\n")}`);
+    // One unreachable source fails `apt-get update`, and the install may work all the same.
+    for (const words of commands) run(...words);
+  }
+
+  const left = missing("name");
+  if (left.includes(bubblewrap))
+    say(`Agents will run unconfined until you install bubblewrap: ${installLine("bwrap")}`);
+  if (left.includes(redis))
+    fail(`Redis could not be installed. Install it, then try again: ${installLine(redis.name)}`);
+}
+
+function apt(packages, has) {
+  const isRoot = process.getuid() === 0;
+  if (!has("apt-get") || !(isRoot || has("sudo"))) return [];
+  // Away from a terminal, nobody is there to type a password.
+  const sudo = isRoot ? [] : ["sudo", ...(process.stdin.isTTY ? [] : ["-n"])];
+  return [
+    [...sudo, "apt-get", "update", "-qq"],
+    [...sudo, "apt-get", "install", "-qq", "--yes", "--no-install-recommends", ...packages],
+  ];
+}
+
+function brew(packages, has) {
+  return has("brew") ? [["brew", "install", ...packages]] : [];
+}
+
+/** Needs no root, and installs inside the clone, where `findProgram` looks. */
+function conda(packages, has) {
+  const program = ["micromamba", "mamba", "conda"].find(has);
+  const verb = existsSync(".tools/conda-meta") ? "install" : "create";
+  const channel = ["--override-channels", "--channel", "conda-forge"];
+  return program ? [[program, verb, "--yes", "--quiet", "--prefix", resolve(".tools"), ...channel, ...packages]] : [];
+}
