@@ -6,7 +6,7 @@ features:
     display_name: kapso
     always_online: true
   app_home:
-    home_tab_enabled: true
+    home_tab_enabled: false
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
@@ -44,6 +44,5 @@ settings:
       - message.im
       - app_mention
       - reaction_added
-      - app_home_opened
       - tokens_revoked
       - app_uninstalled

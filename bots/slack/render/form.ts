@@ -30,7 +30,7 @@ function input({ name, label, hint, value = "", required = false, multiline = fa
       type: "plain_text_input",
       action_id: "value",
       multiline: multiline || value.includes("\n"),
-      initial_value: tooLong || value === "" ? undefined : value,
+      initial_value: tooLong || value === "" ? undefined : value.replace(/\p{Cs}/gu, "\ufffd"),
     },
   };
 }

@@ -25,6 +25,16 @@ export function buttonsOf({ blocks = [] }: Json): Json[] {
   return blocks.flatMap((block: Json) => (block.type === "actions" ? block.elements : []));
 }
 
+/** The lines that a reader would take for a row's label: wholly bold, and outside any quote or code box. */
+export function rowLabelsOf({ blocks = [] }: Json): string[] {
+  return blocks.flatMap(function labelsIn(node: Json): string[] {
+    if (node.type === "mrkdwn") return [...node.text.matchAll(/^\*(.+)\*$/gm)].map(([, label]) => label);
+    if (node.type !== "rich_text_section") return childrenOf(node).flatMap(labelsIn);
+    const isBold = node.elements.every((element: Json) => element.style?.bold);
+    return isBold ? node.elements.map(showInline).join("").split("\n") : [];
+  });
+}
+
 /** Who Slack notifies: from the blocks, and from the top-level text too. */
 export function pingsOf({ text = "", blocks = [], link_names, parse }: Json): string[] {
   const findsNames = String(link_names) === "true" || parse === "full";
@@ -84,8 +94,11 @@ function pingsInBlock(node: Json): string[] {
   if (node.type === "user") return [node.user_id];
   if (node.type === "broadcast") return [node.range];
   if (node.type === "mrkdwn") return pingsInMarkup(node.text, !node.verbatim);
-  const children = [node.text, ...(node.elements ?? []), ...(node.fields ?? [])];
-  return children.filter((child) => typeof child === "object").flatMap(pingsInBlock);
+  return childrenOf(node).flatMap(pingsInBlock);
+}
+
+function childrenOf({ text, elements = [], fields = [] }: Json): Json[] {
+  return [text, ...elements, ...fields].filter((child) => typeof child === "object");
 }
 
 function pingsInMarkup(text: string, findsNames: boolean): string[] {

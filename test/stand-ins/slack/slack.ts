@@ -18,6 +18,8 @@ type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string }) & {
 export interface SlackWorld extends ChatWorld {
   /** Delivers an event exactly as given. */
   emit(event: Json): Promise<void>;
+  /** Asks the bot to open a new socket, as Slack does every few hours. */
+  refreshSockets(): void;
 }
 
 /** A Slack workspace on loopback, with Kapso's app installed from its manifest. */
@@ -65,6 +67,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
     rateLimit: (channel, seconds) => void faults.limitedUntil.set(channel, Date.now() + seconds * 1000),
     dropSockets: transport.drop,
     silenceSockets: transport.silence,
+    refreshSockets: transport.refresh,
 
     deleteChannel(channel) {
       workspace.channels.delete(channel);

@@ -13,9 +13,12 @@ export interface Transport {
   isListening(): Promise<boolean>;
   drop(): void;
   silence(): void;
+  refresh(): void;
 }
 
 const deadlineMs = 3000;
+/** Once it has been pinged, the SDK hangs up on a Slack that then stops for 30 seconds. */
+const pingEveryMs = 10_000;
 
 export function socketTransport(server: Server, tickets: Set<string>): Transport {
   const live: WebSocket[] = [];
@@ -28,7 +31,9 @@ export function socketTransport(server: Server, tickets: Set<string>): Transport
 
   sockets.on("connection", (socket) => {
     live.push(socket);
+    const pings = setInterval(() => live.includes(socket) && socket.ping(), pingEveryMs).unref();
     socket.on("error", () => {});
+    socket.on("close", () => clearInterval(pings));
     socket.on("close", () => live.includes(socket) && live.splice(live.indexOf(socket), 1));
     socket.on("ping", (data) => live.includes(socket) && socket.pong(data));
     socket.on("message", (data) => {
@@ -83,6 +88,10 @@ export function socketTransport(server: Server, tickets: Set<string>): Transport
     silence() {
       for (const socket of live.splice(0)) socket.pause();
     },
+
+    refresh() {
+      for (const socket of live) socket.send(JSON.stringify({ type: "disconnect", reason: "refresh_requested" }));
+    },
   };
 }
 
@@ -117,6 +126,7 @@ export function httpTransport(eventsUrl: string): Transport {
     },
     drop() {},
     silence() {},
+    refresh() {},
   };
 }
 

@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { running, saying } from "./installed.ts";
+
+test("a card is posted, edited in place and removed, and keeps its marker meanwhile", async () => {
+  const { slack, chat, thread } = await running();
+  const card = await chat.post(thread, { ...saying("open"), buttons: [{ label: "Done", action: "done" }] }, "card");
+  await chat.edit(card, saying("answered"), "card");
+
+  expect(slack.messages(thread)).toMatchObject([{ id: card.id, text: "answered", buttons: [], edits: 1 }]);
+  expect(await chat.markerOf(card)).toBe("card");
+
+  await chat.remove(card);
+  await chat.remove(card);
+  expect(slack.messages(thread)).toEqual([]);
+  await expect(chat.edit(card, saying("again"), "card")).rejects.toMatchObject({ kind: "message_gone" });
+});
+
+test.each(["top", "thread"] as const)("a post whose response was lost is there once, and found (%s)", async (at) => {
+  const { slack, chat, member, ...places } = await running();
+  const place = places[at];
+  const earlier = await chat.post(place, saying("earlier"), "card");
+  const chatter = async () => {
+    for (let n = 0; n < 20; n++) await slack.say(member, place, "more than a page", { deliver: "never" });
+  };
+  await chatter();
+  slack.loseNextResponse("post");
+  await expect(chat.post(place, saying("lost"), "card")).rejects.toMatchObject({ kind: "uncertain" });
+  await chatter();
+
+  const landed = slack.messages(place).filter(({ text }) => text === "lost");
+  expect(landed).toHaveLength(1);
+  expect(await chat.find(place, "card", earlier.at + 1)).toMatchObject([{ ...place, id: landed[0].id }]);
+  expect(await chat.find(place, "card", earlier.at)).toMatchObject([earlier, { id: landed[0].id }]);
+  expect(await chat.find(place, "another card", 0)).toEqual([]);
+});
+
+test("a server error is uncertain, and not retried here", async () => {
+  const { slack, chat, thread } = await running();
+  slack.failNext("post");
+  await expect(chat.post(thread, saying("hello"), "card")).rejects.toMatchObject({ kind: "uncertain" });
+  expect(slack.messages(thread)).toEqual([]);
+});
+
+test("a 429 gives its wait, and other channels go on", async () => {
+  const { slack, chat, root, top } = await running();
+  const elsewhere = { channel: slack.otherChannel, thread: null };
+  slack.rateLimit(top.channel, 600);
+
+  const refused = await chat.post(top, saying("held"), "a").catch((error) => error);
+  await expect(chat.edit(root, saying("held"), "a")).rejects.toMatchObject({ kind: "rate_limited" });
+  await chat.post(elsewhere, saying("through"), "b");
+
+  expect(refused.kind).toBe("rate_limited");
+  expect(refused.retryAfterMs).toBeGreaterThan(500_000);
+  expect(slack.messages(elsewhere)).toMatchObject([{ text: "through" }]);
+});
+
+test("a reply under a deleted message does not stay behind in the channel", async () => {
+  const { slack, chat, root, top, thread } = await running();
+  slack.deleteMessage(root);
+
+  await expect(chat.post(thread, saying("orphan"), "card")).rejects.toMatchObject({ kind: "thread_gone" });
+  await expect(chat.find(thread, "card", 0)).rejects.toMatchObject({ kind: "thread_gone" });
+  expect(slack.messages(top)).toEqual([]);
+});
+
+test("a channel that is gone or not joined takes no posts, and the person is still reached", async () => {
+  const { slack, chat, member, top } = await running();
+  expect(await chat.canPost(top.channel)).toBe(true);
+  slack.deleteChannel(top.channel);
+
+  for (const channel of [top.channel, slack.unjoinedChannel]) {
+    const place = { channel, thread: null };
+    expect(await chat.canPost(channel)).toBe(false);
+    await expect(chat.post(place, saying("hello"), "card")).rejects.toMatchObject({ kind: "channel_gone" });
+    await chat.whisper(place, member, saying("whispered"));
+  }
+  await chat.direct(member, saying("direct"));
+  expect(slack.directMessages(member).map(({ text }) => text)).toEqual(["whispered", "whispered", "direct"]);
+});
+
+test("reacting or attaching again changes nothing, even after a lost response", async () => {
+  const { slack, chat, root, top, thread } = await running();
+  const file = { name: "hit.txt", content: Buffer.from("401 — refusé") };
+  slack.loseNextResponse("attach");
+  await expect(chat.attach(thread, file)).rejects.toMatchObject({ kind: "uncertain" });
+  await chat.attach(thread, file);
+  for (const emoji of ["✅", "❌", "✅"] as const) await chat.react(root, emoji);
+
+  expect(slack.messages(thread)).toMatchObject([{ files: [{ name: "hit.txt", text: "401 — refusé" }] }]);
+  expect(slack.messages(top)).toMatchObject([{ reactions: ["✅", "❌"] }]);
+});
+
+test("a person's message is read as it stands now, and has no marker", async () => {
+  const { slack, chat, member, root, thread } = await running();
+  const reply = await slack.say(member, thread, "first");
+  await slack.edit(reply, "a < b");
+
+  expect(await chat.read(reply)).toMatchObject({ ...reply, user: member, text: "a < b" });
+  expect(await chat.markerOf(reply)).toBeNull();
+  expect(await chat.markerOf(root)).toBe("churn-7/item/1");
+  expect(await chat.read(root)).toBeNull();
+
+  slack.deleteMessage(reply);
+  expect(await chat.read(reply)).toBeNull();
+});
