@@ -17,6 +17,8 @@ export interface Wanted {
   transcript: string | null;
   /** Whether to bring in what people put in the campaign's `kapso_datasets/`. */
   datasets: boolean;
+  /** Lays the hidden files over the tree. For hold-out evaluations only: such a workspace cannot be saved. */
+  hidden?: boolean;
 }
 
 export interface Workspace {
@@ -28,6 +30,8 @@ export interface Workspace {
   writable: string[];
   /** Commits inside the cell, then pushes to new private refs. It may be called again later in the same run. */
   save(cell: Cell, what: Saving): Promise<Saved>;
+  /** Pushes the tree while the agent is still at work. It runs no hook, and leaves the agent's index and HEAD alone. */
+  snapshot(cell: Cell, secrets: string[]): Promise<SavedCode>;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
 }
@@ -40,12 +44,20 @@ export interface Saving {
   secrets: string[];
 }
 
-export interface Saved {
+export interface Saved extends SavedCode {
+  transcript: string;
+}
+
+export interface SavedCode {
   /** The commit on top of `Wanted.commit`, or that commit itself when nothing changed. */
   code: string;
-  transcript: string;
   /** Files that were not committed, each with the reason. */
-  leftOut: { path: string; reason: string }[];
+  leftOut: LeftOut[];
   /** The files in which a secret was found. Their changes are in no pushed commit. */
   leaked: string[];
+}
+
+export interface LeftOut {
+  path: string;
+  reason: string;
 }

@@ -1,0 +1,42 @@
+import { appendFile, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { look } from "./files.ts";
+
+/**
+ * One version of a file in `kapso_datasets/`. Git cannot tell whose it is, since a file that a person dropped there
+ * soon becomes tracked, and a checkout puts an agent's files beside it.
+ */
+const Version = z.object({
+  path: z.string(),
+  blob: z.string(),
+  /** For a person's file, the commit whose clone got a copy. Null for a file that Kapso itself put in the folder. */
+  copiedOnto: z.string().nullable(),
+});
+export type Version = z.infer<typeof Version>;
+
+/** Each path's versions, oldest first. */
+export async function readDatasetLedger(folder: string): Promise<Map<string, Version[]>> {
+  const text = (await look(ledger(folder))) ? await readFile(ledger(folder), "utf8") : "";
+  const versions = new Map<string, Version[]>();
+  // A line that a crash cut short has no closing brace.
+  for (const line of text.split("\n").filter((each) => /,"copiedOnto":(null|"\w+")}$/.test(each))) {
+    const version = Version.parse(JSON.parse(line));
+    versions.set(version.path, [...(versions.get(version.path) ?? []), version]);
+  }
+  return versions;
+}
+
+export async function recordDatasets(folder: string, versions: Version[]): Promise<void> {
+  const lines = versions.map(({ path, blob, copiedOnto }) => `\n${JSON.stringify({ path, blob, copiedOnto })}`);
+  if (lines.length > 0) await appendFile(ledger(folder), lines.join(""), { flush: true });
+}
+
+/** Once a person has supplied a path it stays theirs, even if they put the seed's content back. */
+export function isFromPerson(blob: string, versions: Version[] = []): boolean {
+  return versions.at(-1)?.copiedOnto !== null || !versions.some((each) => each.blob === blob && !each.copiedOnto);
+}
+
+function ledger(folder: string): string {
+  return join(folder, ".git/kapso-datasets.jsonl");
+}

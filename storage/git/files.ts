@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { createReadStream, type Stats } from "node:fs";
+import { lstat, readlink } from "node:fs/promises";
+import { join } from "node:path";
+
+/** What is at a path, with no link followed at its end. Null when nothing is. */
+export function look(path: string): Promise<Stats | null> {
+  return lstat(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ENOENT" || error.code === "ENOTDIR") return null;
+    throw error;
+  });
+}
+
+/** The id that git would give a file or a link. Null for anything else. */
+export async function blobId(path: string): Promise<string | null> {
+  const found = await look(path);
+  if (!found?.isFile() && !found?.isSymbolicLink()) return null;
+  const hash = createHash("sha1").update(`blob ${found.size}\0`);
+  const content = found.isFile() ? createReadStream(path) : [await readlink(path, "buffer")];
+  for await (const chunk of content) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** The link or file that stands where one of a path's folders should be. */
+export async function obstacle(root: string, path: string): Promise<string | null> {
+  let folder = root;
+  for (const name of path.split("/").slice(0, -1)) {
+    folder = join(folder, name);
+    const found = await look(folder);
+    if (!found) return null;
+    if (!found.isDirectory()) return folder;
+  }
+  return null;
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}

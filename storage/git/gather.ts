@@ -1,0 +1,164 @@
+import { access, constants, realpath } from "node:fs/promises";
+import { isAbsolute, join, posix, relative, resolve } from "node:path";
+import { InputError } from "../../config/input-error.ts";
+import { neverCommitted } from "../../src/code/never-committed.ts";
+import type { Source } from "../../src/service/ports.ts";
+import { isWithin } from "./files.ts";
+import { git } from "./git.ts";
+import { behindPointer } from "./lfs.ts";
+import { type Listing, listFolder } from "./listing.ts";
+import { type Committed, locate, type Standing } from "./locate.ts";
+import { commitOf } from "./remote.ts";
+import { unpack } from "./unpack.ts";
+
+export interface Seeding {
+  folder: string;
+  source: Source;
+  /** The hold-out's files and folders, from the top of the source. */
+  hidden: string[];
+  /** Absolute paths that are never taken. */
+  exclude: string[];
+  cacheDir: string;
+}
+
+/** A file to commit. `content` is where its bytes are, if the file itself is only an LFS pointer. */
+export interface Taken {
+  path: string;
+  content: string | null;
+}
+
+interface Gathered {
+  /** The folder that the paths start from. */
+  root: string;
+  visible: Taken[];
+  hidden: Taken[];
+  hiddenPaths: string[];
+  sourceCommit: string | null;
+  notes: string[];
+}
+
+/** Decides which of a source's files go into the seed, which are hidden, and what must be said about the rest. */
+export async function gather({ folder, source, cacheDir, ...asked }: Seeding, scratch: string): Promise<Gathered> {
+  const hidden = asked.hidden.map(hiddenPath);
+  const isHidden = ({ path }: { path: string }): boolean => hidden.some((each) => isWithin(each, path));
+  const found = await locate(source, cacheDir);
+  const root = found.kind === "standing" ? found.dir : join(scratch, "tree");
+  const excluded = await excludedPaths(found, [...asked.exclude, folder, cacheDir]);
+
+  const listing =
+    found.kind === "standing"
+      ? await listFolder(root, { cacheDir, always: hidden, exclude: excluded.map((path) => join(root, path)) })
+      : await unpack(found, scratch, cacheDir);
+  const files = listing.files.filter(({ path }) => !excluded.some((each) => isWithin(each, path)));
+  await checkHidden(root, hidden, files);
+
+  const { taken, notes } = await sift(root, { ...listing, files });
+  const paths = new Set(taken.map(({ path }) => path));
+  const anyNew = files.some(({ path, untracked }) => untracked && paths.has(path));
+  const start = found.kind === "standing" ? await describe(found, anyNew) : { sourceCommit: found.commit, notes: [] };
+  return {
+    root,
+    visible: taken.filter((file) => !isHidden(file)),
+    hidden: taken.filter(isHidden),
+    hiddenPaths: hidden,
+    sourceCommit: start.sourceCommit,
+    notes: [...start.notes, ...notes],
+  };
+}
+
+async function sift(root: string, { files, missing }: Listing): Promise<{ taken: Taken[]; notes: string[] }> {
+  const taken: Taken[] = [];
+  const leftOut = new Map<string, Set<string>>();
+  const pointers: string[] = [];
+  const leaveOut = ({ path, reason }: { path: string; reason: string }): void => {
+    leftOut.set(reason, (leftOut.get(reason) ?? new Set<string>()).add(path));
+  };
+
+  missing.forEach(leaveOut);
+  for (const file of files) {
+    const { path } = file;
+    const readable = file.link || (await isReadable(join(root, path)));
+    const lfs = readable ? await behindPointer(root, file) : null;
+    const refusal = neverCommitted(path, lfs?.size ?? file.size);
+    if (refusal || !readable) {
+      leaveOut(refusal ?? { path, reason: "the hub's user may not read it" });
+      continue;
+    }
+    taken.push({ path, content: lfs?.content ?? null });
+    if (lfs && !lfs.content) pointers.push(path);
+  }
+
+  const notes = [...leftOut].map(([reason, paths]) => `Left out ${some([...paths])}: ${reason}.`);
+  if (pointers.length > 0) {
+    notes.push(
+      `Only the LFS pointer of ${some(pointers)} was available. Install git-lfs; in a local source, run git lfs pull.`,
+    );
+  }
+  return { taken, notes };
+}
+
+async function describe(
+  { dir, repository }: Standing,
+  anyNew: boolean,
+): Promise<Pick<Gathered, "sourceCommit" | "notes">> {
+  const taken = "so it was taken as it stands, less ignored files.";
+  if (!repository) return { sourceCommit: null, notes: [`The source is not a git repository, ${taken}`] };
+  const sourceCommit = await commitOf(dir, "HEAD");
+  if (!sourceCommit) return { sourceCommit, notes: [`The source has no commits, ${taken}`] };
+
+  const changed = anyNew || (await git(dir, ["status", "--porcelain", "--untracked-files=no", "--", "."])) !== "";
+  const facts = [
+    ...(repository.prefix ? [`is the folder ${repository.prefix} of a larger repository`] : []),
+    ...(changed ? ["has uncommitted changes"] : []),
+  ];
+  return { sourceCommit, notes: facts.length > 0 ? [`The source ${facts.join(" and ")}, ${taken}`] : [] };
+}
+
+function hiddenPath(written: string): string {
+  const path = posix.normalize(written).replace(/\/$/, "");
+  if (isAbsolute(written) || path === "." || isWithin("..", path) || /\p{Cc}/u.test(path)) {
+    throw new InputError(`holdout.paths: "${written}" is not inside the repository. Name a file or folder in it.`);
+  }
+  return path;
+}
+
+/** A mistyped path, or one that is only a link, would leave the hold-out in plain sight. */
+async function checkHidden(root: string, hidden: string[], files: Listing["files"]): Promise<void> {
+  for (const each of hidden) {
+    const matches = files.filter(({ path }) => isWithin(each, path));
+    if (matches.length === 0) {
+      throw new InputError(
+        `holdout.paths: the source has no file at "${each}". Name a file or folder, with no wildcards.`,
+      );
+    }
+    if (!matches.some(({ path, link }) => link && path === each)) continue;
+    const target = relative(root, await realpath(join(root, each)).catch(() => join(root, each)));
+    if (!isWithin("..", target) && !hidden.some((other) => isWithin(other, target))) {
+      throw new InputError(
+        `holdout.paths: "${each}" is a link to "${target}", which agents would see. Add that path too.`,
+      );
+    }
+  }
+}
+
+/** Those of the absolute paths that lie inside a local source, from its top. A link counts as well as its target. */
+async function excludedPaths(found: Standing | Committed, paths: string[]): Promise<string[]> {
+  const origin = found.kind === "standing" ? found : found.origin;
+  if (!("dir" in origin)) return [];
+  const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+  return [...paths, ...real]
+    .map((path) => relative(origin.dir, resolve(path)))
+    .filter((path) => path !== "" && !isWithin("..", path));
+}
+
+function isReadable(path: string): Promise<boolean> {
+  return access(path, constants.R_OK).then(
+    () => true,
+    () => false,
+  );
+}
+
+function some(paths: string[]): string {
+  const more = paths.length > 5 ? ` and ${paths.length - 5} more` : "";
+  return paths.slice(0, 5).join(", ") + more;
+}

@@ -1,0 +1,121 @@
+import { appendFile, mkdir, readdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError } from "../../config/input-error.ts";
+import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
+import { DATASETS } from "../../src/code/never-committed.ts";
+import type { Seed } from "../../src/service/ports.ts";
+import { recordDatasets } from "./dataset-ledger.ts";
+import { look } from "./files.ts";
+import { gather, type Seeding, type Taken } from "./gather.ts";
+import { git, gitEach, gitLine } from "./git.ts";
+import { inTurn } from "./locks.ts";
+import { treeEntries } from "./trees.ts";
+
+/** Holds the work of seeding. While it exists, the folder is a half-made one of Kapso's and may be made again. */
+const SCRATCH = "kapso-seeding";
+const RECEIPT = "kapso-seed.json";
+const Receipt = z.object({ commit: z.string(), sourceCommit: z.string().nullable(), notes: z.array(z.string()) });
+
+/** Makes a campaign's repository. Called again, it finishes a seed that was cut short, or returns the finished one. */
+export function seedFolder(seeding: Seeding): Promise<Seed> {
+  return inTurn(seeding.folder, async () => {
+    const folder = await claim(seeding.folder);
+    const receipt = join(folder, ".git", RECEIPT);
+    const scratch = join(folder, ".git", SCRATCH);
+
+    if (!(await look(receipt))) {
+      const seed = await commitSource({ ...seeding, folder }, scratch).catch(async (error) => {
+        await rm(join(folder, ".git"), { recursive: true, force: true });
+        throw error;
+      });
+      await writeFile(join(scratch, RECEIPT), JSON.stringify(seed), { flush: true });
+      await rename(join(scratch, RECEIPT), receipt);
+    }
+    if (await look(scratch)) {
+      await git(folder, ["read-tree", "--reset", "-u", "main"]);
+      await mkdir(join(folder, DATASETS), { recursive: true });
+      await rm(scratch, { recursive: true });
+    }
+    return Receipt.parse(JSON.parse(await readFile(receipt, "utf8")));
+  });
+}
+
+async function claim(folder: string): Promise<string> {
+  const namesIn = (dir: string): Promise<string[]> => readdir(dir).catch(() => ["a file"]);
+  await mkdir(folder, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(`Could not make the folder ${folder} (${error.code}). Choose another with --output.`);
+  });
+  const names = (await namesIn(folder)).filter((name) => name !== ".kapso");
+  const inGit = names.includes(".git") ? await namesIn(join(folder, ".git")) : [];
+  const ours = inGit.includes(SCRATCH) || inGit.includes(RECEIPT);
+  if (!ours && (inGit.length > 0 || names.some((name) => name !== ".git"))) {
+    throw new InputError(`${folder} is not empty. Choose a new or empty folder with --output.`);
+  }
+  return realpath(folder);
+}
+
+async function commitSource(seeding: Seeding, scratch: string): Promise<Seed> {
+  const { folder } = seeding;
+  await initialise(folder, scratch);
+  const { root, visible, hidden, hiddenPaths, sourceCommit, notes } = await gather(seeding, scratch);
+
+  async function commit(ref: string, files: Taken[], message: string): Promise<string> {
+    const tree = await writeTree(root, files, {
+      GIT_DIR: join(folder, ".git"),
+      GIT_WORK_TREE: root,
+      GIT_INDEX_FILE: join(scratch, `${ref.replaceAll("/", "-")}.index`),
+    });
+    const id = await gitLine(folder, ["commit-tree", "-m", message, tree]);
+    await git(folder, ["-c", "core.fsync=reference", "update-ref", ref, id]);
+    return id;
+  }
+
+  const seed = await commit("refs/heads/main", visible, `Start from ${sourceCommit ?? "the source folder"}`);
+  if (hiddenPaths.length > 0) await commit(HIDDEN_REF, hidden, `Hold-out\n\n${hiddenPaths.join("\n")}`);
+  // One pack costs one sync where loose objects would cost thousands, and is quicker to clone from.
+  await git(folder, ["repack", "-a", "-d", "-n", "--window=0"]);
+  await appendFile(join(folder, ".git/config"), CONFIG, { flush: true });
+
+  const datasets = await treeEntries(folder, ["main", "--", `${DATASETS}/`]);
+  await recordDatasets(
+    folder,
+    datasets.map(({ name, id }) => ({ path: name, blob: id, copiedOnto: null })),
+  );
+  return { commit: seed, sourceCommit, notes };
+}
+
+/** A push into the folder reads these, whoever starts it. */
+const CONFIG = `[core]
+\tfsync = objects,reference
+\tfsyncMethod = batch
+[receive]
+\tautogc = false
+`;
+
+async function initialise(folder: string, scratch: string): Promise<void> {
+  const gitDir = join(folder, ".git");
+  await mkdir(scratch, { recursive: true });
+  for (const dir of [gitDir, scratch]) {
+    const stale = (await readdir(dir)).filter((name) => name !== SCRATCH);
+    await Promise.all(stale.map((name) => rm(join(dir, name), { recursive: true })));
+  }
+  await git(folder, ["init", "--initial-branch=main", "--object-format=sha1"], { env: { GIT_TEMPLATE_DIR: "" } });
+  await mkdir(join(gitDir, "info"), { recursive: true });
+  await writeFile(join(gitDir, "info/exclude"), ".kapso/\n", { flush: true });
+  await writeFile(join(gitDir, "info/attributes"), VERBATIM, { flush: true });
+}
+
+async function writeTree(root: string, files: Taken[], env: Record<string, string>): Promise<string> {
+  const paths = files.map(({ path }) => path);
+  await gitEach(root, ["update-index", "--add", "-z", "--stdin"], paths, env);
+
+  const entries: string[] = [];
+  for (const { path, content } of files) {
+    if (content === null) continue;
+    const mode = ((await look(join(root, path)))?.mode ?? 0) & 0o100 ? "100755" : "100644";
+    entries.push(`${mode} ${await gitLine(root, ["hash-object", "-w", "--no-filters", content], { env })}\t${path}`);
+  }
+  await gitEach(root, ["update-index", "-z", "--index-info"], entries, env);
+  return gitLine(root, ["write-tree"], { env });
+}

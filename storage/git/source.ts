@@ -1,0 +1,52 @@
+import { createReadStream } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { InputError } from "../../config/input-error.ts";
+import type { Source } from "../../src/service/ports.ts";
+import { isWithin, look } from "./files.ts";
+import { gitBytes, gitLine, gitList } from "./git.ts";
+import { listFolder } from "./listing.ts";
+import { type Committed, locate } from "./locate.ts";
+
+export { isRemote } from "./locate.ts";
+
+/** One byte over 1 MB, so that the caller can tell a file that is too long. */
+const MAX_READ_BYTES = 1024 * 1024 + 1;
+
+/** The start of one of a source's files, or null when there is no such file. */
+export async function readSourceFile(source: Source, name: string, cacheDir: string): Promise<Uint8Array | null> {
+  const found = await locate(source, cacheDir);
+  return found.kind === "standing" ? readStanding(found.dir, name) : readCommitted(found, name);
+}
+
+/** The paths of a source's files, sorted, less ignored ones. */
+export async function listSourceFiles(source: Source, cacheDir: string): Promise<string[]> {
+  const found = await locate(source, cacheDir);
+  if (found.kind === "committed") {
+    return gitList(found.gitDir, ["ls-tree", "-r", "-z", "--name-only", `${found.commit}:${found.prefix}`]);
+  }
+  const { files } = await listFolder(found.dir, { cacheDir });
+  return files.map(({ path }) => path).sort();
+}
+
+async function readStanding(dir: string, name: string): Promise<Uint8Array | null> {
+  const path = await realpath(join(dir, name)).catch(() => null);
+  if (!path || !(await look(path))?.isFile()) return null;
+  if (!isWithin(dir, path)) throw leadsOutside(name);
+  return buffer(createReadStream(path, { end: MAX_READ_BYTES - 1 })).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(`Could not read ${path} (${error.code}). Let the hub's user read it.`);
+  });
+}
+
+async function readCommitted({ gitDir, commit, prefix }: Committed, name: string): Promise<Uint8Array | null> {
+  const input = `${commit}:${prefix}${name}\n`;
+  const answer = await gitLine(gitDir, ["cat-file", "--batch-check", "--follow-symlinks"], { input });
+  if (answer.startsWith("symlink ")) throw leadsOutside(name);
+  const blob = /^(\w+) blob \d+$/.exec(answer)?.[1];
+  return blob ? gitBytes(gitDir, ["cat-file", "blob", blob], { maxBytes: MAX_READ_BYTES }) : null;
+}
+
+function leadsOutside(name: string): InputError {
+  return new InputError(`${name} leads outside the repository. Put the file itself there.`);
+}

@@ -1,0 +1,106 @@
+import { appendFile, mkdir, readFile, rename, rm, rmdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { DATASETS, neverCommitted } from "../../src/code/never-committed.ts";
+import { isFromPerson, readDatasetLedger, recordDatasets } from "./dataset-ledger.ts";
+import { blobId, isWithin, look, obstacle } from "./files.ts";
+import { gitEach, gitLine } from "./git.ts";
+import { type Change, treeChanges } from "./trees.ts";
+
+/**
+ * Brings the folder's files to a commit, then lets `moveHead` catch up. Returns the paths that were left as a person
+ * had them. `git checkout` will not do: it refuses over a dropped file, deletes one that has become tracked, and when
+ * killed leaves files that look like somebody's edits.
+ */
+export async function bringFilesTo(
+  folder: string,
+  commit: string,
+  moveHead: () => Promise<unknown>,
+): Promise<string[]> {
+  // Names the commits that interrupted checkouts were heading for. Their files are Kapso's own, like HEAD's.
+  const journal = join(folder, ".git/kapso-checkouts");
+  const interrupted = (await readFile(journal, "utf8").catch(() => "")).match(/^\w{40}$/gm) ?? [];
+  const starts = new Set([await gitLine(folder, ["rev-parse", "HEAD"]), ...interrupted]);
+  starts.delete(commit);
+  const changes = (await Promise.all([...starts].map((start) => treeChanges(folder, start, commit)))).flat();
+
+  await appendFile(journal, `\n${commit}\n`, { flush: true });
+  const kept = await apply(folder, changes);
+  await moveHead();
+  await mkdir(join(folder, DATASETS), { recursive: true });
+  await rm(journal);
+  return kept;
+}
+
+async function apply(folder: string, changes: Change[]): Promise<string[]> {
+  const wanted = [...new Map(changes.map((change) => [change.path, change])).values()];
+  const isEdited = await editDetector(folder, changes);
+  const kept: string[] = [];
+  const writes: Change[] = [];
+
+  // Deletions come first, since a file may give way to a folder of the same name.
+  for (const change of wanted.filter(({ path }) => !neverCommitted(path, 0))) {
+    const blocked = await obstacle(folder, change.path);
+    const blob = blocked ? null : await blobId(join(folder, change.path));
+    if (blob !== null && isEdited(change, blob)) {
+      if (blob !== change.after) kept.push(change.path);
+    } else if (!isDeletion(change)) writes.push(change);
+    else if (blob !== null) await deleteFile(folder, change.path);
+  }
+
+  const entries = [...wanted.filter(isDeletion), ...wanted.filter((change) => !isDeletion(change))];
+  const lines = entries.map(({ mode, after, path }) => `${mode} ${after}\t${path}`);
+  await gitEach(folder, ["update-index", "-z", "--index-info"], lines);
+  return [...kept, ...(await writeFiles(folder, writes))].sort();
+}
+
+async function editDetector(folder: string, changes: Change[]): Promise<(change: Change, blob: string) => boolean> {
+  const datasets = await readDatasetLedger(folder);
+  const known = new Set(changes.flatMap(({ path, before, after }) => [before + path, after + path]));
+  return ({ path }, blob) =>
+    isWithin(DATASETS, path) ? isFromPerson(blob, datasets.get(path)) : !known.has(blob + path);
+}
+
+/** Each file is written aside and moved into place, so none is ever half there. Returns those that had no room. */
+async function writeFiles(folder: string, writes: Change[]): Promise<string[]> {
+  const aside = join(folder, ".git/kapso-checkout");
+  await rm(aside, { recursive: true, force: true });
+  const paths = writes.map(({ path }) => path);
+  await gitEach(folder, ["checkout-index", "--prefix=.git/kapso-checkout/", "-z", "--stdin"], paths);
+  const datasets = writes.filter(({ path }) => isWithin(DATASETS, path));
+  await recordDatasets(
+    folder,
+    datasets.map(({ path, after }) => ({ path, blob: after, copiedOnto: null })),
+  );
+
+  const blocked: string[] = [];
+  for (const path of paths) {
+    if (await makeRoom(folder, path)) await rename(join(aside, path), join(folder, path));
+    else blocked.push(path);
+  }
+  await rm(aside, { recursive: true, force: true });
+  return blocked;
+}
+
+async function makeRoom(folder: string, path: string): Promise<boolean> {
+  if (await obstacle(folder, path)) return false;
+  const target = join(folder, path);
+  await mkdir(dirname(target), { recursive: true });
+  return (await look(target))?.isDirectory() ? removeIfEmpty(target) : true;
+}
+
+async function deleteFile(folder: string, path: string): Promise<void> {
+  await rm(join(folder, path));
+  let parent = dirname(path);
+  while (parent !== "." && parent !== DATASETS && (await removeIfEmpty(join(folder, parent)))) parent = dirname(parent);
+}
+
+function removeIfEmpty(dir: string): Promise<boolean> {
+  return rmdir(dir).then(
+    () => true,
+    () => false,
+  );
+}
+
+function isDeletion({ mode }: Change): boolean {
+  return mode === "000000";
+}

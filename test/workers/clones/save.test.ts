@@ -1,0 +1,184 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { everyObject, git, read, write } from "../../support/repos.ts";
+import { hub } from "./hub.ts";
+
+const SECRET = "dummy-4f9a1c7e2b8d6035";
+
+test.for(["bubblewrap", "none"] as const)(
+  "a save is one commit by Kapso, and a later run resumes it (%s)",
+  async (mode) => {
+    const { open, folder, seed, runRefs } = await hub({ "model.py": "v1\n", "old.py": "" }, { mode });
+    const first = await open();
+    await first.sh(`echo v2 > model.py; git commit -qam mine; rm old.py; echo hello > "$SESSION/turns"
+    echo 'echo ran' > run.sh; chmod +x run.sh; ln -s model.py link; git config commit.gpgSign true`);
+    const saved = await first.save({ message: "Try a forest" });
+    await first.remove();
+
+    expect(git(folder, "log", "-1", "--format=%an %cn %G? %P %s", saved.code)).toBe(
+      `Kapso Kapso N ${seed} Try a forest`,
+    );
+    expect(runRefs()).toEqual(["refs/kapso/runs/s0-1/1/code", "refs/kapso/runs/s0-1/1/transcript"]);
+    expect(git(folder, "branch", "--format=%(refname:short)")).toBe("main");
+    expect(existsSync(first.clone)).toBe(false);
+
+    const second = await open({ commit: saved.code, transcript: saved.transcript });
+    expect(await second.sh('git status -sb; ls; ./run.sh; cat link "$SESSION/turns"')).toBe(
+      "## generic_exp_0\nlink\nmodel.py\nrun.sh\nran\nv2\nhello",
+    );
+    expect(everyObject(second.clone)).not.toContain("hello");
+  },
+);
+
+test("with nothing changed, or for a session that only reads, the code is the base", async () => {
+  const { open, seed, show } = await hub();
+  const run = await open();
+  expect(await run.save()).toMatchObject({ code: seed, leftOut: [], leaked: [] });
+
+  await run.sh('echo v2 > model.py; echo idea > "$SESSION/turns"');
+  const saved = await run.save({ code: false });
+  expect(saved.code).toBe(seed);
+  expect(show(saved.transcript, "turns")).toBe("idea");
+});
+
+test("the plan, the change log, datasets and what was added by force outlast ignore rules", async () => {
+  const { open, paths } = await hub({ ".gitignore": "*.md\n*.csv\n*.bin\nkapso_datasets/\n" });
+  const run = await open();
+  await run.sh(`mkdir -p kapso_datasets/raw node_modules __pycache__; echo private.txt >> .git/info/exclude
+    touch PLAN.md NOTES.md changes.log train.log kapso_datasets/raw/a.csv b.csv node_modules/x __pycache__/y private.txt
+    touch forced.bin other.bin; git add -f forced.bin`);
+
+  expect(paths((await run.save()).code)).toEqual([
+    ".gitignore",
+    "PLAN.md",
+    "changes.log",
+    "forced.bin",
+    "kapso_datasets/raw/a.csv",
+  ]);
+});
+
+test("huge files, env files and .kapso/ are left out with a notice, even if the agent committed them", async () => {
+  const { open, paths, show } = await hub({ "grows.bin": "small" });
+  const run = await open();
+  await run.sh(`mkdir .kapso; touch .kapso/a .kapso/b .env .env.example; git add -A; git commit -qm mine
+    truncate -s 2G checkpoint.pt; truncate -s 101M grows.bin`);
+  const { code, leftOut } = await run.save();
+
+  expect(paths(code)).toEqual([".env.example", "grows.bin"]);
+  expect(show(code, "grows.bin")).toBe("small");
+  expect(Object.fromEntries(leftOut.map(({ path, reason }) => [path, reason]))).toEqual({
+    ".env": "env files are never committed",
+    ".kapso/": "Kapso keeps its own record under that name",
+    "checkpoint.pt": "over the limit of 100 MB a file",
+    "grows.bin": "over the limit of 100 MB a file",
+  });
+});
+
+test.for([
+  ["switches branch", "git switch -qc other; echo v2 > model.py; git commit -qam x", "v2"],
+  ["leaves a lock", "echo v2 > model.py; touch .git/index.lock", "v2"],
+  ["hides a change from its index", "git update-index --assume-unchanged model.py; echo v2 > model.py", "v2"],
+  ["deletes its repository", "echo v2 > model.py; rm -rf .git", "v2"],
+  ["breaks its config", "echo v2 > model.py; echo '[' > .git/config", "v2"],
+  [
+    "leaves a merge half done",
+    `git switch -qc other; echo a > model.py; git commit -qam a; git switch -q -
+     echo b > model.py; git commit -qam b; ! git merge other`,
+    "<<<<<<< HEAD\nb\n=======\na\n>>>>>>> other",
+  ],
+])("the files are saved when the agent %s", async ([, script = "", content]) => {
+  const { open, show, folder, seed } = await hub();
+  const run = await open();
+  await run.sh(script);
+  const { code } = await run.save();
+
+  expect(show(code, "model.py")).toBe(content);
+  expect(git(folder, "rev-parse", `${code}^@`)).toBe(seed);
+});
+
+test("nested repositories are saved as files, under their own ignore rules", async () => {
+  const { open, paths } = await hub({ vendor: "was a file" });
+  const run = await open();
+  await run.sh(`rm vendor; git init -q vendor; git init -q vendor/inner; git init -q empty; git init -q kapso_datasets/set
+    echo built > vendor/.gitignore; touch vendor/a.py vendor/built vendor/inner/b.py kapso_datasets/set/rows.log
+    git init -q lib; cd lib; touch c.py; git add .; git -c user.name=a -c user.email=a@localhost commit -qm x
+    cd ..; git add lib`);
+
+  expect(paths((await run.save()).code)).toEqual([
+    "kapso_datasets/set/rows.log",
+    "lib/c.py",
+    "vendor/.gitignore",
+    "vendor/a.py",
+    "vendor/inner/b.py",
+  ]);
+});
+
+test("odd names, line ends, and folders that became links or files come back as they were", async () => {
+  const { open } = await hub({ ".gitattributes": "* text=auto\n", "a/x": "", "b/x": "", c: "" });
+  const run = await open();
+  await run.sh(`mv a moved; ln -s moved a; rm -r b c; touch b; mkdir c; printf 'one\\r\\n' > c/dos.txt
+    touch ./-rf ':(top)*' 'two\nlines' 'naïve' "$(printf 'latin\\351')"; mkfifo pipe`);
+  const { code } = await run.save();
+  const listing = "find . -name .git -prune -o ! -name pipe -printf '%y %p\\n' | sort | od -c; od -c c/dos.txt";
+
+  expect(await (await open({ commit: code })).sh(listing)).toBe(await run.sh(listing));
+});
+
+test("a file with a secret is reported and its change is not pushed; the rest is", async () => {
+  const { open, folder, paths, show } = await hub();
+  const run = await open();
+  write(run.clone, {
+    "model.py": `key = "${SECRET}"`,
+    "encoded.txt": btoa(`user:${SECRET}`),
+    "large.bin": Buffer.concat([Buffer.alloc(4 * 1024 * 1024 - 5), Buffer.from(SECRET)]),
+    [`${SECRET}.txt`]: "",
+    "fine.py": "",
+  });
+  await run.sh(`echo ${SECRET} > brief.txt; git add brief.txt; git commit -qm oops; git rm -q brief.txt`);
+  const { code, leaked } = await run.save({ secrets: [SECRET], message: `Use ${SECRET}` });
+
+  expect(leaked).toEqual(["[secret].txt", "encoded.txt", "large.bin", "model.py"]);
+  expect(paths(code)).toEqual(["fine.py", "model.py"]);
+  expect(show(code, "model.py")).toBe("v1");
+  expect(everyObject(folder)).not.toContain(SECRET);
+});
+
+test("a secret that a file held from the start does not count against its editor", async () => {
+  const { open } = await hub({ "compose.yaml": `password: ${SECRET}\n` });
+  const run = await open();
+  await run.sh("echo 'port: 1' >> compose.yaml; cp compose.yaml copy.yaml");
+
+  expect((await run.save({ secrets: [SECRET] })).leaked).toEqual(["copy.yaml"]);
+});
+
+test("the transcript is masked, keeps binary files whole, and follows no link", async () => {
+  const { open, folder } = await hub();
+  const run = await open();
+  const binary = (text: string) => Buffer.concat([Buffer.from([0xff, 0xfe, 0]), Buffer.from(text)]);
+  write(run.sessionDir, { "a/turns.log": `é ${SECRET}`, state: binary(SECRET), ".gitignore": "*" });
+  await run.sh(`ln -s "${folder}/model.py" "$SESSION/link"`);
+  const { transcript, leftOut } = await run.save({ secrets: [SECRET] });
+
+  const next = await open({ transcript });
+  expect(read(next.sessionDir, "a/turns.log")).toBe("é [secret]");
+  expect(await next.sh('base64 "$SESSION/state"')).toBe(binary("[secret]").toString("base64"));
+  expect(await next.sh('ls "$SESSION"')).toBe("a\nstate");
+  expect(leftOut.map(({ path }) => path)).toEqual(["$KAPSO_SESSION_DIR/link"]);
+  expect(read(run.sessionDir, "a/turns.log")).toContain(SECRET);
+});
+
+test("a snapshot runs no hook, leaves the agent's repository alone, and has refs of its own", async () => {
+  const { open, show, runRefs } = await hub();
+  const run = await open();
+  await run.sh(`echo v2 > model.py; git add model.py; echo v3 > model.py
+    echo 'touch hook-ran' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`);
+  const state = "find . -type f | sort | xargs cksum";
+  const before = await run.sh(state);
+
+  const { code } = await run.snapshot();
+  expect(show(code, "model.py")).toBe("v3");
+  expect(await run.sh(state)).toBe(before);
+
+  await Promise.all([run.snapshot(), run.save()]);
+  expect(runRefs().map((ref) => ref.split("s0-1/")[1])).toEqual(["1/code", "2/code", "3/code", "3/transcript"]);
+});

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { neverCommitted } from "../../src/code/never-committed.ts";
+import { ABSENT, type Change, changesBetween, sizesOf } from "./changes.ts";
+import { git, joinList } from "./git.ts";
+import { findLeaks } from "./leaks.ts";
+import type { LeftOut, SavedCode } from "./workspace.ts";
+
+interface Arrival {
+  bundle: string;
+  base: string;
+  message: string;
+  secrets: string[];
+}
+
+/**
+ * Takes a bundle from the cell into the vault. The agent's hook ran where the bundle was made, so nothing in it is
+ * trusted: the commit to push is built afresh on the base, from those changes that pass.
+ */
+export async function admit(vault: string, { bundle, base, message, secrets }: Arrival): Promise<SavedCode> {
+  await git(vault, ["fetch", "--quiet", "--no-tags", "--no-auto-gc", bundle, "+refs/heads/save:refs/heads/arrived"]);
+  const changes = await changesBetween(vault, base, "arrived");
+  const sizes = await sizesOf(
+    vault,
+    changes.map(({ after }) => after.id),
+  );
+
+  const leftOut: LeftOut[] = [];
+  const allowed = changes.filter(({ path, after }) => {
+    if (after.mode === ABSENT) return true;
+    const size = sizes.get(after.id);
+    const refusal = size === undefined ? { path, reason: "it is not a file" } : neverCommitted(path, size);
+    if (refusal) leftOut.push(refusal);
+    return !refusal;
+  });
+  const leaks = new Set(await findLeaks(vault, allowed, secrets));
+  const passed = allowed.filter((change) => !leaks.has(change));
+
+  const code = passed.length > 0 ? await commit(vault, base, passed, message) : base;
+  return { code, leftOut, leaked: [...leaks].map(({ path }) => path) };
+}
+
+async function commit(vault: string, base: string, changes: Change[], message: string): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(vault, "admitted.index") };
+  const entries = changes.map(({ raw, after }) => `${after.mode} ${after.id}\t${raw}`);
+  await git(vault, ["read-tree", base], { env });
+  await git(vault, ["update-index", "--replace", "-z", "--index-info"], { env, input: joinList(entries) });
+  const tree = await git(vault, ["write-tree"], { env });
+  return git(vault, ["commit-tree", "-p", base, tree], { input: Buffer.from(`${message.replaceAll("\0", "")}\n`) });
+}

@@ -1,0 +1,67 @@
+import { execa } from "execa";
+import { git, gitSetting, readable } from "./git.ts";
+
+export const ABSENT = "000000";
+export const LINK = "120000";
+export const EXECUTABLE = "100755";
+
+export interface Version {
+  mode: string;
+  id: string;
+}
+
+export interface Change {
+  path: string;
+  /** The path's own bytes, to hand back to git. */
+  raw: string;
+  before: Version;
+  after: Version;
+}
+
+export async function changesBetween(gitDir: string, from: string, to: string): Promise<Change[]> {
+  const listed = await git(gitDir, ["diff-tree", "-r", "-z", from, to, "--"]);
+  return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
+    ([, oldMode = "", mode = "", oldId = "", id = "", raw = ""]) => ({
+      path: readable(raw),
+      raw,
+      before: { mode: oldMode, id: oldId },
+      after: { mode, id },
+    }),
+  );
+}
+
+/** Each object's size, by its id. */
+export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string, number>> {
+  const listed = await git(gitDir, ["cat-file", "--batch-check"], { input: lines(ids) });
+  return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = "", size]) => [id, Number(size)]));
+}
+
+/** Reads blobs one after another through one process, holding one at a time. */
+export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<[id: string, content: Buffer]> {
+  const sizes = [...(await sizesOf(gitDir, ids))];
+  const input = lines(sizes.map(([id]) => id));
+  const reader = execa("git", ["cat-file", "--batch="], { ...gitSetting(gitDir, { input }), buffer: false });
+  const chunks: AsyncIterator<Uint8Array> = reader.iterable({ binary: true });
+  let rest: Uint8Array = new Uint8Array();
+  try {
+    for (const [id, size] of sizes) {
+      // With an empty format, git puts a line break on each side of the content.
+      const framed = Buffer.alloc(size + 2);
+      for (let filled = 0; filled < framed.length; ) {
+        if (rest.length === 0) rest = (await chunks.next()).value;
+        const piece = rest.subarray(0, framed.length - filled);
+        framed.set(piece, filled);
+        filled += piece.length;
+        rest = rest.subarray(piece.length);
+      }
+      yield [id, framed.subarray(1, -1)];
+    }
+  } finally {
+    reader.kill();
+    await reader.catch(() => {});
+  }
+}
+
+function lines(ids: string[]): Buffer {
+  return Buffer.from(ids.map((id) => `${id}\n`).join(""));
+}

@@ -1,0 +1,51 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { mask } from "../../src/secrets/mask.ts";
+import type { Cell } from "../sandbox/sandbox.ts";
+import { addFiles } from "./add-files.ts";
+import { admit } from "./admit.ts";
+import { git } from "./git.ts";
+import { passHook } from "./hook.ts";
+import { type RunFolder, removeTree } from "./run-folder.ts";
+import { openStage } from "./stage.ts";
+import type { SavedCode } from "./workspace.ts";
+
+interface Committing {
+  base: string;
+  message: string;
+  secrets: string[];
+  runHook: boolean;
+}
+
+/** Turns the clone's files into one commit on the base, in the vault. The agent's own commits are not kept. */
+export async function commitCode(folder: RunFolder, cell: Cell, what: Committing): Promise<SavedCode> {
+  const { base, secrets, runHook } = what;
+  const stage = await openStage(folder, cell, base);
+  const bundle = join(folder.path, "save.bundle");
+  try {
+    const baseTree = await git(folder.vault, ["rev-parse", `${base}^{tree}`]);
+    const added = await addFiles(stage);
+    const { tree, leftOut } = runHook && added.tree !== baseTree ? await passHook(stage, cell, added) : added;
+    if (tree === baseTree) return forPeople({ code: base, leftOut, leaked: [] }, secrets);
+
+    await stage.git([
+      "update-ref",
+      "refs/heads/save",
+      await stage.git(["commit-tree", "-p", base, "-m", "Save", tree]),
+    ]);
+    await stage.bundle(["refs/heads/save", `^${base}`], bundle);
+    const admitted = await admit(folder.vault, { bundle, base, secrets, message: mask(what.message, secrets) });
+    return forPeople({ ...admitted, leftOut: [...leftOut, ...admitted.leftOut] }, secrets);
+  } finally {
+    await Promise.all([removeTree(stage.gitDir), rm(bundle, { force: true })]);
+  }
+}
+
+function forPeople({ code, leftOut, leaked }: SavedCode, secrets: string[]): SavedCode {
+  const reasons = new Map(leftOut.map(({ path, reason }) => [mask(path, secrets), reason]));
+  return {
+    code,
+    leftOut: [...reasons].map(([path, reason]) => ({ path, reason })),
+    leaked: leaked.map((path) => mask(path, secrets)),
+  };
+}

@@ -1,0 +1,77 @@
+import { closeSync, constants, existsSync, openSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+
+/** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
+export interface RunFolder {
+  path: string;
+  clone: string;
+  home: string;
+  session: string;
+  /** The worker's own repository, through which every fetch and push goes. */
+  vault: string;
+  /** Marks the folder as the only copy of someone's work, or with null takes the mark off. */
+  keep(why: string | null): Promise<void>;
+  /** Gives the folder up, and removes it unless it is kept. */
+  leave(): Promise<void>;
+}
+
+const KEPT = "KEPT.txt";
+/** A named pipe that the owner holds open. Unlike a process id it dies with its holder, and works across containers. */
+const OWNER = "owner";
+/** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
+const MAKING_MS = 60_000;
+
+export async function makeRunFolder(root: string, name: string): Promise<RunFolder> {
+  await mkdir(root, { recursive: true, mode: 0o700 });
+  const path = await mkdtemp(join(await realpath(root), `run-${name}-`));
+  const at = (child: string): string => join(path, child);
+  await execa("mkfifo", [at("pipe")]);
+  let owner: number | null = openSync(at("pipe"), constants.O_RDONLY | constants.O_NONBLOCK);
+  await rename(at("pipe"), at(OWNER));
+  await Promise.all(["clone", "home", "session"].map((child) => mkdir(at(child))));
+
+  return {
+    path,
+    clone: at("clone"),
+    home: at("home"),
+    session: at("session"),
+    vault: at("vault.git"),
+    keep: (why) => (why === null ? rm(at(KEPT), { force: true }) : writeFile(at(KEPT), `${why}\n`, { flush: true })),
+    async leave() {
+      if (owner !== null) closeSync(owner);
+      owner = null;
+      if (!existsSync(at(KEPT))) await removeTree(path);
+    },
+  };
+}
+
+export async function sweepRunFolders(root: string): Promise<void> {
+  const names = existsSync(root) ? await readdir(root) : [];
+  for (const path of names.filter((name) => name.startsWith("run-")).map((name) => join(root, name))) {
+    // In this order: an owner may mark its folder and leave between the two checks.
+    if ((await isAbandoned(path)) && !existsSync(join(path, KEPT))) await removeTree(path);
+  }
+}
+
+async function isAbandoned(path: string): Promise<boolean> {
+  try {
+    closeSync(openSync(join(path, OWNER), constants.O_WRONLY | constants.O_NONBLOCK));
+    return false;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "ENOENT") return code === "ENXIO";
+    const made = await stat(path).catch(() => null);
+    return made !== null && Date.now() - made.mtimeMs > MAKING_MS;
+  }
+}
+
+/** Go, for one, leaves folders that not even their owner may write. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    await execa("chmod", ["-R", "u+rwX", path], { reject: false });
+    await remove();
+  });
+}

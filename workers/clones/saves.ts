@@ -1,0 +1,75 @@
+import { FaultError } from "../../src/campaign/runs.ts";
+import type { Cell } from "../sandbox/sandbox.ts";
+import { commitCode } from "./commit-code.ts";
+import { commitTranscript } from "./commit-transcript.ts";
+import { git } from "./git.ts";
+import type { RunFolder } from "./run-folder.ts";
+import { commitFault, complaintOf, SessionPushError } from "./save-errors.ts";
+import type { Saved, SavedCode, Saving, Wanted } from "./workspace.ts";
+
+/** One save of a run. `number` counts them from 1, so that each has refs of its own. */
+interface Turn {
+  folder: RunFolder;
+  wanted: Wanted;
+  number: number;
+  cell: Cell;
+}
+
+export async function save(turn: Turn, what: Saving): Promise<Saved> {
+  try {
+    const saved = await commitBoth(turn, what);
+    await pushBoth(turn, saved, what.secrets);
+    if (what.code) await turn.folder.keep(null);
+    return saved;
+  } catch (error) {
+    await turn.folder.keep(complaintOf(error, what.secrets));
+    throw error;
+  }
+}
+
+export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode> {
+  const { folder, cell, wanted } = turn;
+  const commit = (): Promise<SavedCode> =>
+    commitCode(folder, cell, { base: wanted.commit, message: "Snapshot", secrets, runHook: false });
+  try {
+    // Git gives up on a file that changes as it reads it, and the agent is still at work.
+    const saved = await commit().catch(commit);
+    await push(folder, [`${saved.code}:${refOf(turn, "code")}`]);
+    return saved;
+  } catch (error) {
+    throw new FaultError({ kind: "save", cause: `no snapshot was taken: ${complaintOf(error, secrets)}`, fix: null });
+  }
+}
+
+async function commitBoth({ folder, cell, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
+  const base = wanted.commit;
+  try {
+    const saved = code
+      ? await commitCode(folder, cell, { base, message, secrets, runHook: true })
+      : { code: base, leftOut: [], leaked: [] };
+    const { transcript, leftOut } = await commitTranscript(folder, secrets);
+    return { ...saved, transcript, leftOut: [...saved.leftOut, ...leftOut] };
+  } catch (error) {
+    throw commitFault(complaintOf(error, secrets), folder.clone);
+  }
+}
+
+async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string[]): Promise<void> {
+  const { folder, wanted, number } = turn;
+  const transcriptSpec = `${transcript}:${refOf(turn, "transcript")}`;
+  await push(folder, [`${code}:${refOf(turn, "code")}`, transcriptSpec]).catch((error) => {
+    // Not the experiment's branch: the hub keeps that where the log says, and the log has not heard of this save.
+    const branch = `rescued/${wanted.run}-${number}`;
+    const command = ["git", `--git-dir=${folder.vault}`, "push", "hub", `${code}:refs/heads/${branch}`, transcriptSpec];
+    throw new SessionPushError(complaintOf(error, secrets), { folder: folder.path, branch, command });
+  });
+}
+
+/** The campaign's folder is set to sync what it receives before it answers. */
+function push({ vault }: RunFolder, refspecs: string[]): Promise<string> {
+  return git(vault, ["push", "--quiet", "--atomic", "hub", ...refspecs]);
+}
+
+function refOf({ wanted, number }: Turn, part: "code" | "transcript"): string {
+  return `refs/kapso/runs/${wanted.run}/${number}/${part}`;
+}

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { FaultError } from "../../src/campaign/runs.ts";
+import type { Depot } from "../../src/service/ports.ts";
+import { checkOut, layHiddenFiles } from "./check-out.ts";
+import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
+import { complaintOf } from "./save-errors.ts";
+import { save, snapshot } from "./saves.ts";
+import type { Wanted, Workspace, Workspaces } from "./workspace.ts";
+
+const Name = z.string().regex(/^\w[\w.-]*$/);
+const Commit = z.string().regex(/^[0-9a-f]{40}$/);
+/** These go into paths and git's arguments. */
+const Names = z.object({ campaign: Name, run: Name, commit: Commit, transcript: Commit.nullable() });
+
+/** `root` is for run folders alone, and should be hidden from the sandbox. Workers on one machine may share it. */
+export function openWorkspaces({ root, depot }: { root: string; depot: Depot }): Workspaces {
+  return {
+    async open(wanted) {
+      const { campaign, run } = Names.parse(wanted);
+      const folder = await makeRunFolder(root, `${campaign}-${run}`);
+      try {
+        await checkOut(folder, await depot.remote(campaign), wanted);
+        if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
+        if (wanted.hidden) await layHiddenFiles(folder);
+      } catch (error) {
+        await folder.leave();
+        const cause = `${wanted.branch} could not be checked out: ${complaintOf(error, [])}`;
+        const fix = "Check that the campaign's folder is in its place, and that the worker's disk has room.";
+        throw new FaultError({ kind: "other", cause, fix }, { cause: error });
+      }
+      return workspaceIn(folder, wanted);
+    },
+    sweep: () => sweepRunFolders(root),
+  };
+}
+
+function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
+  let saves = 0;
+  let last: Promise<unknown> = Promise.resolve();
+
+  /** A snapshot may still be under way when its run closes. */
+  function inTurn<T>(job: () => Promise<T>): Promise<T> {
+    const turn = last.then(job, job);
+    last = turn;
+    return turn;
+  }
+
+  function nextSave(): number {
+    if (wanted.hidden) throw new Error("A workspace that holds the hold-out cannot be saved.");
+    return ++saves;
+  }
+
+  return {
+    clone: folder.clone,
+    home: folder.home,
+    sessionDir: folder.session,
+    writable: [folder.session],
+    save: (cell, what) => inTurn(() => save({ folder, wanted, cell, number: nextSave() }, what)),
+    snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
+    remove: () => inTurn(folder.leave),
+  };
+}
