@@ -79,6 +79,8 @@ test("over HTTP, only a fresh request signed with the secret is heard", async ()
   expect(await send(signature(body, "another secret"))).toBe(401);
   expect(await send(signature(body, undefined, Date.now() - 10 * 60_000))).toBe(401);
   expect(await send(signature(body), body.replace("added", "other"))).toBe(401);
+  const huge = body.replace("added", "x".repeat(1024 * 1024));
+  expect(await send(signature(huge), huge)).toBe(413);
   expect((await fetch(eventsUrl)).status).toBe(405);
   expect(heard()).toEqual([]);
 
