@@ -4,6 +4,9 @@ import { type Answer, type Api, type Message, type ModelRequest, usagePerAnswer 
 
 const kapsoPrefix = "mcp__kapso__";
 
+/** How Claude Code wraps a message that arrives during a turn. */
+const midTurn = /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
+
 const Text = z.union([
   z.string(),
   z.array(z.object({ text: z.string().default("") })).transform((parts) => parts.map(({ text }) => text).join("\n")),
@@ -74,6 +77,8 @@ function read(raw: unknown): ModelRequest {
         if (role === "system" || block.text.startsWith("<system-reminder>")) context.push(block.text);
         else messages.push({ role, text: block.text });
       }
+      for (const [, text = ""] of (block.text || block.content).matchAll(midTurn))
+        messages.push({ role: "user", text });
     }
     if (role === "user" && unanswered.size > 0) throw new Error(`No tool_result after ${[...unanswered.keys()]}`);
   }

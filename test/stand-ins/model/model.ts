@@ -12,8 +12,8 @@ export interface Model {
   key: string;
   /** Every request that reached the script, oldest first. */
   requests: ModelRequest[];
-  /** How many requests were turned away for their key. */
-  readonly unauthorized: number;
+  /** The other hosts that a program tried to reach. It is their HTTPS proxy too, and lets nothing through. */
+  strays: string[];
   /** The variables that point a program here. */
   env(kind: "claude-code" | "codex"): Record<string, string>;
   /** Rejects if the script threw, or a program sent what the real service would refuse. */
@@ -26,13 +26,12 @@ const apis: Record<string, Api> = { "/v1/messages": anthropic, "/v1/responses": 
 export async function startModel(script: Script, key = "dummy-model-key-5f2c9a71"): Promise<Model> {
   const requests: ModelRequest[] = [];
   const mistakes: unknown[] = [];
-  let unauthorized = 0;
+  const strays: string[] = [];
 
   async function serve(api: Api, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await json(incoming).catch(() => null);
     if (body === null) return fail(api, response, 400, "The body is not JSON.");
     if (incoming.headers["x-api-key"] !== key && incoming.headers.authorization !== `Bearer ${key}`) {
-      unauthorized++;
       return fail(api, response, 401);
     }
     const request = api.read(body);
@@ -56,6 +55,10 @@ export async function startModel(script: Script, key = "dummy-model-key-5f2c9a71
       fail(api, response, 400, String(error));
     });
   });
+  server.on("connect", ({ url = "" }, socket) => {
+    strays.push(url);
+    socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
@@ -63,13 +66,11 @@ export async function startModel(script: Script, key = "dummy-model-key-5f2c9a71
     url,
     key,
     requests,
-    get unauthorized() {
-      return unauthorized;
-    },
+    strays,
     env: (kind): Record<string, string> =>
       kind === "claude-code"
-        ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key }
-        : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key },
+        ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key, HTTPS_PROXY: url }
+        : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, HTTPS_PROXY: url },
     async close() {
       server.close().closeAllConnections();
       if (mistakes.length > 0) throw mistakes[0];

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Spend } from "../../../src/campaign/runs.ts";
 import type { Turn } from "../agent.ts";
-import type { Conversation, Standing, Wire } from "../driven/driver.ts";
+import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
 import { nothingSpent } from "../outcomes.ts";
 import { type Answer, Event, type Notice, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
@@ -22,14 +22,25 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     wire.send({ type: "user", uuid, client_composed: true, message: { role: "user", content } });
   }
 
+  function interrupt(): boolean {
+    const request = { subtype: "interrupt", cancel_queued: true };
+    wire.send({ type: "control_request", request_id: randomUUID(), request });
+    return id !== null;
+  }
+
+  function abandon(failure: Failure): void {
+    interrupt();
+    wire.end(failure);
+  }
+
   function hearNotice(notice: Notice): void {
     if (notice.subtype === "init") {
       id = notice.session_id;
       if (notice.mcp_servers.some(({ name, status }) => name === "kapso" && status === "connected")) return;
-      wire.end({ kind: "error", cause: `claude could not reach Kapso's tools at ${turn.tools.url}.` });
+      abandon({ kind: "tools", cause: `claude could not reach Kapso's tools at ${turn.tools.url}.` });
     } else if (notice.error_status === 401 && notice.attempt > 1) {
       // It would go on for minutes. The first retry is allowed, since that is how a token gets refreshed.
-      wire.end({ kind: "login", cause: `The model API turned claude's login away: 401 ${notice.error}` });
+      abandon({ kind: "login", cause: `The model API turned claude's login away: 401 ${notice.error}` });
     } else {
       wire.did(`Retrying the model after ${notice.error_status ?? "no answer"} (${notice.error})`);
     }
@@ -66,11 +77,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
       queued.add(uuid);
       send(uuid, text);
     },
-    interrupt() {
-      const request = { subtype: "interrupt", cancel_queued: true };
-      wire.send({ type: "control_request", request_id: randomUUID(), request });
-      return id !== null;
-    },
+    interrupt,
     id: () => id,
     tally() {
       const priced = spentSince(start, totals);

@@ -1,17 +1,14 @@
-import { statSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { FaultError, type Spend } from "../../../src/campaign/runs.ts";
 import { readTag } from "../../../src/reading/tags.ts";
-import { attempt } from "../../sandbox/paths.ts";
+import { statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { checkProgram } from "../check-program.ts";
 import { brokenRun, exitReport, nothingSpent } from "../outcomes.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { type Heard, listen } from "./listen.ts";
 
-const programFix = "Install it on the worker, or correct the agent's `command` in the config.";
-/** A shell's codes for a program that could not be executed or found. */
-const neverRan = [126, 127];
+const programFix = "Check that the agent's `command` in the config is right and runs on the worker.";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
@@ -42,7 +39,7 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
   const { text } = heard;
   const acted = text !== "" || heard.exitCode === 0 || heard.endedFor === "stop";
   const memo = acted ? { program: "command" } : turn.memo;
-  return { ending: endingOf(command.join(" "), heard, acted), text, acted, memo, spend: spendIn(text) };
+  return { ending: endingOf(command, heard), text, acted, memo, spend: spendIn(text) };
 }
 
 function variablesFor(turn: Turn): Record<string, string> {
@@ -59,17 +56,24 @@ function variablesFor(turn: Turn): Record<string, string> {
 
 /** A script usually needs the files beside it. */
 function foldersNamedBy(command: string[]): string[] {
-  const files = command.filter((word) => isAbsolute(word) && attempt(() => statSync(word).isFile()));
+  const files = command.filter((word) => isAbsolute(word) && statOf(word)?.isFile());
   return [...new Set(files.map((file) => dirname(file)))];
 }
 
-function endingOf(name: string, { exitCode, stderr, endedFor }: Heard, acted: boolean): AgentOutcome["ending"] {
+function endingOf(command: string[], heard: Heard): AgentOutcome["ending"] {
+  const { exitCode, stderr, endedFor } = heard;
   if (endedFor === "stop") return { kind: "stopped" };
   if (endedFor === "result" || exitCode === 0) return { kind: "finished" };
-  const cause = exitReport(`\`${name}\``, exitCode, stderr);
-  if (!acted && neverRan.includes(exitCode ?? 0))
-    return { kind: "fault", fault: { kind: "program", cause, fix: programFix } };
+  const cause = exitReport(`\`${command[0]}\``, exitCode, stderr);
+  if (neverRan(command, heard)) return { kind: "fault", fault: { kind: "program", cause, fix: programFix } };
   return { kind: "error", error: cause };
+}
+
+/** A missing interpreter or script would fail every experiment alike, so it is the machinery's fault. */
+function neverRan(command: string[], { text, exitCode, stderr }: Heard): boolean {
+  if (text !== "") return false;
+  if (exitCode === 126 || exitCode === 127 || stderr.startsWith("bwrap: execvp")) return true;
+  return command.some((word) => isAbsolute(word) && stderr.includes(word) && !statOf(word));
 }
 
 function spendIn(text: string): Spend {

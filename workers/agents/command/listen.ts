@@ -12,9 +12,12 @@ export interface Heard extends Exit {
   endedFor: "stop" | "result" | null;
 }
 
-const resultTags =
-  "idea|solution|code_changes_summary|evaluation_script_path|evaluation_output|score|technical_difficulties|feedback|stop|evaluation_valid";
-const endsWithResult = new RegExp(`</(${resultTags})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
+const resultTags = [
+  "idea",
+  ...["code_changes_summary", "evaluation_script_path", "evaluation_output", "score", "technical_difficulties"],
+  ...["feedback", "evaluation_valid", "goal_achieved"],
+];
+const endsWithResult = new RegExp(`</(${resultTags.join("|")})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
 
 /** Gives a program its prompt and hears it out. One that falls silent after its closing tags is ended. */
 export async function listen(turn: Turn, program: Program, stop: AbortSignal, resultGraceMs: number): Promise<Heard> {

@@ -61,7 +61,7 @@ export interface Wire {
 /** How a turn ended, as the program tells it. */
 export type Verdict = { kind: "finished" | "stopped" } | Failure;
 export interface Failure {
-  kind: "error" | "refused" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
+  kind: "error" | "refused" | "tools" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
   cause: string;
 }
 

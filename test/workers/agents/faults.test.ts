@@ -1,0 +1,83 @@
+import { rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { inOrder } from "../../stand-ins/model/script.ts";
+import { agentPrograms, say, shell } from "../../support/agents.ts";
+import { scriptedBench } from "./bench.ts";
+
+const fault = (kind: string, cause: RegExp, fix = /./) => ({
+  kind: "fault",
+  fault: { kind, cause: expect.stringMatching(cause), fix: expect.stringMatching(fix) },
+});
+
+describe.each(agentPrograms)("%s", (kind) => {
+  const keyName = kind === "codex" ? "OPENAI_API_KEY" : "ANTHROPIC_API_KEY";
+
+  test("a wrong key in the env file wins over the worker's, and is a login fault", async () => {
+    const { run } = await scriptedBench(kind, inOrder());
+
+    const outcome = await run("Begin.", { fileEnv: { [keyName]: "dummy-wrong-key" } });
+
+    expect(outcome).toMatchObject({ ending: fault("login", /401/, new RegExp(keyName)), acted: false, memo: null });
+  });
+
+  test("no login at all is a login fault", async () => {
+    const { run, hostEnv } = await scriptedBench(kind, inOrder());
+
+    const { ending } = await run("Begin.", { hostEnv: { ...hostEnv, [keyName]: "" } });
+
+    expect(ending).toEqual(fault("login", /Not logged in|OPENAI_API_KEY/));
+  });
+
+  test("a quota that runs out midway is a fault, and the conversation is kept", async () => {
+    const { run, saved } = await scriptedBench(kind, inOrder(shell("echo first step"), { fail: "quota" }));
+
+    const outcome = await run("Begin.");
+
+    expect(outcome).toMatchObject({
+      ending: fault("quota", /credit balance|quota/i),
+      memo: { id: expect.any(String) },
+    });
+    expect(saved()).toEqual([expect.stringContaining("first step")]);
+  });
+
+  test("a missing transcript is a fault in the program's own words, and never a new conversation", async () => {
+    const { run, model, latest } = await scriptedBench(kind, inOrder(say("Waiting.")));
+    const { memo } = await run("Begin.");
+    rmSync(latest("session"), { recursive: true });
+
+    const lost = await run("The reply.", { memo });
+    const misnamed = await run("The reply.", { memo: { ...memo, id: "not-a-uuid" } });
+
+    expect(lost).toMatchObject({ ending: fault("transcript", /No conversation found|no rollout found/), memo });
+    expect(misnamed.ending).toEqual(fault("transcript", /cannot continue/));
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("a missing program is a fault with the install line", async () => {
+    const { run } = await scriptedBench(kind, inOrder());
+
+    const { ending } = await run("Begin.", { command: ["no-such-agent"] });
+
+    expect(ending).toEqual(fault("program", /`no-such-agent` program is not on/, /npm i -g/));
+  });
+
+  test("it does not work without Kapso's tools", async () => {
+    const { run, tools } = await scriptedBench(kind, () => say("Done."));
+
+    const outcome = await run("Begin.", { tools: { url: tools.url, token: "dummy-wrong-token" } });
+
+    expect(outcome.ending).toEqual(fault("other", /kapso/i, /serves its tools/));
+  });
+
+  test("an error after the model has answered is the experiment's", async () => {
+    const { run } = await scriptedBench(kind, ({ messages }) => (messages.length > 1 ? { fail: 400 } : shell("true")));
+
+    expect((await run("Begin.")).ending).toEqual({ kind: "error", error: expect.stringContaining("not understood") });
+  });
+
+  test("a refusal is told from an error", async () => {
+    const { run } = await scriptedBench(kind, () => ({ refuse: "Not this." }));
+
+    expect((await run("Begin.")).ending).toMatchObject({ kind: "refused" });
+  });
+});
