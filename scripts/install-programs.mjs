@@ -5,9 +5,8 @@ import { fail, run, say } from "./shell.mjs";
 const redis = { name: "redis-server", apt: "redis-server", brew: "redis", conda: "redis-server" };
 const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
 
-/** Tries each installer that this machine has, until no program is missing. Call it after the build. */
-export async function installPrograms() {
-  const { findProgram, installLine } = await import("../dist/config/programs.js");
+/** Tries each installer that this machine has, until no program is missing. */
+export function installPrograms({ findProgram, installLine }) {
   const has = (name) => findProgram(name, process.env) !== undefined;
   const wanted = [
     ...(process.env.KAPSO_REDIS_URL && process.env.npm_lifecycle_event === "start" ? [] : [redis]),
@@ -25,10 +24,8 @@ export async function installPrograms() {
   }
 
   const left = missing("name");
-  if (left.includes(bubblewrap))
-    say(`Agents will run unconfined until you install bubblewrap: ${installLine("bwrap")}`);
-  if (left.includes(redis))
-    fail(`Redis could not be installed. Install it, then try again: ${installLine(redis.name)}`);
+  if (left.includes(bubblewrap)) say(`Agents run unconfined until you install bubblewrap: ${installLine("bwrap")}`);
+  if (left.includes(redis)) fail(`Redis is missing. Install it, then try again: ${installLine(redis.name)}`);
 }
 
 function apt(packages, has) {

@@ -9,7 +9,7 @@ if (major < 20 || (major === 20 && minor < 19))
 
 installPackages();
 if (!run("npm", "run", "--silent", "build")) fail("The build failed. The compiler's errors are above.");
-await installPrograms();
+installPrograms(await import("../dist/config/programs.js"));
 
 function installPackages() {
   const { packages } = readJson("package-lock.json");

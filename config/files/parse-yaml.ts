@@ -21,7 +21,7 @@ const fixes: Partial<Record<ErrorCode, string>> = {
  * YAML's own guesses would round a Discord id and turn the command `true` into a boolean.
  */
 export function parseYaml(bytes: Uint8Array, fileName: string): YamlTree {
-  const text = withPlainSpaces(decodeText(bytes, fileName));
+  const text = withPlainSpaces(withoutFence(decodeText(bytes, fileName)));
   const lines = new LineCounter();
   const placeAt = (offset: number): string =>
     `${fileName}:${lines.linePos(Math.min(offset, text.length - 1)).line || 1}`;
@@ -39,6 +39,11 @@ export function parseYaml(bytes: Uint8Array, fileName: string): YamlTree {
   const [first, second] = documents.filter(({ contents }) => contents && contents.range[1] > contents.range[0]);
   if (second) throw new InputError(`${placeAt(second.range[0])}: a second document starts here. Remove the \`---\`.`);
   return toTree(first?.contents ?? null, text, placeAt);
+}
+
+/** A file pasted from a chat may still be in its Markdown fence. The fence's lines stay, blank, to keep the numbering. */
+function withoutFence(text: string): string {
+  return /^```\w*\n/.test(text.trimStart()) ? text.replace(/^```\w*$/gm, "") : text;
 }
 
 /** Text copied from a web page or a chat is indented with no-break spaces, which YAML takes for letters. */

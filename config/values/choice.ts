@@ -7,7 +7,7 @@ export function readChoice<const T extends string>(
   choices: readonly T[],
   synonyms: Record<string, NoInfer<T>> = {},
 ): T {
-  const word = written.trim().toLowerCase().replace(/[_\s]/g, "-");
+  const word = written.normalize("NFKC").trim().toLowerCase().replace(/[_\s]/g, "-");
   const choice = Object.hasOwn(synonyms, word) ? synonyms[word] : choices.find((known) => known === word);
   if (choice) return choice;
   throw new InputError(`${quote(written)} is not one of the choices. ${suggest(word, choices)}`);
