@@ -6,7 +6,7 @@ import type { Person, Project } from "../settings.ts";
 // A project's name begins its campaigns' ids, which become folders, git refs and Redis keys.
 const name = z
   .string()
-  .regex(/^[a-z0-9][\w-]{0,39}$/i, "a project's name is up to 40 letters, digits, `-` and `_`. Rename it.");
+  .regex(/^[A-Za-z0-9][\w-]{0,39}$/, "a project's name is up to 40 letters, digits, `-` and `_`. Rename it.");
 
 const path = text(1000);
 
