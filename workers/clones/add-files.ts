@@ -11,6 +11,8 @@ const ALWAYS_KEPT = ["PLAN.md", "changes.log", DATASETS];
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const MAX_NESTED_REPOSITORIES = 16;
 
+type Look = (name: string) => Promise<Stats | null>;
+
 export interface Added {
   tree: string;
   leftOut: LeftOut[];
@@ -20,7 +22,7 @@ export interface Added {
 export async function addFiles(stage: Stage): Promise<Added> {
   const look = lookerIn(stage.clone);
   const [gone, present, leftOut]: [string[], string[], LeftOut[]] = [[], [], []];
-  for (const name of await candidates(stage)) {
+  for (const name of await candidates(stage, look)) {
     if (name.endsWith("/")) {
       leftOut.push({ path: readable(name), reason: `repositories nest over ${MAX_NESTED_REPOSITORIES} deep there` });
       continue;
@@ -39,7 +41,7 @@ export async function addFiles(stage: Stage): Promise<Added> {
 }
 
 /** What is tracked, what the agent added by force, what no rule ignores, and what is always kept. */
-async function candidates(stage: Stage): Promise<Set<string>> {
+async function candidates(stage: Stage, look: Look): Promise<Set<string>> {
   const agentsRules = `core.excludesFile=${join(stage.clone, ".git/info/exclude")}`;
   const agents = splitList(await stage.askClone(["ls-files", "-z"])).filter(isPlainName);
   for (let depth = 0; ; depth++) {
@@ -48,10 +50,15 @@ async function candidates(stage: Stage): Promise<Set<string>> {
       stage.git(["ls-files", "-z", "--others", "--", ...ALWAYS_KEPT]),
     ]);
     const names = new Set(lists.flatMap(splitList));
-    const nested = [...names].filter((name) => name.endsWith("/"));
+    const nested: string[] = [];
+    for (const name of names) {
+      // A tracked file that has become a repository is listed as a file still.
+      const dir = name.replace(/\/$/, "");
+      if ((await look(dir))?.isDirectory()) nested.push(dir);
+    }
     if (nested.length === 0 || depth === MAX_NESTED_REPOSITORIES) return new Set([...names, ...agents]);
     // Git enters a nested repository only if it tracks something there. These entries name no file, so they go again.
-    const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}.kapso-entering`);
+    const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}/.kapso-entering`);
     await stage.git(["update-index", "--replace", "-z", "--index-info"], decoys);
   }
 }
@@ -66,12 +73,21 @@ function refusalOf(path: string, found: Stats): LeftOut | null {
 }
 
 /** Looks at a file without passing through a link: an index may name files under a folder that has become one. */
-function lookerIn(root: string): (name: string) => Promise<Stats | null> {
-  const folders = new Map([[".", true]]);
+function lookerIn(root: string): Look {
+  const seen = new Map<string, Stats | null>();
   return async function look(name): Promise<Stats | null> {
     const parent = posix.dirname(name);
-    if (!folders.has(parent)) folders.set(parent, (await look(parent))?.isDirectory() ?? false);
-    if (!folders.get(parent)) return null;
-    return lstat(Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")])).catch(() => null);
+    if (parent !== "." && !(await look(parent))?.isDirectory()) return null;
+    if (!seen.has(name)) {
+      const path = Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
+      seen.set(name, await lstat(path).catch(absent));
+    }
+    return seen.get(name) ?? null;
   };
+}
+
+/** A file in a folder that may not be entered is not gone, and must not be saved as deleted. */
+function absent(error: NodeJS.ErrnoException): null {
+  if (error.code === "EACCES") throw error;
+  return null;
 }

@@ -11,15 +11,18 @@ export interface RunFolder {
   session: string;
   /** The worker's own repository, through which every fetch and push goes. */
   vault: string;
-  /** Marks the folder as the only copy of someone's work, or with null takes the mark off. */
-  keep(why: string | null): Promise<void>;
+  /** Marks the folder as the only copy of someone's work. */
+  keep(why: string): Promise<void>;
+  /** Takes that mark off. */
+  release(): Promise<void>;
   /** Gives the folder up, and removes it unless it is kept. */
   leave(): Promise<void>;
 }
 
-const KEPT = "KEPT.txt";
 /** A named pipe that the owner holds open. Unlike a process id it dies with its holder, and works across containers. */
 const OWNER = "owner";
+/** The pipe is renamed to mark a folder: a save may have failed on a full disk, and a new name needs no room. */
+const KEPT = "kept";
 /** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
 const MAKING_MS = 60_000;
 
@@ -38,7 +41,18 @@ export async function makeRunFolder(root: string, name: string): Promise<RunFold
     home: at("home"),
     session: at("session"),
     vault: at("vault.git"),
-    keep: (why) => (why === null ? rm(at(KEPT), { force: true }) : writeFile(at(KEPT), `${why}\n`, { flush: true })),
+    async keep(why) {
+      if (!existsSync(at(KEPT))) await rename(at(OWNER), at(KEPT));
+      await writeFile(
+        at("README.txt"),
+        `${why}
+`,
+        { flush: true },
+      ).catch(() => {});
+    },
+    async release() {
+      if (existsSync(at(KEPT))) await rename(at(KEPT), at(OWNER));
+    },
     async leave() {
       if (owner !== null) closeSync(owner);
       owner = null;

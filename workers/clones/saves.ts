@@ -19,7 +19,7 @@ export async function save(turn: Turn, what: Saving): Promise<Saved> {
   try {
     const saved = await commitBoth(turn, what);
     await pushBoth(turn, saved, what.secrets);
-    if (what.code) await turn.folder.keep(null);
+    if (what.code) await turn.folder.release();
     return saved;
   } catch (error) {
     await turn.folder.keep(complaintOf(error, what.secrets));
@@ -60,7 +60,7 @@ async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string
   await push(folder, [`${code}:${refOf(turn, "code")}`, transcriptSpec]).catch((error) => {
     // Not the experiment's branch: the hub keeps that where the log says, and the log has not heard of this save.
     const branch = `rescued/${wanted.run}-${number}`;
-    const command = ["git", `--git-dir=${folder.vault}`, "push", "hub", `${code}:refs/heads/${branch}`, transcriptSpec];
+    const command = ["git", "-C", folder.vault, "push", "hub", `${code}:refs/heads/${branch}`, transcriptSpec];
     throw new SessionPushError(complaintOf(error, secrets), { folder: folder.path, branch, command });
   });
 }

@@ -28,10 +28,15 @@ export interface Workspace {
   sessionDir: string;
   /** What a cell for this workspace must be able to write, beyond the clone and the home. */
   writable: string[];
-  /** Commits inside the cell, then pushes to new private refs. It may be called again later in the same run. */
+  /**
+   * Commits inside the cell, then pushes to new private refs. It may be called again later in the same run.
+   * Throws a FaultError of kind `save`, which is a SessionPushError when the hub did not take the push.
+   */
   save(cell: Cell, what: Saving): Promise<Saved>;
   /** Pushes the tree while the agent is still at work. It runs no hook, and leaves the agent's index and HEAD alone. */
   snapshot(cell: Cell, secrets: string[]): Promise<SavedCode>;
+  /** How a commit, this workspace's own or one that it saved, departs from the seed among the protected paths. */
+  tampering(check: { seed: string; commit: string; protect: string[] }): Promise<Tampering[]>;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
 }
@@ -55,6 +60,12 @@ export interface SavedCode {
   leftOut: LeftOut[];
   /** The files in which a secret was found. Their changes are in no pushed commit. */
   leaked: string[];
+}
+
+export interface Tampering {
+  path: string;
+  /** Reads on from the path: "was removed". */
+  what: string;
 }
 
 export interface LeftOut {

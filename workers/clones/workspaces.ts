@@ -5,6 +5,7 @@ import { checkOut, layHiddenFiles } from "./check-out.ts";
 import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
 import { complaintOf } from "./save-errors.ts";
 import { save, snapshot } from "./saves.ts";
+import { findTampering } from "./tampering.ts";
 import type { Wanted, Workspace, Workspaces } from "./workspace.ts";
 
 const Name = z.string().regex(/^\w[\w.-]*$/);
@@ -57,6 +58,7 @@ function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
     writable: [folder.session],
     save: (cell, what) => inTurn(() => save({ folder, wanted, cell, number: nextSave() }, what)),
     snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
+    tampering: (check) => findTampering(folder.vault, check),
     remove: () => inTurn(folder.leave),
   };
 }

@@ -1,0 +1,147 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { InputError } from "../../../config/input-error.ts";
+import { seedFolder } from "../../../storage/git/seed.ts";
+import { commit, git, pathsAt, read, repository, scratch, seeded, write } from "../../support/repos.ts";
+
+function fingerprint(dir: string) {
+  const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ parentPath, name }) => [parentPath, name, read(parentPath, name)]);
+}
+
+test("a clean repository becomes one parentless commit, checked out on main", async () => {
+  const source = repository({ "a.py": "1", ".gitattributes": "* text=auto eol=lf" });
+  const head = commit(source, { "src/b.py": "2" });
+  const { folder, seed } = await seeded(source);
+
+  expect(seed).toEqual({ commit: git(folder, "rev-list", "--all"), sourceCommit: head, notes: [] });
+  expect(git(folder, "rev-parse", "main^{tree}")).toBe(git(source, "rev-parse", "HEAD^{tree}"));
+  write(folder, { ".kapso/status.json": "{}" });
+  expect(git(folder, "status", "-sb")).toBe("## main");
+  expect(readdirSync(folder)).toContain("kapso_datasets");
+  expect(git(folder, "config", "core.fsync")).toBe("objects,reference");
+});
+
+test.for([
+  ["is not a git repository", () => scratch()],
+  ["has no commits", (dir = scratch()) => git(dir, "init") && dir],
+  ["has uncommitted changes", () => repository({ "a.py": "old" })],
+] as const)("a source that %s is taken as it stands, less ignored files, and is not changed", async ([fact, make]) => {
+  const source = write(make(), { ".gitignore": "*.csv", "a.py": "new", "out.csv": "", "kapso_datasets/in.csv": "" });
+  const before = fingerprint(source);
+  const { folder, seed } = await seeded(source);
+
+  expect(seed.notes).toEqual([`The source ${fact}, so it was taken as it stands, less ignored files.`]);
+  expect(pathsAt(folder, "main")).toEqual([".gitignore", "a.py", "kapso_datasets/in.csv"]);
+  expect(read(folder, "a.py")).toBe("new");
+  expect(fingerprint(source)).toEqual(before);
+});
+
+test("a base takes that commit and none of the work since", async () => {
+  const source = repository({ "a.py": "1" });
+  git(source, "tag", "v1");
+  commit(source, { "a.py": "2" });
+  write(source, { "b.py": "" });
+  const { folder, seed } = await seeded(source, { base: "v1" });
+
+  expect(seed.sourceCommit).toBe(git(source, "rev-parse", "v1"));
+  expect([pathsAt(folder, "main"), read(folder, "a.py")]).toEqual([["a.py"], "1"]);
+  await expect(seeded(source, { base: "v2" })).rejects.toThrow('no branch, tag or commit "v2"');
+});
+
+test.for([null, "main"])("a folder of a larger repository is seeded alone (base %s)", async (base) => {
+  const source = repository({ "top.py": "", "apps/churn/a.py": "" });
+
+  expect(pathsAt((await seeded(join(source, "apps/churn"), { base })).folder, "main")).toEqual(["a.py"]);
+});
+
+test.for([null, "main"])("env files and .kapso/ are left out, even when tracked (base %s)", async (base) => {
+  const source = repository({ ".env": "A=1", "api/.env.local": "", ".env.example": "", ".kapso/env": "", "a.py": "" });
+  const { folder, seed } = await seeded(source, { base });
+
+  expect(pathsAt(folder, "main")).toEqual([".env.example", "a.py"]);
+  expect(seed.notes).toContain("Left out .env, api/.env.local: env files are never committed.");
+});
+
+test("a huge file, an env file of any name and the campaign's own folder stay out", async () => {
+  const source = write(scratch(), { "a.py": "", "big.bin": "", keys: "A=1" });
+  truncateSync(join(source, "big.bin"), 101 * 1024 * 1024);
+  const folder = join(source, "campaign");
+  const asked = { folder, hidden: [], exclude: [join(source, "keys")], cacheDir: scratch() };
+  const { notes } = await seedFolder({ ...asked, source: { repo: source, base: null } });
+
+  expect(pathsAt(folder, "main")).toEqual(["a.py"]);
+  expect(notes).toContain("Left out big.bin: over the limit of 100 MB a file.");
+});
+
+test.for([null, "main"])("submodules and LFS files become plain files (base %s)", async (base) => {
+  const id = createHash("sha256").update("weights").digest("hex");
+  const pointer = (oid: string) => `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize 7\n`;
+  const source = repository({ "here.bin": pointer(id), "absent.bin": pointer("0".repeat(64)) });
+  write(source, { [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "weights" });
+  git(source, "-c", "protocol.file.allow=always", "submodule", "add", repository({ "lib.py": "lib" }), "vendor");
+  commit(source);
+  const { folder, seed } = await seeded(source, { base });
+
+  expect([read(folder, "vendor/lib.py"), read(folder, "here.bin")]).toEqual(["lib", "weights"]);
+  expect(seed.notes).toEqual([expect.stringContaining("Only the LFS pointer of absent.bin")]);
+});
+
+test("the hold-out is on its private ref alone, even where it is ignored", async () => {
+  const source = write(repository({ ".gitignore": "*.csv", "holdout/score.py": "", "holdouts.md": "" }), {
+    "holdout/labels.csv": "",
+  });
+  const { folder } = await seeded(source, { hidden: ["./holdout/"] });
+
+  expect(pathsAt(folder, "main")).toEqual([".gitignore", "holdouts.md"]);
+  expect(pathsAt(folder, "refs/kapso/hidden")).toEqual(["holdout/labels.csv", "holdout/score.py"]);
+  expect(readdirSync(folder)).not.toContain("holdout");
+});
+
+test.for([
+  ["holdot", "has no file at"],
+  ["../outside", "is not inside the repository"],
+  ["alias", 'is a link to "holdout"'],
+])("a hold-out path that would hide nothing is refused: %s", async ([path = "", message]) => {
+  const source = write(scratch(), { "holdout/labels.csv": "" });
+  symlinkSync("holdout", join(source, "alias"));
+
+  await expect(seeded(source, { hidden: [path] })).rejects.toThrow(message);
+});
+
+test("seeding again returns the same seed, and finishes one that was cut short", async () => {
+  const source = repository({ "a.py": "1" });
+  const { folder, seed, seeding } = await seeded(source);
+  commit(source, { "a.py": "2" });
+  expect(await seedFolder(seeding)).toEqual(seed);
+
+  mkdirSync(join(folder, ".git/kapso-seeding"));
+  rmSync(join(folder, "a.py"));
+  expect(await seedFolder(seeding)).toEqual(seed);
+  expect(read(folder, "a.py")).toBe("1");
+
+  write(folder, { ".git/kapso-seeding/half": "" });
+  rmSync(join(folder, ".git/kapso-seed.json"));
+  await seedFolder(seeding);
+  expect(read(folder, "a.py")).toBe("2");
+});
+
+test("a folder that holds something else is refused and left alone", async () => {
+  const folder = repository({ "mine.txt": "" });
+  const before = fingerprint(folder);
+  const seeding = { folder, source: { repo: scratch(), base: null }, hidden: [], exclude: [], cacheDir: scratch() };
+
+  await expect(seedFolder(seeding)).rejects.toThrow(InputError);
+  expect(fingerprint(folder)).toEqual(before);
+});
+
+test("the operator's git settings and variables do not reach the seed", async () => {
+  const home = write(scratch(), { ".gitconfig": "[commit]\ngpgSign = true\n[init]\ndefaultBranch = trunk\n" });
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("GIT_DIR", join(home, "elsewhere"));
+  const { folder } = await seeded(repository({ "a.py": "" })).finally(vi.unstubAllEnvs);
+
+  expect(git(folder, "log", "--format=%an %G?", "main")).toBe("Kapso N");
+});
