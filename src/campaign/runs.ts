@@ -36,3 +36,9 @@ export class FaultError extends Error {
     this.fault = fault;
   }
 }
+
+/** Any error of the machinery, as a fault. */
+export function faultOf(error: unknown): Fault {
+  if (error instanceof FaultError) return error.fault;
+  return { kind: "other", cause: error instanceof Error ? error.message : String(error), fix: null };
+}

@@ -1,0 +1,48 @@
+import { Redis, type RedisOptions } from "ioredis";
+import type { Logger } from "pino";
+import { InputError } from "../config/input-error.ts";
+
+/** Commands wait for a reconnect however long it takes, and it is tried at a steady, quick pace. */
+const patient: RedisOptions = { maxRetriesPerRequest: null, retryStrategy: () => 250, lazyConnect: true };
+
+/** Connects to a URL or a unix socket, and refuses a server that could lose or misread what Kapso stores. */
+export async function connect(address: string, log: Logger): Promise<Redis> {
+  const redis = new Redis(address, patient);
+  let complaint: string | null = null;
+  redis.on("error", ({ message }: Error) => {
+    if (message !== complaint) log.warn(`Redis: ${message}`);
+    complaint = message;
+  });
+  redis.on("ready", () => {
+    complaint = null;
+  });
+
+  try {
+    await redis.connect().catch(({ message }: Error) => {
+      throw new InputError(
+        `KAPSO_REDIS_URL: Redis did not answer (${complaint ?? message}). ` +
+          "Start it or correct the URL, or unset the variable and Kapso runs its own.",
+      );
+    });
+    checkServer(await redis.info());
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    throw error;
+  }
+}
+
+function checkServer(info: string): void {
+  const field = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, "m").exec(info)?.[1];
+  const policy = field("maxmemory_policy") ?? "noeviction";
+  if (policy !== "noeviction") {
+    throw new InputError(
+      `KAPSO_REDIS_URL: this Redis may drop keys when it is full (maxmemory-policy ${policy}), and replies with them. ` +
+        "Set `maxmemory-policy noeviction`.",
+    );
+  }
+  const [major = 0, minor = 0] = (field("redis_version") ?? "").split(".").map(Number);
+  if (major < 6 || (major === 6 && minor < 2)) {
+    throw new InputError(`Redis ${field("redis_version")} is too old. Kapso needs 6.2 or later, or Valkey.`);
+  }
+}

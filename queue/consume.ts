@@ -1,0 +1,73 @@
+import { setMaxListeners } from "node:events";
+import { DelayedError, type Job as Delivery, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { Job, type QueueName } from "../src/campaign/owed-jobs.ts";
+import { keys } from "./keys.ts";
+
+/** The signal fires when the worker is shutting down or has lost the job's lock. A handler that throws is run again. */
+export type Handler = (job: Job, signal: AbortSignal) => Promise<void>;
+
+export interface Consumer {
+  /** Takes no more jobs, signals the running ones and waits for them. */
+  drain(): Promise<void>;
+}
+
+/** A killed worker's job runs elsewhere after at most one lock period and two stall checks. */
+const lockMs = 10_000;
+const stallCheckMs = 2000;
+const longestBackoffMs = 60_000;
+
+export function consume(redis: Redis, queue: QueueName, concurrency: number, handle: Handler, log: Logger): Consumer {
+  const draining = new AbortController();
+
+  // BullMQ passes a signal only to a function that declares three parameters.
+  async function process(delivery: Delivery, token?: string, lockLost?: AbortSignal): Promise<void> {
+    const job = Job.parse(delivery.data);
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    for (const signal of [draining.signal, lockLost]) signal?.addEventListener("abort", end);
+    try {
+      // A job that is left undone is still owed, so the reconciler brings it back.
+      if (!draining.signal.aborted) await handle(job, ended.signal);
+    } catch (error) {
+      const waitMs = retryAfter(error) ?? Math.min(250 * 2 ** delivery.attemptsStarted, longestBackoffMs);
+      log.warn({ err: error, campaign: job.campaign }, `${job.id} failed, and runs again in ${waitMs} ms`);
+      await delivery.moveToDelayed(Date.now() + waitMs, token);
+      throw new DelayedError();
+    } finally {
+      draining.signal.removeEventListener("abort", end);
+    }
+  }
+
+  setMaxListeners(0, draining.signal);
+  const worker = new Worker(queue, process, {
+    connection: redis,
+    prefix: keys.bullmq,
+    concurrency,
+    lockDuration: lockMs,
+    stalledInterval: stallCheckMs,
+    // The claim counts lost runs and stops the campaign with a reason. BullMQ would drop the job in silence.
+    maxStalledCount: Number.MAX_SAFE_INTEGER,
+    runRetryDelay: 250,
+  });
+  worker.on("lockRenewalFailed", (ids) => {
+    for (const id of ids) worker.cancelJob(id, "The lock was lost");
+  });
+  worker.on("error", (error) => log.debug({ err: error }, `The ${queue} worker met an error`));
+
+  return {
+    async drain() {
+      const closed = worker.close();
+      draining.abort();
+      await closed;
+    },
+  };
+}
+
+/** A rate limit says how long to wait. */
+function retryAfter(error: unknown): number | null {
+  return error instanceof Error && "retryAfterMs" in error && typeof error.retryAfterMs === "number"
+    ? error.retryAfterMs
+    : null;
+}

@@ -1,0 +1,59 @@
+import type { Logger } from "pino";
+import type { Environment } from "../config/environment.ts";
+import type { QueueName } from "../src/campaign/owed-jobs.ts";
+import type { Log } from "../src/service/ports.ts";
+import { connect } from "./connect.ts";
+import { type Consumer, consume, type Handler } from "./consume.ts";
+import { embeddedRedis } from "./embedded/embedded-redis.ts";
+import { openNews } from "./news.ts";
+import { type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
+import { redisLog } from "./redis-log.ts";
+
+/** Redis and BullMQ, as the rest of Kapso sees them. */
+export interface Store extends Pick<OwedJobs, "countDue"> {
+  log: Log;
+  consume(queue: QueueName, concurrency: number, handle: Handler): Consumer;
+  isConnected(): boolean;
+  close(): Promise<void>;
+}
+
+export async function openStore(
+  { home, redisUrl }: Pick<Environment, "home" | "redisUrl">,
+  env: NodeJS.ProcessEnv,
+  logger: Logger,
+): Promise<Store> {
+  const embedded = redisUrl === null ? embeddedRedis(home, env) : null;
+  await embedded?.start();
+  const redis = await connect(embedded?.socket ?? (redisUrl as string), logger);
+
+  let restart: Promise<void> | undefined;
+  const keepServerUp = (): void => {
+    restart ??= embedded
+      ?.start()
+      .catch((error: Error) => logger.error(error.message))
+      .finally(() => {
+        restart = undefined;
+      });
+  };
+  redis.on("reconnecting", keepServerUp);
+
+  const news = await openNews(redis);
+  const owedJobs = openOwedJobs(redis, logger);
+  await owedJobs.reconcile();
+
+  return {
+    log: redisLog(redis, news, owedJobs),
+    countDue: owedJobs.countDue,
+    consume: (queue, concurrency, handle) => consume(redis, queue, concurrency, handle, logger),
+    isConnected: () => redis.status === "ready",
+
+    async close() {
+      redis.off("reconnecting", keepServerUp);
+      if (redis.status === "ready") await owedJobs.close();
+      news.close();
+      redis.disconnect();
+      await restart;
+      await embedded?.stop();
+    },
+  };
+}

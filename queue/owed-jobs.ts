@@ -1,0 +1,89 @@
+import { type JobsOptions, Queue } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { Job, type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
+import { keys } from "./keys.ts";
+
+/** Keeps BullMQ supplied with the jobs that the logs owe. */
+export interface OwedJobs {
+  /** Never rejects: the debts are stored, so the reconciler adds what this could not. */
+  add(jobs: Job[]): Promise<void>;
+  /** Replaces the jobs that BullMQ lacks. An id that it still has is ignored, so this is safe at any time. */
+  reconcile(): Promise<void>;
+  /** How many jobs of these queues should be running by now. */
+  countDue(queues: QueueName[]): Promise<number>;
+  close(): Promise<void>;
+}
+
+const reconcileEveryMs = 10_000;
+const page = 500;
+
+export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
+  const queues = new Map(queueNames.map((name) => [name, openQueue(name, redis)]));
+  const warn = (error: unknown): void =>
+    log.warn({ err: error }, "Could not queue owed jobs; they will be tried again");
+
+  async function add(jobs: Job[]): Promise<void> {
+    await Promise.all(jobs.map((job) => queues.get(job.queue)?.add(job.kind, job, optionsFor(job)))).catch(warn);
+  }
+
+  async function reconcile(): Promise<void> {
+    for (const queue of queueNames) {
+      for (let offset = 0, more = true; more; offset += page) {
+        const debts = await redis.zrangebyscore(keys.owed(queue), "-inf", Date.now(), "LIMIT", offset, page);
+        await add(debts.map(readDebt));
+        more = debts.length === page;
+      }
+    }
+  }
+
+  let round: Promise<void> | null = null;
+  const timer = setInterval(() => {
+    round ??= reconcile()
+      .catch(warn)
+      .finally(() => {
+        round = null;
+      });
+  }, reconcileEveryMs).unref();
+
+  return {
+    add,
+    reconcile,
+    async countDue(names) {
+      const counts = await Promise.all(names.map((name) => redis.zcount(keys.owed(name), "-inf", Date.now())));
+      return counts.reduce((sum, count) => sum + count, 0);
+    },
+    async close() {
+      clearInterval(timer);
+      await Promise.all([...queues.values()].map((queue) => queue.close()));
+    },
+  };
+}
+
+/** A job as its queue's set of debts holds it. The spelling is fixed, because clearing a debt must match it. */
+export function debtOf({ id, queue, kind, campaign }: Job): string {
+  return [id, queue, kind, campaign].join(" ");
+}
+
+function readDebt(debt: string): Job {
+  const [id, queue, kind, campaign] = debt.split(" ");
+  return Job.parse({ id, queue, kind, campaign });
+}
+
+function openQueue(name: QueueName, redis: Redis): Queue<Job> {
+  const queue = new Queue<Job>(name, { connection: redis, prefix: keys.bullmq, streams: { events: { maxLen: 100 } } });
+  // The connection reports its own errors.
+  return queue.on("error", () => {});
+}
+
+function optionsFor({ id, kind, queue, at }: Job): JobsOptions {
+  return {
+    jobId: id,
+    // BullMQ takes jobs with no priority first, which puts resumes ahead of new work.
+    priority: queue === "sessions" && kind !== "resume" ? 1 : 0,
+    delay: Math.max(0, (at ?? 0) - Date.now()),
+    // A job that lingered would make BullMQ ignore its replacement.
+    removeOnComplete: true,
+    removeOnFail: true,
+  };
+}

@@ -1,0 +1,24 @@
+-- Applies one decision, or none of it. It knows no rules: see src/service/write.ts for what it is given.
+-- ARGV[1] is the version that the decision was made on, ARGV[2] and ARGV[3] the delivery's outcome and how long to
+-- keep it, ARGV[4] a JSON list of commands, each as { type, name, key, arguments... }.
+local log, delivery = KEYS[1], KEYS[2]
+
+local first = redis.call("GET", delivery)
+if first then return { "repeated", first } end
+if redis.call("LLEN", log) ~= tonumber(ARGV[1]) then return { "conflict" } end
+
+-- Redis does not roll back, so whatever could fail half way is checked before the first write.
+local commands = cjson.decode(ARGV[4])
+for _, command in ipairs(commands) do
+  local wanted, key = command[1], command[3]
+  local found = wanted == "any" and "none" or redis.call("TYPE", key).ok
+  if found ~= "none" and found ~= wanted then
+    return redis.error_reply("WRONGTYPE " .. key .. " holds a " .. found .. ". Something else writes under Kapso's prefix.")
+  end
+end
+
+redis.call("SET", delivery, ARGV[2], "PX", ARGV[3])
+for _, command in ipairs(commands) do
+  redis.call(unpack(command, 2))
+end
+return { "written" }

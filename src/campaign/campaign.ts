@@ -1,0 +1,78 @@
+import type { ChatProgress } from "../chat/posts.ts";
+import type { Item, Message } from "../inbox/items.ts";
+import type { Actor } from "../people/actor.ts";
+import type { Experiment } from "../search/experiment.ts";
+import type { Clock } from "./clock.ts";
+import type { Stop } from "./events.ts";
+import type { Launch, Seed } from "./launch.ts";
+import type { Spend } from "./runs.ts";
+import type { Evaluation, Measurement, Session, SessionFailure, Task } from "./tasks.ts";
+
+/** Raise this with any change to what `evolve` builds, so that older snapshots are rebuilt from the log. */
+export const snapshotShape = 1;
+
+/** Everything that the log says of one campaign. Nothing in it is "current": the status is derived. */
+export interface Campaign extends Launch {
+  version: number;
+  createdAt: number;
+  updatedAt: number;
+  seed: Seed | null;
+  baseline: Measurement | null;
+  experiments: Experiment[];
+  tasks: Task[];
+  items: Item[];
+  messages: Message[];
+  failures: (SessionFailure & { session: number })[];
+  spend: Spend;
+  clock: Clock;
+  /** A stop that waits for the live runs to save. */
+  halting: (Stop & { by: Actor | null }) | null;
+  stop: (Stop & { by: Actor | null; version: number }) | null;
+  /** The version of the launch or of the last resume, and how many experiments had closed by then. */
+  resumed: { version: number; experiments: number };
+  chat: ChatProgress;
+}
+
+export function taskOf(campaign: Campaign, id: number): Task {
+  return found(campaign.tasks[id], campaign, `task ${id}`);
+}
+
+export function sessionOf(campaign: Campaign, id: number): Session {
+  const task = campaign.tasks[id];
+  return found(task?.kind === "session" ? task : undefined, campaign, `session ${id}`);
+}
+
+export function evaluationOf(campaign: Campaign, id: number): Evaluation {
+  const task = campaign.tasks[id];
+  return found(task?.kind === "evaluation" ? task : undefined, campaign, `evaluation ${id}`);
+}
+
+export function experimentOf(campaign: Campaign, number: number): Experiment {
+  return found(campaign.experiments[number], campaign, `experiment ${number}`);
+}
+
+export function itemOf(campaign: Campaign, number: number): Item {
+  return found(campaign.items[number - 1], campaign, `item ${number}`);
+}
+
+export function messageOf(campaign: Campaign, number: number): Message {
+  return found(campaign.messages[number - 1], campaign, `message ${number}`);
+}
+
+export function unclosedSessions(campaign: Campaign): Session[] {
+  return campaign.tasks.filter((task): task is Session => task.state !== "closed" && task.kind === "session");
+}
+
+export function hasTask(campaign: Campaign, ...states: Task["state"][]): boolean {
+  return campaign.tasks.some((task) => states.includes(task.state));
+}
+
+export function closedExperiments(campaign: Campaign): Experiment[] {
+  return campaign.experiments.filter((experiment) => experiment.closed);
+}
+
+/** These ids come from the log itself, so a miss is a fault and no person's mistake. */
+function found<T>(value: T | undefined, campaign: Campaign, what: string): T {
+  if (value === undefined) throw new Error(`${campaign.id} has no ${what}.`);
+  return value;
+}

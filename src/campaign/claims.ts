@@ -1,0 +1,61 @@
+import type { AgentSettings } from "../../config/settings.ts";
+import { followUpFor } from "../inbox/follow-up.ts";
+import type { Campaign } from "./campaign.ts";
+import { type Decision, record, refuse } from "./decision.ts";
+import type { Event } from "./events.ts";
+import { haltOn } from "./life.ts";
+import { jobFor } from "./owed-jobs.ts";
+import type { Session, Task } from "./tasks.ts";
+
+export type Claim = { type: "Claim"; job: string };
+
+/** Names one run. Whatever a run reports carries it. */
+export interface RunId {
+  task: number;
+  epoch: number;
+}
+
+/** Past this many runs lost in a row, the work itself is the likely killer. */
+const mostLosses = 5;
+
+/** The queue delivers a running task's job again only when it has given up on the worker, so the new claim wins. */
+export function claim(campaign: Campaign, { job }: Claim): Decision {
+  const task = campaign.tasks.find(
+    (candidate) =>
+      (candidate.state === "due" || candidate.state === "running") && jobFor(campaign, candidate).id === job,
+  );
+  const held = campaign.halting !== null || campaign.stop !== null;
+  if (!task || (held && task.state === "due")) return refuse("not_owed", `${job} is no longer owed.`);
+
+  const lost: Event[] = task.state === "running" ? [{ type: "RunLost", task: task.id }] : [];
+  if (held) return record(...lost);
+  if (lost.length > 0 && task.losses + 1 >= mostLosses) return record(...lost, ...giveUp(campaign, task));
+
+  const claimed: Event = { type: "RunClaimed", task: task.id };
+  if (task.kind === "evaluation") return record(...lost, claimed);
+  const followUp = followUpFor(campaign, task);
+  return record(...lost, claimed, { type: "RunBriefed", task: task.id, agent: agentFor(campaign, task), followUp });
+}
+
+export function isLive(campaign: Campaign, run: RunId): boolean {
+  const task = campaign.tasks[run.task];
+  return task?.state === "running" && task.epoch === run.epoch;
+}
+
+export function refuseStale(run: RunId): Decision {
+  return refuse("stale_run", `Run ${run.epoch} of task ${run.task} has ended or been taken over.`);
+}
+
+/** A resume can name another agent, but a conversation stays with the kind of program that holds it. */
+function agentFor(campaign: Campaign, session: Session): AgentSettings {
+  const wanted = campaign.agents[session.role] ?? session.agent;
+  return session.save?.memo && wanted.kind !== session.agent.kind ? session.agent : wanted;
+}
+
+function giveUp(campaign: Campaign, task: Task): Event[] {
+  return haltOn(campaign, {
+    kind: "other",
+    cause: `The worker died ${mostLosses} times in a row while it ran this ${task.kind}.`,
+    fix: "Look in the hub's log for the cause, such as running out of memory.",
+  });
+}

@@ -1,0 +1,89 @@
+import { lateReplies } from "../inbox/follow-up.ts";
+import { readReport } from "../search/reports.ts";
+import { type Campaign, sessionOf } from "./campaign.ts";
+import { isLive, type RunId, refuseStale } from "./claims.ts";
+import { type Decision, record } from "./decision.ts";
+import type { Event } from "./events.ts";
+import { haltOn } from "./life.ts";
+import type { Fault, Spend } from "./runs.ts";
+import type { FollowUp, Measurement, Save, Session, SessionFailure } from "./tasks.ts";
+
+export type SessionEnding =
+  | { kind: "finished" }
+  /** Ended from outside: a stop, a pause, a worker shutting down, or the grace after it asked. */
+  | { kind: "interrupted" }
+  | { kind: "failed"; failure: SessionFailure }
+  | { kind: "fault"; fault: Fault; mayHaveActed: boolean };
+
+export interface CloseSession {
+  type: "CloseSession";
+  run: RunId;
+  ending: SessionEnding;
+  /** Null when the run added nothing to the conversation, or could not be saved. */
+  save: Save | null;
+  /** Messages that the program took in during the run. */
+  steered: number[];
+  spend: Spend;
+  /** What the agent said, with its closing tags. */
+  text: string;
+}
+
+export interface CloseEvaluation {
+  type: "CloseEvaluation";
+  run: RunId;
+  ending: { kind: "measured"; measurement: Measurement } | { kind: "interrupted" } | { kind: "fault"; fault: Fault };
+}
+
+export function closeSession(campaign: Campaign, command: CloseSession): Decision {
+  const { run, save, spend } = command;
+  const spent: Event = { type: "RunSpent", task: run.task, spend };
+  // A run that was taken over has still cost money.
+  if (!isLive(campaign, run)) return record(spent);
+
+  const session = sessionOf(campaign, run.task);
+  const { items = [], messages = [] } = (save && session.followUp) || {};
+  const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
+  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard }] : [];
+  return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
+}
+
+function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSession, heard: FollowUp): Event[] {
+  const { ending, save, text } = command;
+  const task = session.id;
+  const ended = (next: Extract<Event, { type: "RunEnded" }>["next"]): Event => ({ type: "RunEnded", task, next });
+  const waits = session.waitingOn.some((item) => !heard.items.includes(item));
+
+  // However the run ended after asking, what matters is saved. A fault that lasts will show again on the resume.
+  if (save && waits) return [ended("suspended")];
+  if (ending.kind === "fault") {
+    const { fault, mayHaveActed } = ending;
+    return [
+      { type: "RunBroke", task, fault, mayHaveActed },
+      ended(save ? "interrupted" : "due"),
+      ...haltOn(campaign, fault),
+    ];
+  }
+  if (ending.kind === "interrupted" || waits) return [ended(save ? "interrupted" : "due")];
+
+  const report = readReport(campaign, session, text);
+  if (ending.kind === "failed")
+    return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
+  const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
+  return [...report, ended(missed ? "due" : "closed")];
+}
+
+export function closeEvaluation(campaign: Campaign, { run, ending }: CloseEvaluation): Decision {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  const { task } = run;
+  switch (ending.kind) {
+    case "measured":
+      return record(
+        { type: "Measured", task, measurement: ending.measurement },
+        { type: "RunEnded", task, next: "closed" },
+      );
+    case "interrupted":
+      return record({ type: "RunEnded", task, next: "due" });
+    case "fault":
+      return record({ type: "RunEnded", task, next: "due" }, ...haltOn(campaign, ending.fault));
+  }
+}

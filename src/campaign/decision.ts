@@ -1,0 +1,33 @@
+import { z } from "zod";
+import type { Event } from "./events.ts";
+
+/** A "no" that a person or a late job can cause. The message is ready to show, and never quotes a reply. */
+export const Refusal = z.object({
+  code: z.enum([
+    "not_allowed",
+    "not_found",
+    "not_owed",
+    "stale_run",
+    "already_settled",
+    "already_handed_over",
+    "already_stopped",
+    "still_stopping",
+    "looks_like_secret",
+    "too_long",
+    "too_many",
+  ]),
+  message: z.string(),
+});
+export type Refusal = z.infer<typeof Refusal>;
+
+export type Decision = { events: Event[] } | { refusal: Refusal };
+
+export const unchanged: Decision = { events: [] };
+
+export function record(...events: Event[]): Decision {
+  return { events };
+}
+
+export function refuse(code: Refusal["code"], message: string): { refusal: Refusal } {
+  return { refusal: { code, message } };
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { AgentSettings } from "../../config/settings.ts";
+import { Brief } from "../brief/brief.ts";
+import { chatEvents } from "../chat/posts.ts";
+import { ItemContent, Receipt, SettledState } from "../inbox/items.ts";
+import { Actor } from "../people/actor.ts";
+import { Judgement, Submission } from "../search/experiment.ts";
+import { checkFormat, formatVersion } from "./format.ts";
+import { Agents, Launch, Seed } from "./launch.ts";
+import { Fault, Role, Spend } from "./runs.ts";
+import { FollowUp, Measurement, Purpose, Save, SessionFailure } from "./tasks.ts";
+
+export const Stop = z.object({
+  reason: z.enum(["goal_achieved", "max_iterations", "budget_exhausted", "waiting_for_user", "stopped", "failed"]),
+  detail: z.enum(["time_budget", "cost_budget", "paused"]).nullable(),
+  fault: Fault.nullable(),
+});
+export type Stop = z.infer<typeof Stop>;
+
+const id = z.number();
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<Shape & { type: z.ZodLiteral<Type> }> {
+  return z.object({ ...shape, type: z.literal(type) });
+}
+
+const lifeEvents = [
+  event("CampaignCreated", { launch: Launch }),
+  event("CampaignStarted", { seed: Seed }),
+  event("TermsChanged", { brief: Brief, agents: Agents }),
+  event("HaltRequested", { stop: Stop }),
+  event("CampaignStopped", { stop: Stop }),
+  event("CampaignResumed", {}),
+] as const;
+
+const taskEvents = [
+  event("SessionOpened", { role: Role, agent: AgentSettings, experiment: id.nullable(), commit: z.string() }),
+  event("EvaluationOrdered", { purpose: Purpose, experiment: id.nullable(), commit: z.string() }),
+  event("RunClaimed", { task: id }),
+  event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
+  event("RunLost", { task: id }),
+  event("RunSpent", { task: id, spend: Spend }),
+  event("RunSaved", { task: id, save: Save, heard: FollowUp }),
+  event("RunBroke", { task: id, fault: Fault, mayHaveActed: z.boolean() }),
+  event("RunFailed", { task: id, failure: SessionFailure }),
+  event("RunEnded", { task: id, next: z.enum(["due", "interrupted", "suspended", "closed"]) }),
+  event("SessionWoken", { task: id }),
+] as const;
+
+const searchEvents = [
+  event("ExperimentOpened", { parent: id.nullable(), parentCommit: z.string() }),
+  event("IdeaProposed", { experiment: id, idea: z.string() }),
+  event("CandidateSubmitted", { experiment: id, submission: Submission }),
+  event("Measured", { task: id, measurement: Measurement }),
+  event("Judged", { experiment: id, judgement: Judgement }),
+  event("ExperimentClosed", { experiment: id }),
+] as const;
+
+const inboxEvents = [
+  event("ItemOpened", { content: ItemContent, session: id.nullable(), mentionsOwner: z.boolean() }),
+  event("ItemJoined", { item: id, session: id }),
+  event("ItemSettled", { item: id, state: SettledState }),
+  event("MessageReceived", { item: id.nullable(), text: z.string(), origin: z.string().nullable(), receipt: Receipt }),
+  event("MessageRewritten", { message: id, text: z.string() }),
+  event("EditMissed", { message: id }),
+] as const;
+
+export const Event = z.discriminatedUnion("type", [
+  ...lifeEvents,
+  ...taskEvents,
+  ...searchEvents,
+  ...inboxEvents,
+  ...chatEvents,
+]);
+export type Event = z.infer<typeof Event>;
+export type LifeEvent = z.infer<(typeof lifeEvents)[number]>;
+export type TaskEvent = z.infer<(typeof taskEvents)[number]>;
+export type SearchEvent = z.infer<(typeof searchEvents)[number]>;
+export type InboxEvent = z.infer<(typeof inboxEvents)[number]>;
+
+/** When a command was decided, and who sent it. */
+export const Stamp = z.object({ at: z.number(), by: Actor.nullable() });
+export type Stamp = z.infer<typeof Stamp>;
+
+/** One line of a campaign's log. Versions count from 1. */
+export const Entry = Stamp.extend({ format: z.literal(formatVersion), version: z.number(), event: Event });
+export type Entry = z.infer<typeof Entry>;
+
+export function readEntry(line: string): Entry {
+  const stored: unknown = JSON.parse(line);
+  checkFormat(z.object({ format: z.number() }).parse(stored).format);
+  return Entry.parse(stored);
+}
+
+function among<E extends Event>(schemas: readonly { shape: { type: { value: E["type"] } } }[]): (e: Event) => e is E {
+  const types = new Set<string>(schemas.map((schema) => schema.shape.type.value));
+  return (candidate: Event): candidate is E => types.has(candidate.type);
+}
+
+export const isLifeEvent = among<LifeEvent>(lifeEvents);
+export const isTaskEvent = among<TaskEvent>(taskEvents);
+export const isSearchEvent = among<SearchEvent>(searchEvents);
+export const isInboxEvent = among<InboxEvent>(inboxEvents);

@@ -1,0 +1,84 @@
+import { produce } from "immer";
+import { evolveChat } from "../chat/posts.ts";
+import { evolveInbox } from "../inbox/evolve-inbox.ts";
+import { evolveSearch } from "../search/evolve-search.ts";
+import { type Campaign, closedExperiments } from "./campaign.ts";
+import { type Entry, isInboxEvent, isLifeEvent, isSearchEvent, isTaskEvent, type LifeEvent } from "./events.ts";
+import { evolveTasks } from "./evolve-tasks.ts";
+import { nothingSpent } from "./spend.ts";
+
+/** The state after these entries. The state that was passed in is left as it was. */
+export function evolve(campaign: Campaign, entries: Entry[]): Campaign {
+  return produce(campaign, (draft) => {
+    for (const entry of entries) evolveOne(draft, entry);
+  });
+}
+
+/** The state that a whole log describes, or null for an empty log. */
+export function replay([first, ...rest]: Entry[]): Campaign | null {
+  if (!first) return null;
+  if (first.event.type !== "CampaignCreated") throw new Error(`A log cannot begin with ${first.event.type}.`);
+  const created: Campaign = {
+    ...first.event.launch,
+    version: first.version,
+    createdAt: first.at,
+    updatedAt: first.at,
+    seed: null,
+    baseline: null,
+    experiments: [],
+    tasks: [],
+    items: [],
+    messages: [],
+    failures: [],
+    spend: nothingSpent,
+    clock: { settledMs: 0, spans: [] },
+    halting: null,
+    stop: null,
+    resumed: { version: first.version, experiments: 0 },
+    chat: { changedAt: first.version, shownAt: 0, begun: {}, posts: {} },
+  };
+  return evolve(created, rest);
+}
+
+function evolveOne(campaign: Campaign, entry: Entry): void {
+  const { event } = entry;
+  campaign.version = entry.version;
+  if (isLifeEvent(event)) evolveLife(campaign, event, entry);
+  else if (isTaskEvent(event)) evolveTasks(campaign, event, entry);
+  else if (isSearchEvent(event)) evolveSearch(campaign, event);
+  else if (isInboxEvent(event)) evolveInbox(campaign, event, entry);
+  else {
+    evolveChat(campaign.chat, event, entry.at);
+    return;
+  }
+  campaign.updatedAt = entry.at;
+  campaign.chat.changedAt = entry.version;
+}
+
+function evolveLife(campaign: Campaign, event: LifeEvent, { version, by }: Entry): void {
+  switch (event.type) {
+    case "CampaignCreated":
+      throw new Error(`${campaign.id} was created twice.`);
+    case "CampaignStarted":
+      campaign.seed = event.seed;
+      return;
+    case "TermsChanged":
+      campaign.brief = event.brief;
+      campaign.agents = event.agents;
+      return;
+    case "HaltRequested":
+      campaign.halting = { ...event.stop, by };
+      campaign.stop = null;
+      return;
+    case "CampaignStopped":
+      campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version };
+      campaign.halting = null;
+      return;
+    case "CampaignResumed":
+      campaign.stop = null;
+      campaign.resumed = { version, experiments: closedExperiments(campaign).length };
+      // A job from before the stop may still be queued. A new id keeps it from claiming.
+      for (const task of campaign.tasks) if (task.state === "due") Object.assign(task, { dueAt: version, losses: 0 });
+      return;
+  }
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { AgentSettings, chatServices } from "../../config/settings.ts";
+import { Brief } from "../brief/brief.ts";
+import { Actor } from "../people/actor.ts";
+
+/** The agent for each role. Null skips the step. */
+export const Agents = z.object({
+  ideate: AgentSettings.nullable(),
+  implement: AgentSettings,
+  judge: AgentSettings.nullable(),
+});
+export type Agents = z.infer<typeof Agents>;
+
+/** What is frozen into the log at launch, so that editing the config cannot strand a paused campaign. */
+export const Launch = z.object({
+  id: z.string(),
+  /** Null for a repository that was named by its path at the terminal. */
+  project: z.string().nullable(),
+  owner: Actor,
+  source: z.object({ repo: z.string(), base: z.string().nullable() }),
+  folder: z.string(),
+  /** The project's env file. The campaign's own is in its folder. */
+  envFile: z.string().nullable(),
+  brief: Brief,
+  agents: Agents,
+  inbox: z.object({ enabled: z.boolean(), stopGraceSeconds: z.number() }),
+  tools: z.object({ notifyUser: z.boolean(), askUser: z.boolean() }),
+  confined: z.boolean(),
+  /** Where the campaign talks. */
+  home: z.object({ service: z.enum(chatServices), channel: z.string() }).nullable(),
+});
+export type Launch = z.infer<typeof Launch>;
+
+/** What a campaign's code starts from. */
+export const Seed = z.object({
+  /** The parentless commit on `main` in the campaign's folder. */
+  commit: z.string(),
+  /** The source's own HEAD, where it has one. */
+  sourceCommit: z.string().nullable(),
+  /** What the start line must say, such as that uncommitted changes were taken along. */
+  notes: z.array(z.string()),
+});
+export type Seed = z.infer<typeof Seed>;

@@ -1,0 +1,67 @@
+import type { Brief } from "../brief/brief.ts";
+import { blockingItems } from "../inbox/waiting.ts";
+import { reasonToEnd } from "../search/ending.ts";
+import { type Campaign, hasTask } from "./campaign.ts";
+import { type Decision, record, refuse, unchanged } from "./decision.ts";
+import type { Event } from "./events.ts";
+import type { Agents, Seed } from "./launch.ts";
+import type { Fault } from "./runs.ts";
+
+export type Start = { type: "Start"; seed: Seed };
+export type Fail = { type: "Fail"; fault: Fault };
+export type Resume = { type: "Resume"; terms: { brief: Brief; agents: Agents } | null };
+
+export function start(campaign: Campaign, { seed }: Start): Decision {
+  return campaign.seed ? unchanged : record({ type: "CampaignStarted", seed });
+}
+
+export function fail(campaign: Campaign, { fault }: Fail): Decision {
+  return record(...haltOn(campaign, fault));
+}
+
+/** The first fault is the one reported. It outranks a person's stop, because it may name work to rescue. */
+export function haltOn(campaign: Campaign, fault: Fault): Event[] {
+  if (campaign.halting?.fault) return [];
+  return [{ type: "HaltRequested", stop: { reason: "failed", detail: null, fault } }];
+}
+
+/** Ends the runs, keeps their work and closes what is open, so that nothing waits for anyone. */
+export function stop(campaign: Campaign): Decision {
+  const open = blockingItems(campaign);
+  const mayGoOn = campaign.stop?.detail === "paused" || campaign.stop?.reason === "failed";
+  if (campaign.stop && !mayGoOn && open.length === 0) return alreadyStopped(campaign);
+  return record(...open.map(({ number }): Event => ({ type: "ItemSettled", item: number, state: "closed" })), {
+    type: "HaltRequested",
+    stop: { reason: "stopped", detail: null, fault: null },
+  });
+}
+
+/** Like a stop, but the open items stay open. */
+export function pause(campaign: Campaign): Decision {
+  if (campaign.stop) return alreadyStopped(campaign);
+  if (campaign.halting) return unchanged;
+  return record({ type: "HaltRequested", stop: { reason: "stopped", detail: "paused", fault: null } });
+}
+
+/** Safe to repeat: a campaign that is live, or that has nothing to go on with, is left as it is. */
+export function resume(campaign: Campaign, { terms }: Resume, now: number): Decision {
+  if (campaign.halting) {
+    return refuse("still_stopping", `${campaign.id} is still saving its work. Resume it once it has stopped.`);
+  }
+  const changes: Event[] = terms ? [{ type: "TermsChanged", ...terms }] : [];
+  return wouldGoOn({ ...campaign, ...terms }, now)
+    ? record(...changes, { type: "CampaignResumed" })
+    : record(...changes);
+}
+
+function wouldGoOn(campaign: Campaign, now: number): boolean {
+  if (!campaign.stop) return false;
+  if (hasTask(campaign, "due")) return true;
+  const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;
+  return next !== campaign.stop.reason;
+}
+
+function alreadyStopped({ id, stop }: Campaign): Decision {
+  const state = stop?.reason === "waiting_for_user" ? "is waiting for a reply, which costs nothing" : "is not running";
+  return refuse("already_stopped", `${id} ${state}.`);
+}

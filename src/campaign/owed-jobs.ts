@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { chatServices } from "../../config/settings.ts";
+import type { Campaign } from "./campaign.ts";
+import type { Task } from "./tasks.ts";
+
+export const queueNames = ["sessions", "evaluations", "chores", ...chatServices] as const;
+export type QueueName = (typeof queueNames)[number];
+
+/** A job carries ids only. Its own id holds the version that owed it, so no id is needed twice. */
+export const Job = z.object({
+  id: z.string(),
+  queue: z.enum(queueNames),
+  kind: z.enum(["run", "resume", "seed", "record", "show"]),
+  campaign: z.string(),
+  /** When it falls due, if that is not at once. */
+  at: z.number().optional(),
+});
+export type Job = z.infer<typeof Job>;
+
+/** What must happen next. A debt stands until a result changes the state, whatever becomes of its job. */
+export function owedJobs(campaign: Campaign): Job[] {
+  const { id, home, chat } = campaign;
+  const live = !campaign.halting && !campaign.stop;
+  const jobs = campaign.tasks
+    .filter((task) => task.state === "running" || (live && task.state === "due"))
+    .map((task) => jobFor(campaign, task));
+
+  if (live && !campaign.seed) jobs.push(job(id, "chores", "seed", campaign.resumed.version));
+  // The id holds still while the chat is behind, so a burst of changes is one delivery.
+  if (home && chat.shownAt < chat.changedAt) jobs.push(job(id, home.service, "show", chat.shownAt));
+  return [...jobs, recordJob(campaign)];
+}
+
+/** The one debt that no event clears: the log cannot say that its own copy is complete. */
+export function recordJob({ id, version }: Campaign): Job {
+  return job(id, "chores", "record", version);
+}
+
+export function jobFor(campaign: Campaign, task: Task): Job {
+  const id = `${campaign.id}_task${task.id}_v${task.dueAt}`;
+  if (task.kind === "evaluation") return { id, queue: "evaluations", kind: "run", campaign: campaign.id };
+  return { id, queue: "sessions", kind: task.save ? "resume" : "run", campaign: campaign.id };
+}
+
+function job(campaign: string, queue: QueueName, kind: Job["kind"], version: number): Job {
+  return { id: `${campaign}_${kind}_v${version}`, queue, kind, campaign };
+}

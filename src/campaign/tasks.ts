@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { AgentSettings } from "../../config/settings.ts";
+import { type Fault, Memo, type Role, type Spend } from "./runs.ts";
+
+/** What a worker claims and runs. A task outlives its runs. */
+export type Task = Session | Evaluation;
+
+interface Claimable {
+  id: number;
+  experiment: number | null;
+  /** The commit that its first run starts from. */
+  commit: string;
+  state: "due" | "running" | "suspended" | "closed";
+  /** The version at which it last fell due. It is part of the job's id, so an older job cannot claim it. */
+  dueAt: number;
+  /** Counts claims. Only the newest claim's results are accepted. */
+  epoch: number;
+  startedAt: number | null;
+  /** Runs in a row that vanished without a result. */
+  losses: number;
+}
+
+export interface Session extends Claimable {
+  kind: "session";
+  role: Role;
+  agent: AgentSettings;
+  save: Save | null;
+  /** Every item that it raised or joined. */
+  asked: number[];
+  /** The items whose outcome is not yet in its saved conversation. */
+  waitingOn: number[];
+  /** What the live run was handed. */
+  followUp: FollowUp | null;
+  /** How the last run ended, when the next must be told: cut short and saved, or gone with unsaved work. */
+  interruption: "saved" | "unsaved" | null;
+  fault: Fault | null;
+  spend: Spend;
+}
+
+export interface Evaluation extends Claimable {
+  kind: "evaluation";
+  purpose: Purpose;
+  result: Measurement | null;
+}
+
+export const Purpose = z.enum(["baseline", "candidate"]);
+export type Purpose = z.infer<typeof Purpose>;
+
+/** The commits that hold a session's tree and transcript. They count once an event names them. */
+export const Save = z.object({ code: z.string(), transcript: z.string(), memo: Memo.nullable() });
+export type Save = z.infer<typeof Save>;
+
+/** The settled items and the messages that a run is told of. */
+export const FollowUp = z.object({ items: z.array(z.number()), messages: z.array(z.number()) });
+export type FollowUp = z.infer<typeof FollowUp>;
+
+export const Measurement = z.object({
+  score: z.number().nullable(),
+  /** Why there is no score. */
+  problem: z.string().nullable(),
+  /** The tail of what the evaluation printed. */
+  output: z.string(),
+  durationMs: z.number(),
+});
+export type Measurement = z.infer<typeof Measurement>;
+
+export const SessionFailure = z.object({ exit: z.enum(["error", "timeout", "refused"]), error: z.string() });
+export type SessionFailure = z.infer<typeof SessionFailure>;

@@ -1,0 +1,67 @@
+import { type Campaign, sessionOf } from "../campaign/campaign.ts";
+import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
+import { type Decision, record, refuse } from "../campaign/decision.ts";
+import type { Event } from "../campaign/events.ts";
+import type { Need, Request } from "./items.ts";
+import { blockingItems } from "./waiting.ts";
+
+export type Ask = { type: "Ask"; run: RunId; needs: Need[] };
+
+const mostOpen = 20;
+
+/** A key that is already open is joined, and one that a person called unavailable is turned away. */
+export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  if (campaign.halting?.reason === "stopped" && campaign.halting.detail === null) {
+    return refuse("still_stopping", "The campaign is being stopped, so nobody will be asked.");
+  }
+  const session = sessionOf(campaign, run.task);
+  const wanted = needs
+    .filter((need, index) => needs.findIndex((other) => sameKey(other.key, need.key)) === index)
+    .map((need) => ({ need, last: lastRequestFor(campaign, need.key) }))
+    .filter(({ last }) => last?.state !== "declined");
+
+  // An answer that this session has not been told yet is as good as open: it must hear it before it asks again.
+  const told = session.followUp?.items ?? [];
+  const isPending = ({ number, state }: Request): boolean =>
+    state === "open" || (session.waitingOn.includes(number) && !told.includes(number));
+  const fresh = wanted.filter(({ last }) => !last || !isPending(last));
+  const open = blockingItems(campaign).length;
+  if (open + fresh.length > mostOpen) {
+    return refuse("too_many", `At most ${mostOpen} items can be open at once. Ask only for what blocks you.`);
+  }
+
+  const joins = wanted.flatMap(({ last }): Event[] =>
+    last && isPending(last) && !session.waitingOn.includes(last.number)
+      ? [{ type: "ItemJoined", item: last.number, session: session.id }]
+      : [],
+  );
+  // One mention a pause. A repeated request has its own, because it lands in an old thread with no headline.
+  const firstMentions = open === 0 && fresh.every(({ last }) => !last);
+  const opens = fresh.map(
+    ({ need, last }, index): Event => ({
+      type: "ItemOpened",
+      content: { kind: "request", ...need, previous: last?.number ?? null },
+      session: session.id,
+      mentionsOwner: last !== undefined || (firstMentions && index === 0),
+    }),
+  );
+  return record(...joins, ...opens);
+}
+
+export function lastRequestFor(campaign: Campaign, key: string): Request | undefined {
+  return campaign.items.findLast((item): item is Request => item.kind === "request" && sameKey(item.key, key));
+}
+
+export function unavailableKeys(campaign: Campaign): string[] {
+  return campaign.items.flatMap((item) => (item.kind === "request" && item.state === "declined" ? [item.key] : []));
+}
+
+function sameKey(a: string, b: string): boolean {
+  return plainKey(a) === plainKey(b);
+}
+
+/** Agents respell a key from one session to the next. */
+function plainKey(key: string): string {
+  return key.toLowerCase().replace(/\s+/g, "");
+}

@@ -1,0 +1,33 @@
+import type { StatusJson } from "./shapes.ts";
+
+type Stopped = Pick<StatusJson, "stopped_reason" | "stop_detail">;
+
+const words: Record<string, string> = {
+  goal_achieved: "goal achieved",
+  max_iterations: "all iterations used",
+  time_budget: "out of time",
+  cost_budget: "out of money",
+  waiting_for_user: "waiting for a reply",
+};
+
+export function describeStop({ stopped_reason, stop_detail }: Stopped): string {
+  const code = stop_detail ?? stopped_reason ?? "running";
+  return words[code] ?? code;
+}
+
+/** The first line of a summary. */
+export function headingFor({ stopped_reason, stop_detail }: Stopped): string {
+  if (stopped_reason === null) return "RUNNING";
+  if (stopped_reason === "waiting_for_user") return "WAITING ON YOU";
+  if (stopped_reason === "failed") return "FAILED";
+  if (stopped_reason === "stopped") return stop_detail === "paused" ? "PAUSED" : "STOPPED";
+  return "COMPLETED";
+}
+
+/** What `build --resume` needs for the campaign to go on, or null when that is not what it waits for. */
+export function resumeFlags({ stopped_reason, stop_detail }: Stopped): string | null {
+  if (stopped_reason === "failed" || stopped_reason === "stopped") return "";
+  if (stopped_reason === "max_iterations") return " --iterations N";
+  if (stopped_reason === "budget_exhausted") return stop_detail === "cost_budget" ? " --cost USD" : " --time D";
+  return null;
+}

@@ -1,0 +1,54 @@
+import { type Campaign, experimentOf } from "../campaign/campaign.ts";
+import type { Event } from "../campaign/events.ts";
+import type { Session } from "../campaign/tasks.ts";
+import { readScore } from "../reading/score.ts";
+import { readTag } from "../reading/tags.ts";
+import { clip } from "../text/clip.ts";
+import type { Submission } from "./experiment.ts";
+
+/** Characters kept of each part of a report. The whole of it stays in the transcript. */
+const longest = { idea: 4000, summary: 2000, difficulties: 2000, feedback: 16_000 };
+
+/** Turns a session's closing tags into events. A missing tag is no error: the work is measured regardless. */
+export function readReport(campaign: Campaign, { role, experiment }: Session, text: string): Event[] {
+  if (experiment === null) return [];
+  switch (role) {
+    case "ideate": {
+      const idea = clip((readTag(text, "idea") ?? text).trim(), longest.idea);
+      return idea ? [{ type: "IdeaProposed", experiment, idea }] : [];
+    }
+    case "implement": {
+      const submission = readSubmission(text, experimentOf(campaign, experiment).submission);
+      return [{ type: "CandidateSubmitted", experiment, submission }];
+    }
+    case "judge": {
+      const judgement = {
+        feedback: clip((readTag(text, "feedback") ?? text).trim(), longest.feedback),
+        valid: readFlag(text, "evaluation_valid") ?? true,
+        goalMet: readFlag(text, "goal_achieved") ?? false,
+      };
+      return judgement.feedback || !judgement.valid || judgement.goalMet
+        ? [{ type: "Judged", experiment, judgement }]
+        : [];
+    }
+  }
+}
+
+/** A session that got one more turn for a late reply need not repeat what it had already reported. */
+function readSubmission(text: string, earlier: Submission | null): Submission {
+  const claim = readScore(`score: ${readTag(text, "score")?.trim()}`);
+  return {
+    summary: clip(readTag(text, "code_changes_summary")?.trim() ?? earlier?.summary ?? "", longest.summary),
+    claimedScore: "score" in claim ? claim.score : (earlier?.claimedScore ?? null),
+    difficulties: clip(
+      readTag(text, "technical_difficulties")?.trim() ?? earlier?.difficulties ?? "",
+      longest.difficulties,
+    ),
+  };
+}
+
+function readFlag(text: string, tag: string): boolean | null {
+  const word = readTag(text, tag)?.trim().toLowerCase() ?? "";
+  if (/^(true|yes)\b/.test(word)) return true;
+  return /^(false|no)\b/.test(word) ? false : null;
+}

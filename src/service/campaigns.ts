@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import type { Campaign } from "../campaign/campaign.ts";
+import { apply, type Command, stampAll } from "../campaign/decide.ts";
+import { Refusal } from "../campaign/decision.ts";
+import type { Entry } from "../campaign/events.ts";
+import { evolve, replay } from "../campaign/evolve.ts";
+import type { Launch } from "../campaign/launch.ts";
+import type { Actor } from "../people/actor.ts";
+import { follow, type Progress } from "./follow.ts";
+import { takeTurns } from "./in-turn.ts";
+import type { Log, Write } from "./ports.ts";
+import { readSnapshot, writeFor } from "./write.ts";
+
+/** The one way to read and change a campaign. It checks no rights: doors go through the service. */
+export interface Campaigns {
+  find(id: string): Promise<Campaign | null>;
+  get(id: string): Promise<Campaign>;
+  create(launch: Launch): Promise<Campaign>;
+  send(id: string, command: Command, sender?: Sender): Promise<Sent>;
+  /** Yields at once with the entries after a version, and then whenever there is news, until the signal ends it. */
+  follow(id: string, after: number, signal: AbortSignal): AsyncGenerator<Progress>;
+  remark: Log["remark"];
+}
+
+export interface Sender {
+  by: Actor | null;
+  /** The same each time that one act of a person is delivered. A repeat gets the first outcome. */
+  delivery?: string;
+}
+
+export type Sent = ({ campaign: Campaign; entries: Entry[] } | { refusal: Refusal }) & { repeated: boolean };
+
+const Outcome = z.union([z.object({ after: z.number(), upTo: z.number() }), z.object({ refusal: Refusal })]);
+
+/** A chat service's deliveries come again for days. Our own come again only across a reconnect to Redis. */
+const keepMs = { named: 30 * 24 * 3600_000, own: 10 * 60_000 };
+
+export function openCampaigns(log: Log, now: () => number): Campaigns {
+  const known = new LRUCache<string, Campaign>({ max: 200 });
+  const inTurn = takeTurns();
+
+  async function find(id: string): Promise<Campaign | null> {
+    const start = known.get(id) ?? readSnapshot(await log.snapshot(id));
+    const entries = await log.read(id, start?.version ?? 0);
+    const campaign = start ? evolve(start, entries) : replay(entries);
+    if (campaign) known.set(id, campaign);
+    return campaign;
+  }
+
+  async function get(id: string): Promise<Campaign> {
+    const campaign = await find(id);
+    if (!campaign) throw new Error(`Redis has no campaign ${id}.`);
+    return campaign;
+  }
+
+  async function create(launch: Launch): Promise<Campaign> {
+    const entries = stampAll([{ type: "CampaignCreated", launch }], 0, { at: now(), by: launch.owner });
+    const campaign = replay(entries) as Campaign;
+    const delivery = deliveryOf(undefined, { after: 0, upTo: campaign.version });
+    const result = await log.write({ ...writeFor(null, campaign, entries), delivery });
+    if (result === "conflict") throw new Error(`Redis already has a campaign ${launch.id}.`);
+    return campaign;
+  }
+
+  async function send(id: string, command: Command, sender: Sender): Promise<Sent> {
+    for (;;) {
+      const before = await get(id);
+      const applied = apply(before, command, { at: now(), by: sender.by });
+      const { campaign, entries } = "refusal" in applied ? { campaign: before, entries: [] } : applied;
+      if (entries.length === 0 && !sender.delivery) return { ...applied, repeated: false };
+
+      const outcome = "refusal" in applied ? applied : { after: before.version, upTo: campaign.version };
+      const delivery = deliveryOf(sender.delivery, outcome);
+      const result = await log.write({ ...writeFor(before, campaign, entries), delivery });
+      if (result === "written") {
+        known.set(id, campaign);
+        return { ...applied, repeated: false };
+      }
+      if (result !== "conflict") return firstOutcome(id, result.firstOutcome);
+      known.delete(id);
+    }
+  }
+
+  async function firstOutcome(id: string, stored: string): Promise<Sent> {
+    const outcome = Outcome.parse(JSON.parse(stored));
+    if ("refusal" in outcome) return { ...outcome, repeated: true };
+    const entries = (await log.read(id, outcome.after)).filter(({ version }) => version <= outcome.upTo);
+    return { campaign: await get(id), entries, repeated: true };
+  }
+
+  return {
+    find,
+    get,
+    create,
+    // Commands from this process take turns, which spares them each other's conflicts.
+    send: (id, command, sender = { by: null }) => inTurn(id, () => send(id, command, sender)),
+    follow: (id, after, signal) => follow({ log, get }, id, after, signal),
+    remark: log.remark,
+  };
+}
+
+function deliveryOf(id: string | undefined, outcome: z.infer<typeof Outcome>): Write["delivery"] {
+  // The attempt's own mark tells a write that Redis was sent twice from a second delivery.
+  const attempt = randomUUID();
+  return {
+    id: id ?? attempt,
+    outcome: JSON.stringify({ ...outcome, attempt }),
+    keepMs: id ? keepMs.named : keepMs.own,
+  };
+}

@@ -1,0 +1,35 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import { recordJob } from "../campaign/owed-jobs.ts";
+import { faultOf } from "../campaign/runs.ts";
+import type { Context } from "./context.ts";
+import { takeTurns } from "./in-turn.ts";
+
+/** The jobs that touch the hub's own files. */
+export interface Chores {
+  seed(id: string): Promise<void>;
+  /** Resolves, with the state that it wrote, once the campaign's folder has caught up with the log. */
+  record(id: string): Promise<Campaign>;
+}
+
+export function openChores({ campaigns, folders, log }: Context): Chores {
+  const inTurn = takeTurns();
+  return {
+    async seed(id) {
+      const campaign = await campaigns.get(id);
+      if (campaign.seed || campaign.stop) return;
+      const command = await folders.seed(campaign).then(
+        (seed) => ({ type: "Start", seed }) as const,
+        (error: unknown) => ({ type: "Fail", fault: faultOf(error) }) as const,
+      );
+      await campaigns.send(id, command);
+    },
+
+    record: (id) =>
+      inTurn(id, async () => {
+        const campaign = await campaigns.get(id);
+        await folders.record(campaign, (after) => log.read(id, after));
+        await log.settle(recordJob(campaign));
+        return campaign;
+      }),
+  };
+}

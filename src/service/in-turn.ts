@@ -1,0 +1,10 @@
+/** Runs work one at a time for each key, in the order it came. A key with no work costs no memory. */
+export function takeTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+  const last = new Map<string, Promise<unknown>>();
+  return (key, work) => {
+    const turn = (last.get(key) ?? Promise.resolve()).then(work);
+    const done: Promise<unknown> = turn.catch(() => {}).then(() => last.get(key) === done && last.delete(key));
+    last.set(key, done);
+    return turn;
+  };
+}

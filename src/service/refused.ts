@@ -1,0 +1,20 @@
+import { InputError } from "../../config/input-error.ts";
+import type { Refusal } from "../campaign/decision.ts";
+
+/** A refusal on its way to the person who caused it. */
+export class Refused extends InputError {
+  readonly code: Refusal["code"];
+  /** Whether an earlier delivery of the same act was already refused. */
+  readonly repeated: boolean;
+
+  constructor({ code, message }: Refusal, repeated = false) {
+    super(message);
+    this.code = code;
+    this.repeated = repeated;
+  }
+}
+
+export function accepted<T extends object>(result: T | { refusal: Refusal; repeated?: boolean }): T {
+  if ("refusal" in result) throw new Refused(result.refusal, result.repeated);
+  return result;
+}

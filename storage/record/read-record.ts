@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { errorCode, unreadable } from "../../config/files/unreadable.ts";
+import { InputError } from "../../config/input-error.ts";
+import { checkFormat } from "../../src/campaign/format.ts";
+import { recordFile } from "../../src/record/places.ts";
+import { SolutionJson, StatusJson } from "../../src/record/shapes.ts";
+
+export function readStatus(folder: string): Promise<StatusJson | null> {
+  return readJson(recordFile(folder, "status.json"), StatusJson);
+}
+
+export function readSolution(folder: string): Promise<SolutionJson | null> {
+  return readJson(recordFile(folder, "solution.json"), SolutionJson);
+}
+
+/** The campaign folder that holds a path, if one does. */
+export function campaignFolderAround(path: string): string | null {
+  const folder = resolve(path);
+  if (existsSync(recordFile(folder, "status.json"))) return folder;
+  return dirname(folder) === folder ? null : campaignFolderAround(dirname(folder));
+}
+
+async function readJson<T>(path: string, shape: z.ZodType<T>): Promise<T | null> {
+  const text = await readFile(path, "utf8").catch((error: unknown) => {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return null;
+    throw unreadable(path, error);
+  });
+  if (text === null) return null;
+  try {
+    const stored: unknown = JSON.parse(text);
+    checkFormat(z.object({ format_version: z.number() }).parse(stored).format_version);
+    return shape.parse(stored);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${path} is damaged. \`kapso status\` with the campaign's id writes it again.`);
+  }
+}
