@@ -8,8 +8,10 @@ const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
 /** Tries each installer that this machine has, until no program is missing. */
 export function installPrograms({ findProgram, installLine }) {
   const has = (name) => findProgram(name, process.env) !== undefined;
+  // The demo and the tests always start a server of their own.
+  const hasRedisUrl = process.env.KAPSO_REDIS_URL && process.env.npm_lifecycle_event === "start";
   const wanted = [
-    ...(process.env.KAPSO_REDIS_URL && process.env.npm_lifecycle_event === "start" ? [] : [redis]),
+    ...(hasRedisUrl || has("valkey-server") ? [] : [redis]),
     ...(process.platform === "linux" ? [bubblewrap] : []),
   ];
   const missing = (source) => wanted.filter((program) => program[source] && !has(program.name));
