@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { build } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -21,7 +22,7 @@ function brood() {
 /** One plain JavaScript file, which any Node and any user can run. */
 async function buildWorker(outDir: string) {
   const rollupOptions = { output: { entryFileNames: "worker.mjs" } };
-  const ssr = join(import.meta.dirname, "worker.ts");
+  const ssr = fileURLToPath(new URL("./worker.ts", import.meta.url));
   await build({
     configFile: false,
     logLevel: "error",
