@@ -37,13 +37,12 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
     }
   }
 
-  let round: Promise<void> | null = null;
-  const timer = setInterval(() => {
-    round ??= reconcile()
-      .catch(warn)
-      .finally(() => {
-        round = null;
-      });
+  let reconciling = false;
+  const timer = setInterval(async () => {
+    if (reconciling) return;
+    reconciling = true;
+    await reconcile().catch(warn);
+    reconciling = false;
   }, reconcileEveryMs).unref();
 
   return {

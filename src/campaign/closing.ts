@@ -6,7 +6,7 @@ import { type Decision, record } from "./decision.ts";
 import type { Event } from "./events.ts";
 import { haltOn } from "./life.ts";
 import type { Fault, Spend } from "./runs.ts";
-import type { FollowUp, Measurement, Save, Session, SessionFailure } from "./tasks.ts";
+import type { FollowUp, LeftOut, Measurement, Save, Session, SessionFailure } from "./tasks.ts";
 
 export type SessionEnding =
   | { kind: "finished" }
@@ -21,6 +21,7 @@ export interface CloseSession {
   ending: SessionEnding;
   /** Null when the run added nothing to the conversation, or could not be saved. */
   save: Save | null;
+  leftOut: LeftOut[];
   /** Messages that the program took in during the run. */
   steered: number[];
   spend: Spend;
@@ -34,6 +35,8 @@ export interface CloseEvaluation {
   ending: { kind: "measured"; measurement: Measurement } | { kind: "interrupted" } | { kind: "fault"; fault: Fault };
 }
 
+const mostLeftOut = 20;
+
 export function closeSession(campaign: Campaign, command: CloseSession): Decision {
   const { run, save, spend } = command;
   const spent: Event = { type: "RunSpent", task: run.task, spend };
@@ -43,7 +46,8 @@ export function closeSession(campaign: Campaign, command: CloseSession): Decisio
   const session = sessionOf(campaign, run.task);
   const { items = [], messages = [] } = (save && session.followUp) || {};
   const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
-  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard }] : [];
+  const leftOut = command.leftOut.slice(0, mostLeftOut);
+  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut }] : [];
   return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
 }
 

@@ -8,7 +8,7 @@ import { Judgement, Submission } from "../search/experiment.ts";
 import { checkFormat, formatVersion } from "./format.ts";
 import { Agents, Launch, Seed } from "./launch.ts";
 import { Fault, Role, Spend } from "./runs.ts";
-import { FollowUp, Measurement, Purpose, Save, SessionFailure } from "./tasks.ts";
+import { FollowUp, LeftOut, Measurement, Purpose, Save, SessionFailure } from "./tasks.ts";
 
 export const Stop = z.object({
   reason: z.enum(["goal_achieved", "max_iterations", "budget_exhausted", "waiting_for_user", "stopped", "failed"]),
@@ -42,7 +42,7 @@ const taskEvents = [
   event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
   event("RunLost", { task: id }),
   event("RunSpent", { task: id, spend: Spend }),
-  event("RunSaved", { task: id, save: Save, heard: FollowUp }),
+  event("RunSaved", { task: id, save: Save, heard: FollowUp, leftOut: z.array(LeftOut) }),
   event("RunBroke", { task: id, fault: Fault, mayHaveActed: z.boolean() }),
   event("RunFailed", { task: id, failure: SessionFailure }),
   event("RunEnded", { task: id, next: z.enum(["due", "interrupted", "suspended", "closed"]) }),

@@ -50,6 +50,10 @@ export type Purpose = z.infer<typeof Purpose>;
 export const Save = z.object({ code: z.string(), transcript: z.string(), memo: Memo.nullable() });
 export type Save = z.infer<typeof Save>;
 
+/** A file that a save did not commit. */
+export const LeftOut = z.object({ path: z.string(), reason: z.string() });
+export type LeftOut = z.infer<typeof LeftOut>;
+
 /** The settled items and the messages that a run is told of. */
 export const FollowUp = z.object({ items: z.array(z.number()), messages: z.array(z.number()) });
 export type FollowUp = z.infer<typeof FollowUp>;

@@ -25,6 +25,13 @@ export type Edit = { type: "Edit"; origin: string; text: string };
 const longestReply = 16_000;
 const mostReplies = 50;
 
+/** What a button or a reaction says. */
+export function plainReply(item: number, meaning: "done" | "declined"): Reply {
+  const decline = meaning === "declined";
+  const text = decline ? "Not available." : "";
+  return { type: "Reply", item, text, decline, ifSettled: "refuse", origin: null, allowSecret: false };
+}
+
 export function reply(campaign: Campaign, command: Reply, by: Actor | null): Decision {
   const item = campaign.items[command.item - 1];
   if (!item) return refuse("not_found", `${campaign.id} has no item #${command.item}.`);

@@ -12,7 +12,12 @@ export function isReadyToResume(campaign: Campaign, session: Session): boolean {
   return session.state === "suspended" && session.waitingOn.every((item) => itemOf(campaign, item).state !== "open");
 }
 
-export function sessionsWaitingOn(campaign: Campaign, item: Item): Session[] {
+/** Whether a live run has raised or joined an item since it was claimed. */
+export function hasJustAsked(session: Session, asClaimed: Session): boolean {
+  return session.asked.length > asClaimed.asked.length;
+}
+
+function sessionsWaitingOn(campaign: Campaign, item: Item): Session[] {
   return unclosedSessions(campaign).filter((session) => session.waitingOn.includes(item.number));
 }
 

@@ -39,6 +39,10 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       return event.judgement.valid ? null : `Experiment ${event.experiment}: the judge voided the score`;
     case "RunFailed":
       return `The ${sessionOf(campaign, event.task).role} session failed: ${event.failure.error}`;
+    case "RunSaved": {
+      const files = event.leftOut.map(({ path, reason }) => `${path} (${reason})`);
+      return files.length > 0 ? `Left out of the commit: ${files.join(", ")}` : null;
+    }
     case "RunLost":
       return "A run was lost with its worker, and starts again from its last save";
     case "ItemOpened":

@@ -14,7 +14,10 @@ export class Refused extends InputError {
   }
 }
 
-export function accepted<T extends object>(result: T | { refusal: Refusal; repeated?: boolean }): T {
-  if ("refusal" in result) throw new Refused(result.refusal, result.repeated);
-  return result;
+type Turned = { refusal: Refusal; repeated?: boolean };
+
+export function accepted<T extends object>(result: T): Exclude<T, Turned> {
+  if (!("refusal" in result)) return result as Exclude<T, Turned>;
+  const { refusal, repeated } = result as Turned;
+  throw new Refused(refusal, repeated);
 }

@@ -61,7 +61,7 @@ export function openService(context: Context): Service {
   async function act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done> {
     const found = await campaign(caller, id);
     const by = accepted(permit(settings(), caller, rightFor[command.type], found));
-    return accepted<Done>(await campaigns.send(found.id, command, { by, delivery }));
+    return accepted(await campaigns.send(found.id, command, { by, delivery }));
   }
 
   async function list(caller: Caller, index: Index, limit: number): Promise<Campaign[]> {

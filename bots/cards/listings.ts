@@ -1,0 +1,55 @@
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { itemState } from "../../src/record/rows.ts";
+import type { ItemJson } from "../../src/record/shapes.ts";
+import { statusJson } from "../../src/record/status.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { type Command, commands } from "../../src/words/commands.ts";
+import { formatScore } from "../../src/words/format.ts";
+import type { Card, Part } from "./card.ts";
+import { saying } from "./plain.ts";
+
+export const mostListed = 15;
+
+export function campaignList(campaigns: Campaign[]): Card {
+  if (campaigns.length === 0) return saying("No campaigns yet. Start one with `/kapso build`.");
+  const parts = campaigns.map(statusJson).map(({ campaign, phase, best_score, objective }): Part => {
+    const best = best_score === null ? "" : ` · best ${formatScore(best_score)}`;
+    return { kind: "text", spans: [{ bold: campaign }, ` ${oneLine(phase, 60)}${best} · ${oneLine(objective, 80)}`] };
+  });
+  return { summary: "Campaigns", parts };
+}
+
+export function itemList(items: ItemJson[]): Card {
+  if (items.length === 0) return saying("Nothing is waiting on you.");
+  const lines = items.slice(0, mostListed).map(
+    (item): Part => ({
+      kind: "text",
+      spans: [
+        { bold: `${item.campaign} #${item.number}` },
+        " ",
+        { code: oneLine(item.key, 80) },
+        ` · ${itemState(item)}`,
+      ],
+    }),
+  );
+  const more = items.length > mostListed ? `${items.length - mostListed} more. ` : "";
+  const how: Part = {
+    kind: "note",
+    spans: [`${more}Answer in its thread, or `, { code: "/kapso inbox reply CAMPAIGN ID NOTE" }],
+  };
+  return { summary: "Inbox", parts: [...lines, how] };
+}
+
+export function helpCard(about: string | undefined): Card {
+  const inChat = commands.filter(({ doors }) => doors.includes("chat"));
+  const command = inChat.find(({ name }) => name === about?.toLowerCase());
+  if (!command) return saying(inChat.map(usage).join("\n"));
+  const flags = command.flags
+    .filter(({ doors }) => doors.includes("chat"))
+    .map(({ name, value, summary }) => `\`--${name}${value ? ` ${value.toUpperCase()}` : ""}\` ${summary}`);
+  return saying([usage(command), ...flags].join("\n"));
+}
+
+function usage(command: Command): string {
+  return `\`${`/kapso ${command.name} ${command.arguments}`.trim()}\` ${command.summary}`;
+}

@@ -1,0 +1,33 @@
+import { oneLine } from "../../src/text/clip.ts";
+import type { Button, Card, Part, Span } from "./card.ts";
+
+/** A card that only says something. What stands between backticks shows as code. */
+export function saying(text: string, buttons: Button[] = []): Card {
+  const parts = text.split("\n").map((line): Part => ({ kind: "text", spans: withCode(line) }));
+  return { summary: oneLine(text, 200), parts, buttons };
+}
+
+export function mentions(users: string[]): Span[] {
+  return users.slice(0, 5).flatMap((mention) => [{ mention }, " "]);
+}
+
+/** The whole of a card, for the file that goes with one that was cut. */
+export function cardText({ parts }: Card): string {
+  return `${parts.map(partText).join("\n\n")}\n`;
+}
+
+function withCode(line: string): Span[] {
+  return line.split(/`([^`]+)`/).flatMap((piece, index) => (piece ? [index % 2 ? { code: piece } : piece] : []));
+}
+
+function partText(part: Part): string {
+  if (part.kind === "row") return `${part.label}\n${part.value}`;
+  if (part.kind === "figures") return part.figures.map(({ label, value }) => `${label}: ${value}`).join("\n");
+  return part.spans.map(spanText).join("");
+}
+
+function spanText(span: Span): string {
+  if (typeof span === "string") return span;
+  if ("link" in span) return `${span.label} (${span.link})`;
+  return "bold" in span ? span.bold : "code" in span ? span.code : "";
+}

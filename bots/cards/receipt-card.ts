@@ -1,0 +1,20 @@
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import type { Message } from "../../src/inbox/items.ts";
+import { describeReceipt } from "../../src/inbox/receipts.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import type { Card, Part } from "./card.ts";
+
+/** Tells a person that their message is stored, and what happens next. */
+export function receiptCard(campaign: Campaign, message: Message): Card {
+  const { by, origin, text, receipt, editedTooLate } = message;
+  const door = by.door === campaign.home?.service ? "" : ` (${by.door})`;
+  const line = `Got it, ${by.name}${door}. ${describeReceipt(campaign, receipt)}`;
+  const parts: Part[] = [{ kind: "text", spans: [oneLine(line, 1500)] }];
+  // The thread cannot see a reply that came through a button or another door.
+  if (origin === null && text) parts.push({ kind: "row", label: "reply", value: text });
+  if (editedTooLate) {
+    const late = "The edit came too late: the agent already has the first version. Send the change as a new message.";
+    parts.push({ kind: "note", spans: [late] });
+  }
+  return { summary: oneLine(line, 200), parts };
+}

@@ -1,0 +1,39 @@
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { markerFor, messageKey, readMarker } from "../../src/chat/posts.ts";
+import type { Item } from "../../src/inbox/items.ts";
+import { itemsInThread } from "../cards/showings.ts";
+import type { Heard, MessageRef } from "./chat.ts";
+import type { Desk } from "./desk.ts";
+
+/** One of the bot's cards. The key `item/3` is the kind `item` and the number 3. */
+export interface Recognised {
+  campaign: Campaign;
+  kind: string;
+  number: number;
+}
+
+/** A card can be answered before its post is in the log, so the message's own marker is the fallback. */
+export async function recognise(desk: Desk, message: MessageRef, mayBeOurs = true): Promise<Recognised | null> {
+  const recorded = await desk.markerAt(messageKey(desk.chat.service, message));
+  const marker = readMarker(recorded ?? (mayBeOurs ? await desk.chat.markerOf(message) : null) ?? "");
+  const campaign = marker && (await desk.campaigns.find(marker.campaign));
+  if (!marker || campaign?.home?.channel !== message.channel) return null;
+  const [kind = "", number] = marker.card.split("/");
+  return { campaign, kind, number: Number(number) };
+}
+
+export async function rootOf(desk: Desk, { channel, thread, mayBeOurThread }: Heard): Promise<Recognised | null> {
+  return thread === null ? null : recognise(desk, { channel, thread: null, id: thread }, mayBeOurThread);
+}
+
+/** Text answers only a card that came before it: a late delivery must not settle a request that its writer never saw. */
+export async function itemAnswered(desk: Desk, { campaign, number }: Recognised, message: Heard): Promise<Item | null> {
+  const [first = null, ...later] = itemsInThread(campaign, number);
+  for (const item of later.reverse()) {
+    const key = `item/${item.number}`;
+    const begun = campaign.chat.begun[key] !== undefined;
+    const post = begun ? (await desk.chat.find(message, markerFor(campaign.id, key), 0))[0] : campaign.chat.posts[key];
+    if (post && post.at <= message.at) return item;
+  }
+  return first;
+}

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type ChatEvent, markerFor, type Post } from "../../src/chat/posts.ts";
+import { blockingItems } from "../../src/inbox/waiting.ts";
+import { whoAnswersFor } from "../../src/people/rights.ts";
+import { accepted } from "../../src/service/refused.ts";
+import { cardText, saying } from "../cards/plain.ts";
+import { type Showing, showings } from "../cards/showings.ts";
+import { ChatError, type Place } from "./chat.ts";
+import { type Desk, rememberMs } from "./desk.ts";
+
+/** Our clock says when a post began, and the service's when it landed. */
+const clockSlackMs = 5 * 60_000;
+
+/** One delivery's view of a campaign's posts. Each step is in the log before the next is taken. */
+interface Board {
+  desk: Desk;
+  id: string;
+  channel: string;
+  chat: Campaign["chat"];
+}
+
+/** Makes the chat show a campaign as it now stands: post what is absent, edit what differs. */
+export async function show(desk: Desk, id: string): Promise<void> {
+  const campaign = await desk.campaigns.get(id);
+  const { home, chat } = campaign;
+  if (!home || chat.shownAt >= chat.changedAt) return;
+
+  const owner = whoAnswersFor(desk.settings(), campaign.owner, home.service);
+  const board: Board = { desk, id, channel: home.channel, chat };
+  try {
+    for (const showing of showings(campaign, owner)) await showOne(board, showing);
+  } catch (error) {
+    if (!isChatError(error, "channel_gone")) throw error;
+    await tellDirectly(desk, campaign, owner);
+  }
+  await note(board, { type: "ChatCaughtUp", upTo: chat.changedAt });
+}
+
+async function showOne(board: Board, showing: Showing): Promise<void> {
+  const { key, card, under } = showing;
+  const digest = createHash("sha256").update(JSON.stringify(card)).digest("base64url").slice(0, 12);
+  const thread = under === null ? null : board.chat.posts[under]?.id;
+  const known = board.chat.posts[key];
+  // A needed card whose root was posted anew has to follow it there.
+  const post = known && showing.vital && known.thread !== thread ? undefined : known;
+  if (thread === undefined || post?.digest === digest) return;
+
+  try {
+    if (post) await board.desk.chat.edit(post, card, markerFor(board.id, key));
+    const landed = post ?? (await postOnce(board, showing, { channel: board.channel, thread }));
+    if (!post?.digest) await decorate(board, showing, landed);
+  } catch (error) {
+    const lost = isChatError(error, "thread_gone") ? under : isChatError(error, "message_gone") ? key : null;
+    if (lost === null) throw error;
+    if (showing.vital) {
+      await note(board, { type: "PostLost", card: lost });
+      throw new ChatError("uncertain", `${board.id}'s ${lost} was deleted, and is posted again`, 0);
+    }
+  }
+  await note(board, { type: "PostShown", card: key, digest });
+}
+
+/** A post whose result is not known may have landed, so it is looked for first. Of two, the earlier stays. */
+async function postOnce(board: Board, { key, card }: Showing, place: Place): Promise<Post> {
+  const { chat } = board.desk;
+  const marker = markerFor(board.id, key);
+  const begun = board.chat.begun[key];
+  const [earliest, ...repeats] = begun === undefined ? [] : await chat.find(place, marker, begun - clockSlackMs);
+  if (begun === undefined) await note(board, { type: "PostBegun", card: key });
+  if (earliest) await chat.edit(earliest, card, marker);
+  const post = earliest ?? (await chat.post(place, card, marker));
+
+  // The repeats are noted too, so that a reply to one of them still finds its item.
+  await note(board, ...[...repeats, post].map((each): ChatEvent => ({ type: "PostLanded", card: key, post: each })));
+  for (const repeat of repeats) await chat.remove(repeat);
+  return post;
+}
+
+async function decorate(
+  { desk: { chat }, id }: Board,
+  { key, card, reactions = [] }: Showing,
+  post: Post,
+): Promise<void> {
+  for (const emoji of reactions) await chat.react(post, emoji);
+  if (chat.fits(card)) return;
+  const file = { name: `${id}-${key.replace("/", "-")}.txt`, content: Buffer.from(cardText(card)) };
+  await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file);
+}
+
+/** With no channel to talk in, the owner still has to learn of each new item and of each stop. */
+async function tellDirectly({ chat, once, log }: Desk, campaign: Campaign, owner: string[]): Promise<void> {
+  const { id, stop } = campaign;
+  log.warn({ campaign: id }, "The campaign's channel is gone, or the bot was removed from it");
+  const open = blockingItems(campaign);
+  if (!(await once(`channel-gone/${id}/${open.at(-1)?.number ?? stop?.version}`, rememberMs))) return;
+  const next = open.length > 0 ? `It needs an answer: see \`/kapso inbox ${id}\`.` : `See \`/kapso status ${id}\`.`;
+  for (const user of owner) await chat.direct(user, saying(`I can no longer post in ${id}'s channel. ${next}`));
+}
+
+async function note(board: Board, ...events: ChatEvent[]): Promise<void> {
+  board.chat = accepted(await board.desk.campaigns.send(board.id, { type: "NoteChat", events })).campaign.chat;
+}
+
+function isChatError(error: unknown, kind: ChatError["kind"]): boolean {
+  return error instanceof ChatError && error.kind === kind;
+}

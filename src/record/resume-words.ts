@@ -1,0 +1,32 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import type { Entry } from "../campaign/events.ts";
+import { describeReceipt } from "../inbox/receipts.ts";
+import { stopJson } from "./status.ts";
+import { describeStop, resumeFlags } from "./stop-words.ts";
+
+type Change = { campaign: Campaign; entries: Entry[] };
+
+/** What came of `build --resume`. */
+export function describeResume({ campaign, entries }: Change): string {
+  const { id, stop } = campaign;
+  if (!stop) return has(entries, "CampaignResumed") ? `${id} is running again.` : `${id} is already running.`;
+  if (stop.reason === "waiting_for_user") return `${id} is waiting for a reply, and goes on when it has one.`;
+  const flags = resumeFlags(stopJson(stop))?.trim() || "--target N";
+  return `${id} has nothing to go on with: ${describeStop(stopJson(stop))}. Resume it with a new \`${flags}\`.`;
+}
+
+/** What came of `inbox reply`. */
+export function describeAnswer({ campaign, entries }: Change): string {
+  const [receipt] = entries.flatMap(({ event }) => (event.type === "MessageReceived" ? [event.receipt] : []));
+  const resumed = has(entries, "CampaignResumed");
+  if (receipt) {
+    const next = resumed && receipt.next === "held" ? "resume" : receipt.next;
+    return `Got it. ${describeReceipt(campaign, { ...receipt, next })}`;
+  }
+  if (has(entries, "MessageRewritten")) return "The reply is replaced.";
+  return resumed ? "Retrying with the stored reply." : "That reply is already stored.";
+}
+
+function has(entries: Entry[], type: Entry["event"]["type"]): boolean {
+  return entries.some(({ event }) => event.type === type);
+}

@@ -1,0 +1,60 @@
+import { InputError } from "../../config/input-error.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import type { Item } from "../inbox/items.ts";
+import { blockingItems, isStranded, listedItems } from "../inbox/waiting.ts";
+import type { Caller } from "../people/rights.ts";
+import { oneLine } from "../text/clip.ts";
+import type { Index } from "./ports.ts";
+import type { Done, Service } from "./service.ts";
+
+export interface Answer {
+  /** Null means the only one that waits. */
+  item: number | null;
+  /** Null means done for an open item, and a retry with the stored reply for one whose resume broke. */
+  note: string | null;
+  allowSecret: boolean;
+}
+
+/** `inbox reply`. Whoever types it wants the campaign to go on, so it also resumes one that was held. */
+export async function answer(service: Service, caller: Caller, id: string, given: Answer): Promise<Done> {
+  const before = await service.campaign(caller, id, "answer");
+  const number = given.item ?? soleItem(before, given).number;
+  const item = before.items[number - 1];
+  const isRetry = given.note === null && item !== undefined && isStranded(before, item);
+
+  const replied: Done = isRetry
+    ? { campaign: before, entries: [], repeated: false }
+    : await service.act(caller, id, {
+        type: "Reply",
+        item: number,
+        text: given.note?.trim() ?? "",
+        decline: false,
+        ifSettled: given.note === null ? "refuse" : "replace",
+        origin: null,
+        allowSecret: given.allowSecret,
+      });
+  if (!replied.campaign.items.some((each) => isStranded(replied.campaign, each))) return replied;
+  const resumed = await service.act(caller, id, { type: "Resume", terms: null });
+  return { ...resumed, entries: [...replied.entries, ...resumed.entries] };
+}
+
+/** The campaign that is meant when none is named. */
+export async function soleCampaign(service: Service, caller: Caller, index: Exclude<Index, "all">): Promise<string> {
+  const ids = (await service.list(caller, index, 10)).map(({ id }) => id);
+  const [only, another] = ids;
+  const verb = index === "waiting" ? "waiting" : "running";
+  if (!only) throw new InputError(`No campaign is ${verb}. Name one by its id or its folder.`);
+  if (another) throw new InputError(`Several campaigns are ${verb}: ${ids.join(", ")}. Name one.`);
+  return only;
+}
+
+function soleItem(campaign: Campaign, { note }: Answer): Item {
+  const open = blockingItems(campaign);
+  const choices = open.length > 0 ? open : listedItems(campaign);
+  const [only, another] = choices;
+  if (!only) throw new InputError(`${campaign.id} has nothing that waits for a reply.`);
+  // A retry is of the whole resume, so any of its items will do.
+  if (!another || (open.length === 0 && note === null)) return only;
+  const names = choices.map(({ number, key }) => `#${number} ${oneLine(key, 60)}`).join(", ");
+  throw new InputError(`${campaign.id} has several items: ${names}. Put the number before your note.`);
+}

@@ -1,0 +1,101 @@
+import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/campaign/campaign.ts";
+import type { Session } from "../../src/campaign/tasks.ts";
+import type { Message } from "../../src/inbox/items.ts";
+import { unavailableKeys } from "../../src/inbox/requests.ts";
+import { datasetsOf, envFileOf } from "../../src/record/places.ts";
+import { timeLeft } from "../../src/search/budget.ts";
+import { branchOf } from "../../src/search/experiment.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { formatDuration, formatScore } from "../../src/words/format.ts";
+import { historyOf, resultOf } from "./history.ts";
+import { render } from "./render.ts";
+
+/** How many of people's earlier messages a new session is shown. */
+const mostEarlierMessages = 20;
+
+/** A new conversation gets its role's whole prompt. One that continues gets only what happened meanwhile. */
+export function promptFor(campaign: Campaign, session: Session, setupFailure: string | null, now: number): string {
+  const view = {
+    ...briefOf(campaign, now),
+    ...experimentView(campaign, session),
+    ...historyOf(campaign),
+    ...newsOf(campaign, session),
+    setupFailure,
+    implementing: session.role === "implement",
+  };
+  return render(session.save?.memo ? "follow-up" : session.role, view);
+}
+
+/** A message for a run that is already under way. */
+export function messagePrompt(campaign: Campaign, message: Message): string {
+  return render("message", said(campaign, message));
+}
+
+function briefOf(campaign: Campaign, now: number): object {
+  const { brief, baseline } = campaign;
+  const left = timeLeft(campaign, now);
+  return {
+    ...brief,
+    better: brief.direction === "maximize" ? "Higher" : "Lower",
+    target: brief.target === null ? null : formatScore(brief.target),
+    protect: brief.protect.join(", "),
+    baseline: resultOf(baseline),
+    baselineOutput: baseline?.score === null ? baseline.output : null,
+    timeLeft: left !== null && left > 0 ? formatDuration(left) : null,
+    canAsk: campaign.inbox.enabled,
+    envFile: envFileOf(campaign),
+    datasets: datasetsOf(campaign.folder),
+    unavailable: unavailableKeys(campaign).join(", "),
+  };
+}
+
+function experimentView(campaign: Campaign, session: Session): object {
+  if (session.experiment === null) return {};
+  const { number, parent, parentCommit, idea, submission, measurement } = experimentOf(campaign, session.experiment);
+  const claimed = submission?.claimedScore ?? null;
+  return {
+    experiment: number,
+    branch: branchOf(number),
+    parent: parent === null ? "the baseline" : `experiment ${parent}`,
+    parentResult: resultOf(parent === null ? campaign.baseline : experimentOf(campaign, parent).measurement),
+    parentCommit,
+    idea,
+    summary: submission?.summary,
+    difficulties: submission?.difficulties,
+    claimed: claimed === null ? null : formatScore(claimed),
+    measured: resultOf(measurement),
+    output: measurement?.output,
+  };
+}
+
+function newsOf(campaign: Campaign, session: Session): object {
+  const { items = [], messages: numbers = [] } = session.followUp ?? {};
+  const messages = numbers.map((number) => messageOf(campaign, number));
+  const outcomes = session.waitingOn.map((number) => {
+    const item = itemOf(campaign, number);
+    const replies = messages.filter((message) => message.item === number && message.text);
+    const state = items.includes(number) ? item.state : "open";
+    return { ...item, [state]: true, replies: replies.map((message) => said(campaign, message)) };
+  });
+  const earlier = campaign.messages.filter(({ number, text }) => text && !numbers.includes(number));
+  const earlierSaid = earlier.slice(-mostEarlierMessages).map(({ by, item, text }) => ({
+    who: by.name,
+    about: item && itemOf(campaign, item).key,
+    text: oneLine(text, 1000),
+  }));
+  return {
+    outcomes,
+    messages: messages
+      .filter(({ item, text }) => text && (item === null || !session.waitingOn.includes(item)))
+      .map((message) => said(campaign, message)),
+    earlierSaid,
+    anyEarlierSaid: earlierSaid.length > 0,
+    lostRun: session.interruption === "unsaved",
+    cutShort: session.interruption === "saved",
+  };
+}
+
+/** Every line is quoted, so that a person's text cannot pass for Kapso's own instructions. */
+function said(campaign: Campaign, { by, item, text }: Message): object {
+  return { who: by.name, about: item && itemOf(campaign, item).key, quoted: text.replace(/^/gm, "> ") };
+}

@@ -1,0 +1,29 @@
+import type { SessionEnding } from "../../src/campaign/closing.ts";
+import type { Session } from "../../src/campaign/tasks.ts";
+import { mask } from "../../src/secrets/mask.ts";
+import { clipStart } from "../../src/text/clip.ts";
+import { maskedFault } from "../masked-fault.ts";
+import type { Attended } from "./attend.ts";
+
+/** Whether the experiment bears how a run ended, or the machinery does. */
+export function endingOf({ ending, acted, stoppedFor }: Attended, session: Session, secrets: string[]): SessionEnding {
+  switch (ending.kind) {
+    case "finished":
+      return ending;
+    case "fault":
+      // What it did is about to be saved, so nothing is in doubt.
+      return { kind: "fault", fault: maskedFault(ending.fault, secrets), mayHaveActed: false };
+    case "stopped": {
+      if (stoppedFor === "claim" || stoppedFor === "grace") return { kind: "interrupted" };
+      const error = `The campaign's ${stoppedFor === "time" ? "time" : "cost"} budget ran out.`;
+      return { kind: "failed", failure: { exit: "timeout", error } };
+    }
+    case "error":
+    case "refused": {
+      const error = clipStart(mask(ending.error, secrets), 2000);
+      if (acted || !session.save) return { kind: "failed", failure: { exit: ending.kind, error } };
+      // It never took up its conversation again, so the reply that it was owed must not be used up.
+      return { kind: "fault", fault: { kind: "program", cause: error, fix: null }, mayHaveActed: false };
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { sessionOf } from "../../src/campaign/campaign.ts";
+import type { CloseSession } from "../../src/campaign/closing.ts";
+import type { Job } from "../../src/campaign/owed-jobs.ts";
+import { faultOf } from "../../src/campaign/runs.ts";
+import { nothingSpent } from "../../src/campaign/spend.ts";
+import type { Session } from "../../src/campaign/tasks.ts";
+import { sessionName } from "../../src/record/item-json.ts";
+import { sessionAllowance } from "../../src/search/budget.ts";
+import { branchOf } from "../../src/search/experiment.ts";
+import { mask } from "../../src/secrets/mask.ts";
+import { agents } from "../agents/agents.ts";
+import { type Claim, withClaim } from "../claim.ts";
+import { maskedFault } from "../masked-fault.ts";
+import { promptFor } from "../prompts/prompt-for.ts";
+import { openSite, type Site, setUp } from "../site.ts";
+import { toolsFor } from "../tools/tools-for.ts";
+import type { Workbench } from "../workbench.ts";
+import { type Attended, attend } from "./attend.ts";
+import { endingOf } from "./ending.ts";
+
+type Result = Omit<CloseSession, "type" | "run">;
+
+const nothing: Omit<Result, "ending"> = { save: null, leftOut: [], steered: [], spend: nothingSpent, text: "" };
+
+/** One run of a session: check out, converse, commit and save, record the cost, delete the clone. */
+export function runSession(job: Job, bench: Workbench, leaving: AbortSignal): Promise<void> {
+  return withClaim(job, bench, leaving, async (claim) => {
+    const { campaign, run } = claim;
+    const session = sessionOf(campaign, run.task);
+
+    let site: Site | undefined;
+    let result: Result;
+    try {
+      site = await checkOut(bench, claim, session);
+      const outcome = await converse(bench, claim, session, site);
+      result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
+    } catch (error) {
+      const fault = maskedFault(faultOf(error), site?.secrets ?? []);
+      result = { ...nothing, ending: { kind: "fault", fault, mayHaveActed: false } };
+    }
+    await bench.campaigns.send(campaign.id, { type: "CloseSession", run, ...result });
+    await site?.workspace.remove();
+  });
+}
+
+function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session): Promise<Site> {
+  return openSite(bench, campaign, {
+    run: `s${run.task}-${run.epoch}`,
+    commit: session.save?.code ?? session.commit,
+    branch: session.experiment === null ? "main" : branchOf(session.experiment),
+    transcript: session.save?.transcript ?? null,
+    datasets: session.role !== "judge",
+  });
+}
+
+/** Null when the run was ended before the agent started. */
+async function converse(bench: Workbench, claim: Claim, session: Session, site: Site): Promise<Attended | null> {
+  const { campaign } = claim;
+  const { clone, home, sessionDir } = site.workspace;
+  const agent = agents[session.agent.kind];
+  site.secrets.push(...(await agent.secrets(session.agent, bench.hostEnv)));
+  const setupFailure = session.role === "implement" ? await setUp(site, campaign, claim.ended) : null;
+  if (claim.ended.aborted) return null;
+
+  const tools = bench.tools.grant(toolsFor(bench, claim, session, site));
+  site.secrets.push(tools.token);
+  try {
+    const running = agent.start({
+      settings: session.agent,
+      role: session.role,
+      sessionId: sessionName(campaign, session),
+      experiment: session.experiment,
+      prompt: promptFor(campaign, session, setupFailure, Date.now()),
+      memo: session.save?.memo ?? null,
+      cell: site.cell,
+      clone,
+      home,
+      sessionDir,
+      tools,
+      hostEnv: bench.hostEnv,
+      fileEnv: site.fileEnv,
+      budgetUsd: sessionAllowance(campaign, session),
+      onActivity: site.remark,
+    });
+    return await attend(running, claim);
+  } finally {
+    tools.revoke();
+  }
+}
+
+async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outcome: Attended): Promise<Result> {
+  const session = sessionOf(campaign, run.task);
+  const { secrets } = site;
+  // The program may have refreshed its login while it ran.
+  secrets.push(...(await agents[session.agent.kind].secrets(session.agent, bench.hostEnv)));
+  const { spend, steered, memo } = outcome;
+  const result = { ...nothing, spend, steered, text: mask(outcome.text, secrets) };
+  const ending = endingOf(outcome, session, secrets);
+  // A run that never acted is not kept, so its follow-up stays undelivered and goes to the next.
+  if (!outcome.acted) return { ...result, ending };
+
+  try {
+    const message = `Experiment ${session.experiment}, run ${run.epoch} of ${sessionName(campaign, session)}`;
+    const saved = await site.workspace.save(site.cell, { code: session.role === "implement", message, secrets });
+    const leaked = saved.leaked.map((path) => ({ path, reason: "it holds a secret" }));
+    const leftOut = [...saved.leftOut, ...leaked];
+    return { ...result, ending, leftOut, save: { code: saved.code, transcript: saved.transcript, memo } };
+  } catch (error) {
+    return { ...result, ending: { kind: "fault", fault: maskedFault(faultOf(error), secrets), mayHaveActed: true } };
+  }
+}

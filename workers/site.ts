@@ -1,0 +1,63 @@
+import type { Campaign } from "../src/campaign/campaign.ts";
+import { mask, secretValues } from "../src/secrets/mask.ts";
+import { clipStart, oneLine } from "../src/text/clip.ts";
+import type { Wanted, Workspace } from "./clones/workspace.ts";
+import type { Cell } from "./sandbox/sandbox.ts";
+import type { Workbench } from "./workbench.ts";
+
+/** Where one run works: a fresh checkout in the sandbox, with the env files as they are now. */
+export interface Site {
+  workspace: Workspace;
+  cell: Cell;
+  fileEnv: Record<string, string>;
+  /** Values to keep out of everything that leaves the run. */
+  secrets: string[];
+  /** Shows watchers a line, masked, and at most a few times a second. */
+  remark(line: string): void;
+}
+
+const remarkEveryMs = 200;
+const setupLimitMs = 3600_000;
+
+export async function openSite(bench: Workbench, campaign: Campaign, wanted: Omit<Wanted, "campaign">): Promise<Site> {
+  const fileEnv = await bench.depot.env(campaign.id);
+  const project = bench.settings().projects.find(({ name }) => name === campaign.project);
+  const workspace = await bench.workspaces.open({ campaign: campaign.id, ...wanted });
+  const secrets = secretValues(fileEnv);
+  let remarkedAt = 0;
+
+  function remark(line: string): void {
+    if (!line.trim() || Date.now() - remarkedAt < remarkEveryMs) return;
+    remarkedAt = Date.now();
+    bench.campaigns.remark(campaign.id, oneLine(mask(line, secrets), 200));
+  }
+
+  try {
+    const cell = bench.sandbox.cell({
+      cwd: workspace.clone,
+      home: workspace.home,
+      writable: [...workspace.writable, ...(project?.caches ?? [])],
+      readable: project?.mounts ?? [],
+      hidden: [campaign.folder, ...(campaign.envFile ? [campaign.envFile] : [])],
+      gpu: project?.gpu ?? false,
+      network: true,
+      env: fileEnv,
+    });
+    return { workspace, cell, fileEnv, secrets, remark };
+  } catch (error) {
+    await workspace.remove();
+    throw error;
+  }
+}
+
+/** Runs the brief's `setup`. Returns the end of its output when it fails, and otherwise null. */
+export async function setUp(site: Site, { brief }: Campaign, signal: AbortSignal): Promise<string | null> {
+  if (brief.setup === null) return null;
+  const { exitCode, timedOut, output } = await site.cell.run(["/bin/sh", "-c", brief.setup], {
+    signal,
+    timeoutMs: setupLimitMs,
+    onLine: site.remark,
+  });
+  if (exitCode === 0) return null;
+  return `${clipStart(mask(output, site.secrets), 3000)}${timedOut ? "\n(It was ended after an hour.)" : ""}`;
+}
