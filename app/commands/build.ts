@@ -1,0 +1,37 @@
+import { resolve } from "node:path";
+import { InputError } from "../../config/input-error.ts";
+import { readBuildFlags } from "../../src/words/build-flags.ts";
+import type { Begun, Ref } from "../link/calls.ts";
+import { type Link, withHub } from "../link/link.ts";
+import { findRef } from "../link/refs.ts";
+import { whatToBuild } from "../link/what-to-build.ts";
+import { drive, report } from "../terminal/follow.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
+
+type Beginning = (link: Link) => Promise<Begun>;
+
+export const run: Run = async (invocation) => {
+  const begin = "resume" in invocation.flags ? await resuming(invocation) : launching(invocation);
+  const standing = await withHub(invocation.env, "terminal", (link) => drive(invocation, link, () => begin(link)));
+  return report(invocation, standing);
+};
+
+function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Beginning {
+  if (rest.length > 0 && flags.objective) {
+    throw new InputError("The objective is given twice, as words and with --objective. Keep one, in quotes.");
+  }
+  const { draft, agent, base } = readBuildFlags(rest.length > 0 ? { ...flags, objective: rest.join(" ") } : flags);
+  const path = (name: string): string | null => (typeof flags[name] === "string" ? resolve(flags[name]) : null);
+  const order = { what: whatToBuild(word, env), draft, agent, base, output: path("output"), envFile: path("env-file") };
+  return (link) => link.call("build", order);
+}
+
+async function resuming({ words, flags: { resume, ...flags } }: Invocation): Promise<Beginning> {
+  const { draft, agent } = readBuildFlags(flags);
+  const fixed = words.length > 0 ? "repository" : ["base", "output", "env-file"].find((name) => name in flags);
+  if (fixed)
+    throw new InputError(`--resume: a campaign keeps its ${fixed}. A resume takes a budget, a target or an agent.`);
+  const campaign: Ref | null = await findRef(typeof resume === "string" ? resume : null);
+  if (!campaign) throw new InputError("--resume: name a campaign by its id or folder. `kapso status` lists them.");
+  return (link) => link.call("resume", { campaign, draft, agent });
+}

@@ -1,0 +1,14 @@
+import { readEnvironment } from "../../config/environment.ts";
+import { alignRows } from "../../src/record/rows.ts";
+import { runChecks } from "../doctor/checks.ts";
+import type { Run } from "../terminal/invocation.ts";
+
+const marks = { ok: "ok  ", warning: "note", problem: "FAIL" };
+
+export const run: Run = async ({ env, flags, say, result }) => {
+  const checks = await runChecks(readEnvironment(env), env);
+  const ok = checks.every(({ verdict }) => verdict !== "problem");
+  if (!flags.json) say(alignRows(checks.map(({ name, verdict, detail }) => [`${marks[verdict]}  ${name}`, detail])));
+  result({ ok, checks });
+  return ok ? 0 : 1;
+};

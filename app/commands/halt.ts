@@ -1,0 +1,16 @@
+import { withHub } from "../link/link.ts";
+import { findRef } from "../link/refs.ts";
+import { follow, report } from "../terminal/follow.ts";
+import type { Run } from "../terminal/invocation.ts";
+
+/** `stop` and `pause`. Both return once the live runs have saved. */
+export function halt(type: "Stop" | "Pause"): Run {
+  return async (invocation) => {
+    const campaign = await findRef(invocation.words[0] ?? null);
+    const standing = await withHub(invocation.env, "terminal", async (link) => {
+      const { status, after } = await link.call("halt", { campaign, type });
+      return follow(invocation, link, { campaign: status.campaign, after, until: "stopped" });
+    });
+    return report(invocation, standing);
+  };
+}

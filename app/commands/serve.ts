@@ -1,0 +1,79 @@
+import { destination, pino } from "pino";
+import type { Bot } from "../../bots/conversation/chat.ts";
+import { checkBots, readEnvironment } from "../../config/environment.ts";
+import { InputError } from "../../config/input-error.ts";
+import { loadSettings } from "../../config/load-settings.ts";
+import { alignRows } from "../../src/record/rows.ts";
+import { openWeb } from "../../web/server.ts";
+import { makeBots, startBot } from "../hub/bots.ts";
+import { openDoor } from "../hub/door.ts";
+import { type Hub, openHub } from "../hub/open-hub.ts";
+import { takeHome } from "../hub/take-home.ts";
+import type { Connection } from "../link/connection.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
+
+export const run: Run = async (invocation) => {
+  const { env, flags } = invocation;
+  const environment = readEnvironment(env);
+  checkBots(environment);
+  loadSettings(environment);
+
+  const log = pino({ base: null }, destination({ fd: 2, sync: true }));
+  const { bots, slackEvents } = await makeBots(environment, log);
+  const chats = bots.map(({ chat }) => chat.service);
+  const options = { environment, env, log, chats, worker: !flags["no-worker"] };
+  await takeHome(environment.home, askToHandOver);
+
+  let hub: Hub | undefined;
+  const problems = (): string[] =>
+    [hub?.store.isConnected() ? null : "Redis is not connected", ...bots.map((bot) => bot.problem())].filter(
+      (problem) => problem !== null,
+    );
+  const web = await openWeb({ ...environment, problems, slackEvents });
+  const interrupted = new Promise<"interrupted">((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve("interrupted"));
+  });
+
+  const opened = await openHub(options);
+  const door = await openDoor(opened, options, null);
+  hub = opened;
+  try {
+    const connected = Promise.all(bots.map((bot) => startBot(bot, opened, log)));
+    if ((await Promise.race([connected, interrupted])) !== "interrupted") announce(invocation, web.url, opened, bots);
+    await interrupted;
+    log.info("Saving the live runs before exit");
+    return 0;
+  } finally {
+    door.shut();
+    await Promise.all([web.close(), ...bots.map((bot) => bot.stop())]);
+    await opened.close();
+  }
+};
+
+async function askToHandOver(other: Connection): Promise<"wait"> {
+  const hub = await other.call("hello", {}).catch(() => null);
+  if (hub && !hub.background) {
+    throw new InputError(
+      `\`kapso serve\` is already running here, as process ${hub.pid}. Stop it, or set another KAPSO_HOME.`,
+    );
+  }
+  await other.call("handOver", {}).catch(() => {});
+  return "wait";
+}
+
+function announce({ say, result }: Invocation, url: string, { sandbox, context }: Hub, bots: Bot[]): void {
+  const projects = context.settings().projects.map(({ name }) => name);
+  const chats = bots.map(({ chat }) => chat.service);
+  say(`Kapso is ready at ${url}`);
+  say(
+    alignRows(
+      [
+        ["Bots", chats.join(", ") || "none. docs/slack.md shows how to add one"],
+        ["Projects", projects.join(", ") || "none. Add one under `projects` in the config"],
+        ["Sandbox", sandbox.reason === null ? sandbox.kind : `runs are not confined: ${sandbox.reason}`],
+      ],
+      "  ",
+    ),
+  );
+  result({ url, bots: chats, projects, sandbox: sandbox.kind });
+}

@@ -1,0 +1,34 @@
+import { alignRows } from "../../src/record/rows.ts";
+import type { StatusJson } from "../../src/record/shapes.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { formatScore } from "../../src/words/format.ts";
+import { withHub } from "../link/link.ts";
+import { findRef, orFromFolder } from "../link/refs.ts";
+import { kapsoLine } from "../terminal/command-line.ts";
+import type { Run } from "../terminal/invocation.ts";
+import { summary } from "../terminal/summary.ts";
+
+export const run: Run = async ({ words: [word = null], flags, env, say, result }) => {
+  const campaign = await findRef(word);
+  if (!campaign) {
+    const campaigns = await withHub(env, "terminal", (link) => link.call("list", { index: "all" }));
+    if (!flags.json) say(table(campaigns));
+    result({ campaigns });
+    return 0;
+  }
+  const asked = withHub(env, "terminal", (link) => link.call("status", { campaign }));
+  const standing = await orFromFolder(campaign, env, asked, (recorded) => recorded);
+  if (!flags.json) say(summary(standing, kapsoLine(env)));
+  result(standing.status);
+  return 0;
+};
+
+function table(campaigns: StatusJson[]): string {
+  if (campaigns.length === 0) return "No campaigns yet. Start one with `kapso build`.";
+  return alignRows(
+    campaigns.map(({ campaign, phase, best_score, objective }) => {
+      const best = best_score === null ? "" : ` · best ${formatScore(best_score)}`;
+      return [campaign, `${phase}${best} · ${oneLine(objective, 60)}`];
+    }),
+  );
+}

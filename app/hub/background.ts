@@ -1,0 +1,52 @@
+// The hub that a command starts when none is running. It has no bots, and exits when nothing needs it.
+import { pino } from "pino";
+import { readEnvironment } from "../../config/environment.ts";
+import { InputError } from "../../config/input-error.ts";
+import { openDoor } from "./door.ts";
+import { type HubOptions, openHub } from "./open-hub.ts";
+import { takeHome } from "./take-home.ts";
+
+const idleCheckMs = 200;
+
+async function run(options: HubOptions): Promise<void> {
+  const hub = await openHub(options);
+  let exiting = false;
+
+  function now(): void {
+    if (exiting) return;
+    exiting = true;
+    door.shut();
+    hub.close().finally(() => process.exit());
+  }
+
+  // The command that started this hub holds it until it has connected.
+  const isHeld = (): boolean => process.connected || door.attached() > 0;
+  async function ifIdle(): Promise<boolean> {
+    if (exiting || isHeld() || !hub.store.isConnected()) return exiting;
+    if ((await hub.store.countDue(["sessions", "evaluations", "chores"])) === 0 && !isHeld()) now();
+    return exiting;
+  }
+
+  const door = await openDoor(hub, options, { ifIdle, now });
+  setInterval(
+    () => ifIdle().catch((err: unknown) => options.log.warn({ err }, "Could not count what is due")),
+    idleCheckMs,
+  );
+  process.on("SIGTERM", now).on("SIGINT", now);
+}
+
+function tell(error: unknown): Promise<void> {
+  const birth = { error: error ? (error as Error).message : null, isInput: error instanceof InputError };
+  return new Promise((resolve) => process.send?.(birth, () => resolve()) ?? resolve());
+}
+
+try {
+  const environment = readEnvironment(process.env);
+  const isOurs = await takeHome(environment.home, async () => "yield");
+  if (isOurs) await run({ environment, env: process.env, log: pino(), worker: true, chats: [] });
+  await tell(null);
+  if (!isOurs) process.exit();
+} catch (error) {
+  await tell(error);
+  process.exit(1);
+}

@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import type { Logger } from "pino";
+import type { Environment } from "../../config/environment.ts";
+import type { ChatService } from "../../config/settings.ts";
+import type { Consumer, Handler } from "../../queue/consume.ts";
+import { socketPath } from "../../queue/embedded/socket-path.ts";
+import { openStore, type Store } from "../../queue/open-store.ts";
+import type { QueueName } from "../../src/campaign/owed-jobs.ts";
+import { openCampaigns } from "../../src/service/campaigns.ts";
+import { type Chores, openChores } from "../../src/service/chores.ts";
+import type { Context } from "../../src/service/context.ts";
+import { openService, type Service } from "../../src/service/service.ts";
+import { localDepot } from "../../storage/depot.ts";
+import { openFolders } from "../../storage/folders.ts";
+import { openWorkspaces } from "../../workers/clones/workspaces.ts";
+import { runEvaluation } from "../../workers/evaluation/run-evaluation.ts";
+import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
+import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
+import { runSession } from "../../workers/sessions/run-session.ts";
+import { openToolServer } from "../../workers/tools/tool-server.ts";
+import type { Workbench } from "../../workers/workbench.ts";
+import { liveSettings } from "./live-settings.ts";
+
+export interface Hub {
+  context: Context;
+  service: Service;
+  chores: Chores;
+  store: Store;
+  sandbox: Sandbox;
+  /** Binds a queue to its handler until the hub closes. */
+  handle(queue: QueueName, concurrency: number, handler: Handler): void;
+  /** Lets the live runs save, and then lets go of Redis. */
+  close(): Promise<void>;
+}
+
+export interface HubOptions {
+  environment: Environment;
+  env: NodeJS.ProcessEnv;
+  log: Logger;
+  worker: boolean;
+  chats: ChatService[];
+}
+
+/** How long the runs get to save. With Redis away nothing can be recorded, so they get only a moment. */
+const drainMs = { connected: 28_000, away: 4000 };
+
+export async function openHub({ environment, env, log, worker, chats }: HubOptions): Promise<Hub> {
+  const { home, configFile } = environment;
+  const settings = liveSettings(environment, log);
+  const hidden = [home, configFile, socketPath(home, "hub"), socketPath(home, "redis")];
+  const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden });
+  const store = await openStore(environment, env, log);
+
+  const campaigns = openCampaigns(store.log, Date.now);
+  const folders = openFolders(home, settings);
+  const confined = sandbox.reason === null;
+  const context: Context = { campaigns, log: store.log, folders, settings, chats, confined, now: Date.now };
+  const chores = openChores(context);
+  const consumers: Consumer[] = [];
+  const handle: Hub["handle"] = (...binding) => consumers.push(store.consume(...binding));
+
+  handle("chores", 8, async ({ kind, campaign }) => {
+    await (kind === "seed" ? chores.seed(campaign) : chores.record(campaign));
+  });
+
+  const tools = worker ? await openToolServer() : null;
+  if (tools) {
+    const depot = localDepot(campaigns.get);
+    const workspaces = openWorkspaces({ root: join(home, "clones"), depot });
+    const bench: Workbench = { campaigns, depot, workspaces, sandbox, tools, settings, hostEnv: env, log };
+    await workspaces.sweep().catch((err: unknown) => log.warn({ err }, "Could not remove old clones"));
+    const { concurrency } = settings();
+    handle("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving));
+    handle("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, bench, leaving));
+  }
+
+  async function close(): Promise<void> {
+    const limit = AbortSignal.timeout(store.isConnected() ? drainMs.connected : drainMs.away);
+    const tooLate = new Promise((resolve) => limit.addEventListener("abort", resolve));
+    await Promise.race([Promise.all(consumers.map((consumer) => consumer.drain())), tooLate]);
+    await tools?.close();
+    await store.close();
+  }
+
+  return { context, service: openService(context), chores, store, sandbox, handle, close };
+}

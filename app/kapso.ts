@@ -1,0 +1,78 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from "commander";
+import { InputError } from "../config/input-error.ts";
+import { printable } from "../src/text/printable.ts";
+import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
+import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
+
+/** A command's code is loaded only when it runs, so that `--help` does not wait for a queue or a chat library. */
+const runs: Record<string, () => Promise<Run>> = {
+  build: async () => (await import("./commands/build.ts")).run,
+  inbox: async () => (await import("./commands/inbox.ts")).run,
+  status: async () => (await import("./commands/status.ts")).run,
+  watch: async () => (await import("./commands/watch.ts")).run,
+  stop: async () => (await import("./commands/halt.ts")).halt("Stop"),
+  pause: async () => (await import("./commands/halt.ts")).halt("Pause"),
+  serve: async () => (await import("./commands/serve.ts")).run,
+  doctor: async () => (await import("./commands/doctor.ts")).run,
+};
+
+async function main(): Promise<number> {
+  let exitCode = 0;
+  const program = new Command("kapso")
+    .description("Runs coding agents toward a measurable goal, and asks when they need you.")
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+
+  for (const definition of commands) {
+    const load = runs[definition.name];
+    if (!load) continue;
+    const command = define(program, definition);
+    command.action(async () => {
+      exitCode = await (await load())(invocationOf(command.args, flagsOf(command)));
+    });
+  }
+  await program.parseAsync();
+  return exitCode;
+}
+
+function define(program: Command, { name, summary, arguments: words, flags }: Definition): Command {
+  const command = program.command(name).description(summary);
+  if (words) command.arguments(words);
+  for (const flag of flags) command.addOption(optionFor(flag));
+  return command;
+}
+
+function optionFor({ name, value, summary }: Flag): Option {
+  const takes = value === undefined ? "" : value === "campaign" ? " [campaign]" : ` <${value}>`;
+  return new Option(`--${name}${takes}`, summary);
+}
+
+/** The flags that were given, under the names that chat uses too. */
+function flagsOf(command: Command): Invocation["flags"] {
+  const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli");
+  return Object.fromEntries(
+    given.map((option) => {
+      const value: unknown = command.getOptionValue(option.attributeName());
+      return [option.name(), typeof value === "string" ? value : true];
+    }),
+  );
+}
+
+function complain(error: unknown): number {
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help")) {
+    return error.exitCode === 0 ? 0 : 2;
+  }
+  const isUsage = error instanceof CommanderError;
+  const said = (error as Error).message;
+  const message = isUsage ? `${said.replace(/^error: /, "").replaceAll("\n", " ")} See \`kapso help\`.` : said;
+  process.stderr.write(`${printable(message)}\n`);
+  if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
+  return isUsage || error instanceof InputError ? 2 : 1;
+}
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on("error", () => {});
+const exitCode = await main().catch(complain);
+// A library's stray socket must not keep a finished command alive, but what it printed has to get out first.
+process.stdout.write("", () => process.stderr.write("", () => process.exit(exitCode)));

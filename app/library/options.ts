@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { checkInput } from "../../config/files/check-input.ts";
+import { agentKinds } from "../../config/settings.ts";
+import { BriefDraft } from "../../src/brief/brief.ts";
+import type { StatusJson } from "../../src/record/shapes.ts";
+
+const callback = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === "function", "it must be a function.");
+
+/** The brief's fields go over the repository's `kapso.yaml`. */
+const BuildOptions = z.strictObject({
+  ...BriefDraft.shape,
+  /** A path, a git URL or a project's name. Default: the present folder. */
+  repo: z.string().optional(),
+  base: z.string().optional(),
+  /** The campaign's folder. Default: under `KAPSO_HOME`. */
+  output: z.string().optional(),
+  envFile: z.string().optional(),
+  agent: z.enum(agentKinds).optional(),
+  /** A campaign's id or folder, or true for the campaign in `output`. */
+  resume: z.union([z.boolean(), z.string()]).optional(),
+  /** Hears the payload of `status.json` each time that it changes. */
+  onStatus: callback<(status: StatusJson) => void>().optional(),
+  /** Saves the work and pauses the campaign. */
+  signal: z.instanceof(AbortSignal).optional(),
+});
+export type BuildOptions = z.infer<typeof BuildOptions>;
+
+export function readBuildOptions(options: BuildOptions): BuildOptions {
+  return checkInput(BuildOptions, { value: options, placeOf: () => "build()" });
+}

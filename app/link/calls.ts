@@ -1,0 +1,84 @@
+// What a command or the library can ask of the hub, over its private socket.
+import { z } from "zod";
+import { agentKinds } from "../../config/settings.ts";
+import { BriefDraft } from "../../src/brief/brief.ts";
+import { ItemJson, SolutionJson, StatusJson } from "../../src/record/shapes.ts";
+
+/** The folder is given when that is how the person named it, so that a copy is not taken for the original. */
+export const Ref = z.object({ id: z.string(), folder: z.string().nullable() });
+export type Ref = z.infer<typeof Ref>;
+
+const wishes = { draft: BriefDraft, agent: z.enum(agentKinds).nullable() };
+const path = z.string().nullable();
+const nothing = z.object({});
+
+/** `after` is the version to follow from, and `said` what to tell the person. */
+const Begun = z.object({ status: StatusJson, after: z.number(), said: z.string().nullable() });
+export type Begun = z.infer<typeof Begun>;
+
+const Standing = z.object({ status: StatusJson, solution: SolutionJson.nullable() });
+export type Standing = z.infer<typeof Standing>;
+
+export const Update = z.object({ status: StatusJson, lines: z.array(z.string()), remark: z.string().nullable() });
+export type Update = z.infer<typeof Update>;
+
+export const calls = {
+  hello: { input: nothing, output: z.object({ pid: z.number(), background: z.boolean(), configFile: z.string() }) },
+  /** Asks a background hub to save its work and exit. */
+  handOver: { input: nothing, output: nothing },
+  leave: { input: nothing, output: z.object({ exiting: z.boolean() }) },
+
+  build: {
+    input: z.object({
+      ...wishes,
+      what: z.union([z.object({ project: z.string() }), z.object({ repo: z.string() })]),
+      base: z.string().nullable(),
+      output: path,
+      envFile: path,
+    }),
+    output: Begun,
+  },
+  resume: { input: z.object({ ...wishes, campaign: Ref }), output: Begun },
+  answer: {
+    input: z.object({
+      campaign: Ref.nullable(),
+      item: z.number().nullable(),
+      note: z.string().nullable(),
+      allowSecret: z.boolean(),
+    }),
+    output: Begun,
+  },
+  halt: { input: z.object({ campaign: Ref.nullable(), type: z.enum(["Stop", "Pause"]) }), output: Begun },
+
+  status: { input: z.object({ campaign: Ref }), output: Standing },
+  list: { input: z.object({ index: z.enum(["all", "live", "waiting"]) }), output: z.array(StatusJson) },
+  inbox: { input: z.object({ campaign: Ref.nullable(), all: z.boolean() }), output: z.array(ItemJson) },
+  /** Sends updates, and answers once the campaign has started or stopped and its folder has caught up. */
+  follow: {
+    input: z.object({ campaign: z.string(), after: z.number(), until: z.enum(["started", "stopped"]) }),
+    output: Standing,
+  },
+};
+
+export type CallName = keyof typeof calls;
+export type Input<Name extends CallName> = z.infer<(typeof calls)[Name]["input"]>;
+export type Output<Name extends CallName> = z.infer<(typeof calls)[Name]["output"]>;
+
+export const Call = z.object({
+  id: z.number(),
+  name: z.enum(Object.keys(calls) as CallName[]),
+  caller: z.object({ door: z.enum(["terminal", "library"]), name: z.string() }),
+  input: z.unknown(),
+});
+export type Call = z.infer<typeof Call>;
+
+export const Answer = z.union([
+  z.object({ id: z.number(), update: Update }),
+  /** `code` is null for a fault, and otherwise says which mistake the person made. */
+  z.object({ id: z.number(), error: z.object({ message: z.string(), code: z.string().nullable() }) }),
+  z.object({ id: z.number(), output: z.unknown() }),
+]);
+export type Answer = z.infer<typeof Answer>;
+
+/** What a background hub tells the command that started it. */
+export const Birth = z.object({ error: z.string().nullable(), isInput: z.boolean() });

@@ -1,0 +1,56 @@
+import { recordFile } from "../../src/record/places.ts";
+import { alignRows } from "../../src/record/rows.ts";
+import type { Begun, Input, Standing } from "../link/calls.ts";
+import type { Link } from "../link/link.ts";
+import { kapsoLine } from "./command-line.ts";
+import type { Invocation } from "./invocation.ts";
+import { showProgress } from "./progress.ts";
+import { summary } from "./summary.ts";
+
+/** Sets a campaign going and stays with it to its next stop, or with --detach only until it has started. */
+export async function drive(invocation: Invocation, link: Link, begin: () => Promise<Begun>): Promise<Standing> {
+  const beginning = begin();
+  // The listener goes after one Ctrl-C, so a second one ends this command and leaves the saving to the hub.
+  const pause = async (): Promise<void> => {
+    invocation.say("\nSaving the work and pausing.");
+    const halt = ({ status }: Begun): Promise<Begun> =>
+      link.call("halt", { campaign: { id: status.campaign, folder: null }, type: "Pause" });
+    // It may have stopped by itself meanwhile.
+    await beginning.then(halt).catch(() => {});
+  };
+  process.once("SIGINT", pause);
+  try {
+    const { status, after, said } = await beginning;
+    if (said) invocation.say(said);
+    return await follow(invocation, link, {
+      campaign: status.campaign,
+      after,
+      until: invocation.flags.detach ? "started" : "stopped",
+    });
+  } finally {
+    process.off("SIGINT", pause);
+  }
+}
+
+export async function follow(invocation: Invocation, link: Link, wanted: Input<"follow">): Promise<Standing> {
+  const progress = showProgress(invocation);
+  return link.follow(wanted, progress.update).finally(progress.end);
+}
+
+/** Prints where a campaign stands, and gives the exit code. Waiting for a person is no failure. */
+export function report({ say, result, env, flags }: Invocation, standing: Standing): 0 | 1 {
+  const { status, solution } = standing;
+  const kapso = kapsoLine(env);
+  const log = recordFile(status.folder, "campaign.log");
+  const watch = `${kapso} watch ${status.campaign}`;
+  if (solution || !flags.detach) say(`\n${summary(standing, kapso)}`);
+  else
+    say(
+      `${status.campaign} is running.\n${alignRows([
+        ["Log", log],
+        ["Watch", watch],
+      ])}`,
+    );
+  result(solution ?? { ...status, log, watch });
+  return status.stopped_reason === "failed" ? 1 : 0;
+}

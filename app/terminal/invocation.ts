@@ -1,0 +1,29 @@
+import { printable } from "../../src/text/printable.ts";
+
+/** One run of the `kapso` command. */
+export interface Invocation {
+  words: string[];
+  flags: Record<string, string | true>;
+  env: NodeJS.ProcessEnv;
+  /** Where text for people goes: with --json, standard error. */
+  screen: NodeJS.WriteStream;
+  /** Shows text, which may hold an agent's or a person's words. */
+  say(text: string): void;
+  /** Prints the command's one object, if --json was given. */
+  result(value: object): void;
+}
+
+/** 0 is done or paused, 1 failed and 2 bad input. */
+export type Run = (invocation: Invocation) => Promise<0 | 1>;
+
+export function invocationOf(words: string[], flags: Invocation["flags"]): Invocation {
+  const screen = flags.json ? process.stderr : process.stdout;
+  return {
+    words,
+    flags,
+    env: process.env,
+    screen,
+    say: (text) => screen.write(`${printable(text)}\n`),
+    result: (value) => flags.json && process.stdout.write(`${JSON.stringify(value, null, 2)}\n`),
+  };
+}
