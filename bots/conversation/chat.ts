@@ -1,4 +1,5 @@
 import type { ChatService } from "../../config/settings.ts";
+import type { ChatLine } from "../../src/words/chat-line.ts";
 import type { Card, Form } from "../cards/card.ts";
 
 /** A channel, or the thread under one of its messages. */
@@ -20,6 +21,38 @@ export interface Posted extends MessageRef {
 export interface Attachment {
   name: string;
   content: Uint8Array;
+}
+
+/** A file that a person sent. */
+export interface SentFile {
+  id: string;
+  name: string;
+  size: number;
+  url: string;
+}
+
+/** One call's worth of a longer list. */
+export interface Page<T> {
+  found: T[];
+  /** Passed back for the next page. Null after the last. */
+  next: string | null;
+}
+
+/** What catch-up, files and links need of a chat service. */
+export interface ChatHistory {
+  /** The roots, posted by the bot at `rootsSince` or later, of threads in which something was said after `since`. */
+  movedThreads(channel: string, rootsSince: number, since: number, page: string | null): Promise<Page<string>>;
+  /** People's messages in a thread after `since`, oldest first, as the listener would have heard them. */
+  replies(thread: Place, since: number, page: string | null): Promise<Page<Heard>>;
+  /** People's reactions on one of the bot's messages. */
+  reactionsOn(message: MessageRef): Promise<{ user: string; emoji: string }[]>;
+  /**
+   * A file's bytes, from the service's own file hosts only. The token follows no redirect to another host.
+   * A sign-in page in the file's place is `refused`, with the missing scope named.
+   */
+  download(file: SentFile): Promise<AsyncIterable<Uint8Array>>;
+  /** An address that opens the message. */
+  linkTo(message: MessageRef): Promise<string>;
 }
 
 /** What the conversation needs of a chat service. Calls are never retried here; they throw a ChatError. */
@@ -68,7 +101,14 @@ export class ChatError extends Error {
  * stored first. For the rest it is acknowledged within its three seconds whatever the promise does.
  */
 export interface Listener {
-  command(command: Interaction & { text: string }): Promise<void>;
+  /** A service with typed options gives `line`, and `text` is then not read. */
+  command(command: Interaction & { text: string; line?: ChatLine }): Promise<void>;
+  /** Completions for an option that is being typed. */
+  suggest?(user: string, what: "project" | "campaign", typed: string): Promise<string[]>;
+  /** What a person's home page should show, where the service has one. */
+  home?(user: string): Promise<Card>;
+  /** The line to the service has opened, for the first time or again. Whatever was said meanwhile was missed. */
+  connected?(): void;
   button(press: Interaction & { action: string; message: MessageRef | null }): Promise<void>;
   /** May return an error for each field by name, to keep the form open where the service can. */
   form(submit: Submission): Promise<Record<string, string> | null>;
@@ -86,6 +126,8 @@ export interface Interaction {
   place: Place;
   /** Answers this person alone. It works in a channel that the bot has not joined. */
   respond(card: Card): Promise<void>;
+  /** Like `respond`, but takes the place of the private card or home page whose button was pressed. */
+  replace?(card: Card): Promise<void>;
   /** Works only in the first three seconds. */
   openForm(form: Form): Promise<void>;
 }
@@ -105,7 +147,7 @@ export interface Heard extends Posted {
   addressesOther: boolean;
   /** False when the service says that the thread's root is not the bot's. */
   mayBeOurThread: boolean;
-  files: { id: string; name: string; size: number; url: string }[];
+  files: SentFile[];
 }
 
 /** A bot as the hub holds it. */

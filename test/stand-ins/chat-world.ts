@@ -64,6 +64,9 @@ interface Sights {
   privateMessages(user: string): Seen[];
   directMessages(user: string): Seen[];
   openForm(user: string): SeenForm | null;
+  /** Only where the service has a home page. Opens it, and its buttons can then be pressed. */
+  openHome?(user: string): Promise<void>;
+  home?(user: string): Seen | null;
   /** Every payload that the service refused as invalid. A test usually ends by expecting none. */
   readonly refusals: Refusal[];
 }
@@ -109,6 +112,13 @@ interface Faults {
   rateLimit(channel: string, seconds: number): void;
   deleteMessage(message: MessageRef): void;
   deleteChannel(channel: string): void;
+  /** Only where threads have these states. A post reopens an archived thread, and cannot go in a locked one. */
+  archiveThread?(root: MessageRef): void;
+  lockThread?(root: MessageRef): void;
+  /** From now on a download gives a sign-in page with status 200, or is redirected to another loopback server. */
+  spoilDownloads?(how: "sign-in-page" | "redirect"): void;
+  /** The Authorization header of each request that reached that other server. */
+  redirectedRequests?(): (string | null)[];
   dropSockets(): void;
   /** The sockets that are open now stay open and carry nothing more. New ones work. */
   silenceSockets(): void;

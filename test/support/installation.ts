@@ -1,0 +1,146 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { type Files, read, repository, write } from "./repos.ts";
+
+const command = resolve(import.meta.dirname, "../../dist/app/kapso.js");
+
+/** A project whose score is whatever score.txt says. */
+const scoredProject: Files = {
+  "kapso.yaml": "objective: Raise the score\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\n",
+  "kapso_evaluation/evaluate.sh": 'echo "score: $(cat score.txt)"\n',
+  "score.txt": "0.5\n",
+};
+
+export interface Setup {
+  /** The value of `agents.implement`. Ideation and judging are off unless `config.agents` says otherwise. */
+  agent?: object;
+  config?: Record<string, object | string>;
+  /** More settings of the project `churn`. */
+  project?: object;
+  /** Over the project's own files. */
+  files?: Files;
+  env?: Record<string, string>;
+}
+
+export type Installation = ReturnType<typeof install>;
+
+/** A scratch Kapso with one project, `churn`, run as the compiled command with an env built from nothing. */
+export function install({ agent, config = {}, project = {}, files = {}, env: more = {} }: Setup = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "kapso-")));
+  const home = join(root, "kapso");
+  const repo = repository({ ...scoredProject, ...files }, join(root, "churn"));
+  const env: Record<string, string> = {
+    PATH: [dirname(process.execPath), "/usr/local/bin", "/opt/homebrew/bin", "/usr/bin", "/bin"].join(":"),
+    HOME: write(join(root, "home"), {}),
+    KAPSO_HOME: home,
+    KAPSO_PORT: "0",
+    ...more,
+  };
+
+  /** Writes the config again, with these keys over the first. */
+  function configure(changes: Setup["config"] = {}) {
+    const { agents, ...rest } = { ...config, ...changes };
+    const all = { projects: { churn: { repo, ...project } }, ...rest };
+    write(home, {
+      "config.yaml": stringify({
+        ...all,
+        agents: { implement: agent, ideate: false, judge: false, ...(agents as object) },
+      }),
+    });
+  }
+
+  /** The command. Await it for its result, or keep it to signal it. */
+  const runIn = (cwd: string, ...args: string[]) =>
+    execa(process.execPath, [command, ...args], { cwd, env, extendEnv: false, reject: false, all: true });
+  const run = (...args: string[]) => runIn(root, ...args);
+
+  /** The ids of this installation's processes, which all work in its folder. */
+  const processes = () =>
+    readdirSync("/proc").filter((id) => /^\d+$/.test(id) && `${cwdOf(id)}/`.startsWith(`${root}/`));
+
+  async function killAll() {
+    const kill = () => processes().filter((id) => signal(Number(id)));
+    await expect.poll(kill).toEqual([]);
+  }
+
+  configure();
+  onTestFinished(async () => {
+    await killAll();
+    rmSync(root, { recursive: true, force: true });
+  });
+
+  const folder = (id = "churn-1") => join(home, "campaigns", id);
+  /** A JSON file of a campaign's record, or null while there is none. */
+  const record = (name: string, id?: string) =>
+    existsSync(join(folder(id), ".kapso", name)) ? JSON.parse(read(folder(id), `.kapso/${name}`)) : null;
+
+  return {
+    root,
+    home,
+    repo,
+    env,
+    configure,
+    run,
+    runIn,
+    processes,
+    killAll,
+    folder,
+    record,
+    /** Runs the command with --json, and gives its object. */
+    json: async (...args: string[]) => JSON.parse((await run(...args, "--json")).stdout),
+
+    /** Waits until the folder says that the campaign has stopped for this reason, and gives its Solution. */
+    async stopped(reason: string, id?: string) {
+      await expect.poll(() => record("status.json", id)?.stopped_reason).toBe(reason);
+      return record("solution.json", id);
+    },
+
+    /** Starts `kapso serve` and waits until it is ready. */
+    async serve(...flags: string[]) {
+      const child = run("serve", ...flags);
+      let output = "";
+      child.all.on("data", (chunk) => {
+        output += chunk;
+      });
+      const url = () => /Kapso is ready at (\S+)/.exec(output)?.[1];
+      await expect.poll(() => url() !== undefined || child.exitCode !== null).toBe(true);
+      if (!url()) throw new Error(`kapso serve did not start:\n${output}`);
+      return { child, url: url() as string, output: () => output };
+    },
+
+    /** Every byte that Kapso has stored: Redis's files, the record and the logs. */
+    stored: () =>
+      readdirSync(home, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((entry) => readIfThere(join(entry.parentPath, entry.name)))
+        .join("\n"),
+  };
+}
+
+function cwdOf(id: string) {
+  try {
+    return readlinkSync(`/proc/${id}/cwd`);
+  } catch {
+    return "";
+  }
+}
+
+function readIfThere(path: string) {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+function signal(id: number) {
+  try {
+    return process.kill(id, "SIGKILL");
+  } catch {
+    return false;
+  }
+}
