@@ -1,9 +1,12 @@
 import type { AgentSettings } from "../../config/settings.ts";
 import type { Fault, Memo, Role, Spend } from "../../src/campaign/runs.ts";
+import type { ToolCall } from "../../src/policy/tool-call.ts";
 import type { Cell } from "../sandbox/sandbox.ts";
 
 /** A coding agent's program, behind the one interface that sessions use. */
 export interface Agent {
+  /** Whether it holds its calls for `turn.gate`. One that cannot refuses a turn that has a gate. */
+  canBeGated: boolean;
   /** Starts a conversation, or continues the one that `turn.memo` names. It reports failure in the outcome. */
   start(turn: Turn): AgentRun;
   /** The values of its login, to be masked in all that leaves the run. */
@@ -36,7 +39,14 @@ export interface Turn {
   budgetUsd: number | null;
   /** One short line for each thing that the agent does. */
   onActivity(line: string): void;
+  /**
+   * Decides each call before it runs, for as long as that takes. Plain reads and Kapso's own tools do not come here.
+   * `signal` aborts once the answer is no longer wanted. A gate that throws has denied.
+   */
+  gate?: (call: ToolCall, signal: AbortSignal) => Promise<GateAnswer>;
 }
+
+export type GateAnswer = { allow: true } | { allow: false; reason: string };
 
 export interface AgentRun {
   /** Never rejects. By then the processes are gone and `sessionDir` holds the transcript. */
@@ -54,7 +64,8 @@ export interface AgentOutcome {
     | { kind: "stopped" }
     /** The agent ran and failed. The experiment bears it. */
     | { kind: "error" | "refused"; error: string }
-    | { kind: "fault"; fault: Fault };
+    /** `retryAt` is when a spent quota resets, in milliseconds since 1970, where the program said. */
+    | { kind: "fault"; fault: Fault; retryAt?: number };
   /** The tail of what the agent said in this run, which holds its closing tags. */
   text: string;
   /** Whether the model answered in this run; for `command`, whether it printed, exited 0 or was stopped. */

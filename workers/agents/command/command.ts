@@ -13,6 +13,7 @@ const programFix = "Check that the agent's `command` in the config is right and 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
   return {
+    canBeGated: false,
     start(turn) {
       const stop = new AbortController();
       const outcome = run(turn, stop.signal, resultGraceMs).catch((error) => brokenRun(turn, error, programFix));

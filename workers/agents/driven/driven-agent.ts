@@ -15,6 +15,7 @@ import { keepTranscript, layOutTranscript } from "./transcript.ts";
 
 export function drivenAgent(driver: Driver): Agent {
   return {
+    canBeGated: true,
     start(turn) {
       const talk = openTalk(turn);
       const outcome = inScratchConfig(turn, (configDir) => run(driver, turn, configDir, talk))
