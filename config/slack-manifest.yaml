@@ -6,7 +6,7 @@ features:
     display_name: kapso
     always_online: true
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
@@ -43,6 +43,7 @@ settings:
       - message.groups
       - message.im
       - app_mention
+      - app_home_opened
       - reaction_added
       - tokens_revoked
       - app_uninstalled

@@ -1,4 +1,6 @@
 import { webApi } from "@slack/bolt";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import { chatError, isTokenFault } from "./errors.ts";
 import { clientOptions, type SlackOptions } from "./options.ts";
 import { type Identity, identify, refusal } from "./tokens.ts";
@@ -9,14 +11,22 @@ export interface Api {
   call<T>(work: (client: webApi.WebClient) => Promise<T>): Promise<T>;
   /** Asked of Slack until it has answered once. */
   self(): Promise<Identity>;
+  /** A reaction does not say whether a bot made it. In doubt this says no: only listed people can act anyway. */
+  isBot(user: string): Promise<boolean>;
   /** Why Slack refuses the token, until a call works again. */
   problem(): string | null;
 }
+
+const UserInfo = z.object({ user: z.object({ is_bot: z.boolean() }) });
 
 export function slackApi(options: SlackOptions): Api {
   const client = new webApi.WebClient(options.botToken, clientOptions(options));
   let identity: Identity | null = null;
   let problem: string | null = null;
+  const bots = new LRUCache<string, boolean>({
+    max: 1000,
+    fetchMethod: async (user) => UserInfo.parse(await client.users.info({ user })).user.is_bot,
+  });
 
   return {
     async call(work) {
@@ -36,6 +46,7 @@ export function slackApi(options: SlackOptions): Api {
       identity ??= await identify(client);
       return identity;
     },
+    isBot: async (user) => user === identity?.user_id || bots.forceFetch(user).catch(() => false),
     problem: () => problem,
   };
 }

@@ -1,10 +1,11 @@
 import { App } from "@slack/bolt";
-import type { Bot, Listener } from "../conversation/chat.ts";
+import type { Bot, ChatHistory, Listener } from "../conversation/chat.ts";
 import { slackApi } from "./api.ts";
 import { slackChat } from "./chat.ts";
 import { stayConnected } from "./connection.ts";
 import { hearEvents } from "./hear/events.ts";
 import { hearInteractions } from "./hear/interactions.ts";
+import { slackHistory } from "./history.ts";
 import { httpLine } from "./http-line.ts";
 import type { Line } from "./line.ts";
 import { boltLogger, modeOf, type SlackOptions } from "./options.ts";
@@ -16,12 +17,12 @@ export { checkSlack } from "./tokens.ts";
 const tokenCheckMs = 60_000;
 
 /** Over HTTP, mount `handleRequest` at POST /slack/events with the body unread. In Socket Mode it is null. */
-export function slackBot(options: SlackOptions): Bot & Pick<Line, "handleRequest"> {
+export function slackBot(options: SlackOptions): Bot & { chat: ChatHistory } & Pick<Line, "handleRequest"> {
   const { log } = options;
   const mode = modeOf(options);
   const line = "appToken" in mode ? socketLine(mode.appToken, options) : httpLine(mode.signingSecret, options);
   const api = slackApi(options);
-  const chat = slackChat(api);
+  const chat = { ...slackChat(api), ...slackHistory(api, options) };
   let connection: ReturnType<typeof stayConnected> | null = null;
   let tokenChecks: NodeJS.Timeout | undefined;
 
@@ -48,13 +49,14 @@ export function slackBot(options: SlackOptions): Bot & Pick<Line, "handleRequest
 
     async start(listener) {
       let isListening = false;
-      connection = stayConnected(async (signal) => {
+      const open: Line["open"] = async (signal) => {
         if (!isListening) listen(listener, await api.self());
         isListening = true;
         signal.throwIfAborted();
         tokenChecks ??= setInterval(checkToken, tokenCheckMs).unref();
         return line.open(signal);
-      }, log);
+      };
+      connection = stayConnected(open, () => listener.connected?.(), log);
       await connection.started;
     },
 

@@ -15,12 +15,12 @@ const firstWaitMs = 250;
 const longestWaitMs = 30_000;
 
 /** Opens a line, and opens it again whenever it drops, waiting longer after each try that did not last. */
-export function stayConnected(open: Line["open"], log: Logger): Connection {
+export function stayConnected(open: Line["open"], onConnected: () => void, log: Logger): Connection {
   const stopping = new AbortController();
   const { signal } = stopping;
   let problem: string | null = "Connecting to Slack";
 
-  async function run(onConnected: () => void): Promise<void> {
+  async function run(onStarted: () => void): Promise<void> {
     let hasConnected = false;
     for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, longestWaitMs)) {
       try {
@@ -29,6 +29,7 @@ export function stayConnected(open: Line["open"], log: Logger): Connection {
         hasConnected = true;
         problem = null;
         log.info("Connected to Slack");
+        onStarted();
         onConnected();
         await closed;
         problem = "The connection to Slack dropped. Kapso is reconnecting.";

@@ -10,6 +10,7 @@ export const Timestamp = z.string().regex(/^\d+\.\d+$/);
 export const Message = z.object({
   ts: Timestamp,
   thread_ts: Timestamp.optional(),
+  latest_reply: Timestamp.optional(),
   subtype: z.string().optional(),
   user: z.string().optional(),
   bot_id: z.string().nullish(),
@@ -41,7 +42,7 @@ export async function* messagesIn(client: webApi.WebClient, place: Place, since:
   const pages = client.paginate(method, {
     channel: place.channel,
     ts: place.thread ?? undefined,
-    oldest: since > 0 ? (since / 1000).toFixed(6) : undefined,
+    oldest: timestampOf(since),
     inclusive: true,
     include_all_metadata: true,
   });
@@ -70,6 +71,11 @@ export function markerOn(message: Message, self: Identity): string | null {
 export function posted(channel: string, { ts, thread_ts }: Pick<Message, "ts" | "thread_ts">): Posted {
   // Once a root has replies, it names itself as its thread.
   return { channel, thread: thread_ts === ts ? null : (thread_ts ?? null), id: ts, at: millisecondsOf(ts) };
+}
+
+/** For `oldest`, which is left out to read from the beginning. */
+export function timestampOf(milliseconds: number): string | undefined {
+  return milliseconds > 0 ? (milliseconds / 1000).toFixed(6) : undefined;
 }
 
 export function millisecondsOf(timestamp: string): number {

@@ -1,9 +1,9 @@
 import type { App } from "@slack/bolt";
-import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { Listener } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
+import { showHome } from "../home.ts";
 import { Message, millisecondsOf, Timestamp } from "../messages.ts";
 import type { Identity } from "../tokens.ts";
 import { heard } from "./heard.ts";
@@ -27,11 +27,10 @@ const Event = z.union([
   }),
 ]);
 
-const UserInfo = z.object({ user: z.object({ is_bot: z.boolean() }) });
+const HomeOpened = z.object({ user: z.string(), channel: z.string(), tab: z.literal("home") });
 
-/** Passes people's messages, edits and reactions to the listener. */
+/** Passes people's messages, edits and reactions to the listener, and asks it for their home pages. */
 export function hearEvents(app: App, listener: Listener, api: Api, self: Identity, log: Logger): void {
-  const isBot = botSpotter(api);
   acknowledgeEventsLast(app);
 
   app.event(/^(message|app_mention|reaction_added)$/, async ({ event: payload }) => {
@@ -41,7 +40,7 @@ export function hearEvents(app: App, listener: Listener, api: Api, self: Identit
 
     if (event.type === "reaction_added") {
       const { user, reaction: emoji, item, item_user: author = self.user_id } = event;
-      if (author !== self.user_id || user === self.user_id || (await isBot(user))) return;
+      if (author !== self.user_id || (await api.isBot(user))) return;
       return listener.reaction({ message: { channel: item.channel, thread: null, id: item.ts }, user, emoji });
     }
 
@@ -58,23 +57,20 @@ export function hearEvents(app: App, listener: Listener, api: Api, self: Identit
     const message = event.edited ? null : heard(event.channel, event, self);
     if (message) await listener.message(message);
   });
+
+  app.event("app_home_opened", async ({ event }) => {
+    const opened = HomeOpened.safeParse(event).data;
+    if (opened && listener.home) await showHome(api, opened.user, opened.channel, await listener.home(opened.user));
+  });
 }
 
 /** Bolt acknowledges an event before its listeners run. Held back, a reply that was not stored is delivered again. */
 function acknowledgeEventsLast(app: App): void {
   const process = app.processEvent.bind(app);
   app.processEvent = async (delivery) => {
-    if (delivery.body.type !== "event_callback") return process(delivery);
+    const { type, event } = delivery.body;
+    if (type !== "event_callback" || event?.type === "app_home_opened") return process(delivery);
     await process({ ...delivery, ack: async () => {} });
     await delivery.ack();
   };
-}
-
-/** A reaction does not say whether a bot made it. In doubt it is passed on: only listed people can act anyway. */
-function botSpotter(api: Api): (user: string) => Promise<boolean> {
-  const known = new LRUCache<string, boolean>({
-    max: 1000,
-    fetchMethod: (user) => api.call(async (client) => UserInfo.parse(await client.users.info({ user })).user.is_bot),
-  });
-  return (user) => known.forceFetch(user).catch(() => false);
 }

@@ -4,10 +4,10 @@ import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
 import type { Chat, Interaction, Listener, Submission } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
-import { posted, Timestamp } from "../messages.ts";
 import { renderForm } from "../render/form.ts";
 import { decode } from "./heard.ts";
-import { Origin, respond } from "./respond.ts";
+import { locate, Press } from "./press.ts";
+import { answersTo, Origin } from "./respond.ts";
 
 /** Slack waits three seconds, the journey included. */
 const formDeadlineMs = 2200;
@@ -18,20 +18,6 @@ const Command = z.object({
   user_id: z.string(),
   channel_id: z.string(),
   text: z.string().default(""),
-  response_url: z.url(),
-});
-
-const Press = z.object({
-  trigger_id: z.string(),
-  user: z.object({ id: z.string() }),
-  container: z.object({
-    channel_id: z.string(),
-    message_ts: Timestamp,
-    thread_ts: Timestamp.optional(),
-    is_ephemeral: z.boolean().default(false),
-  }),
-  message: z.object({ thread_ts: Timestamp.optional() }).optional(),
-  actions: z.tuple([z.object({ action_id: z.string() })]),
   response_url: z.url(),
 });
 
@@ -51,7 +37,7 @@ export function hearInteractions(app: App, listener: Listener, api: Api, chat: C
     id,
     user,
     place: origin.place,
-    respond: (card) => respond(chat, origin, user, card),
+    ...answersTo(user, origin, api, chat),
     openForm: (form) =>
       api.call(async (client) => {
         await client.views.open({ trigger_id: id, view: renderForm(form, JSON.stringify(origin)) });
@@ -66,21 +52,17 @@ export function hearInteractions(app: App, listener: Listener, api: Api, chat: C
   app.command(/^\//, async ({ ack, body }) => {
     await ack();
     const { trigger_id, user_id, channel_id, text, response_url } = Command.parse(body);
-    const place = { channel: channel_id, thread: null };
-    const command = { ...interaction(trigger_id, user_id, { place, responseUrl: response_url }), text: decode(text) };
+    const origin: Origin = { on: "channel", place: { channel: channel_id, thread: null }, responseUrl: response_url };
+    const command = { ...interaction(trigger_id, user_id, origin), text: decode(text) };
     await listener.command(command).catch((error) => command.respond(lines([failed(error)])));
   });
 
   app.action({ type: "block_actions" }, async ({ ack, body }) => {
     await ack();
-    const { trigger_id, user, container, message, actions, response_url } = Press.parse(body);
-    const thread_ts = container.thread_ts ?? message?.thread_ts;
-    const { channel, thread, id } = posted(container.channel_id, { ts: container.message_ts, thread_ts });
-    const press = {
-      ...interaction(trigger_id, user.id, { place: { channel, thread }, responseUrl: response_url }),
-      action: actions[0].action_id,
-      message: container.is_ephemeral ? null : { channel, thread, id },
-    };
+    const pressed = Press.parse(body);
+    const { origin, message } = locate(pressed);
+    const action = pressed.actions[0].action_id;
+    const press = { ...interaction(pressed.trigger_id, pressed.user.id, origin), action, message };
     await listener.button(press).catch((error) => press.respond(lines([failed(error)])));
   });
 

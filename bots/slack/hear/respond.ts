@@ -1,29 +1,51 @@
 import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
-import { type Chat, ChatError } from "../../conversation/chat.ts";
+import { type Chat, ChatError, type Interaction } from "../../conversation/chat.ts";
+import type { Api } from "../api.ts";
 import { asWritten, content } from "../chat.ts";
 import { chatError } from "../errors.ts";
+import { showHome } from "../home.ts";
 import { requestTimeoutMs } from "../options.ts";
 
+const Place = z.object({ channel: z.string(), thread: z.string().nullable() });
+
 /** Where a person acted. A form carries this, because Slack tells its submission nothing of the kind. */
-export const Origin = z.object({
-  place: z.object({ channel: z.string(), thread: z.string().nullable() }),
-  responseUrl: z.url(),
-});
+export const Origin = z.discriminatedUnion("on", [
+  z.object({ on: z.enum(["channel", "private card"]), place: Place, responseUrl: z.url() }),
+  z.object({ on: z.literal("home"), place: Place }),
+]);
 export type Origin = z.infer<typeof Origin>;
 
-/** A response URL reaches channels that the bot has not joined, but not threads, and only 5 times in 30 minutes. */
-export async function respond(chat: Chat, { place, responseUrl }: Origin, user: string, card: Card): Promise<void> {
-  if (place.thread === null && (await sendTo(responseUrl, card))) return;
-  await chat.whisper(place, user, card);
+type Answers = Required<Pick<Interaction, "respond" | "replace">>;
+
+/** The ways to answer one person, from where they acted. */
+export function answersTo(user: string, origin: Origin, api: Api, chat: Chat): Answers {
+  if (origin.on === "home") {
+    return {
+      respond: (card) => chat.direct(user, card),
+      replace: (card) => showHome(api, user, origin.place.channel, card),
+    };
+  }
+
+  const { on, place, responseUrl } = origin;
+  /** A response URL reaches channels that the bot has not joined, but not threads, and only 5 times in 30 minutes. */
+  async function respond(card: Card): Promise<void> {
+    if (place.thread === null && (await sendTo(responseUrl, card, false))) return;
+    await chat.whisper(place, user, card);
+  }
+  async function replace(card: Card): Promise<void> {
+    if (on === "private card" && (await sendTo(responseUrl, card, true))) return;
+    await respond(card);
+  }
+  return { respond, replace };
 }
 
-async function sendTo(responseUrl: string, card: Card): Promise<boolean> {
+async function sendTo(responseUrl: string, card: Card, replace_original: boolean): Promise<boolean> {
   try {
     const response = await fetch(responseUrl, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ response_type: "ephemeral", replace_original: false, ...content(card), ...asWritten }),
+      body: JSON.stringify({ response_type: "ephemeral", replace_original, ...content(card), ...asWritten }),
       redirect: "manual",
       signal: AbortSignal.timeout(requestTimeoutMs),
     });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { Card, Part, Span } from "../../../bots/cards/card.ts";
 import { renderCard } from "../../../bots/slack/render/card.ts";
 import { renderForm } from "../../../bots/slack/render/form.ts";
-import { checkMessage, checkModal } from "../../stand-ins/slack/block-kit.ts";
+import { checkMessage, checkView } from "../../stand-ins/slack/block-kit.ts";
 import { pingsOf, rowLabelsOf } from "../../stand-ins/slack/display.ts";
 import { running } from "./installed.ts";
 
@@ -150,7 +150,7 @@ test("no form is refused, and a value is never shown cut", () => {
   const property = fc.property(text, text, text, (caption, hint, value) => {
     const field = { name: "objective", label: caption, hint, value };
     const view = renderForm({ action: "build", title: caption, submit: caption, fields: [field] }, "{}");
-    checkModal(view);
+    checkView("modal", view);
     expect([undefined, value.length]).toContain(view.blocks[0].element.initial_value?.length);
   });
   fc.assert(property, { seed: 3, numRuns: 300 });

@@ -39,12 +39,14 @@ test.each(modes)("over %s, a revoked token shows as the bot's problem and in the
 });
 
 test.each(["dropSockets", "silenceSockets"] as const)("after %s, a reply sent meanwhile arrives", async (fault) => {
-  const { slack, bot, member, thread, heard } = await running();
+  const { slack, bot, listener, member, thread, heard } = await running();
+  expect(listener.connected).toHaveBeenCalledTimes(1);
   slack[fault]();
   await slack.say(member, thread, "added");
 
   await expect.poll(heard).toMatchObject([{ text: "added" }]);
   expect(bot.problem()).toBeNull();
+  expect(listener.connected).toHaveBeenCalledTimes(2);
 });
 
 test("Slack's routine request for a new socket is followed", async () => {

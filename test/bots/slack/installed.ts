@@ -33,6 +33,8 @@ export async function installed(mode: Mode, changes: Partial<SlackOptions> & { w
   const bot = slackBot(options);
   const listener = {
     command: vi.fn<Listener["command"]>(async () => {}),
+    connected: vi.fn(),
+    home: vi.fn(async (user: string) => saying(`The inbox of ${user}`)),
     button: vi.fn<Listener["button"]>(async () => {}),
     form: vi.fn<Listener["form"]>(async () => null),
     message: vi.fn<Listener["message"]>(async () => {}),

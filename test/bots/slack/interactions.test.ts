@@ -84,6 +84,43 @@ test("a button on a private message works, and names no message", async () => {
   await expect.poll(() => listener.button.mock.calls.flat()).toMatchObject([{ place: thread, message: null }]);
 });
 
+test("a private card is replaced, and one that everyone sees never is", async () => {
+  const { slack, chat, listener, member, thread } = await running();
+  listener.button.mockImplementation(async ({ replace }) => replace?.(saying("Noted")));
+  const texts = () => slack.privateMessages(member).map(({ text }) => text);
+  await chat.whisper(thread, member, question);
+
+  await slack.press(member, slack.privateMessages(member)[0], "Done");
+  await expect.poll(texts).toEqual(["Noted"]);
+
+  await slack.press(member, await chat.post(thread, question, "card"), "Done");
+  await expect.poll(texts).toEqual(["Noted", "Noted"]);
+  expect(slack.messages(thread)).toMatchObject([{ text: "Is the key there?", buttons: ["Done"] }]);
+});
+
+test("the home page shows the listener's card, and its buttons replace it, answer and open forms", async () => {
+  const { slack, listener, member, admin } = await running();
+  listener.home.mockResolvedValueOnce(question);
+  await slack.openHome(member);
+  await slack.openHome(admin);
+  await expect.poll(() => slack.home(member)?.buttons).toEqual(["Done"]);
+  await expect.poll(() => slack.home(admin)?.text).toBe(`The inbox of ${admin}`);
+
+  listener.button.mockImplementation(({ openForm }) => openForm(form));
+  listener.form.mockImplementation(async ({ respond, replace }) => {
+    await respond(saying("Noted"));
+    await replace?.(saying("Nothing is waiting"));
+    return null;
+  });
+  await slack.press(member, slack.home(member), "Done");
+  await expect.poll(() => slack.openForm(member)).not.toBeNull();
+  await slack.submit(member, {});
+
+  await expect.poll(() => slack.home(member)?.text).toBe("Nothing is waiting");
+  expect(slack.directMessages(member)).toMatchObject([{ text: "Noted" }]);
+  expect(listener.button.mock.calls.flat()).toMatchObject([{ user: member, action: "done:churn-7.1", message: null }]);
+});
+
 test("answers go on after the response URL's five uses", async () => {
   const { slack, listener, member } = await running();
   listener.command.mockImplementation(async ({ respond }) => {

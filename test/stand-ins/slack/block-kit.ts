@@ -84,6 +84,11 @@ const Modal = z.strictObject({
     .max(100)
     .refine(unique("block_id"), "repeats a block_id"),
 });
+const Home = z.strictObject({
+  type: z.literal("home"),
+  private_metadata: z.string().max(3000).optional(),
+  blocks: z.array(z.discriminatedUnion("type", shown)).max(100),
+});
 
 /** Throws the refusal that Slack would give this message. */
 export function checkMessage({ text, blocks }: Json): void {
@@ -95,7 +100,7 @@ export function checkMessage({ text, blocks }: Json): void {
   if (Buffer.byteLength(escapeAll(JSON.stringify(blocks))) > 13_000) refuse("msg_blocks_too_long");
 }
 
-export function checkModal(view: Json): void {
-  const { error } = Modal.safeParse(view);
+export function checkView(type: "modal" | "home", view: Json): void {
+  const { error } = (type === "modal" ? Modal : Home).safeParse(view);
   if (error) refuse("invalid_arguments", z.prettifyError(error));
 }

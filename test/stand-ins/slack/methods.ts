@@ -1,11 +1,12 @@
 import type { Call } from "../chat-world.ts";
-import { checkMessage, checkModal } from "./block-kit.ts";
+import { checkMessage, checkView } from "./block-kit.ts";
 import { pingsOf } from "./display.ts";
 import type { Events } from "./events.ts";
 import {
   bot,
   directChannel,
   type Json,
+  manifest,
   otherBot,
   refuse,
   type Stored,
@@ -27,6 +28,14 @@ const pageSize = 15;
 
 const byKind = (right: string) => (args: Json) => `${args.channel?.startsWith("D") ? "im" : "channels"}:${right}`;
 const isPerson = (id: string) => Object.values(users).includes(id);
+
+function tally(reactions: Stored["reactions"]): Json[] | undefined {
+  if (reactions.length === 0) return undefined;
+  return [...new Set(reactions.map(({ name }) => name))].map((name) => {
+    const users = reactions.filter((reaction) => reaction.name === name).map(({ user }) => user);
+    return { name, users, count: users.length };
+  });
+}
 
 /** The Web API, as far as a bot token reaches. */
 export function webMethods(workspace: Workspace, events: Events): Record<string, Method> {
@@ -57,10 +66,7 @@ export function webMethods(workspace: Workspace, events: Events): Record<string,
     const show = ({ wire: { metadata, ...wire }, reactions }: Stored) => ({
       ...wire,
       metadata: args.include_all_metadata === "true" ? metadata : metadata && { event_type: metadata.event_type },
-      reactions: [...new Set(reactions.map(({ name }) => name))].map((name) => {
-        const users = reactions.filter((reaction) => reaction.name === name).map(({ user }) => user);
-        return { name, users, count: users.length };
-      }),
+      reactions: tally(reactions),
     });
     return {
       messages: [...(root ? [root] : []), ...matches.slice(Number(cursor), end)].map(show),
@@ -163,11 +169,38 @@ export function webMethods(workspace: Workspace, events: Events): Record<string,
       },
     },
 
+    "reactions.get": {
+      scope: "reactions:read",
+      call: "read",
+      run({ channel, timestamp }) {
+        const { wire, reactions } = existing(channel, timestamp);
+        return { type: "message", channel, message: { ...wire, reactions: tally(reactions) } };
+      },
+    },
+
+    "chat.getPermalink": {
+      run({ channel, message_ts }) {
+        const thread = threadOf(existing(channel, message_ts).wire);
+        const query = thread ? `?thread_ts=${thread}&cid=${channel}` : "";
+        return { channel, permalink: `${workspace.url}/archives/${channel}/p${message_ts.replace(".", "")}${query}` };
+      },
+    },
+
+    "views.publish": {
+      run({ user_id, view }) {
+        if (!manifest.features.app_home.home_tab_enabled) refuse("not_enabled");
+        checkView("home", view);
+        const wire = { ...view, ts: workspace.newId("V"), user: bot.user };
+        workspace.homes.set(user_id, { channel: directChannel(user_id), wire, pings: [], reactions: [], edits: 0 });
+        return { view };
+      },
+    },
+
     "views.open": {
       run({ trigger_id, view }) {
         const { user, expires } = workspace.triggers.get(trigger_id) ?? refuse("invalid_trigger_id");
         if (Date.now() > expires) refuse("expired_trigger_id");
-        checkModal(view);
+        checkView("modal", view);
         workspace.triggers.delete(trigger_id);
         workspace.views.set(user, { ...view, id: workspace.newId("V") });
         return { view: workspace.views.get(user) };

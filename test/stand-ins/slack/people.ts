@@ -68,6 +68,14 @@ export function people(workspace: Workspace, events: Events, transport: Transpor
     directMessages: (user: string) => workspace.at({ channel: directChannel(user), thread: null }).map(see),
     openForm,
 
+    openHome: (user: string) =>
+      events.emit({ type: "app_home_opened", user, channel: directChannel(user), tab: "home" }),
+
+    home(user: string) {
+      const home = workspace.homes.get(user);
+      return home ? see(home) : null;
+    },
+
     async command(user: string, channel_id: string, text: string) {
       const response_url = responseUrl(user, channel_id);
       await interact("slash_commands", user, { command: "/kapso", channel_id, text: encode(text), response_url });
@@ -100,15 +108,18 @@ export function people(workspace: Workspace, events: Events, transport: Transpor
       const { channel, wire, onlyFor } = asSeen.get(ref) ?? stored(ref);
       const button = buttonsOf(wire).find(({ text }) => text.text === label);
       if (!button || (onlyFor && onlyFor !== user)) throw new Error(`${user} sees no "${label}" button on ${ref.id}`);
+      const actions = [{ ...button, block_id: "generated", action_ts: workspace.newTimestamp() }];
       const where = { message_ts: wire.ts, thread_ts: wire.thread_ts, channel_id: channel };
-      await interact("interactive", user, {
-        type: "block_actions",
-        channel: { id: channel },
-        container: { type: "message", ...where, is_ephemeral: Boolean(onlyFor) },
-        message: onlyFor ? undefined : wire,
-        response_url: responseUrl(user, channel, workspace.find(channel, wire.ts)),
-        actions: [{ ...button, block_id: "generated", action_ts: workspace.newTimestamp() }],
-      });
+      const surface =
+        wire.type === "home"
+          ? { container: { type: "view", view_id: wire.ts }, view: wire }
+          : {
+              channel: { id: channel },
+              container: { type: "message", ...where, is_ephemeral: Boolean(onlyFor) },
+              message: onlyFor ? undefined : wire,
+              response_url: responseUrl(user, channel, workspace.find(channel, wire.ts)),
+            };
+      await interact("interactive", user, { type: "block_actions", actions, ...surface });
     },
 
     async submit(user: string, typed: Record<string, string>): Promise<Record<string, string> | null> {

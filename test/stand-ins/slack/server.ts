@@ -14,7 +14,7 @@ export interface Faults {
 }
 
 /** Null cuts the connection. */
-type Reply = { status?: number; headers?: Record<string, string>; body: Json } | null;
+export type Reply = { status?: number; headers?: Record<string, string>; body: Json } | null;
 
 /** The refusals that mean the bot sent something wrong, and not that the world has changed. */
 const invalid = /^(invalid_(?!auth)|msg_|no_text|missing_scope|unknown_method|expired_trigger_id|cant_|file_not_found)/;
@@ -26,6 +26,7 @@ export function httpHandler(
   methods: ReturnType<typeof webMethods>,
   faults: Faults,
   socketUrl: () => string,
+  download: (id: string, request: IncomingMessage) => Reply,
 ): RequestListener {
   function api(name: string, request: IncomingMessage, body: Buffer): Reply {
     const args: Json = Object.fromEntries(new URLSearchParams(body.toString()));
@@ -61,7 +62,8 @@ export function httpHandler(
         const fields = { user: bot.user, bot_id: bot.id, text: args.text, blocks: args.blocks };
         const place = { channel: origin.channel, thread: null };
         // Unless it says otherwise, the answer to a button replaces the button's message.
-        if (origin.pressed && args.replace_original !== false) Object.assign(origin.pressed.wire, fields);
+        if (origin.pressed && args.replace_original !== false)
+          origin.pressed.wire = { ...origin.pressed.wire, ...fields };
         else if (args.response_type === "in_channel") workspace.add(place, fields, { pings: pingsOf(args) });
         else workspace.add(place, fields, { onlyFor: origin.user });
         return {};
@@ -79,16 +81,6 @@ export function httpHandler(
     if (file?.length !== content.length) return { status: 400, body: "The length is not the one that was announced" };
     file.content = content;
     return { body: `OK - ${content.length}` };
-  }
-
-  /** Without the right token and scope, Slack gives its sign-in page and status 200. */
-  function download(id: string, request: IncomingMessage): Reply {
-    const hasToken = request.headers.authorization === `Bearer ${secrets.botToken}` && !workspace.revoked;
-    if (hasToken && workspace.scopes.includes("files:read")) {
-      const content = workspace.files.get(id)?.content;
-      return content ? { body: content } : { status: 404, body: "" };
-    }
-    return { headers: { "content-type": "text/html" }, body: "<!DOCTYPE html><title>Sign in to Slack</title>" };
   }
 
   function authenticate({ headers }: IncomingMessage, wanted: string): void {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { ChatWorld } from "../chat-world.ts";
+import { startDownloads } from "./downloads.ts";
 import { createEvents } from "./events.ts";
 import { webMethods } from "./methods.ts";
 import { people } from "./people.ts";
@@ -35,6 +36,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
   const transport = options.mode === "socket" ? socketTransport(server, tickets) : httpTransport(options.eventsUrl);
   const connected = whenListening(transport, closing.signal);
   const events = createEvents(workspace, transport, connected, closing.signal);
+  const downloads = await startDownloads(workspace);
 
   function socketUrl(): string {
     const ticket = `/link/${workspace.newId("ticket")}`;
@@ -42,7 +44,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
     return workspace.url.replace("http", "ws") + ticket;
   }
 
-  server.on("request", httpHandler(workspace, webMethods(workspace, events), faults, socketUrl));
+  server.on("request", httpHandler(workspace, webMethods(workspace, events), faults, socketUrl, downloads.serve));
   await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");
   workspace.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
@@ -65,6 +67,8 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
     loseNextResponse: (call) => void faults.lose.push(call),
     failNext: (call) => void faults.fail.push(call),
     rateLimit: (channel, seconds) => void faults.limitedUntil.set(channel, Date.now() + seconds * 1000),
+    spoilDownloads: downloads.spoil,
+    redirectedRequests: downloads.redirected,
     dropSockets: transport.drop,
     silenceSockets: transport.silence,
     refreshSockets: transport.refresh,
@@ -83,6 +87,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
     async close() {
       closing.abort();
       transport.drop();
+      downloads.close();
       server.close();
       server.closeAllConnections();
     },
