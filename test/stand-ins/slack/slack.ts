@@ -10,7 +10,7 @@ import { type Faults, httpHandler } from "./server.ts";
 import { httpTransport, socketTransport, whenListening } from "./transports.ts";
 import { bot, channels, createWorkspace, type Json, manifest, secrets, users } from "./workspace.ts";
 
-type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string }) & {
+type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string | (() => string) }) & {
   /** Scopes of the manifest that this installation lacks. */
   withoutScopes?: string[];
   port?: number;

@@ -95,7 +95,8 @@ export function socketTransport(server: Server, tickets: Set<string>): Transport
   };
 }
 
-export function httpTransport(eventsUrl: string): Transport {
+/** A function gives the address of a hub whose port is not known until it has started. */
+export function httpTransport(eventsUrl: string | (() => string)): Transport {
   async function send(kind: Kind, payload: Json, retry = 0): Promise<Json | null> {
     const form = kind === "interactive" ? { payload: JSON.stringify(payload) } : payload;
     const body = kind === "events_api" ? JSON.stringify(payload) : String(new URLSearchParams(form));
@@ -105,7 +106,7 @@ export function httpTransport(eventsUrl: string): Transport {
       ...(retry > 0 && { "x-slack-retry-num": String(retry), "x-slack-retry-reason": "http_timeout" }),
     };
     try {
-      const response = await fetch(eventsUrl, {
+      const response = await fetch(typeof eventsUrl === "string" ? eventsUrl : eventsUrl(), {
         method: "POST",
         headers,
         body,

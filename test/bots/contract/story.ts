@@ -1,0 +1,45 @@
+import { expect, onTestFinished } from "vitest";
+import type { Place } from "../../../bots/conversation/chat.ts";
+import type { Setup } from "../../support/installation.ts";
+import { type Puppet, type PuppetRun, startPuppet } from "../../support/puppet/strings.ts";
+import { team } from "../../support/team.ts";
+import type { Service } from "./services.ts";
+
+/** A team, a whole hub and an agent that the test drives. It fails if the service refused a payload as invalid. */
+export async function story({ start }: Pick<Service, "start">, setup: Setup = {}, given?: Puppet) {
+  const puppet = given ?? (await startPuppet());
+  const world = await start();
+  const stage = await team(world, { agent: puppet.config, ...setup });
+  const { kapso } = stage;
+  onTestFinished(() => expect(world.refusals).toEqual([]));
+
+  const byBot = (place: Place, text: string) =>
+    world.messages(place).filter((seen) => seen.byBot && seen.text.includes(text));
+
+  return {
+    ...stage,
+    ...world.users,
+    puppet,
+    byBot,
+    receipts: (thread: Place) => byBot(thread, "Got it").map(({ text }) => text),
+    /** How many times this person has been told this privately. */
+    timesTold: (user: string, text: string) =>
+      [...world.privateMessages(user), ...world.directMessages(user)].filter((seen) => seen.text.includes(text)).length,
+    /** The keys of the requests that the campaign's record has as open. */
+    openKeys: () =>
+      kapso.record("status.json").requests.flatMap(({ state, key }) => (state === "open" ? [key] : [])) as string[],
+
+    /** The member starts a campaign. Gives the agent's first run. */
+    async build(words = "churn raise AUC") {
+      await world.command(world.users.member, world.channel, `build ${words}`);
+      return puppet.next();
+    },
+
+    /** The run asks for these, and the campaign comes to rest. */
+    async pause(run: PuppetRun, ...needs: Parameters<PuppetRun["ask"]>) {
+      await expect.poll(() => kapso.record("status.json")?.state).toBe("running");
+      await run.ask(...needs);
+      await kapso.stopped("waiting_for_user");
+    },
+  };
+}
