@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import type { Readable } from "node:stream";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
@@ -55,8 +56,14 @@ export function install({ agent, config = {}, project = {}, files = {}, env: mor
 
   /** The command. Await it for its result, or keep it to signal it. */
   const runIn = (cwd: string, ...args: string[]) =>
-    execa(process.execPath, [command, ...args], { cwd, env, extendEnv: false, reject: false, all: true });
+    execa(process.execPath, ["--", command, ...args], { cwd, env, extendEnv: false, reject: false, all: true });
   const run = (...args: string[]) => runIn(root, ...args);
+
+  /** A line as a person would paste it into a new shell, which has none of Kapso's variables. */
+  function paste(line: string, cwd = root) {
+    const plain = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("KAPSO_")));
+    return execa("/bin/sh", ["-c", line], { cwd, env: plain, extendEnv: false, reject: false, all: true });
+  }
 
   /** The ids of this installation's processes, which all work in its folder. */
   const processes = () =>
@@ -86,6 +93,7 @@ export function install({ agent, config = {}, project = {}, files = {}, env: mor
     configure,
     run,
     runIn,
+    paste,
     processes,
     killAll,
     folder,
@@ -102,14 +110,11 @@ export function install({ agent, config = {}, project = {}, files = {}, env: mor
     /** Starts `kapso serve` and waits until it is ready. */
     async serve(...flags: string[]) {
       const child = run("serve", ...flags);
-      let output = "";
-      child.all.on("data", (chunk) => {
-        output += chunk;
-      });
-      const url = () => /Kapso is ready at (\S+)/.exec(output)?.[1];
+      const output = outputOf(child);
+      const url = () => /Kapso is ready at (\S+)/.exec(output())?.[1];
       await expect.poll(() => url() !== undefined || child.exitCode !== null).toBe(true);
-      if (!url()) throw new Error(`kapso serve did not start:\n${output}`);
-      return { child, url: url() as string, output: () => output };
+      if (!url()) throw new Error(`kapso serve did not start:\n${output()}`);
+      return { child, url: url() as string, output };
     },
 
     /** Every byte that Kapso has stored: Redis's files, the record and the logs. */
@@ -119,6 +124,22 @@ export function install({ agent, config = {}, project = {}, files = {}, env: mor
         .map((entry) => readIfThere(join(entry.parentPath, entry.name)))
         .join("\n"),
   };
+}
+
+/** What a command that is still running has printed so far. */
+export function outputOf({ all }: { all: Readable }) {
+  let output = "";
+  all.on("data", (chunk) => {
+    output += chunk;
+  });
+  return () => output;
+}
+
+/** The value of a printed row, such as the line after "Reply". */
+export function row(output: string, label: string) {
+  const value = new RegExp(`^ *${label}  +(.+)$`, "m").exec(output)?.[1];
+  if (!value) throw new Error(`There is no row "${label}" in:\n${output}`);
+  return value;
 }
 
 function cwdOf(id: string) {

@@ -1,0 +1,65 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { install } from "../support/installation.ts";
+import { write } from "../support/repos.ts";
+
+const agent = { kind: "command", command: ["true"] };
+
+const refusal = (message: RegExp) => ({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
+
+test("a bad flag or config gets one message with the place, the cause and the fix, and starts no hub", async () => {
+  const kapso = install({ agent });
+  const mistakes: [string, RegExp][] = [
+    ["biuld", /^.*biuld.*Did you mean .?build.*$/],
+    ["build churn --targt 1", /^.*--targt.*Did you mean .?--target.*$/],
+    ["build churn --target 85%", /^--target: .*0\.85 or 85.*$/],
+    ["build chrun", /^`chrun` is not .*Did you mean `churn`\?$/],
+    ["build --resume churn-1 --base main", /^--resume: a campaign keeps its base.*$/],
+  ];
+  for (const [line, message] of mistakes) expect(await kapso.run(...line.split(" "))).toMatchObject(refusal(message));
+  expect(await kapso.json("build", "--time", "90")).toEqual({ error: expect.stringMatching(/^--time: /) });
+
+  write(kapso.home, { "config.yaml": "inbox:\n  enabeld: false\n" });
+  for (const command of ["build", "serve"]) {
+    expect(await kapso.run(command)).toMatchObject(refusal(/^.*config\.yaml:2.*enabeld.*`enabled`.*$/));
+  }
+  expect(existsSync(join(kapso.home, "redis"))).toBe(false);
+});
+
+test("a bad brief, path or ref creates no campaign", async () => {
+  const kapso = install({ agent });
+  await kapso.serve();
+  const build = (...flags: string[]) => kapso.run("build", "churn", ...flags);
+
+  expect(await build("--base", "nowhere")).toMatchObject(refusal(/^.*nowhere.*$/));
+  expect(await build("--env-file", "missing.env")).toMatchObject(refusal(/^.*missing\.env.*$/));
+  expect(await build("--output", kapso.repo)).toMatchObject(refusal(/^.*--output.*$/));
+  write(kapso.repo, { "kapso.yaml": "objective: Raise it\nevaluate: sh score.sh\ntargte: 1\n" });
+  expect(await build()).toMatchObject(refusal(/^kapso\.yaml:3.*targte.*`target`.*$/));
+  write(kapso.repo, { "kapso.yaml": "objective: Raise it\n" });
+  expect(await build()).toMatchObject(refusal(/^.*--evaluate.*$/));
+
+  expect(await kapso.json("status")).toEqual({ campaigns: [] });
+});
+
+test("doctor passes a sound set-up, names each thing to mend in a broken one, and starts nothing", async () => {
+  const kapso = install({ agent });
+  expect(await kapso.run("doctor")).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/ok +project churn +3 files, with a kapso.yaml/),
+  });
+
+  kapso.configure({
+    agents: { implement: { kind: "codex", command: ["no-such-codex"] } },
+    projects: { churn: { repo: kapso.repo, mounts: [join(kapso.root, "data")] } },
+  });
+  const { exitCode, stdout } = await kapso.run("doctor", "--json");
+
+  expect(exitCode).toBe(1);
+  expect(JSON.parse(stdout).checks.filter(({ verdict }) => verdict === "problem")).toMatchObject([
+    { name: "codex", detail: expect.stringContaining("npm i -g @openai/codex") },
+    { name: "project churn", detail: expect.stringContaining("data does not exist") },
+  ]);
+  expect(readdirSync(kapso.home)).not.toContain("redis");
+});

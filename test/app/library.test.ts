@@ -1,0 +1,66 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { InputError, Kapso, Solution } from "../../app/library/index.ts";
+import { driven, served } from "./scenes.ts";
+
+test("a program builds, reads the inbox, replies, and opens the Solution from a copy", async () => {
+  const { kapso, puppet, hub } = await served();
+  const { env, repo } = kapso;
+  const [output, copy] = [join(kapso.root, "campaign"), join(kapso.root, "copy")];
+  const phases: string[] = [];
+
+  const building = new Kapso({ env }).build({
+    repo,
+    objective: "Beat 0.7",
+    target: 0.7,
+    output,
+    onStatus: ({ phase }) => phases.push(phase),
+  });
+  const first = await puppet.next();
+  await expect(Solution.open(output)).rejects.toThrow("has not stopped yet");
+  await first.ask("env:API_KEY");
+
+  expect(await building).toMatchObject({ stoppedReason: "waiting_for_user", goalAchieved: false, baseline: 0.5 });
+  expect(phases).toContain("implementing experiment 0");
+  expect(phases.at(-1)).toBe("waiting for a reply");
+  expect(await Kapso.inbox(output, { env })).toMatchObject([
+    { id: "churn-1.1", for: "experiment 0: Beat 0.7", nextSteps: "Fetch the data.", previousReply: null },
+  ]);
+
+  const note = `it starts ghp_${"a1B2c3".repeat(6)}`;
+  await expect(Kapso.reply(output, 1, note, { env })).rejects.toBeInstanceOf(InputError);
+  const replying = Kapso.reply(output, 1, note, { env, allowSecret: true });
+  await (await puppet.next()).score(0.75, 0.99);
+  const solution = await replying;
+  expect(solution).toMatchObject({ goalAchieved: true, score: 0.75, branch: "generic_exp_0" });
+  expect(await Kapso.inbox(undefined, { env })).toEqual([]);
+
+  hub.child.kill("SIGTERM");
+  await hub.child;
+  cpSync(output, copy, { recursive: true });
+  const opened = await Solution.open(copy);
+  expect(opened.toJSON()).toEqual({ ...solution.toJSON(), folder: copy });
+  expect(opened.explain()).toMatch(/Score +0.75 \(baseline 0.5, target 0.7\)/);
+  expect(await opened.diff()).toContain("-0.5\n+0.75");
+  await expect(Solution.open(repo)).rejects.toThrow("is not a campaign's folder");
+});
+
+test("a script that imports the package pauses by its signal, and then exits with nothing left", async () => {
+  const { kapso } = await driven();
+  const entry = new URL("../../dist/app/library/index.js", import.meta.url);
+  const script = `
+    const { Kapso } = await import("${entry}");
+    const pause = new AbortController();
+    const onStatus = ({ baseline }) => baseline && pause.abort();
+    console.log((await new Kapso().build({ repo: "churn", signal: pause.signal, onStatus })).stopDetail);`;
+
+  const ran = await kapso.paste(`KAPSO_HOME=${kapso.home} node --input-type=module -e '${script}'`);
+
+  expect(ran).toMatchObject({ exitCode: 0, all: "paused" });
+  expect(kapso.processes()).toEqual([]);
+});
+
+test("a misspelt option is refused by name", async () => {
+  await expect(new Kapso({ env: {} }).build({ objectve: "Raise it" })).rejects.toThrow(/^build\(\): .*objectve/);
+});

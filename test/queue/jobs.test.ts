@@ -1,0 +1,92 @@
+import { expect, onTestFinished, test } from "vitest";
+import { keys } from "../../queue/keys.ts";
+import { openOwedJobs } from "../../queue/owed-jobs.ts";
+import { job, owing, redisPid, scratchStore, silent } from "./store.ts";
+
+async function storeWithWorker() {
+  const store = await scratchStore();
+  const ran: string[] = [];
+  const work = () => store.consume("sessions", 1, async ({ id }) => void ran.push(id));
+  return { ...store, ran, work };
+}
+
+test("resumes go ahead of new work, and a job that is not due waits", async () => {
+  const { log, ran, work, countDue } = await storeWithWorker();
+  const later = job("later", { kind: "resume", at: Date.now() + 3_600_000 });
+  await log.write(owing(0, [later, job("new-a"), job("new-b"), job("resume", { kind: "resume" })]));
+
+  work();
+
+  await expect.poll(() => ran).toEqual(["resume", "new-a", "new-b"]);
+  expect(await countDue(["sessions"])).toBe(3);
+});
+
+test("a debt outlasts its job: one that was lost, or finished with no result, runs again under the same id", async () => {
+  const { log, redis, ran, work } = await storeWithWorker();
+  const reconciler = openOwedJobs(redis, silent);
+  onTestFinished(reconciler.close);
+  await log.write(owing(0, [job("a")]));
+  await redis.del(await redis.keys(`${keys.bullmq}:*`));
+  work();
+
+  for (const times of [1, 2]) {
+    await reconciler.reconcile();
+    await expect.poll(() => ran.length).toBe(times);
+    await expect.poll(() => redis.exists(`${keys.bullmq}:sessions:a`)).toBe(0);
+  }
+
+  await log.write(owing(1, [], { owed: { added: [], cleared: [job("a")] } }));
+  await reconciler.reconcile();
+  await log.write(owing(2, [job("b")]));
+  await expect.poll(() => ran).toEqual(["a", "a", "b"]);
+});
+
+test("a handler that throws runs again, and other jobs go on meanwhile", async () => {
+  const { log, consume } = await scratchStore();
+  const ran: string[] = [];
+  await log.write(owing(0, [job("flaky"), job("sound")]));
+
+  consume("sessions", 1, async ({ id }) => {
+    if (ran.push(id) === 1) throw new Error("The disk is full.");
+  });
+
+  await expect.poll(() => ran).toEqual(["flaky", "sound", "flaky"]);
+});
+
+test("Redis is killed under an idle worker: it comes back with the log, listeners look again, and jobs run", async () => {
+  const { log, home, ran, work } = await storeWithWorker();
+  work();
+  await log.write(owing(0, [job("before")]));
+  await expect.poll(() => ran).toEqual(["before"]);
+  await log.settle(job("before"));
+  let signals = 0;
+  log.listen("churn-1", () => signals++);
+
+  process.kill(redisPid(home), "SIGKILL");
+
+  await expect.poll(() => signals).toBe(1);
+  expect(await log.write(owing(1, [job("after")]))).toBe("written");
+  await expect.poll(() => ran.at(-1)).toBe("after");
+  await expect.poll(() => signals).toBe(2);
+});
+
+test("a job that outlasts its lock's period has one live run, with a second worker waiting", async () => {
+  const { log, redis, consume } = await scratchStore();
+  const signals: AbortSignal[] = [];
+  const untilDrained = (_: unknown, signal: AbortSignal) =>
+    new Promise<void>((resolve) => {
+      signals.push(signal);
+      signal.addEventListener("abort", () => resolve());
+    });
+  consume("sessions", 1, untilDrained);
+  consume("sessions", 1, untilDrained);
+  await log.write(owing(0, [job("long")]));
+  await expect.poll(() => signals).toHaveLength(1);
+
+  const lock = `${keys.bullmq}:sessions:long:lock`;
+  const [holder, firstExpiry] = [await redis.get(lock), Date.now() + (await redis.pttl(lock))];
+  await expect.poll(Date.now).toBeGreaterThan(firstExpiry);
+
+  expect(await redis.get(lock)).toBe(holder);
+  expect(signals.map(({ aborted }) => aborted)).toEqual([false]);
+});

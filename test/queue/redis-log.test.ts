@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { keys } from "../../queue/keys.ts";
+import { job, owing, scratchStore } from "./store.ts";
+
+const spend = { day: "2030-01-01", usd: 0.25 };
+
+test("of many writes on one version, one counts, and a repeated delivery gets the first outcome", async () => {
+  const { log, countDue } = await scratchStore();
+  const writes = ["a", "b", "c"].map((id) => owing(0, [job(id)], { spend }));
+
+  const results = await Promise.all(writes.map((write) => log.write(write)));
+
+  expect(results).toEqual(["written", "conflict", "conflict"]);
+  const { delivery } = writes[0];
+  expect(await log.write(owing(1, [job("d")], { spend, delivery: { ...delivery, outcome: "another" } }))).toEqual({
+    firstOutcome: delivery.outcome,
+  });
+  expect(await log.read("churn-1", 0)).toHaveLength(1);
+  expect([await log.spentOn(spend.day), await countDue(["sessions"])]).toEqual([0.25, 1]);
+});
+
+test("a write that would fail half way writes nothing, and can be sent again", async () => {
+  const { log, redis } = await scratchStore();
+  const write = owing(0, [job("a")]);
+  await redis.set(keys.owed("sessions"), "another program's");
+
+  await expect(log.write(write)).rejects.toThrow("Something else writes under Kapso's prefix");
+
+  expect([await log.read("churn-1", 0), await log.list("all", 0, 10)]).toEqual([[], []]);
+  await redis.del(keys.owed("sessions"));
+  expect(await log.write(write)).toBe("written");
+  expect(await log.list("all", 0, 10)).toEqual(["churn-1"]);
+});
