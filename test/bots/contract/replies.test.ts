@@ -64,8 +64,8 @@ describe.each(services)("on $name", (service) => {
     expect(stage.receipts(thread)).toEqual([]);
 
     await world.press(admin, await isTold(admin, "the request stays open"), "Send anyway");
-    const { prompt } = await puppet.next();
-    expect(prompt.match(/^> .*/gm)).toEqual(["> one sec"]);
+    const resumed = await puppet.next();
+    expect(resumed.prompt.match(/^> .*/gm)).toEqual(["> one sec"]);
 
     // Commit hashes, UUIDs, URLs and paths are not tokens.
     const harmless =
@@ -80,6 +80,14 @@ describe.each(services)("on $name", (service) => {
     expect(everywhere).toContain(harmless);
     for (const refused of [token, "trust me"]) expect(everywhere).not.toContain(refused);
     expect(JSON.stringify([stage.byBot(thread, ""), world.privateMessages(member)])).not.toContain(token);
+
+    // A command is refused alike, unless it insists.
+    await stage.pause(resumed, "env:OTHER");
+    await world.command(admin, world.channel, `inbox reply churn-1 2 ${token}`);
+    await isTold(admin, "looks like it holds a token");
+    expect(kapso.stored()).not.toContain(token);
+    await world.command(admin, world.channel, `inbox reply churn-1 2 ${token} --yes`);
+    await sees("needs env:OTHER · answered by ana");
   });
 
   test("replies add up and can be edited until the agent has them, and a late one waits for its next turn", async () => {

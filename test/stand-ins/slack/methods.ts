@@ -119,6 +119,7 @@ export function webMethods(workspace: Workspace, events: Events): Record<string,
       run(args) {
         const channel = joined(isPerson(args.channel) ? directChannel(args.channel) : args.channel);
         const place = { channel, thread: args.thread_ts ?? null };
+        if (workspace.lockedThreads.has(place.thread)) refuse("restricted_action_thread_locked");
         const message = workspace.add(place, fromBot(args), { pings: pingsOf(args) });
         void events.said(message);
         return { channel, ts: message.wire.ts, message: message.wire };

@@ -67,6 +67,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
     loseNextResponse: (call) => void faults.lose.push(call),
     failNext: (call) => void faults.fail.push(call),
     rateLimit: (channel, seconds) => void faults.limitedUntil.set(channel, Date.now() + seconds * 1000),
+    lockThread: (root) => void workspace.lockedThreads.add(root.id),
     spoilDownloads: downloads.spoil,
     redirectedRequests: downloads.redirected,
     dropSockets: transport.drop,

@@ -66,6 +66,7 @@ export function createWorkspace(scopes: string[]) {
     triggers: new Map<string, { user: string; expires: number }>(),
     responseUrls: new Map<string, { user: string; channel: string; uses: number; pressed?: Stored }>(),
     views: new Map<string, Json>(),
+    lockedThreads: new Set<string>(),
     homes: new Map<string, Stored>(),
     refusals: [] as Refusal[],
 
