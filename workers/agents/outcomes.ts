@@ -1,23 +1,22 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Fault, FaultError, type Spend } from "../../src/campaign/runs.ts";
+import { type Fault, FaultError, faultOf } from "../../src/campaign/runs.ts";
+import { nothingSpent } from "../../src/campaign/spend.ts";
 import type { AgentOutcome, Turn } from "./agent.ts";
 
 /** How much is kept of what an agent says, and of its standard error, in bytes. */
 export const kept = { text: 256 * 1024, stderr: 4096 };
 
-export const nothingSpent: Spend = { costUsd: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-
 /** The outcome of a run that the machinery broke. The conversation is as it was. */
 export function brokenRun({ memo }: Turn, error: unknown, programFix: string): AgentOutcome {
-  const fault = faultOf(error, programFix);
+  const fault = faultWithFix(error, programFix);
   return { ending: { kind: "fault", fault }, text: "", acted: false, memo, spend: nothingSpent };
 }
 
-export function faultOf(error: unknown, programFix: string): Fault {
-  if (error instanceof FaultError)
-    return error.fault.kind === "program" ? { ...error.fault, fix: programFix } : error.fault;
-  const cause = error instanceof Error ? error.message : String(error);
-  return { kind: "other", cause, fix: "Check the worker's disk and folders with `kapso doctor`, then try again." };
+export function faultWithFix(error: unknown, programFix: string): Fault {
+  const fault = faultOf(error);
+  if (fault.kind === "program") return { ...fault, fix: programFix };
+  if (error instanceof FaultError) return fault;
+  return { ...fault, fix: "Check the worker's disk and folders with `kapso doctor`, then try again." };
 }
 
 /** Says how a program ended, with its last words. */

@@ -2,11 +2,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { findProgram, installLine } from "../../config/programs.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { type Launcher, openCell } from "./cell.ts";
 import { describeHost, type Host } from "./host.ts";
-import { findProgram } from "./paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { unconfined } from "./unconfined.ts";
 
@@ -47,9 +47,9 @@ async function findBubblewrap(host: Host): Promise<Launcher | Obstacle> {
   if (process.platform !== "linux") {
     return { cause: "bubblewrap exists only on Linux", fix: "Run the worker on Linux" };
   }
-  const bwrap = findProgram("bwrap", host.path);
+  const bwrap = findProgram("bwrap", { PATH: host.path.join(":") });
   if (!bwrap) {
-    return { cause: "bubblewrap is not installed", fix: "Install it (sudo apt install bubblewrap)" };
+    return { cause: "bubblewrap is not installed", fix: `Install it (${installLine("bwrap")})` };
   }
   const launcher = bubblewrap(bwrap);
   const complaint = await probe(host, launcher);

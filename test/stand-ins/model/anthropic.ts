@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { type Answer, type Api, type Message, type ModelRequest, usagePerAnswer } from "./script.ts";
+import { type Answer, type Api, limitResetsAt, type Message, type ModelRequest, usagePerAnswer } from "./script.ts";
 
 const kapsoPrefix = "mcp__kapso__";
 
@@ -33,7 +33,14 @@ const failures = {
   401: [401, "authentication_error", "invalid x-api-key"],
   500: [500, "api_error", "Internal server error"],
   quota: [400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."],
+  limit: [429, "rate_limit_error", "This request would exceed your account's rate limit."],
 } as const;
+
+const limitHeaders = {
+  "anthropic-ratelimit-unified-status": "rejected",
+  "anthropic-ratelimit-unified-representative-claim": "five_hour",
+  "anthropic-ratelimit-unified-reset": limitResetsAt,
+};
 
 /** The Messages API, as far as Claude Code uses it. */
 export const anthropic: Api = {
@@ -54,7 +61,8 @@ export const anthropic: Api = {
   },
   failure(failure, detail) {
     const [status, type, message] = failures[failure];
-    return { status, body: { type: "error", error: { type, message: detail ?? message } } };
+    const headers = failure === "limit" ? limitHeaders : {};
+    return { status, headers, body: { type: "error", error: { type, message: detail ?? message } } };
   },
 };
 
@@ -90,8 +98,10 @@ function contentOf(answer: Answer): { block: object; delta: object; stop: string
   if ("say" in answer) return text(answer.say, "end_turn");
   if ("refuse" in answer) return text(answer.refuse, "refusal");
   if ("shell" in answer) return call("Bash", { command: answer.shell });
+  if ("write" in answer) return call("Write", { file_path: answer.write, content: answer.line });
+  if ("code" in answer) throw new Error("Only Codex runs code.");
   // Claude Code's own tools begin with a capital.
-  return call(/^[A-Z]/.test(answer.tool) ? answer.tool : kapsoPrefix + answer.tool, answer.input);
+  return call(/^([A-Z]|mcp__)/.test(answer.tool) ? answer.tool : kapsoPrefix + answer.tool, answer.input);
 }
 
 function text(text: string, stop: string) {

@@ -84,6 +84,6 @@ function stream(response: ServerResponse, events: { type: string }[]): void {
 }
 
 function fail(api: Api, response: ServerResponse, failure: Failure, detail?: string): void {
-  const { status, body } = api.failure(failure, detail);
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  const { status, body, headers } = api.failure(failure, detail);
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }

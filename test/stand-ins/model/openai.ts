@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { type Answer, type Api, type Message, type ModelRequest, usagePerAnswer } from "./script.ts";
+import { type Answer, type Api, limitResetsAt, type Message, type ModelRequest, usagePerAnswer } from "./script.ts";
 
 const Parts = z.preprocess(
   (text) => (typeof text === "string" ? [{ text }] : (text ?? [])),
   z.array(z.object({ text: z.string().default("") }).transform(({ text }) => text)),
 );
 /** A tool, or a namespace of them. */
-const Tool = z.object({ name: z.string().optional(), tools: z.array(z.object({ name: z.string() })).optional() });
+const Named = z.object({ type: z.string(), name: z.string().optional() });
+const Tool = Named.extend({ tools: z.array(Named).optional() });
 const Item = z.object({
   type: z.string(),
   role: z.string().optional(),
@@ -34,7 +35,10 @@ const failures = {
   401: [401, "invalid_request_error", "invalid_api_key", "Incorrect API key provided."],
   500: [500, "server_error", null, "The server had an error while processing your request."],
   quota: [429, "insufficient_quota", "insufficient_quota", "You exceeded your current quota."],
+  limit: [429, "usage_limit_reached", null, "The usage limit has been reached."],
 } as const;
+
+const limitHeaders = { "x-codex-primary-used-percent": 100, "x-codex-primary-reset-at": limitResetsAt };
 
 /** The Responses API, as far as Codex uses it. */
 export const openai: Api = {
@@ -61,7 +65,8 @@ export const openai: Api = {
   },
   failure(failure, detail) {
     const [status, type, code, message] = failures[failure];
-    return { status, body: { error: { type, code, param: null, message: detail ?? message } } };
+    const headers = failure === "limit" ? limitHeaders : {};
+    return { status, headers, body: { error: { type, code, param: null, message: detail ?? message } } };
   },
 };
 
@@ -93,7 +98,7 @@ function read(raw: unknown): ModelRequest {
   if (unanswered.size > 0) throw new Error(`No tool output found for call ${[...unanswered]}`);
 
   const offered = [...body.tools, ...body.input.flatMap((item) => item.tools)];
-  const tools = offered.flatMap((tool) => tool.tools ?? [tool]).flatMap(({ name }) => name ?? []);
+  const tools = offered.flatMap((tool) => tool.tools ?? [tool]).map(({ name, type }) => name ?? type);
   return { model: body.model, messages, context: context.join("\n"), tools: [...new Set(tools)] };
 }
 
@@ -104,10 +109,17 @@ function itemOf(answer: Exclude<Answer, { refuse: string }>, { tools }: ModelReq
   }
   const call = { type: "function_call", call_id: `call_${randomUUID()}` };
   if ("tool" in answer) {
-    return { ...call, namespace: "mcp__kapso", name: answer.tool, arguments: JSON.stringify(answer.input) };
+    const namespace = answer.tool.endsWith("_agent") ? "collaboration" : "mcp__kapso";
+    return { ...call, namespace, name: answer.tool, arguments: JSON.stringify(answer.input) };
+  }
+  const exec = (input: string) => ({ ...call, type: "custom_tool_call", name: "exec", input });
+  if ("code" in answer) return exec(answer.code);
+  if ("write" in answer) {
+    const patch = `*** Begin Patch\n*** Add File: ${answer.write}\n+${answer.line}\n*** End Patch`;
+    return exec(`text(await tools.apply_patch(${JSON.stringify(patch)}))`);
   }
   const command = JSON.stringify({ cmd: answer.shell, yield_time_ms: 30_000 });
   if (tools.includes("exec_command")) return { ...call, name: "exec_command", arguments: command };
   // Newer models reach the shell through a script.
-  return { ...call, type: "custom_tool_call", name: "exec", input: `text(await tools.exec_command(${command}))` };
+  return exec(`text(await tools.exec_command(${command}))`);
 }

@@ -21,8 +21,19 @@ export interface Message {
 }
 
 export type Step = Answer | { fail: Failure };
-export type Answer = { say: string } | { shell: string } | { tool: string; input: object } | { refuse: string };
-export type Failure = 400 | 401 | 500 | "quota";
+export type Answer =
+  | { say: string }
+  | { shell: string }
+  | { write: string; line: string }
+  | { tool: string; input: object }
+  /** JavaScript for Codex's `exec` tool. */
+  | { code: string }
+  | { refuse: string };
+/** `quota` is spent credit. `limit` is a subscription's limit, which ends at `limitResetsAt`. */
+export type Failure = 400 | 401 | 500 | "quota" | "limit";
+
+/** In seconds since 1970. */
+export const limitResetsAt = Math.floor(Date.now() / 1000) + 3 * 60 * 60;
 
 /** What every answer is said to have used. `input` includes `cached`. */
 export const usagePerAnswer = { input: 1000, cached: 400, output: 50 };
@@ -33,7 +44,10 @@ export interface Api {
   read(body: unknown): ModelRequest;
   /** The server-sent events that give this answer. */
   answer(answer: Answer, request: ModelRequest): { type: string }[];
-  failure(failure: Failure, detail?: string): { status: number; body: object };
+  failure(
+    failure: Failure,
+    detail?: string,
+  ): { status: number; body: object; headers?: Record<string, string | number> };
 }
 
 /** Plays these steps in order, whatever it is asked. */

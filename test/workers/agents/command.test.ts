@@ -35,6 +35,14 @@ test("a script gets its prompt, its variables and the tools, and its folder agai
   expect(tools.notices).toEqual(["from beside the script", "from beside the script"]);
 });
 
+test("it cannot hold its steps, so with a gate it is not started", async () => {
+  const { run } = await bench("command");
+
+  const outcome = await run("", { ...sh("echo ran"), gate: async () => ({ allow: true }) });
+
+  expect(outcome).toMatchObject({ text: "", ending: { fault: { cause: expect.stringContaining("cannot hold") } } });
+});
+
 test("the variables that the config names are passed on, and those named like secrets are secrets", async () => {
   const { run, hostEnv } = await bench("command", { SEARCH_KEY: "dummy", REGION: "eu" });
   const settings = {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { inOrder } from "../../stand-ins/model/script.ts";
+import { inOrder, limitResetsAt } from "../../stand-ins/model/script.ts";
 import { agentPrograms, say, shell } from "../../support/agents.ts";
 import { scriptedBench } from "./bench.ts";
 
@@ -38,6 +38,14 @@ describe.each(agentPrograms)("%s", (kind) => {
       memo: { id: expect.any(String) },
     });
     expect(saved()).toEqual([expect.stringContaining("first step")]);
+  });
+
+  test("a subscription's limit is a quota fault that says when to try again", async () => {
+    const { run, model } = await scriptedBench(kind, () => ({ fail: "limit" }));
+
+    const { ending } = await run("Begin.", { fileEnv: { CLAUDE_CODE_OAUTH_TOKEN: model.key } });
+
+    expect(ending).toEqual({ ...fault("quota", /limit/i), retryAt: limitResetsAt * 1000 });
   });
 
   test("a missing transcript is a fault in the program's own words, and never a new conversation", async () => {

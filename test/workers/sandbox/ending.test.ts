@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { build } from "vite";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { buildWorker } from "./build-worker.ts";
 import { KINDS, SYSTEM_PATH, scene } from "./scene.ts";
 
 /** Children that hold the pipes: one plain, one with no variables, and an orphan in a session of its own. */
@@ -19,18 +18,7 @@ function brood() {
   return { script: `${sleep} & env -i ${sleep} & (setsid ${sleep} &)`, alive };
 }
 
-/** One plain JavaScript file, which any Node and any user can run. */
-async function buildWorker(outDir: string) {
-  const rollupOptions = { output: { entryFileNames: "worker.mjs" } };
-  const ssr = fileURLToPath(new URL("./worker.ts", import.meta.url));
-  await build({
-    configFile: false,
-    logLevel: "error",
-    ssr: { noExternal: true },
-    build: { ssr, outDir, rollupOptions },
-  });
-  return join(outDir, "worker.mjs");
-}
+const workerSource = new URL("./worker.ts", import.meta.url);
 
 describe.each(KINDS)("in a cell of kind %s", (kind) => {
   test("a program's children are gone when it has exited, and its output is whole", async () => {
@@ -101,7 +89,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
   test("a worker killed with SIGKILL leaves no process", async () => {
     const { at, walls } = scene(kind);
     const { script, alive } = brood();
-    const worker = execa("node", [await buildWorker(at("dist")), kind, walls.cwd, `${script}; wait`], {
+    const worker = execa("node", [await buildWorker(workerSource, at("dist")), kind, walls.cwd, `${script}; wait`], {
       reject: false,
     });
     onTestFinished(() => void worker.kill("SIGKILL"));
@@ -114,7 +102,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
 
   test("a worker that is not root runs programs as itself", async () => {
     const { at, walls } = scene(kind);
-    const worker = await buildWorker(at("dist"));
+    const worker = await buildWorker(workerSource, at("dist"));
     const user = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : {};
     chmodSync(at("."), 0o755);
     chmodSync(walls.cwd, 0o777);

@@ -1,8 +1,12 @@
 import { dirname } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { InputError } from "../../../config/input-error.ts";
+import { installLine } from "../../../config/programs.ts";
 import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
 import { SYSTEM_PATH, scene } from "./scene.ts";
+
+// The set-up script may have put a bwrap in the package's own .tools folder.
+vi.mock("../../../config/package-files.ts", () => ({ packageFile: () => "/nonexistent" }));
 
 const open = (mode: "auto" | "bubblewrap" | "none", PATH: string) =>
   openSandbox({ mode, hostEnv: { PATH }, hidden: [] });
@@ -20,7 +24,7 @@ test("without bubblewrap, auto runs unconfined and `bubblewrap` refuses, both wi
   onTestFinished(() => {
     process.execPath = execPath;
   });
-  const install = expect.stringContaining("apt install bubblewrap");
+  const install = expect.stringContaining(installLine("bwrap"));
 
   expect(await open("auto", empty)).toMatchObject({ kind: "none", reason: install });
   await expect(open("bubblewrap", empty)).rejects.toMatchObject({ name: InputError.name, message: install });

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Turn } from "../agent.ts";
 import { type Driver, toolTimeoutSeconds } from "../driven/driver.ts";
 import { converse } from "./conversation.ts";
+import { permissionArguments } from "./permissions.ts";
 
 /** These wait for a person or for a later turn, or move the work out of the clone. */
 const unusableTools = [
@@ -55,16 +56,15 @@ export const claudeCode: Driver = {
   converse,
 };
 
-function argumentsFor({ role, settings, memo, budgetUsd }: Turn, mcpConfig: string): string[] {
+function argumentsFor(turn: Turn, mcpConfig: string): string[] {
+  const { role, settings, memo, budgetUsd } = turn;
   return [
     "--print",
     "--input-format=stream-json",
     "--output-format=stream-json",
     "--verbose",
     "--replay-user-messages",
-    "--dangerously-skip-permissions",
-    // The user's settings are the empty scratch folder's. The repository's hooks and servers stay out.
-    "--setting-sources=user",
+    ...permissionArguments(turn),
     "--strict-mcp-config",
     `--mcp-config=${mcpConfig}`,
     `--disallowed-tools=${[...unusableTools, ...(role === "implement" ? [] : editTools)].join(",")}`,

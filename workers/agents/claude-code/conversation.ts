@@ -1,17 +1,20 @@
 import { randomUUID } from "node:crypto";
 import type { Spend } from "../../../src/campaign/runs.ts";
+import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
 import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
-import { nothingSpent } from "../outcomes.ts";
 import { type Answer, Event, type Notice, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
+import { answerPermissions } from "./permissions.ts";
 
 /** One run of `claude --print`, with stream-json both ways. */
 export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
   const start = before?.totals ?? nothingSpent;
+  const hearPermission = answerPermissions(turn, wire);
   let totals = start;
   let id: string | null = null;
   let apiError: string | null = null;
+  let retryAt: number | undefined;
   /** Messages from `say` that the program has not yet put in the conversation. */
   const queued = new Set<string>();
   /** Answers since the last result, by id. Only a result has their cost. */
@@ -61,16 +64,22 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
   send(randomUUID(), turn.prompt);
   return {
     hear(message) {
+      hearPermission(message);
       const { data: event } = Event.safeParse(message);
       if (event?.type === "system") hearNotice(event);
       if (event?.type === "assistant") hearAnswer(event);
       if (event?.type === "user" && queued.delete(event.uuid)) wire.taken(event.uuid, true);
+      if (event?.type === "rate_limit_event") {
+        const { status, resetsAt } = event.rate_limit_info;
+        retryAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
+      }
       if (event?.type === "result") {
         totals = totalsOf(event);
         unpriced.clear();
         const verdict = verdictOf(event, apiError);
         // A message that came too late for this turn starts another.
-        if (verdict.kind !== "finished" || queued.size === 0) wire.end(verdict);
+        if (verdict.kind !== "finished" || queued.size === 0)
+          wire.end(verdict.kind === "quota" ? { ...verdict, retryAt } : verdict);
       }
     },
     say(uuid, text) {

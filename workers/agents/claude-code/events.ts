@@ -75,6 +75,10 @@ export const Event = z.discriminatedUnion("type", [
   Answer,
   Result,
   Notice,
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+  }),
   z.object({ type: z.literal("user"), isReplay: z.literal(true), uuid: z.string() }),
 ]);
 

@@ -1,4 +1,4 @@
-import { realpath, writeFile } from "node:fs/promises";
+import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
@@ -6,6 +6,8 @@ import { type Driver, type Login, toolTimeoutSeconds } from "../driven/driver.ts
 import { converse } from "./conversation.ts";
 
 const keys = ["CODEX_API_KEY", "OPENAI_API_KEY"];
+/** Codex asks about none of these. With a terminal, one approved `bash` would take any number of commands unseen. */
+const ungatable = { unified_exec_tty: false, hooks: false, skill_mcp_dependency_install: false };
 
 export const codex: Driver = {
   program: "codex",
@@ -23,13 +25,17 @@ export const codex: Driver = {
   },
   async launch(turn, configDir, login) {
     const config = configFor(turn, login, [turn.clone, await realpath(turn.clone)]);
-    await writeFile(join(configDir, "config.toml"), toml(config).join("\n"), { mode: 0o600 });
-    return { args: ["app-server"], env: { ...login.keys, CODEX_HOME: configDir } };
+    const [configFile, rules] = [join(configDir, "config.toml"), join(configDir, "rules")];
+    await writeFile(configFile, toml(config).join("\n"), { mode: 0o600 });
+    await mkdir(rules);
+    // A command that a rule there allows is run without asking, and Codex reads both again for some threads.
+    const readable = turn.gate ? [configFile, rules] : [];
+    return { args: ["app-server"], env: { ...login.keys, CODEX_HOME: configDir }, readable };
   },
   converse,
 };
 
-function configFor({ tools }: Turn, login: Login, clonePaths: string[]): object {
+function configFor({ tools, gate }: Turn, login: Login, clonePaths: string[]): object {
   const key = keys.find((name) => login.keys[name]) ?? "OPENAI_API_KEY";
   return {
     model_providers: {
@@ -58,7 +64,15 @@ function configFor({ tools }: Turn, login: Login, clonePaths: string[]): object 
     // A login shell would reset PATH, and the env files' keys are there to be used.
     allow_login_shell: false,
     shell_environment_policy: { ignore_default_excludes: true },
-    features: { apps: false, plugins: false, goals: false, unbounded_connection_retries: false },
+    features: {
+      apps: false,
+      plugins: false,
+      goals: false,
+      unbounded_connection_retries: false,
+      ...(gate && ungatable),
+    },
+    // The search runs at OpenAI, and nobody is asked.
+    ...(gate && { web_search: "disabled" }),
     analytics: { enabled: false },
     check_for_update_on_startup: false,
   };

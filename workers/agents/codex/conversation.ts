@@ -1,19 +1,22 @@
 import type { Spend } from "../../../src/campaign/runs.ts";
+import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
 import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
-import { nothingSpent } from "../outcomes.ts";
-import { describeItem, failureOf, type Item, Notification, ThreadOpened } from "./events.ts";
+import { answerApprovals, askingSettings } from "./approvals.ts";
+import { describeItem, failureOf, type Item, Notification, resetIn, ThreadOpened } from "./events.ts";
 import { openRpc } from "./rpc.ts";
 
 /** One turn of one thread on `codex app-server`. */
 export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
   const rpc = openRpc(wire.send);
+  const hearApproval = answerApprovals(turn, wire, rpc, () => threadId);
   const start = { ...(before?.totals ?? nothingSpent), costUsd: null };
   let totals: Spend = start;
   let threadId = before?.id ?? null;
   let turnId: string | null = null;
   let interrupted = false;
+  let retryAt: number | undefined;
 
   async function begin(): Promise<void> {
     await rpc.call("initialize", { clientInfo: { name: "kapso", version: "1" } });
@@ -22,13 +25,19 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     const thread = {
       cwd: turn.clone,
       model: turn.settings.model,
-      approvalPolicy: "never",
+      ...(turn.gate ? await askingSettings(rpc) : { approvalPolicy: "never" }),
       sandbox: "danger-full-access",
     };
     const opened = threadId
       ? await rpc.call("thread/resume", { ...thread, threadId, excludeTurns: true })
       : await rpc.call("thread/start", thread);
-    threadId = ThreadOpened.parse(opened).thread.id;
+    const {
+      thread: { id },
+      approvalPolicy,
+    } = ThreadOpened.parse(opened);
+    threadId = id;
+    if (approvalPolicy !== thread.approvalPolicy && turn.gate)
+      throw new Error("This Codex would not ask before it acts.");
     if (!interrupted) await rpc.call("turn/start", { threadId, input: [{ type: "text", text: turn.prompt }] });
   }
 
@@ -58,7 +67,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
       const { status, error } = params.turn;
       turnId = null;
       if (status === "completed") wire.end({ kind: "finished" });
-      else wire.end(error ? failureOf(error) : { kind: "error", cause: `Codex's turn was ${status}.` });
+      else wire.end(error ? { ...failureOf(error), retryAt } : { kind: "error", cause: `Codex's turn was ${status}.` });
     } else {
       hearItem(params.item, method === "item/completed");
     }
@@ -67,7 +76,8 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
   begin().catch((error: Error) => wire.end(openingFailure(error)));
   return {
     hear(message) {
-      if (rpc.hear(message)) return;
+      if (hearApproval(message) || rpc.hear(message)) return;
+      retryAt = resetIn(message) ?? retryAt;
       const { data: notification } = Notification.safeParse(message);
       if (notification?.params.threadId === threadId) hearNotification(notification);
     },

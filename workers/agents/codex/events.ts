@@ -1,3 +1,4 @@
+import { parse } from "unbash";
 import { z } from "zod";
 import type { Failure } from "../driven/driver.ts";
 
@@ -44,7 +45,20 @@ export const Notification = z.discriminatedUnion("method", [
 ]);
 export type Notification = z.infer<typeof Notification>;
 
-export const ThreadOpened = z.object({ thread: z.object({ id: z.guid() }) });
+export const ThreadOpened = z.object({ thread: z.object({ id: z.guid() }), approvalPolicy: z.unknown() });
+
+const Window = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
+const Limits = z.object({
+  method: z.literal("account/rateLimits/updated"),
+  params: z.object({ rateLimits: z.object({ primary: Window, secondary: Window }) }),
+});
+
+/** When the last of the spent limits resets, if this message reports any. */
+export function resetIn(message: unknown): number | undefined {
+  const windows = Object.values(Limits.safeParse(message).data?.params.rateLimits ?? {});
+  const resets = windows.flatMap((window) => (window?.resetsAt && window.usedPercent >= 100 ? window.resetsAt : []));
+  return resets.length > 0 ? Math.max(...resets) * 1000 : undefined;
+}
 
 const failureKinds: Record<string, Failure["kind"]> = {
   unauthorized: "login",
@@ -68,7 +82,15 @@ export function failureOf({ message, additionalDetails, codexErrorInfo: info }: 
 }
 
 export function describeItem(item: Item): string {
-  if (item.type === "commandExecution") return `$ ${item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, "$2")}`;
+  if (item.type === "commandExecution") return `$ ${shellLineOf(item.command)}`;
   if (item.type === "fileChange") return `Edit ${item.changes.map(({ path }) => path).join(" ")}`;
   return item.type === "mcpToolCall" ? item.tool : "";
+}
+
+/** Codex reports a line quoted, behind its shell. The model may choose that shell, and an unusual one stays in view. */
+export function shellLineOf(reported: string): string {
+  const [, quoted] = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (.*)$/s.exec(reported) ?? [];
+  const command = quoted === undefined ? undefined : parse(`sh ${quoted}`).commands[0]?.command;
+  const [line, ...more] = command?.type === "Command" ? command.args : [];
+  return line?.type === "Word" && more.length === 0 ? line.value : reported;
 }

@@ -1,10 +1,11 @@
 import { dirname, isAbsolute } from "node:path";
 import { FaultError, type Spend } from "../../../src/campaign/runs.ts";
+import { nothingSpent } from "../../../src/campaign/spend.ts";
 import { readTag } from "../../../src/reading/tags.ts";
 import { statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { checkProgram } from "../check-program.ts";
-import { brokenRun, exitReport, nothingSpent } from "../outcomes.ts";
+import { brokenRun, exitReport } from "../outcomes.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { type Heard, listen } from "./listen.ts";
 
@@ -26,6 +27,13 @@ export function commandAgent(resultGraceMs = 5000): Agent {
 }
 
 async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promise<AgentOutcome> {
+  if (turn.gate) {
+    throw new FaultError({
+      kind: "other",
+      cause: "A `command` agent cannot hold its steps for approval, so it was not started.",
+      fix: "Use claude-code, codex or acp, or set `approvals.mode` to auto with no rules.",
+    });
+  }
   if (turn.memo && turn.memo.program !== "command") {
     throw new FaultError({
       kind: "transcript",

@@ -15,7 +15,7 @@ export interface Heard extends Exit {
 const resultTags = [
   "idea",
   ...["code_changes_summary", "evaluation_script_path", "evaluation_output", "score", "technical_difficulties"],
-  ...["feedback", "evaluation_valid", "goal_achieved"],
+  ...["feedback", "evaluation_valid", "goal_achieved", "memory"],
 ];
 const endsWithResult = new RegExp(`</(${resultTags.join("|")})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
 

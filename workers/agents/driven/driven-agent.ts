@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { FaultError } from "../../../src/campaign/runs.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { checkProgram } from "../check-program.ts";
-import { brokenRun, faultOf } from "../outcomes.ts";
+import { brokenRun, faultWithFix } from "../outcomes.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import type { Driver } from "./driver.ts";
 import { endingOf, transcriptFix } from "./ending.ts";
@@ -43,10 +43,10 @@ async function run(driver: Driver, turn: Turn, configDir: string, talk: Talk): P
   if (before) await layOutTranscript(transcripts, before.id);
 
   const login = await findLogin(driver.login, turn.hostEnv, turn.fileEnv);
-  const { args, env } = await driver.launch(turn, configDir, login);
+  const { args, env, readable = [] } = await driver.launch(turn, configDir, login);
   const command = [...(turn.settings.command ?? [driver.program]), ...args];
   // As a mount of its own, the config folder cannot be swapped for a link while the worker reads and writes in it.
-  const extra = { env: { ...agentVariables(turn), ...env }, writable: [configDir] };
+  const extra = { env: { ...agentVariables(turn), ...env }, writable: [configDir], readable };
 
   const shared = await shareLogin(driver.login, login.file, configDir);
   const { verdict, text, acted, conversation } = await talk
@@ -66,7 +66,7 @@ async function run(driver: Driver, turn: Turn, configDir: string, talk: Talk): P
     const cause = `\`${driver.program}\` left no transcript of conversation ${id}.`;
     throw new FaultError({ kind: "transcript", cause, fix: transcriptFix });
   } catch (error) {
-    return { ...outcome, ending: { kind: "fault", fault: faultOf(error, installFix(driver)) } };
+    return { ...outcome, ending: { kind: "fault", fault: faultWithFix(error, installFix(driver)) } };
   }
 }
 

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Fault, Spend } from "../../../src/campaign/runs.ts";
 import type { Turn } from "../agent.ts";
+import type { Checkpoint } from "../checkpoint.ts";
 
 /** What is particular to one program that Kapso drives with lines of JSON on its standard streams. */
 export interface Driver {
@@ -10,9 +11,16 @@ export interface Driver {
   login: LoginSources;
   /** The folder, within its config folder, where it keeps transcripts. */
   transcripts: string;
-  launch(turn: Turn, configDir: string, login: Login): Promise<{ args: string[]; env: Record<string, string> }>;
+  launch(turn: Turn, configDir: string, login: Login): Promise<Launch>;
   /** Opens the conversation and sends the prompt. */
   converse(turn: Turn, before: Standing | null, wire: Wire): Conversation;
+}
+
+interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  /** What the run may not change within its config folder. */
+  readable?: string[];
 }
 
 export interface LoginSources {
@@ -48,6 +56,7 @@ export interface Conversation {
 /** A conversation's way to its program and to the run. */
 export interface Wire {
   send(message: object): void;
+  decide: Checkpoint["decide"];
   /** The model answered. */
   acted(): void;
   said(text: string): void;
@@ -63,6 +72,8 @@ export type Verdict = { kind: "finished" | "stopped" } | Failure;
 export interface Failure {
   kind: "error" | "refused" | "tools" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
   cause: string;
+  /** When a spent quota resets, in milliseconds since 1970. */
+  retryAt?: number;
 }
 
 /** Where a conversation stood when its last run ended. It is kept as the memo. */

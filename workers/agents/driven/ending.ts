@@ -11,7 +11,7 @@ export function endingOf(driver: Driver, verdict: Verdict, acted: boolean): Agen
   }
   if (!("cause" in verdict)) return verdict;
 
-  const { kind, cause } = verdict;
+  const { kind, cause, retryAt } = verdict;
   if (kind === "refused" || (kind === "error" && acted)) return { kind, error: cause };
   const fixes = {
     login: driver.login.fix,
@@ -25,5 +25,6 @@ export function endingOf(driver: Driver, verdict: Verdict, acted: boolean): Agen
   return {
     kind: "fault",
     fault: { kind: kind === "error" || kind === "tools" ? "other" : kind, cause, fix: fixes[kind] },
+    ...(kind === "quota" && retryAt && { retryAt }),
   };
 }

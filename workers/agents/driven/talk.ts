@@ -3,6 +3,7 @@ import { attempt } from "../../sandbox/paths.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
+import { openCheckpoint } from "../checkpoint.ts";
 import { exitReport, kept, reportActivity } from "../outcomes.ts";
 import { readOutput } from "../read-output.ts";
 import type { Conversation, Driver, Standing, Verdict, Wire } from "./driver.ts";
@@ -31,6 +32,7 @@ const maxLineLength = 32 * 1024 * 1024;
 
 export function openTalk(turn: Turn): Talk {
   const messages = openMessages();
+  const checkpoint = openCheckpoint(turn);
   const text = keepTail(kept.text);
   const deadlines: NodeJS.Timeout[] = [];
   let program: Program | null = null;
@@ -41,6 +43,7 @@ export function openTalk(turn: Turn): Talk {
   function conclude(reached: Verdict): void {
     verdict ??= reached;
     messages.refuseMore();
+    checkpoint.close();
     if (program)
       deadlines.push(setTimeout(program.end, graceMs[reached.kind === "finished" ? "finished" : "otherwise"]));
   }
@@ -49,6 +52,7 @@ export function openTalk(turn: Turn): Talk {
     send(message) {
       if (program?.stdin.writable) program.stdin.write(`${JSON.stringify(message)}\n`);
     },
+    decide: checkpoint.decide,
     acted() {
       acted = true;
       // Not sooner: a run that the model never answered keeps no transcript, and would lose what it had taken.
@@ -88,6 +92,7 @@ export function openTalk(turn: Turn): Talk {
       program = null;
       for (const deadline of deadlines) clearTimeout(deadline);
       messages.close();
+      checkpoint.close();
     },
   };
 }

@@ -1,0 +1,71 @@
+import { relative, resolve } from "node:path";
+import type { ToolCall } from "../../src/policy/tool-call.ts";
+import { isWithin, trace } from "../sandbox/paths.ts";
+import type { GateAnswer, Turn } from "./agent.ts";
+
+export type Call = Omit<ToolCall, "untrusted">;
+
+/** One run's way to its gate. Whatever goes wrong, the answer is no. */
+export interface Checkpoint {
+  /** Never rejects. `withdrawn` aborts if the program stops waiting. */
+  decide(call: Call, withdrawn?: AbortSignal): Promise<GateAnswer>;
+  /** Denies what is held, and all that follows. */
+  close(): void;
+}
+
+const tooLate: GateAnswer = { allow: false, reason: "The run ended before this call was decided, so it did not run." };
+
+export function openCheckpoint({ gate }: Turn): Checkpoint {
+  const held = new Set<AbortController>();
+  let open = true;
+  let untrusted = false;
+
+  async function ask(call: Call, signal: AbortSignal): Promise<GateAnswer> {
+    try {
+      return gate ? await gate({ ...call, untrusted }, signal) : { allow: true };
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      return { allow: false, reason: `Kapso could not get a decision on this call: ${cause}` };
+    }
+  }
+
+  return {
+    async decide(call, withdrawn) {
+      if (!open || withdrawn?.aborted) return tooLate;
+      const hold = new AbortController();
+      held.add(hold);
+      withdrawn?.addEventListener("abort", () => hold.abort());
+      const givenUp = new Promise<GateAnswer>((resolve) =>
+        hold.signal.addEventListener("abort", () => resolve(tooLate)),
+      );
+      const answer = await Promise.race([givenUp, ask(call, hold.signal)]);
+      held.delete(hold);
+      if (hold.signal.aborted) return tooLate;
+      if (answer.allow && bringsOutsideText(call)) untrusted = true;
+      return answer;
+    },
+    close() {
+      open = false;
+      for (const hold of held) hold.abort();
+    },
+  };
+}
+
+/** Any program may use the network, so for the shell this knows only the usual ones. */
+function bringsOutsideText({ tool, command }: Call): boolean {
+  if (tool === "shell") return /\b(curl|wget|gh)\s|\bhttps?:\/\//.test(command);
+  return tool === "web" || tool.startsWith("mcp:");
+}
+
+/** An edit as the gate shows it: where the path really leads, from the clone's top if within it, then the change. */
+export function editCall({ clone }: Turn, written: string, change: string): Call {
+  const [top, real] = [trace(clone).real, trace(resolve(clone, written)).real];
+  const path = isWithin(real, top) ? relative(top, real) : real;
+  // The policy reads the first line as the path, so a path must not bring a line break of its own.
+  return { tool: "edit", command: `${path.includes("\n") ? JSON.stringify(path) : path}\n${change}` };
+}
+
+export function replacement(before: string | null, after: string): string {
+  const marked = (mark: string, text: string): string => mark + text.replaceAll("\n", `\n${mark}`);
+  return before === null ? marked("+", after) : `${marked("-", before)}\n${marked("+", after)}`;
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import type { GateAnswer, Turn } from "../agent.ts";
+import { type Call, editCall, replacement } from "../checkpoint.ts";
+import type { Wire } from "../driven/driver.ts";
+
+const Input = z.record(z.string(), z.unknown());
+type Input = z.infer<typeof Input>;
+
+const Control = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("control_request"), request_id: z.string(), request: z.unknown() }),
+  z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),
+]);
+const Question = z.object({ subtype: z.literal("can_use_tool"), tool_name: z.string(), input: Input });
+
+/** These only read or keep notes. A subagent's own calls come to the gate one by one, but not its worktree. */
+const harmless = /^(Read|Glob|Grep|ToolSearch|TodoWrite|Task(Create|Get|List|Update)|Agent|ListAgents|mcp__kapso__.*)$/;
+
+export function permissionArguments({ gate }: Turn): string[] {
+  // The user's settings are the empty scratch folder's. The repository's hooks and servers stay out.
+  if (!gate) return ["--dangerously-skip-permissions", "--setting-sources=user"];
+  return [
+    "--permission-mode=manual",
+    "--permission-prompt-tool=stdio",
+    // The agent can write to its config folder, so nothing there may count: no settings, subagents or skills.
+    "--setting-sources=",
+    "--disable-slash-commands",
+    // It would otherwise run what it takes for harmless without asking.
+    `--settings=${JSON.stringify({ permissions: { ask: ["*"] }, disableAllHooks: true })}`,
+  ];
+}
+
+/** Answers the program's requests for permission. It waits for them without a time limit. */
+export function answerPermissions(turn: Turn, wire: Wire): (message: unknown) => void {
+  const held = new Map<string, AbortController>();
+
+  async function answer(id: string, request: unknown): Promise<object> {
+    const { data: question } = Question.safeParse(request);
+    if (!question) return { subtype: "error", error: "Nobody here answers this request." };
+    const { tool_name: name, input } = question;
+    const hold = new AbortController();
+    held.set(id, hold);
+    const decision: GateAnswer =
+      harmless.test(name) && !input.isolation
+        ? { allow: true }
+        : await wire.decide(callOf(turn, name, input), hold.signal);
+    held.delete(id);
+    const response = decision.allow
+      ? { behavior: "allow", updatedInput: input }
+      : { behavior: "deny", message: decision.reason };
+    return { subtype: "success", response };
+  }
+
+  return (message) => {
+    const { data: control } = Control.safeParse(message);
+    if (!control) return;
+    const { request_id } = control;
+    if (control.type === "control_cancel_request") return held.get(request_id)?.abort();
+    void answer(request_id, control.request).then((response) =>
+      wire.send({ type: "control_response", response: { request_id, ...response } }),
+    );
+  };
+}
+
+function callOf(turn: Turn, name: string, input: Input): Call {
+  const json = JSON.stringify(input);
+  const field = (key: string): string => (typeof input[key] === "string" ? input[key] : json);
+  switch (name) {
+    case "Bash":
+      return { tool: "shell", command: field("command") };
+    case "Write":
+      return editCall(turn, field("file_path"), replacement(null, field("content")));
+    case "Edit": {
+      const change = replacement(field("old_string"), field("new_string"));
+      return editCall(turn, field("file_path"), input.replace_all ? `everywhere:\n${change}` : change);
+    }
+    case "NotebookEdit":
+      return editCall(turn, field("notebook_path"), json);
+    case "WebFetch":
+      return { tool: "web", command: field("url") };
+    case "WebSearch":
+      return { tool: "web", command: json };
+    default:
+      return { tool: name.replace(/^mcp__(.+?)__/, "mcp:$1/"), command: json };
+  }
+}
