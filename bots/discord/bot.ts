@@ -1,0 +1,52 @@
+import type { Bot, Chat, ChatHistory } from "../conversation/chat.ts";
+import { discordApi } from "./api.ts";
+import { inviteLink } from "./application.ts";
+import { discordChat } from "./chat.ts";
+import { type Connection, stayConnected } from "./connection.ts";
+import { hearEvents } from "./hear/events.ts";
+import { hearInteractions } from "./hear/interactions.ts";
+import { discordHistory } from "./history.ts";
+import type { DiscordOptions } from "./options.ts";
+
+export { checkDiscord } from "./application.ts";
+
+interface DiscordBot extends Bot {
+  readonly chat: Chat & ChatHistory;
+  /** Where a server's manager adds the bot, with the permissions that it needs. Null until it has connected. */
+  inviteLink(): string | null;
+}
+
+export function discordBot(options: DiscordOptions): DiscordBot {
+  const { log } = options;
+  const api = discordApi(options);
+  const chat = { ...discordChat(api, options), ...discordHistory(api, options) };
+  let connection: Connection | null = null;
+  let stopping = new AbortController();
+  let link: string | null = null;
+
+  return {
+    chat,
+    inviteLink: () => link,
+    problem: () => (connection ? connection.problem() : "The Discord bot is not running"),
+
+    async start(listener) {
+      stopping = new AbortController();
+      const { signal } = stopping;
+      const hearEvent = hearEvents(listener, api, options, signal);
+      const hearInteraction = hearInteractions(listener, api, log);
+      connection = stayConnected(api, options, {
+        event: (name, payload) => (name === "INTERACTION_CREATE" ? hearInteraction(payload) : hearEvent(name, payload)),
+        opened: () => listener.connected?.(),
+      });
+      await connection.started;
+      if (!signal.aborted) link = inviteLink(await api.self());
+    },
+
+    async stop() {
+      stopping.abort();
+      const stopped = connection?.stop();
+      connection = null;
+      await stopped;
+    },
+  };
+}

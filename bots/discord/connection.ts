@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Routes } from "discord.js";
+import { z } from "zod";
+import { InputError } from "../../config/input-error.ts";
+import type { Api } from "./api.ts";
+import { checkApplication, surveyServers } from "./application.ts";
+import { slashCommand } from "./command.ts";
+import { chatError, tokenRefused } from "./errors.ts";
+import { type Ears, holdSession } from "./gateway.ts";
+import type { DiscordOptions } from "./options.ts";
+
+export interface Connection {
+  /** Resolves at the first connection, or when stopped. A bad token rejects it; an outage is waited out. */
+  started: Promise<void>;
+  problem(): string | null;
+  stop(): Promise<void>;
+}
+
+const Gateway = z.object({
+  session_start_limit: z.object({ total: z.number(), remaining: z.number(), reset_after: z.number() }),
+});
+
+/** Discord takes one login in five seconds. */
+const firstWaitMs = 5000;
+const longestWaitMs = 5 * 60_000;
+const reconnecting = "The connection to Discord dropped. Kapso is reconnecting.";
+
+/** Holds one session after another, waiting longer after each that did not last. */
+export function stayConnected(api: Api, options: DiscordOptions, ears: Omit<Ears, "dropped">): Connection {
+  const { log } = options;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  let problem: string | null = "Connecting to Discord";
+  let hasConnected = false;
+
+  async function prepare(): Promise<void> {
+    const self = await api.call(api.self);
+    checkApplication(self);
+    await api.call(() => api.rest.post(Routes.applicationCommands(self.application.id), { body: slashCommand() }));
+    const servers = await api.call(() => surveyServers(api));
+    if (servers.problem) log.warn(servers.problem);
+  }
+
+  async function waitForTurn(): Promise<void> {
+    const { session_start_limit: logins } = Gateway.parse(await api.call(() => api.rest.get(Routes.gatewayBot())));
+    const waitMs = loginWaitMs(logins);
+    if (waitMs === 0) return;
+    problem =
+      `The bot has used ${logins.total - logins.remaining} of Discord's ${logins.total} logins a day, ` +
+      `so Kapso waits ${Math.ceil(waitMs / 1000)} s before the next. Check whether the hub keeps restarting.`;
+    log.warn(problem);
+    await sleep(waitMs, null, { signal });
+  }
+
+  async function run(onConnected: () => void): Promise<void> {
+    const opened = (): void => {
+      hasConnected = true;
+      problem = null;
+      log.info("Connected to Discord");
+      onConnected();
+      ears.opened();
+    };
+    const dropped = (): void => {
+      problem ??= reconnecting;
+    };
+
+    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, longestWaitMs)) {
+      const began = Date.now();
+      try {
+        if (!hasConnected) await prepare();
+        await waitForTurn();
+        await holdSession(options, { event: ears.event, opened, dropped }, signal);
+        dropped();
+      } catch (error) {
+        problem = chatError(error).message;
+        if (!hasConnected && (error instanceof InputError || api.isRefused())) throw new InputError(problem);
+        if (!signal.aborted) log.error(problem);
+        if (problem === tokenRefused) return;
+      }
+      if (Date.now() - began > longestWaitMs) wait = firstWaitMs;
+      await sleep(wait, null, { signal }).catch(() => {});
+    }
+  }
+
+  let running: Promise<void>;
+  return {
+    started: new Promise((resolve, reject) => {
+      running = run(resolve).then(resolve, reject);
+    }),
+    problem: () => (api.isRefused() ? tokenRefused : problem),
+    async stop() {
+      stopping.abort();
+      await running;
+    },
+  };
+}
+
+/**
+ * Discord resets the token of a bot that uses all of a day's logins. A hub in a crash loop remembers nothing, but
+ * Discord keeps the count. The first tenth are free, the last tenth are never used, and the rest are spread out.
+ */
+function loginWaitMs({ total, remaining, reset_after }: z.infer<typeof Gateway>["session_start_limit"]): number {
+  const tenth = total / 10;
+  return remaining > total - tenth ? 0 : Math.ceil(reset_after / Math.max(remaining - tenth, 1));
+}

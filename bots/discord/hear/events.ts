@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { ChatError, type Listener } from "../../conversation/chat.ts";
+import { type Api, placeOf } from "../api.ts";
+import { Author, Emoji, Id, Message } from "../messages.ts";
+import type { DiscordOptions } from "../options.ts";
+import { heard, isSpoken } from "./heard.ts";
+
+const Reaction = z.object({
+  user_id: Id,
+  channel_id: Id,
+  message_id: Id,
+  message_author_id: Id.optional(),
+  member: z.object({ user: Author }).optional(),
+  emoji: Emoji,
+});
+
+/** Discord sends an event once and takes no acknowledgement, so one that was not stored is tried again from here. */
+const retryWaitsMs = [250, 1000, 5000, 15_000, 60_000];
+
+/** Passes people's messages, edits and reactions to the listener, in the order in which each channel had them. */
+export function hearEvents(
+  listener: Listener,
+  api: Api,
+  options: DiscordOptions,
+  signal: AbortSignal,
+): (name: string, payload: unknown) => void {
+  const queues = new Map<string, Promise<void>>();
+  const digests = new LRUCache<string, string>({ max: 5000 });
+
+  function inTurn(channel: string, work: () => Promise<void>): void {
+    const done: Promise<void> = (queues.get(channel) ?? Promise.resolve())
+      .then(() => persist(work))
+      .finally(() => queues.get(channel) === done && queues.delete(channel));
+    queues.set(channel, done);
+  }
+
+  async function persist(work: () => Promise<void>): Promise<void> {
+    for (const waitMs of retryWaitsMs) {
+      if (signal.aborted) return;
+      try {
+        return await work();
+      } catch (err) {
+        options.log.error({ err }, "A Discord message or reaction was not stored");
+        if (err instanceof ChatError && err.kind !== "uncertain" && err.kind !== "rate_limited") return;
+        await sleep(waitMs, null, { signal }).catch(() => {});
+      }
+    }
+    // It has been missed as surely as if the line were down, so catch-up has to find it.
+    if (!signal.aborted) listener.connected?.();
+  }
+
+  function onMessage(message: Message, isUpdate: boolean): void {
+    if (!isSpoken(message)) return;
+    const digest = createHash("sha256").update(message.content).digest("base64");
+    const editedAt = isUpdate ? Date.parse(message.edited_timestamp ?? "") : null;
+    // A link's preview or a pin also updates a message.
+    if (isUpdate && (!editedAt || digests.get(message.id) === digest)) return;
+    digests.set(message.id, digest);
+
+    inTurn(message.channel_id, async () => {
+      const said = await api.call(() => heard(message, api, options));
+      if (said) await (editedAt ? listener.edit({ ...said, editedAt }) : listener.message(said));
+    });
+  }
+
+  function onReaction(reaction: z.infer<typeof Reaction>): void {
+    const { user_id: user, channel_id, message_id: id, message_author_id: author, member, emoji } = reaction;
+    const { name } = emoji;
+    if (member?.user.bot || emoji.id || !name) return;
+    inTurn(channel_id, async () => {
+      const { user: bot } = await api.self();
+      if (user === bot.id || (author ?? bot.id) !== bot.id) return;
+      const place = placeOf(await api.call(() => api.channel(channel_id)));
+      await listener.reaction({ message: { ...place, id }, user, emoji: name });
+    });
+  }
+
+  return (name, payload) => {
+    const read = <T>(shape: z.ZodType<T>, hear: (event: T) => void): void => {
+      const event = shape.safeParse(payload).data;
+      if (event) hear(event);
+      else options.log.warn(`Discord sent a ${name} event that Kapso cannot read`);
+    };
+    if (name === "MESSAGE_CREATE") read(Message, (message) => onMessage(message, false));
+    if (name === "MESSAGE_UPDATE") read(Message, (message) => onMessage(message, true));
+    if (name === "MESSAGE_REACTION_ADD") read(Reaction, onReaction);
+  };
+}

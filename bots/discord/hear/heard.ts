@@ -1,0 +1,70 @@
+import { text as readText } from "node:stream/consumers";
+import { MessageType } from "discord.js";
+import { ChatError, type Heard, type SentFile } from "../../conversation/chat.ts";
+import { type Api, type Identity, placeOf } from "../api.ts";
+import { download } from "../download.ts";
+import { type Message, posted } from "../messages.ts";
+import type { DiscordOptions } from "../options.ts";
+
+/** Discord turns a paste of over 2,000 characters into this file. A larger one is taken for a real file. */
+const longPaste = { name: "message.txt", mostBytes: 256 * 1024 };
+
+/** What a person said, or null for a bot's message or one of Discord's own, such as "started a thread". */
+export async function heard(message: Message, api: Api, options: DiscordOptions): Promise<Heard | null> {
+  if (!isSpoken(message)) return null;
+  const { id, author, content, attachments, referenced_message: repliedTo } = message;
+  const self = await api.self();
+  const channel = await api.channel(message.channel_id);
+  const place = placeOf(channel);
+  const thread = place.thread ?? rootRepliedTo(message, self);
+
+  const role = channel.guild_id && content.includes("<@&") ? await api.ownRole(channel.guild_id) : null;
+  const ours = [self.user.id, ...(role ? [role] : [])];
+  const withoutBot = content.replace(new RegExp(`<@[!&]?(?:${ours.join("|")})>[:,]? ?`, "g"), "");
+  const addressee = /^\s*<@[!&]?(\d+)>/.exec(content)?.[1] ?? repliedTo?.author.id;
+
+  const files = attachments.map(({ filename, ...file }): SentFile => ({ ...file, name: filename }));
+  // Outside a thread it is nobody's reply, so it is not fetched.
+  const paste = files.find(({ name, size }) => thread && name === longPaste.name && size <= longPaste.mostBytes);
+  const pasted = paste ? await readPaste(paste, options) : null;
+
+  return {
+    ...posted({ channel: place.channel, thread }, id),
+    user: author.id,
+    text: [decode(withoutBot, message).trim(), pasted?.trim()].filter(Boolean).join("\n"),
+    mentionsBot: withoutBot !== content || addressee === self.user.id,
+    addressesOther: addressee !== undefined && ![...ours, author.id].includes(addressee),
+    // Anyone can start a thread under the bot's message, so a thread's owner says nothing of its root.
+    mayBeOurThread: thread !== null,
+    files: files.filter((file) => pasted === null || file !== paste),
+  };
+}
+
+/** The bot's message that a person answered with Discord's Reply, which counts as writing in its thread. */
+export function rootRepliedTo(message: Message, self: Identity): string | null {
+  const { referenced_message: repliedTo } = message;
+  return isSpoken(message) && repliedTo?.author.id === self.user.id ? repliedTo.id : null;
+}
+
+export function isSpoken({ author, webhook_id, type, content, attachments }: Message): boolean {
+  // A sticker, a poll or a forward has no text of its own, and an empty reply would mean "done".
+  const saysSomething = content !== "" || attachments.length > 0;
+  return saysSomething && !author.bot && !webhook_id && (type === MessageType.Default || type === MessageType.Reply);
+}
+
+async function readPaste(file: SentFile, options: DiscordOptions): Promise<string | null> {
+  try {
+    return await readText(await download(file, options));
+  } catch (error) {
+    if (error instanceof ChatError && error.kind === "refused") return null;
+    throw error;
+  }
+}
+
+/** Undoes what Discord's client does to typed mentions and emoji, and the brackets that hide a link's preview. */
+function decode(text: string, { mentions }: Message): string {
+  return text
+    .replace(/<@[!&]?(\d+)>/g, (_, id: string) => `@${mentions.find((user) => user.id === id)?.username ?? id}`)
+    .replace(/<a?(:\w+:)\d+>/g, "$1")
+    .replace(/<(https?:\/\/[^\s<>]+)>/g, "$1");
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InteractionResponseType, InteractionType, MessageFlags, Routes } from "discord.js";
+import type { Logger } from "pino";
+import type { Card } from "../../cards/card.ts";
+import { saying } from "../../cards/plain.ts";
+import type { Interaction, Listener } from "../../conversation/chat.ts";
+import { type Api, placeOf } from "../api.ts";
+import { completionFor, lineOf } from "../command.ts";
+import { lacking } from "../permissions.ts";
+import { whisperedAbout } from "../whisper.ts";
+import { editAgain, keepForms } from "./forms.ts";
+import { Payload, type PayloadOf } from "./payloads.ts";
+import { type Origin, responder } from "./respond.ts";
+
+type Typing = PayloadOf<InteractionType.ApplicationCommandAutocomplete>;
+
+/** Discord waits three seconds, the journey included. Acknowledging any sooner would rule out a form. */
+const deadlineMs = 2000;
+const failure = "Something went wrong in Kapso, and this may not have been done. The hub's log has the cause.";
+const outdated = "Your Discord shows an older `/kapso` than this hub has. Reload Discord, then try again.";
+
+/** Passes commands, presses and forms to the listener, acknowledging each in time. */
+export function hearInteractions(listener: Listener, api: Api, log: Logger): (payload: unknown) => void {
+  const forms = keepForms(listener);
+  const failed = (err: unknown): void => log.error({ err }, "A Discord command, button or form failed");
+
+  async function answer(payload: Exclude<Payload, Typing>): Promise<void> {
+    const origin = originOf(payload);
+    const { acknowledge, finish, openForm, ...answers } = responder(api, origin);
+    const { id, user, place } = origin;
+    const interaction: Interaction = {
+      ...{ id, user, place, ...answers },
+      openForm: (form) => {
+        forms.opened(user, form);
+        return openForm(form);
+      },
+    };
+
+    const timer = setTimeout(() => acknowledge().catch(failed), deadlineMs);
+    try {
+      await pass(payload, interaction, origin);
+    } catch (error) {
+      failed(error);
+      await interaction.respond(saying(failure));
+    } finally {
+      clearTimeout(timer);
+    }
+    await finish();
+  }
+
+  function pass(payload: Exclude<Payload, Typing>, interaction: Interaction, { pressed }: Origin): Promise<void> {
+    switch (payload.type) {
+      case InteractionType.ApplicationCommand: {
+        const [{ name, options }] = payload.data.options;
+        const line = lineOf(name, options);
+        const respond = (card: Card): Promise<void> => interaction.respond(withWhatIsLacking(card, payload));
+        return line ? listener.command({ ...interaction, respond, text: "", line }) : respond(saying(outdated));
+      }
+      case InteractionType.MessageComponent: {
+        const action = payload.data.custom_id;
+        const message =
+          payload.message && pressed === "public" ? { ...interaction.place, id: payload.message.id } : null;
+        return action === editAgain ? forms.reopen(interaction) : listener.button({ ...interaction, action, message });
+      }
+      case InteractionType.ModalSubmit: {
+        const { custom_id: action, components } = payload.data;
+        const values = components.map(({ component }) => [component.custom_id, component.value ?? ""]);
+        return forms.submit({ ...interaction, action, values: Object.fromEntries(values) });
+      }
+    }
+  }
+
+  async function complete({ id, token, sender, data }: Typing): Promise<void> {
+    const [{ name, options }] = data.options;
+    const typing = options.find(({ focused }) => focused);
+    const what = typing && completionFor(name, typing.name);
+    const asked = what && listener.suggest?.(sender, what, String(typing.value ?? "")).catch(failed);
+    const found = (await Promise.race([asked, sleep(deadlineMs, undefined, { ref: false })])) ?? [];
+    const choices = found.filter(({ length }) => length > 0 && length <= 100).map((value) => ({ name: value, value }));
+    const body = {
+      type: InteractionResponseType.ApplicationCommandAutocompleteResult,
+      data: { choices: choices.slice(0, 25) },
+    };
+    await api.call(() => api.rest.post(Routes.interactionCallback(id, token), { body, auth: false }));
+  }
+
+  return (raw) => {
+    const payload = Payload.safeParse(raw).data;
+    if (!payload) return log.warn("Discord sent an interaction that Kapso cannot read");
+    (payload.type === InteractionType.ApplicationCommandAutocomplete ? complete(payload) : answer(payload)).catch(
+      failed,
+    );
+  };
+}
+
+function originOf({ id, token, application_id, sender, channel, guild_id, message }: Payload): Origin {
+  const isPrivate = message && (!guild_id || message.flags & MessageFlags.Ephemeral);
+  return {
+    id,
+    token,
+    application: application_id,
+    user: sender,
+    place: (isPrivate && whisperedAbout(message.content)) || placeOf(channel),
+    pressed: message ? (isPrivate ? "private" : "public") : null,
+  };
+}
+
+/** A command says what the bot may do where it was typed, so its answer can name what is missing. */
+function withWhatIsLacking(card: Card, { app_permissions, channel }: Payload): Card {
+  const missing = app_permissions !== undefined && placeOf(channel).thread === null && lacking(app_permissions);
+  if (!missing) return card;
+  return { ...card, parts: [...card.parts, { kind: "note", spans: [`In this channel I lack: ${missing}.`] }] };
+}

@@ -1,0 +1,93 @@
+import { RESTJSONErrorCodes as Code, MessageFlags, InteractionResponseType as Response, Routes } from "discord.js";
+import type { Card } from "../../cards/card.ts";
+import { ChatError, type Interaction, type Place } from "../../conversation/chat.ts";
+import type { Api } from "../api.ts";
+import { hasCode } from "../errors.ts";
+import { messageBody } from "../render/card.ts";
+import { renderForm } from "../render/form.ts";
+import { direct, whisperMarker } from "../whisper.ts";
+
+/** What is needed to answer one interaction. */
+export interface Origin {
+  id: string;
+  token: string;
+  application: string;
+  user: string;
+  place: Place;
+  /** The kind of card whose button was pressed, if one was. */
+  pressed: "private" | "public" | null;
+}
+
+interface Responder extends Required<Pick<Interaction, "respond" | "replace" | "openForm">> {
+  /** Tells Discord that the interaction was heard, unless an answer already has. */
+  acknowledge(): Promise<void>;
+  /** Takes away a "thinking…" that no answer has replaced. */
+  finish(): Promise<void>;
+}
+
+/** Discord takes one first response, and a form can only be that one. Each later answer goes by another route. */
+export function responder(api: Api, { id, token, application, user, place, pressed }: Origin): Responder {
+  const { rest } = api;
+  const original = Routes.webhookMessage(application, token);
+  const marker = whisperMarker(place);
+  let state: "unanswered" | "thinking" | "answered" = "unanswered";
+  let last: Promise<unknown> = Promise.resolve();
+
+  function inTurn(step: () => Promise<unknown>): Promise<void> {
+    const done = last.then(() => api.call(step)).then(() => {});
+    last = done.catch(() => {});
+    return done;
+  }
+
+  async function first(type: Response, data?: object): Promise<void> {
+    state = "answered";
+    await rest.post(Routes.interactionCallback(id, token), { body: { type, data }, auth: false });
+  }
+
+  async function acknowledge(): Promise<void> {
+    if (state !== "unanswered") return;
+    if (pressed) return first(Response.DeferredMessageUpdate);
+    await first(Response.DeferredChannelMessageWithSource, { flags: MessageFlags.Ephemeral });
+    state = "thinking";
+  }
+
+  async function show(card: Card, inPlace: boolean): Promise<unknown> {
+    const body = messageBody(card, marker);
+    const privately = { ...body, flags: MessageFlags.Ephemeral };
+    try {
+      if (state === "unanswered") {
+        return await (inPlace
+          ? first(Response.UpdateMessage, body)
+          : first(Response.ChannelMessageWithSource, privately));
+      }
+      const edits = inPlace || state === "thinking";
+      state = "answered";
+      if (edits) return await rest.patch(original, { body, auth: false });
+      return await rest.post(Routes.webhook(application, token), { body: privately, auth: false });
+    } catch (error) {
+      // The token dies after 15 minutes, or at once if the first response came late.
+      if (!hasCode(error, Code.InvalidWebhookToken, Code.UnknownWebhook, Code.UnknownInteraction)) throw error;
+      return direct(api, user, card, marker);
+    }
+  }
+
+  return {
+    acknowledge: () => inTurn(acknowledge),
+    respond: (card) => inTurn(() => show(card, false)),
+    replace: (card) => inTurn(() => show(card, pressed === "private")),
+
+    openForm: (form) =>
+      inTurn(async () => {
+        if (state !== "unanswered") throw new ChatError("refused", "It is too late to open a form in Discord");
+        await first(Response.Modal, renderForm(form));
+      }),
+
+    finish: () =>
+      inTurn(async () => {
+        await acknowledge();
+        if (state !== "thinking") return;
+        state = "answered";
+        await rest.delete(original, { auth: false });
+      }),
+  };
+}

@@ -1,0 +1,89 @@
+import type { APIEmbed } from "discord.js";
+import type { Part, Span } from "../../cards/card.ts";
+import { gap, writeBare, writeLines } from "./spans.ts";
+import { cut, escaped, inline, orDash, printable } from "./text.ts";
+
+/** One of an embed's texts. */
+interface Block {
+  slot: "description" | "field" | "figure" | "footer";
+  label: string;
+  write(room: number): string;
+}
+
+const rooms = { description: 4096, field: 1024, figure: 1024, footer: 2048 };
+const limits = { label: 100, fields: 25, total: 6000 };
+const unlimited = Number.POSITIVE_INFINITY;
+
+/** Rows and figures are an embed's fields: only a field has a label, so no value can pass for a row. */
+export function renderEmbed(parts: Part[]): { embed: APIEmbed; whole: boolean } {
+  const all = blocksOf(parts);
+  const fields = all.filter(({ slot }) => slot === "field" || slot === "figure");
+  const leftOut = new Set(fields.slice(limits.fields));
+  const blocks = all
+    .filter((block) => !leftOut.has(block))
+    .map((block) => ({ ...block, name: cut(block.label, limits.label, escaped), text: block.write(unlimited) }));
+
+  const room = limits.total - blocks.reduce((sum, { name }) => sum + name.length, 0);
+  const share = fairShare(
+    blocks.map(({ slot, text }) => Math.min(Math.max(text.length, 1), rooms[slot])),
+    room,
+  );
+  const embed: APIEmbed = {};
+  let whole = leftOut.size === 0;
+  for (const { slot, label, name, text, write } of blocks) {
+    const most = Math.min(share, rooms[slot]);
+    const value = orDash(text.length <= most ? text : write(most));
+    whole &&= text.length <= most && name === escaped(label);
+    if (slot === "description") embed.description = value;
+    else if (slot === "footer") embed.footer = { text: value };
+    else embed.fields = [...(embed.fields ?? []), { name, value, inline: slot === "figure" }];
+  }
+  return { embed, whole };
+}
+
+function blocksOf(parts: Part[]): Block[] {
+  const smallPrint = parts.findLastIndex((part) => part.kind !== "note" || !part.spans.every(needsNoMarkdown)) + 1;
+  const blocks: Block[] = [];
+  let run: Span[][] | null = null;
+
+  for (const [index, part] of parts.entries()) {
+    if (!("spans" in part) || index === smallPrint) run = null;
+    if (part.kind === "row") blocks.push(labelled("field", part));
+    else if (part.kind === "figures") blocks.push(...part.figures.map((figure) => labelled("figure", figure)));
+    else if (run) run.push(part.spans);
+    else {
+      const lines = [part.spans];
+      run = lines;
+      if (index === smallPrint)
+        blocks.push({ slot: "footer", label: "", write: (room) => writeLines(lines, room, writeBare) });
+      else if (index === 0) blocks.push({ slot: "description", label: "", write: (room) => writeLines(lines, room) });
+      else blocks.push({ slot: "field", label: gap, write: (room) => writeLines(lines, room) });
+    }
+  }
+  return blocks;
+}
+
+function labelled(
+  slot: Block["slot"],
+  { label, value, code }: { label: string; value: string; code?: boolean },
+): Block {
+  const text = orDash(printable(value));
+  // Nothing can be escaped inside a code box, so a text that could close one goes without.
+  const write = code && !text.includes("```") ? (shown: string) => `\`\`\`\n${shown}\n\`\`\`` : escaped;
+  return { slot, label: orDash(inline(label)), write: (room) => cut(text, room, write) };
+}
+
+function needsNoMarkdown(span: Span): boolean {
+  return typeof span === "string" || "bold" in span || "code" in span;
+}
+
+/** The most that any one text may take: short ones stay whole, and long ones are cut alike. */
+function fairShare(lengths: number[], room: number): number {
+  let left = room;
+  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (lengths.length - index));
+    if (length > share) return share;
+    left -= length;
+  }
+  return unlimited;
+}

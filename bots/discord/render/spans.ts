@@ -1,0 +1,66 @@
+import type { Span } from "../../cards/card.ts";
+import { cut, escaped, inline } from "./text.ts";
+
+/** Shows nothing. It keeps one span's closing mark from running into the next one's opening mark. */
+export const gap = "\u200b";
+
+/** Enough for a span's own marks and an ellipsis. */
+const leastRoom = 8;
+
+/** Lines of spans as Markdown, cut where the room ends and never inside a mark. */
+export function writeLines(lines: Span[][], room: number, write = writeSpan): string {
+  let written = "";
+  for (const [number, spans] of lines.entries()) {
+    for (const [index, span] of (spans.length > 0 ? spans : [""]).entries()) {
+      const joint = index === 0 && number > 0 ? "\n" : "";
+      const whole = write(span, Number.POSITIVE_INFINITY);
+      const lead = joint || (/[*`]$/.test(written) && /^[*`]/.test(whole) ? gap : "");
+      const left = room - written.length - lead.length - "…".length;
+      if (whole.length > left) return left < leastRoom ? `${written}…` : written + lead + write(span, left);
+      written += lead + whole;
+    }
+  }
+  return written;
+}
+
+export function mentionedIn(spans: Span[]): string[] {
+  return spans.flatMap((span) =>
+    typeof span === "object" && "mention" in span && isId(span.mention) ? [span.mention] : [],
+  );
+}
+
+/** For a footer, which has no Markdown. */
+export function writeBare(span: Span, room: number): string {
+  return cut(inline(textOf(span)), room);
+}
+
+function writeSpan(span: Span, room: number): string {
+  const text = inline(textOf(span));
+  if (typeof span === "string" || text.trim() === "") return cut(text, room, escaped);
+  if ("bold" in span) return cut(text, room, (shown) => `**${escaped(shown)}**`);
+  // Nothing can be escaped inside code, so a text with a backtick goes without the box.
+  if ("code" in span) return cut(text, room, text.includes("`") ? escaped : (shown) => `\`${shown}\``);
+
+  const marked = "mention" in span ? isId(span.mention) && `<@${span.mention}>` : writeLink(text, span.link);
+  return marked && marked.length <= room ? marked : cut(text, room, escaped);
+}
+
+/** The angle brackets keep a preview away. */
+function writeLink(label: string, link: string): string | null {
+  if (!/^https?:\/\//i.test(link) || !URL.canParse(link)) return null;
+  const address = new URL(link).href.replace(
+    /[\s()<>\\]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, "0")}`,
+  );
+  return `[${escaped(label)}](<${address}>)`;
+}
+
+function textOf(span: Span): string {
+  if (typeof span === "string") return span;
+  if ("link" in span) return span.label.trim() || span.link;
+  return "bold" in span ? span.bold : "code" in span ? span.code : `@${span.mention}`;
+}
+
+function isId(user: string): boolean {
+  return /^\d{17,20}$/.test(user);
+}
