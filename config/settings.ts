@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const agentKinds = ["claude-code", "codex", "command"] as const;
+export const agentKinds = ["claude-code", "codex", "acp", "command"] as const;
 export type AgentKind = (typeof agentKinds)[number];
 
 export const chatServices = ["slack", "discord"] as const;

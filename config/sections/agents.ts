@@ -45,8 +45,8 @@ export const Agents = section({
   const agents = { implement: implementer, ideate: other(ideate), judge: other(judge) };
 
   for (const [role, agent] of Object.entries(agents)) {
-    if (typeof agent === "boolean" || agent.kind !== "command" || agent.command) continue;
-    const message = "a `command` agent needs its program. Write { kind: command, command: [node, ./agent.mjs] }.";
+    if (typeof agent === "boolean" || !["acp", "command"].includes(agent.kind) || agent.command) continue;
+    const message = `${agent.kind === "acp" ? "an" : "a"} \`${agent.kind}\` agent needs its program. Write { kind: ${agent.kind}, command: [node, ./agent.mjs] }.`;
     context.addIssue({ code: "custom", path: [role], message });
   }
   return agents;

@@ -1,4 +1,5 @@
 import type { AgentKind } from "../../config/settings.ts";
+import { acpAgent } from "./acp/acp.ts";
 import type { Agent } from "./agent.ts";
 import { claudeCode } from "./claude-code/claude-code.ts";
 import { codex } from "./codex/codex.ts";
@@ -8,5 +9,6 @@ import { drivenAgent } from "./driven/driven-agent.ts";
 export const agents: Record<AgentKind, Agent> = {
   "claude-code": drivenAgent(claudeCode),
   codex: drivenAgent(codex),
+  acp: acpAgent,
   command: commandAgent(),
 };

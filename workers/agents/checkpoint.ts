@@ -7,8 +7,8 @@ export type Call = Omit<ToolCall, "untrusted">;
 
 /** One run's way to its gate. Whatever goes wrong, the answer is no. */
 export interface Checkpoint {
-  /** Never rejects. `withdrawn` aborts if the program stops waiting. */
-  decide(call: Call, withdrawn?: AbortSignal): Promise<GateAnswer>;
+  /** Allows only if the gate allows each in turn. Never rejects. `withdrawn` aborts if the program stops waiting. */
+  decide(calls: Call[], withdrawn?: AbortSignal): Promise<GateAnswer>;
   /** Denies what is held, and all that follows. */
   close(): void;
 }
@@ -29,20 +29,26 @@ export function openCheckpoint({ gate }: Turn): Checkpoint {
     }
   }
 
+  async function decideOne(call: Call, withdrawn?: AbortSignal): Promise<GateAnswer> {
+    if (!open || withdrawn?.aborted) return tooLate;
+    const hold = new AbortController();
+    held.add(hold);
+    withdrawn?.addEventListener("abort", () => hold.abort());
+    const givenUp = new Promise<GateAnswer>((resolve) => hold.signal.addEventListener("abort", () => resolve(tooLate)));
+    const answer = await Promise.race([givenUp, ask(call, hold.signal)]);
+    held.delete(hold);
+    if (hold.signal.aborted) return tooLate;
+    if (answer.allow && bringsOutsideText(call)) untrusted = true;
+    return answer;
+  }
+
   return {
-    async decide(call, withdrawn) {
-      if (!open || withdrawn?.aborted) return tooLate;
-      const hold = new AbortController();
-      held.add(hold);
-      withdrawn?.addEventListener("abort", () => hold.abort());
-      const givenUp = new Promise<GateAnswer>((resolve) =>
-        hold.signal.addEventListener("abort", () => resolve(tooLate)),
-      );
-      const answer = await Promise.race([givenUp, ask(call, hold.signal)]);
-      held.delete(hold);
-      if (hold.signal.aborted) return tooLate;
-      if (answer.allow && bringsOutsideText(call)) untrusted = true;
-      return answer;
+    async decide(calls, withdrawn) {
+      for (const call of calls) {
+        const answer = await decideOne(call, withdrawn);
+        if (!answer.allow) return answer;
+      }
+      return { allow: true };
     },
     close() {
       open = false;

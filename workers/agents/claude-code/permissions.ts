@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { GateAnswer, Turn } from "../agent.ts";
+import type { Turn } from "../agent.ts";
 import { type Call, editCall, replacement } from "../checkpoint.ts";
 import type { Wire } from "../driven/driver.ts";
 
@@ -39,10 +39,8 @@ export function answerPermissions(turn: Turn, wire: Wire): (message: unknown) =>
     const { tool_name: name, input } = question;
     const hold = new AbortController();
     held.set(id, hold);
-    const decision: GateAnswer =
-      harmless.test(name) && !input.isolation
-        ? { allow: true }
-        : await wire.decide(callOf(turn, name, input), hold.signal);
+    const calls = harmless.test(name) && !input.isolation ? [] : [callOf(turn, name, input)];
+    const decision = await wire.decide(calls, hold.signal);
     held.delete(id);
     const response = decision.allow
       ? { behavior: "allow", updatedInput: input }

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { GateAnswer, Turn } from "../agent.ts";
-import type { Call } from "../checkpoint.ts";
 import type { Wire } from "../driven/driver.ts";
 import { type Request, RequestId, readRequests } from "./requests.ts";
 import type { Rpc } from "./rpc.ts";
+
+const unseen: GateAnswer = { allow: false, reason: "Codex did not show what it would do." };
 
 const Withdrawn = z.object({ method: z.literal("serverRequest/resolved"), params: z.object({ requestId: RequestId }) });
 const Servers = z.object({
@@ -33,19 +34,10 @@ export function answerApprovals(
   const requestIn = readRequests(turn);
   const held = new Map<RequestId, AbortController>();
 
-  async function decideAll(calls: Call[], withdrawn: AbortSignal): Promise<GateAnswer> {
-    if (calls.length === 0) return { allow: false, reason: "Codex did not show what it would do." };
-    for (const call of calls) {
-      const answer = await wire.decide(call, withdrawn);
-      if (!answer.allow) return answer;
-    }
-    return { allow: true };
-  }
-
   async function answer({ id, threadId, calls, field }: Request): Promise<void> {
     const hold = new AbortController();
     held.set(id, hold);
-    const decision = await decideAll(calls, hold.signal);
+    const decision = calls.length > 0 ? await wire.decide(calls, hold.signal) : unseen;
     held.delete(id);
     if (hold.signal.aborted) return;
     if (!decision.allow) await explain(threadId, decision.reason);

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute } from "node:path";
+import { isAbsolute } from "node:path";
 import { FaultError, type Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import { readTag } from "../../../src/reading/tags.ts";
@@ -6,10 +6,9 @@ import { statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { checkProgram } from "../check-program.ts";
 import { brokenRun, exitReport } from "../outcomes.ts";
+import { foldersNamedBy, programFix } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { type Heard, listen } from "./listen.ts";
-
-const programFix = "Check that the agent's `command` in the config is right and runs on the worker.";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
@@ -61,12 +60,6 @@ function variablesFor(turn: Turn): Record<string, string> {
     KAPSO_SESSION_DIR: turn.sessionDir,
     KAPSO_TOOLS_URL: turn.tools.url,
   };
-}
-
-/** A script usually needs the files beside it. */
-function foldersNamedBy(command: string[]): string[] {
-  const files = command.filter((word) => isAbsolute(word) && statOf(word)?.isFile());
-  return [...new Set(files.map((file) => dirname(file)))];
 }
 
 function endingOf(command: string[], heard: Heard): AgentOutcome["ending"] {

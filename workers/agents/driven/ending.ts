@@ -1,11 +1,15 @@
 import type { AgentOutcome } from "../agent.ts";
-import type { Driver, Verdict } from "./driver.ts";
+import type { LoginSources, Verdict } from "./driver.ts";
 
 export const transcriptFix =
   "Continue with the agent that began the session, from a campaign folder that has its saves, or stop the campaign.";
 
 /** Decides who bears a failure: the experiment, or the machinery. */
-export function endingOf(driver: Driver, verdict: Verdict, acted: boolean): AgentOutcome["ending"] {
+export function endingOf(
+  driver: { program: string; login: Pick<LoginSources, "fix" | "baseUrl"> },
+  verdict: Verdict,
+  acted: boolean,
+): AgentOutcome["ending"] {
   if (verdict.kind === "finished" && !acted) {
     return endingOf(driver, { kind: "error", cause: `${driver.program} ended with no answer from the model.` }, acted);
   }

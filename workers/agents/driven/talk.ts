@@ -12,7 +12,7 @@ import { openMessages } from "./messages.ts";
 /** One run's exchange with its program. It takes `say` and `stop` even before the program has started. */
 export interface Talk {
   /** Starts the program and converses until it is gone. */
-  hold(driver: Driver, before: Standing | null, start: () => Program): Promise<Held>;
+  hold(driver: Pick<Driver, "program" | "converse">, before: Standing | null, start: () => Program): Promise<Held>;
   say(text: string): Promise<boolean>;
   stop(): void;
   close(): void;

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { FaultError, type Memo } from "../../../src/campaign/runs.ts";
+import { nothingSpent } from "../../../src/campaign/spend.ts";
+import type { Agent, AgentOutcome, Turn } from "../agent.ts";
+import { checkProgram } from "../check-program.ts";
+import type { Standing } from "../driven/driver.ts";
+import { endingOf, transcriptFix } from "../driven/ending.ts";
+import { openTalk, type Talk } from "../driven/talk.ts";
+import { keepTranscript, layOutTranscript } from "../driven/transcript.ts";
+import { brokenRun } from "../outcomes.ts";
+import { foldersNamedBy, programFix } from "../own-program.ts";
+import { agentVariables, passedSecrets } from "../variables.ts";
+import { converse } from "./conversation.ts";
+
+const AcpMemo = z.object({ program: z.literal("acp"), id: z.string(), costUsd: z.number() });
+
+const login = {
+  fix: "Put the agent's key in the env file, or name it in the agent's `env` in the config.",
+  baseUrl: "its API base",
+};
+
+/** Any program that speaks the Agent Client Protocol on its standard streams. */
+export const acpAgent: Agent = {
+  canBeGated: true,
+  start(turn) {
+    const talk = openTalk(turn);
+    const outcome = run(turn, talk)
+      .catch((error) => brokenRun(turn, error, programFix))
+      .finally(talk.close);
+    return { outcome, say: talk.say, stop: talk.stop };
+  },
+  secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
+  check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
+};
+
+async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
+  const command = turn.settings.command ?? [];
+  const driver = { program: command[0] ?? "acp", login, converse };
+  const before = turn.memo && standingOf(turn.memo);
+  // The protocol does not say where a session is stored. Most agents name a file in the home after it.
+  const transcripts = { configDir: turn.home, folder: null, sessionDir: join(turn.sessionDir, "home") };
+  if (before) await layOutTranscript(transcripts, before.id);
+
+  const own = join(turn.sessionDir, "own");
+  const env = { ...agentVariables(turn), KAPSO_SESSION_DIR: own };
+  const start = () => turn.cell.start(command, { env, readable: foldersNamedBy(command), writable: [own] });
+  const { verdict, text, acted, conversation } = await talk.hold(driver, before, start);
+
+  const { totals, spend } = conversation.tally();
+  const outcome = { ending: endingOf(driver, verdict, acted), text, acted, memo: turn.memo, spend };
+  const id = conversation.id();
+  if (!acted || !id) return outcome;
+  const secrets = [...passedSecrets(turn.settings, { ...turn.hostEnv, ...turn.fileEnv }), turn.tools.token];
+  await keepTranscript(transcripts, id, secrets);
+  return { ...outcome, memo: { program: "acp", id, costUsd: totals.costUsd ?? 0 } };
+}
+
+function standingOf(memo: Memo): Standing {
+  const { data } = AcpMemo.safeParse(memo);
+  if (data) return { id: data.id, totals: { ...nothingSpent, costUsd: data.costUsd } };
+  const cause = `This session is a conversation with \`${memo.program}\`, so an \`acp\` agent cannot continue it.`;
+  throw new FaultError({ kind: "transcript", cause, fix: transcriptFix });
+}

@@ -1,0 +1,114 @@
+import { type AnyMessage, client, type SessionUpdate, type StopReason } from "@agentclientprotocol/sdk";
+import type { Spend } from "../../../src/campaign/runs.ts";
+import { nothingSpent } from "../../../src/campaign/spend.ts";
+import type { Turn } from "../agent.ts";
+import type { Conversation, Standing, Verdict, Wire } from "../driven/driver.ts";
+import { kept } from "../outcomes.ts";
+import { openPermissions } from "./permissions.ts";
+import { failureOf, openSession } from "./session.ts";
+
+const goOn = "Go on with your task. If it is done, end with your closing tags again.";
+
+/** One run of an agent. The protocol takes nothing during a turn, so messages and reasons each start another. */
+export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+  const permissions = openPermissions(turn, wire);
+  const waiting = new Map<string, string>();
+  /** The messages in the latest prompt, until the agent shows that it has them. */
+  let offered: string[] = [];
+  let sessionId: string | null = null;
+  let interrupted = false;
+  let speech = "";
+  let totalUsd: number | null = null;
+
+  const incoming = new TransformStream<AnyMessage, AnyMessage>();
+  const writer = incoming.writable.getWriter();
+  const { agent } = client({ name: "kapso" })
+    .onRequest("session/request_permission", ({ params, signal }) => permissions.answer(params, signal))
+    // While a session loads, its past is played back.
+    .onNotification(
+      "session/update",
+      ({ params }) => void (params.sessionId === sessionId && hearUpdate(params.update)),
+    )
+    .connect({ readable: incoming.readable, writable: new WritableStream({ write: wire.send }) });
+
+  async function talk(): Promise<Verdict> {
+    const opened = await openSession(agent, turn, before?.id ?? null);
+    if (typeof opened !== "string") return opened;
+    sessionId = opened;
+    for (let text = turn.prompt; !interrupted; ) {
+      const request = agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+      const { stopReason } = await request.finally(endSpeech);
+      const reasons = permissions.takeReasons();
+      // Some agents give up their turn at a denial.
+      const canGoOn = stopReason === "end_turn" || (stopReason === "cancelled" && reasons.length > 0);
+      if (!canGoOn || reasons.length + waiting.size === 0) return verdictOf(stopReason);
+      text = [...reasons, ...waiting.values(), goOn].join("\n\n");
+      offered = [...waiting.keys()];
+      waiting.clear();
+    }
+    return { kind: "stopped" };
+  }
+
+  function hearUpdate(update: SessionUpdate): void {
+    if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") {
+      totalUsd = update.cost.amount;
+      if (turn.budgetUsd !== null && (spent().costUsd ?? 0) >= turn.budgetUsd) stopForBudget();
+    } else if (update.sessionUpdate === "agent_message_chunk") {
+      answered();
+      if (update.content.type === "text") speech += update.content.text;
+      if (speech.length > 2 * kept.text) speech = speech.slice(-kept.text);
+    } else if (update.sessionUpdate === "tool_call") {
+      answered();
+      endSpeech();
+      permissions.note(update);
+      wire.did(update.title);
+    } else if (update.sessionUpdate === "tool_call_update") {
+      permissions.note(update);
+    }
+  }
+
+  function answered(): void {
+    wire.acted();
+    for (const id of offered.splice(0)) wire.taken(id, true);
+  }
+
+  function endSpeech(): void {
+    if (speech) wire.said(speech);
+    speech = "";
+  }
+
+  function interrupt(): boolean {
+    interrupted = true;
+    endSpeech();
+    // If the program is gone, there is nothing left to cancel.
+    if (sessionId) agent.notify("session/cancel", { sessionId }).catch(() => {});
+    return sessionId !== null;
+  }
+
+  function stopForBudget(): void {
+    interrupt();
+    wire.end({ kind: "stopped" });
+  }
+
+  /** The cost is the session's so far, but an agent may count afresh after a load. */
+  function spent(): Spend {
+    const earlier = before?.totals.costUsd ?? 0;
+    return { ...nothingSpent, costUsd: totalUsd !== null && totalUsd >= earlier ? totalUsd - earlier : totalUsd };
+  }
+
+  void talk().catch(failureOf).then(wire.end);
+  return {
+    // The SDK checks each message. A write fails only once it has closed the connection, and failed the prompt.
+    hear: (message) => void (message && writer.write(message as AnyMessage).catch(() => {})),
+    say: (id, text) => void waiting.set(id, text),
+    interrupt,
+    id: () => sessionId,
+    tally: () => ({ totals: { ...nothingSpent, costUsd: totalUsd ?? before?.totals.costUsd ?? null }, spend: spent() }),
+  };
+}
+
+function verdictOf(stopReason: StopReason): Verdict {
+  if (stopReason === "end_turn") return { kind: "finished" };
+  if (stopReason === "refusal") return { kind: "refused", cause: "The agent's model refused to go on." };
+  return { kind: "error", cause: `The agent ended its turn early: ${stopReason}.` };
+}
