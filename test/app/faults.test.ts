@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { say, scriptedAgent } from "../support/agents.ts";
+import { callTool, say, scriptedAgent, whenTold } from "../support/agents.ts";
 import { install, row } from "../support/installation.ts";
 import { need, startPuppet } from "../support/puppet/strings.ts";
 import { git, scratch, write } from "../support/repos.ts";
@@ -61,6 +61,22 @@ test("a wrong model key stops the campaign at once with no iteration used, and t
   write(kapso.repo, { ".env": "" });
   expect((await kapso.paste(row(failed.stdout, "Go on"))).exitCode).toBe(0);
   expect(kapso.record("solution.json")).toMatchObject({ stopped_reason: "max_iterations", experiments_total: 1 });
+});
+
+test("a saved transcript that has gone fails the resume, and no new session is started", async () => {
+  const ask = callTool("request_from_user", { requests: [need("env:API_KEY")] });
+  const agent = await scriptedAgent("codex", whenTold(["You are implementing", ask, say("Waiting.")]));
+  const kapso = install({ agent: agent.config, env: agent.env });
+  await kapso.serve();
+  await kapso.run("build", "churn");
+  const calls = agent.model.requests.length;
+
+  const saved = git(kapso.folder(), "for-each-ref", "--format=%(objectname)", "refs/kapso/runs/*/*/transcript");
+  rmSync(join(kapso.folder(), ".git/objects", saved.slice(0, 2), saved.slice(2)));
+
+  const failed = await kapso.run("inbox", "reply", "added the key");
+  expect(failed).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("answered, campaign not resumed") });
+  expect(agent.model.requests).toHaveLength(calls);
 });
 
 test("a rejected push stops the campaign, and its clone outlives later runs until the printed line rescues it", async () => {

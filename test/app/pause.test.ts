@@ -104,6 +104,22 @@ test("secrets stay out: masked in a request, refused in a reply, and two replies
   expect(puppet.runs).toHaveLength(2);
 });
 
+test("a reply that comes while the asking session still closes makes one resume after the close", async () => {
+  const { kapso, puppet } = await served();
+  const build = kapso.json("build", "churn");
+  const asking = await puppet.next();
+  await asking.call("request_from_user", { requests: [need("env:API_KEY")] });
+
+  expect((await kapso.run("inbox", "reply", "added", "--detach")).stdout).toContain("still saving its work");
+  expect(puppet.runs).toHaveLength(1);
+  await asking.exit("Waiting.");
+
+  const resumed = await puppet.next();
+  expect(resumed.prompt).toContain("> added");
+  await resumed.score(0.9);
+  expect(await build).toMatchObject({ goal_achieved: true, experiments_total: 1 });
+});
+
 test("with the inbox off there is no tool that pauses, no word of one and no registry line", async () => {
   const { kapso, puppet } = await served({ config: { inbox: { enabled: false } } });
   const build = kapso.json("build", "churn");
