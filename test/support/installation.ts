@@ -27,8 +27,6 @@ export interface Setup {
   env?: Record<string, string>;
 }
 
-export type Installation = ReturnType<typeof install>;
-
 /** A scratch Kapso with one project, `churn`, run as the compiled command with an env built from nothing. */
 export function install({ agent, config = {}, project = {}, files = {}, env: more = {} }: Setup = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "kapso-")));
