@@ -10,7 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 const has = (flag) => process.argv.includes(flag);
-const store = `${process.env.HOME}/.small-agent`;
+const store = `${process.env.HOME}/.small-agent/${process.cwd().replace(/[^a-z0-9]/gi, "-")}`;
 const past = (sessionId) => readFileSync(`${store}/${sessionId}.jsonl`, "utf8").trim().split("\n").map(JSON.parse);
 const named = (pairs) => Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
 const options = ["allow_always", "allow_once", "reject_always", "reject_once"].map((kind) => ({

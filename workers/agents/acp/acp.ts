@@ -39,7 +39,12 @@ async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
   const driver = { program: command[0] ?? "acp", login, converse };
   const before = turn.memo && standingOf(turn.memo);
   // The protocol does not say where a session is stored. Most agents name a file in the home after it.
-  const transcripts = { configDir: turn.home, folder: null, sessionDir: join(turn.sessionDir, "home") };
+  const transcripts = {
+    configDir: turn.home,
+    folder: null,
+    sessionDir: join(turn.sessionDir, "home"),
+    clone: turn.clone,
+  };
   if (before) await layOutTranscript(transcripts, before.id);
 
   const own = join(turn.sessionDir, "own");

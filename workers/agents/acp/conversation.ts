@@ -64,6 +64,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
       wire.did(update.title);
     } else if (update.sessionUpdate === "tool_call_update") {
       permissions.note(update);
+      if (update.title) wire.did(update.title);
     }
   }
 

@@ -11,34 +11,44 @@ interface Places {
   sessionDir: string;
   /** Null when it may be anywhere. */
   folder: string | null;
+  /** For a program that looks only in a folder named after its working folder, which changes with each run. */
+  clone?: string;
 }
 
 /** A shorter value is a placeholder, as local model servers take, and masking it would break the JSON around it. */
 const shortestSecret = 12;
 /** Every file's name might hold a shorter one. */
 const shortestId = 8;
+const anyClone = "{clone}";
 const neverTranscripts = [".cache", ".npm", "node_modules", "site-packages"];
 
 /** When there is nothing to lay out, the program says so itself. */
-export async function layOutTranscript({ configDir, sessionDir, folder }: Places, id: string): Promise<void> {
+export async function layOutTranscript(places: Places, id: string): Promise<void> {
+  const { configDir, sessionDir, folder, clone } = places;
   for (const path of await filesOf(id, sessionDir, folder)) {
+    const target = join(trace(configDir).real, clone ? path.replace(anyClone, folderNameOf(clone)) : path);
     // In a home, the repository's `setup` may have left a link on the way.
-    if (trace(join(configDir, path)).real !== join(trace(configDir).real, path)) continue;
-    await mkdir(dirname(join(configDir, path)), { recursive: true });
-    await copyFile(join(sessionDir, path), join(configDir, path));
+    if (trace(target).real !== target) continue;
+    await mkdir(dirname(target), { recursive: true });
+    await copyFile(join(sessionDir, path), target);
   }
 }
 
 /** Keeps the conversation's own files, less any login that the agent printed. False when there are none. */
 export async function keepTranscript(places: Places, id: string, secrets: string[]): Promise<boolean> {
-  const { configDir, sessionDir, folder } = places;
+  const { configDir, sessionDir, folder, clone } = places;
   const hidden = secrets.filter((secret) => secret.length >= shortestSecret);
   const paths = await filesOf(id, configDir, folder);
   for (const path of paths) {
-    await mkdir(dirname(join(sessionDir, path)), { recursive: true });
-    await pipeline(maskedLines(join(configDir, path), hidden), createWriteStream(join(sessionDir, path)));
+    const target = join(sessionDir, clone ? path.replace(folderNameOf(clone), anyClone) : path);
+    await mkdir(dirname(target), { recursive: true });
+    await pipeline(maskedLines(join(configDir, path), hidden), createWriteStream(target));
   }
   return paths.length > 0;
+}
+
+function folderNameOf(clone: string): string {
+  return trace(clone).real.replace(/[^a-z0-9]/gi, "-");
 }
 
 async function* maskedLines(file: string, secrets: string[]): AsyncGenerator<string> {
