@@ -28,14 +28,16 @@ describe.each(services)("on $name", (service) => {
       [member, "build churn --target 85%", /ambiguous.*0\.85 or 85/],
       [member, "build churn --time 90", /ambiguous.*90s.*90m/],
       [member, "build chrun raise AUC", /chrun.*Did you mean churn/s],
-      [member, "biuld churn", /biuld.*Did you mean build/s],
-      [member, "build churn --traget 0.9", /--traget.*Did you mean --target/s],
-      [member, "build churn --env-file keys.env", /--env-file.*only in a terminal/],
       [admin, `build ${kapso.repo}`, /not a project|no project/i],
       [viewer, "build churn", /Viewers can only read.*role: member/],
       [stranger, "build churn", new RegExp(`does not know you.*people.*${world.service}: "${stranger}"`)],
     ];
-    for (const [user, typed, answer] of cases) {
+    const typos: typeof cases = [
+      [member, "biuld churn", /biuld.*Did you mean build/s],
+      [member, "build churn --traget 0.9", /--traget.*Did you mean --target/s],
+      [member, "build churn --env-file keys.env", /--env-file.*only in a terminal/],
+    ];
+    for (const [user, typed, answer] of service.hasTypedOptions ? cases : [...cases, ...typos]) {
       await world.command(user, world.channel, typed);
       await isTold(user, answer);
     }
