@@ -1,6 +1,9 @@
-#!/usr/bin/env node
+#!/usr/bin/env -S node --
+// Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
+import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../config/input-error.ts";
+import { packageFile } from "../config/package-files.ts";
 import { printable } from "../src/text/printable.ts";
 import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
@@ -13,6 +16,11 @@ const runs: Record<string, () => Promise<Run>> = {
   watch: async () => (await import("./commands/watch.ts")).run,
   stop: async () => (await import("./commands/halt.ts")).halt("Stop"),
   pause: async () => (await import("./commands/halt.ts")).halt("Pause"),
+  say: async () => (await import("./commands/say.ts")).run,
+  trace: async () => (await import("./commands/look.ts")).trace,
+  explain: async () => (await import("./commands/look.ts")).explain,
+  diff: async () => (await import("./commands/look.ts")).diff,
+  audit: async () => (await import("./commands/audit.ts")).run,
   serve: async () => (await import("./commands/serve.ts")).run,
   doctor: async () => (await import("./commands/doctor.ts")).run,
 };
@@ -21,6 +29,7 @@ async function main(): Promise<number> {
   let exitCode = 0;
   const program = new Command("kapso")
     .description("Runs coding agents toward a measurable goal, and asks when they need you.")
+    .version(JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version)
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
@@ -39,7 +48,7 @@ async function main(): Promise<number> {
 function define(program: Command, { name, summary, arguments: words, flags }: Definition): Command {
   const command = program.command(name).description(summary);
   if (words) command.arguments(words);
-  for (const flag of flags) command.addOption(optionFor(flag));
+  for (const flag of flags.filter(({ doors }) => doors.includes("terminal"))) command.addOption(optionFor(flag));
   return command;
 }
 
@@ -54,6 +63,8 @@ function flagsOf(command: Command): Invocation["flags"] {
   return Object.fromEntries(
     given.map((option) => {
       const value: unknown = command.getOptionValue(option.attributeName());
+      if (command.options.some(({ long }) => long === value))
+        throw new InputError(`${option.long}: it has no value. Write one after it.`);
       return [option.name(), typeof value === "string" ? value : true];
     }),
   );
@@ -65,7 +76,12 @@ function complain(error: unknown): number {
   }
   const isUsage = error instanceof CommanderError;
   const said = (error as Error).message;
-  const message = isUsage ? `${said.replace(/^error: /, "").replaceAll("\n", " ")} See \`kapso help\`.` : said;
+  const message = isUsage
+    ? `${said
+        .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+        .replaceAll("\n", " ")
+        .replace(/([^.)])$/, "$1.")} See \`kapso help\`.`
+    : said;
   process.stderr.write(`${printable(message)}\n`);
   if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
   return isUsage || error instanceof InputError ? 2 : 1;

@@ -1,35 +1,36 @@
-import { z } from "zod";
-import { choice, numeric, onOff, readWith, section, text } from "./files/fields.ts";
-import { InputError, quote } from "./input-error.ts";
+import { choice, numeric, onOff, readWith, section } from "./files/fields.ts";
+import { quote } from "./input-error.ts";
 import { nearest } from "./nearest.ts";
 import { Agents } from "./sections/agents.ts";
-import { People } from "./sections/people.ts";
+import { Inbox, Tools } from "./sections/inbox.ts";
+import { Groups, People } from "./sections/people.ts";
+import { Policy } from "./sections/policy.ts";
 import { findPerson, Projects } from "./sections/projects.ts";
-import { notSupported, orNone, readChoice } from "./values/choice.ts";
+import { orNone } from "./values/choice.ts";
 import { readDuration } from "./values/duration.ts";
-import { readCount, readMoney, readNumber } from "./values/number.ts";
+import { readCount, readMoney } from "./values/number.ts";
 
 const slots = numeric((written) => readCount(written, 1000));
-
-const Tools = section({
-  notify_user: onOff.describe("Lets an agent send a notice and carry on."),
-  ask_user: onOff.describe("Lets an agent ask a question and wait."),
-});
 
 /** The config as it is written, once the defaults are under it. A new key goes here and in defaults.yaml. */
 export const ConfigFile = section({
   projects: Projects.describe("The repositories that people may build, by name."),
   people: People.describe("Who may build and answer."),
+  groups: Groups.describe("Roles for Slack user groups and Discord roles."),
   agents: Agents,
-  inbox: section({
-    enabled: onOff.describe("Whether an agent may pause to ask for what it needs."),
-    stop_grace_seconds: numeric(readGrace).describe("How long a session that asked has to finish its turn."),
-    registry: text(1000).nullish().describe("The list of campaigns. Default: campaigns.jsonl under KAPSO_HOME."),
+  inbox: Inbox,
+  tools: Tools,
+  approvals: section({
+    mode: choice(["auto", "ask"]).describe("Whether a tool call that no rule covers runs or waits for a person."),
+    allow_self: onOff.describe("Lets people approve their own work, for a team of one."),
+    expire: readWith(readDuration).describe("How long a held call waits. Silence means no."),
+    rules: Policy.describe("What to allow, ask about or deny."),
   }),
-  tools: z.union([Tools, onOff.transform((on) => ({ notify_user: on, ask_user: on }))]),
-  approvals: section({ mode: onlyChoice("auto"), allow_self: onOff, expire: readWith(readDuration) }),
-  guests: onlyChoice("refuse"),
-  limits: section({ daily_cost_usd: numeric(orNone(readMoney)).describe("US dollars a day, or none.") }),
+  guests: choice(["refuse", "ask"]).describe("ask: a stranger's build waits for approval."),
+  limits: section({
+    daily_cost_usd: numeric(orNone(readMoney)).describe("US dollars a day, or none."),
+    reserve_usd: numeric(readMoney).describe("The least that an experiment reserves against a cap."),
+  }),
   sandbox: choice(["auto", "bubblewrap", "none"], { bwrap: "bubblewrap" }),
   concurrency: section({ sessions: slots, evaluations: slots }).describe("Jobs that one worker runs at once."),
 }).transform((config, context) => {
@@ -44,17 +45,3 @@ export const ConfigFile = section({
   }
   return config;
 });
-
-/** A setting whose other choice, `ask`, this version cannot honour. */
-function onlyChoice(supported: string): z.ZodType<string> {
-  return readWith((written) => {
-    if (/^ask$/i.test(written.trim())) throw notSupported("ask", `\`${supported}\``);
-    return readChoice(written, [supported]);
-  }).meta({ examples: [supported] });
-}
-
-function readGrace(written: string): number {
-  const seconds = /[a-z]$/i.test(written.trim()) ? readDuration(written) / 1000 : readNumber(written);
-  if (seconds >= 0 && seconds <= 86_400) return seconds;
-  throw new InputError(`${quote(written)} is out of range. Write a number of seconds from 0 to 86400.`);
-}

@@ -1,6 +1,7 @@
 # What Kapso does where the operator's config is silent. docs/config.md explains each key.
 projects: {}
 people: []
+groups: []
 agents:
   implement: { kind: claude-code }
   ideate: true
@@ -8,6 +9,11 @@ agents:
 inbox:
   enabled: true
   stop_grace_seconds: 120
+  remind: [1h, 1d]
+  escalate: 2d
+  quiet_hours: none
+  enter_value: true
+  max_file_mb: 100
 tools:
   notify_user: true
   ask_user: true
@@ -15,9 +21,11 @@ approvals:
   mode: auto
   allow_self: false
   expire: 15m
+  rules: []
 guests: refuse
 limits:
   daily_cost_usd: none
+  reserve_usd: 2
 sandbox: auto
 concurrency:
   sessions: 4

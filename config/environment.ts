@@ -76,3 +76,8 @@ function checkUrl(name: string, url: string | null, schemes: string[]): string |
   if (url === null || (URL.canParse(url) && schemes.some((scheme) => url.startsWith(`${scheme}://`)))) return url;
   throw new InputError(`${name}: this is not a valid URL. Write one that starts with ${schemes.join(":// or ")}://.`);
 }
+
+/** Which Redis a home uses, less any password. */
+export function redisName({ redisUrl }: Environment): string {
+  return redisUrl === null ? "its own Redis" : redisUrl.replace(/\/\/.*@/, "//");
+}

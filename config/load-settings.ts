@@ -22,9 +22,11 @@ export function loadSettings({ home, configFile }: Pick<Environment, "home" | "c
   const folder = dirname(configFile);
   const locate = (path: string): string => hostPath(path, folder);
   const { implement, ideate, judge } = config.agents;
+  const { mode, allow_self, expire, rules } = config.approvals;
   return {
     projects: Object.entries(config.projects).map(([name, entry]) => toProject(name, entry, config.people, locate)),
     people: config.people,
+    groups: config.groups,
     agents: {
       implement: locateCommand(implement, folder),
       ideate: typeof ideate === "boolean" ? ideate : locateCommand(ideate, folder),
@@ -34,9 +36,16 @@ export function loadSettings({ home, configFile }: Pick<Environment, "home" | "c
       enabled: config.inbox.enabled,
       stopGraceSeconds: config.inbox.stop_grace_seconds,
       registry: config.inbox.registry ? locate(config.inbox.registry) : join(home, "campaigns.jsonl"),
+      remindAfterMs: config.inbox.remind.toSorted((a, b) => a - b),
+      escalateAfterMs: config.inbox.escalate,
+      quietHours: config.inbox.quiet_hours,
+      enterValue: config.inbox.enter_value,
+      maxFileBytes: config.inbox.max_file_mb * 1024 * 1024,
     },
-    tools: { notifyUser: config.tools.notify_user, askUser: config.tools.ask_user },
-    limits: { dailyCostUsd: config.limits.daily_cost_usd },
+    tools: { notifyUser: config.tools.notifyUser ?? true, askUser: config.tools.askUser ?? true },
+    approvals: { mode, allowSelf: allow_self, expireMs: expire, rules },
+    guests: config.guests,
+    limits: { dailyCostUsd: config.limits.daily_cost_usd, reserveUsd: config.limits.reserve_usd },
     sandbox: config.sandbox,
     concurrency: config.concurrency,
   };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { PolicyRule } from "./sections/policy.ts";
 
 export const agentKinds = ["claude-code", "codex", "acp", "command"] as const;
 export type AgentKind = (typeof agentKinds)[number];
@@ -13,8 +14,27 @@ export const AgentSettings = z.object({
   command: z.array(z.string()).nullable(),
   /** Names of the hub's own variables to pass on. */
   env: z.array(z.string()),
+  /** US dollars for a million tokens, for a program that reports tokens and no cost. */
+  price: z.object({ input: z.number(), cachedInput: z.number(), output: z.number() }).optional(),
 });
 export type AgentSettings = z.infer<typeof AgentSettings>;
+
+/** In minutes after midnight. */
+export const QuietHours = z.object({ from: z.number(), to: z.number(), zone: z.string() });
+export type QuietHours = z.infer<typeof QuietHours>;
+
+export interface ToolSwitches {
+  notifyUser: boolean;
+  askUser: boolean;
+}
+
+/** Variables and read-only paths that a campaign gets once a person approves. */
+export interface AccessSet {
+  name: string;
+  description: string | null;
+  envFile: string | null;
+  mounts: string[];
+}
 
 export interface Project {
   name: string;
@@ -28,6 +48,9 @@ export interface Project {
   gpu: boolean;
   /** Names from `people`. Null lets every member in. */
   members: string[] | null;
+  tools: Partial<ToolSwitches>;
+  access: AccessSet[];
+  dailyCostUsd: number | null;
 }
 
 export interface Person {
@@ -35,17 +58,34 @@ export interface Person {
   role: "admin" | "member" | "viewer";
   slack: string | null;
   discord: string | null;
+  dailyCostUsd: number | null;
 }
+
+/** Gives a role to everyone in a Slack user group or with a Discord role. */
+export type Group = Pick<Person, "role" | "slack" | "discord">;
 
 /** The operator's config over the packaged defaults. Every path in it is absolute. */
 export interface Settings {
   projects: Project[];
   people: Person[];
+  groups: Group[];
   /** For `ideate` and `judge`, true means the implementer's agent and false skips the step. */
   agents: { implement: AgentSettings; ideate: AgentSettings | boolean; judge: AgentSettings | boolean };
-  inbox: { enabled: boolean; stopGraceSeconds: number; registry: string };
-  tools: { notifyUser: boolean; askUser: boolean };
-  limits: { dailyCostUsd: number | null };
+  inbox: {
+    enabled: boolean;
+    stopGraceSeconds: number;
+    registry: string;
+    remindAfterMs: number[];
+    escalateAfterMs: number | null;
+    quietHours: QuietHours | null;
+    enterValue: boolean;
+    maxFileBytes: number;
+  };
+  tools: ToolSwitches;
+  approvals: { mode: "auto" | "ask"; allowSelf: boolean; expireMs: number; rules: PolicyRule[] };
+  guests: "refuse" | "ask";
+  /** An experiment reserves at least `reserveUsd` against the daily caps before it starts. */
+  limits: { dailyCostUsd: number | null; reserveUsd: number };
   sandbox: "auto" | "bubblewrap" | "none";
   /** How many jobs of each queue one worker runs at once. */
   concurrency: { sessions: number; evaluations: number };

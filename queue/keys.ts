@@ -9,11 +9,16 @@ export const keys = {
   /** The first outcome, with an expiry. */
   delivery: (id: string): string => `kapso:delivery:${id}`,
   once: (key: string): string => `kapso:once:${key}`,
-  /** A sorted set of campaign ids, by time. */
+  /** A sorted set of campaign ids by time, or of the deck's entries by place. */
   index: (index: Index): string => `kapso:index:${index}`,
   /** A sorted set of jobs, by when to make sure that BullMQ has them. */
   owed: (queue: QueueName): string => `kapso:owed:${queue}`,
+  /** Hashes of dollars by account, and a count of the changes to them. */
+  reserved: "kapso:reserved",
+  ledgerVersion: "kapso:ledger-version",
   spend: (day: string): string => `kapso:spend:${day}`,
+  readMarks: (person: string): string => `kapso:read:${person}`,
+  values: "kapso:values",
   counts: "kapso:counts",
   markers: "kapso:markers",
   bullmq: "kapso:jobs",

@@ -8,6 +8,8 @@ export interface News extends Pick<Log, "listen" | "remark"> {
   close(): void;
 }
 
+const everyCampaign = "*";
+
 export async function openNews(redis: Redis): Promise<News> {
   const listeners = new EventEmitter().setMaxListeners(0);
   const subscriber = redis.duplicate({ autoResubscribe: false });
@@ -15,8 +17,8 @@ export async function openNews(redis: Redis): Promise<News> {
   subscriber.on("error", () => {});
   subscriber.on("message", (_channel, message: string) => {
     const space = message.indexOf(" ");
-    if (space < 0) listeners.emit(message, null);
-    else listeners.emit(message.slice(0, space), message.slice(space + 1));
+    if (space >= 0) listeners.emit(message.slice(0, space), message.slice(space + 1));
+    else for (const name of [message, everyCampaign]) listeners.emit(name, null);
   });
   await subscriber.subscribe(keys.news);
 
@@ -28,8 +30,8 @@ export async function openNews(redis: Redis): Promise<News> {
 
   return {
     listen(campaign, listener) {
-      listeners.on(campaign, listener);
-      return () => listeners.off(campaign, listener);
+      listeners.on(campaign ?? everyCampaign, listener);
+      return () => listeners.off(campaign ?? everyCampaign, listener);
     },
     remark(campaign, remark) {
       if (redis.status === "ready") redis.publish(keys.news, `${campaign} ${remark}`).catch(() => {});

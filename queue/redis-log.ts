@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import { z } from "zod";
 import { packageFile } from "../config/package-files.ts";
 import { readEntry } from "../src/campaign/events.ts";
-import type { Index, Log, Write } from "../src/service/ports.ts";
+import type { Log, Write } from "../src/service/ports.ts";
 import { keys } from "./keys.ts";
 import type { News } from "./news.ts";
 import { debtOf, type OwedJobs } from "./owed-jobs.ts";
@@ -15,10 +15,12 @@ type Scripted = Redis & { kapsoWrite(...args: (string | number)[]): Promise<unkn
 
 const Result = z.union([z.tuple([z.enum(["written", "conflict"])]), z.tuple([z.literal("repeated"), z.string()])]);
 
+const Dollars = z.record(z.string(), z.coerce.number());
+
 const spendKeptSeconds = 40 * 24 * 3600;
 
 export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
-  redis.defineCommand("kapsoWrite", { numberOfKeys: 2, lua: readFileSync(packageFile("queue", "write.lua"), "utf8") });
+  redis.defineCommand("kapsoWrite", { numberOfKeys: 3, lua: readFileSync(packageFile("queue", "write.lua"), "utf8") });
 
   return {
     read: async (campaign, after) => (await redis.lrange(keys.log(campaign), after, -1)).map(readEntry),
@@ -26,8 +28,19 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
 
     async write(write) {
       const { campaign, expected, delivery } = write;
-      const given = [expected, delivery.outcome, delivery.keepMs, JSON.stringify(stepsOf(write))];
-      const answer = await (redis as Scripted).kapsoWrite(keys.log(campaign), keys.delivery(delivery.id), ...given);
+      const given = [
+        expected,
+        delivery.outcome,
+        delivery.keepMs,
+        JSON.stringify(stepsOf(write)),
+        write.expectedLedger ?? "",
+      ];
+      const answer = await (redis as Scripted).kapsoWrite(
+        keys.log(campaign),
+        keys.delivery(delivery.id),
+        keys.ledgerVersion,
+        ...given,
+      );
       const result = Result.parse(answer);
       if (result[0] === "conflict") return "conflict";
       // After a reconnect, ioredis sends again what Redis had not answered.
@@ -45,24 +58,45 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
     count: (name) => redis.hincrby(keys.counts, name, 1),
     list: (index, offset, limit) => redis.zrevrange(keys.index(index), offset, offset + limit - 1),
     markerAt: (message) => redis.hget(keys.markers, message),
-    spentOn: async (day) => Number(await redis.get(keys.spend(day))),
+    size: (index) => redis.zcard(keys.index(index)),
+    deck: () => redis.zrange(keys.index("deck"), "0", "-1"),
+    readMarks: (person) => redis.smembers(keys.readMarks(person)),
+    async mark(person, items, read) {
+      if (items.length > 0) await redis[read ? "sadd" : "srem"](keys.readMarks(person), items);
+    },
+    async ledger(day) {
+      // The version is read first, so it is never newer than the sums.
+      const reads = [redis.get(keys.ledgerVersion), redis.hgetall(keys.spend(day)), redis.hgetall(keys.reserved)];
+      const [version, spent, reserved] = await Promise.all(reads);
+      return { version: Number(version), spent: Dollars.parse(spent), reserved: Dollars.parse(reserved) };
+    },
+    recall: (name) => redis.hget(keys.values, name),
+    async remember(name, value) {
+      await redis.hset(keys.values, name, value);
+    },
     once: async (key, forMs) => (await redis.set(keys.once(key), "", "PX", forMs, "NX")) === "OK",
   };
 }
 
-function stepsOf({ campaign, entries, indexes, markers, spend, owed, snapshot }: Write): Step[] {
+function stepsOf({ campaign, entries, places, markers, money, owed, snapshot }: Write): Step[] {
   if (entries.length === 0) return [];
   const steps: Step[] = entries.map((entry) => ["list", "RPUSH", keys.log(campaign), JSON.stringify(entry)]);
-  for (const [index, time] of Object.entries(indexes)) {
-    const key = keys.index(index as Index);
-    steps.push(time === null ? ["zset", "ZREM", key, campaign] : ["zset", "ZADD", key, String(time), campaign]);
+  for (const { index, member, place } of places) {
+    const key = keys.index(index);
+    steps.push(place === null ? ["zset", "ZREM", key, member] : ["zset", "ZADD", key, String(place), member]);
   }
   for (const [message, marker] of Object.entries(markers)) steps.push(["hash", "HSET", keys.markers, message, marker]);
   for (const job of owed.cleared) steps.push(["zset", "ZREM", keys.owed(job.queue), debtOf(job)]);
   for (const job of owed.added) steps.push(["zset", "ZADD", keys.owed(job.queue), String(job.at ?? 0), debtOf(job)]);
-  if (spend) {
-    steps.push(["string", "INCRBYFLOAT", keys.spend(spend.day), spend.usd.toFixed(9)]);
-    steps.push(["string", "EXPIRE", keys.spend(spend.day), String(spendKeptSeconds)]);
+  if (money) {
+    for (const account of money.accounts) {
+      steps.push(["hash", "HINCRBYFLOAT", keys.spend(money.day), account, money.spent.toFixed(9)]);
+      steps.push(["hash", "HINCRBYFLOAT", keys.reserved, account, money.reserved.toFixed(9)]);
+    }
+    steps.push(
+      ["hash", "EXPIRE", keys.spend(money.day), String(spendKeptSeconds)],
+      ["string", "INCR", keys.ledgerVersion],
+    );
   }
   if (snapshot) steps.push(["string", "SET", keys.snapshot(campaign), snapshot]);
   return [...steps, ["any", "PUBLISH", keys.news, campaign]];

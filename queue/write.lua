@@ -1,11 +1,13 @@
 -- Applies one decision, or none of it. It knows no rules: see src/service/write.ts for what it is given.
 -- ARGV[1] is the version that the decision was made on, ARGV[2] and ARGV[3] the delivery's outcome and how long to
--- keep it, ARGV[4] a JSON list of commands, each as { type, name, key, arguments... }.
-local log, delivery = KEYS[1], KEYS[2]
+-- keep it, ARGV[4] a JSON list of commands, each as { type, name, key, arguments... }, and ARGV[5] the ledger's
+-- version if the decision went by it.
+local log, delivery, ledger = KEYS[1], KEYS[2], KEYS[3]
 
 local first = redis.call("GET", delivery)
 if first then return { "repeated", first } end
 if redis.call("LLEN", log) ~= tonumber(ARGV[1]) then return { "conflict" } end
+if ARGV[5] ~= "" and (redis.call("GET", ledger) or "0") ~= ARGV[5] then return { "conflict" } end
 
 -- Redis does not roll back, so whatever could fail half way is checked before the first write.
 local commands = cjson.decode(ARGV[4])

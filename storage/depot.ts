@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Launch } from "../src/campaign/launch.ts";
+import type { Settings } from "../config/settings.ts";
+import { granted } from "../src/approvals/access.ts";
+import type { Campaign } from "../src/campaign/campaign.ts";
 import { FaultError } from "../src/campaign/runs.ts";
 import { recordFile } from "../src/record/places.ts";
 import type { Depot } from "../src/service/ports.ts";
@@ -8,19 +10,21 @@ import { copyDatasets } from "./datasets.ts";
 import { readEnvFile } from "./env-files.ts";
 
 /** The depot for a worker on the hub's own machine. */
-export function localDepot(launchOf: (campaign: string) => Promise<Launch>): Depot {
+export function localDepot(campaignOf: (campaign: string) => Promise<Campaign>, settings: () => Settings): Depot {
   return {
     async remote(campaign) {
-      const { folder } = await launchOf(campaign);
+      const { folder } = await campaignOf(campaign);
       if (existsSync(join(folder, ".git"))) return folder;
       throw new FaultError({ kind: "other", cause: `The campaign's folder ${folder} is gone.`, fix: "Put it back." });
     },
 
-    async env(campaign) {
-      const { folder, envFile } = await launchOf(campaign);
-      return { ...(envFile ? await readEnvFile(envFile) : {}), ...(await readEnvFile(recordFile(folder, "env"))) };
+    async env(id) {
+      const campaign = await campaignOf(id);
+      const grants = granted(settings(), campaign).map(({ envFile }) => envFile);
+      const files = [campaign.envFile, ...grants, recordFile(campaign.folder, "env")].filter((file) => file !== null);
+      return Object.assign({}, ...(await Promise.all(files.map(readEnvFile))));
     },
 
-    copyDatasets: async (campaign, clone) => copyDatasets((await launchOf(campaign)).folder, clone),
+    copyDatasets: async (campaign, clone) => copyDatasets((await campaignOf(campaign)).folder, clone),
   };
 }

@@ -5,7 +5,8 @@ import { errorCode } from "../config/files/unreadable.ts";
 import { InputError } from "../config/input-error.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Folders } from "../src/service/ports.ts";
-import { readEnvFile } from "./env-files.ts";
+import { addDataset } from "./add-dataset.ts";
+import { readEnvFile, setEnvValue } from "./env-files.ts";
 import { diff } from "./git/branches.ts";
 import { seedFolder } from "./git/seed.ts";
 import { isRemote, listSourceFiles, readSourceFile } from "./git/source.ts";
@@ -18,6 +19,12 @@ export function openFolders(home: string, settings: () => Settings): Folders {
     listFiles: (source) => listSourceFiles(source, cacheDir),
     record: writeRecord,
     diff: ({ folder }, from, to) => diff(folder, from, to),
+
+    addDataset: ({ folder }, upload) => addDataset(folder, upload),
+
+    async setVariable(envFile, name, value, options) {
+      if (!options?.onlyIfSet || name in (await readEnvFile(envFile))) await setEnvValue(envFile, name, value);
+    },
 
     async findEnvFile({ repo }, named) {
       if (named?.mustExist && !existsSync(named.path)) {

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+import { capsOn, fundsFor } from "../src/approvals/caps.ts";
 import { type Campaign, taskOf } from "../src/campaign/campaign.ts";
 import { isLive, type RunId } from "../src/campaign/claims.ts";
 import type { Job } from "../src/campaign/owed-jobs.ts";
@@ -12,16 +14,24 @@ export interface Claim {
   ended: AbortSignal;
   /** Hears the campaign now and after each change, for as long as the claim is held. */
   onChange(listener: (campaign: Campaign) => void): void;
+  /** Waits until `find` gives something. Null when the run ends or the signal fires first. */
+  until<T>(find: (campaign: Campaign) => T | null | undefined, signal?: AbortSignal): Promise<T | null>;
 }
 
 /** Does the work if the job is still owed. It is not when it was delivered twice, or stopped meanwhile. */
 export async function withClaim(
   job: Job,
-  { campaigns, log }: Workbench,
+  { campaigns, log, settings }: Workbench,
   leaving: AbortSignal,
   work: (claim: Claim) => Promise<void>,
 ): Promise<void> {
-  const sent = await campaigns.send(job.campaign, { type: "Claim", job: job.id });
+  const claim = { type: "Claim", job: job.id } as const;
+  const payer = await campaigns.get(job.campaign);
+  const isCapped = job.queue === "sessions" && capsOn(settings(), payer).length > 0;
+  const sent = await campaigns.send(
+    job.campaign,
+    isCapped ? (ledger) => ({ ...claim, funds: fundsFor(settings(), payer, ledger) }) : claim,
+  );
   if ("refusal" in sent) return;
   const [task] = sent.entries.flatMap(({ event }) => (event.type === "RunClaimed" ? [event.task] : []));
   if (task === undefined) return;
@@ -29,7 +39,7 @@ export async function withClaim(
   const { campaign } = sent;
   const run = { task, epoch: taskOf(campaign, task).epoch };
   const [ended, released] = [new AbortController(), new AbortController()];
-  const listeners: ((campaign: Campaign) => void)[] = [];
+  const listeners = new Set<(campaign: Campaign) => void>();
   let latest = campaign;
 
   async function watch(): Promise<void> {
@@ -49,8 +59,27 @@ export async function withClaim(
     ended.abort();
   });
   const onChange: Claim["onChange"] = (listener) => {
-    listeners.push(listener);
+    listeners.add(listener);
     listener(latest);
   };
-  await work({ run, campaign, ended: ended.signal, onChange }).finally(() => released.abort());
+  const until: Claim["until"] = (find, signal) =>
+    new Promise((resolve) => {
+      const done = new AbortController();
+      const settle = (found: ReturnType<typeof find>): void => {
+        listeners.delete(look);
+        done.abort();
+        resolve(found ?? null);
+      };
+      const look = (now: Campaign): void => {
+        const found = find(now);
+        if (found != null) settle(found);
+      };
+      for (const each of [ended.signal, released.signal, signal]) {
+        if (each?.aborted) return settle(null);
+        each?.addEventListener("abort", () => settle(null), { signal: done.signal });
+      }
+      onChange(look);
+    });
+  setMaxListeners(0, ended.signal, released.signal);
+  await work({ run, campaign, ended: ended.signal, onChange, until }).finally(() => released.abort());
 }

@@ -1,3 +1,4 @@
+import { granted } from "../src/approvals/access.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { mask, secretValues } from "../src/secrets/mask.ts";
 import { clipStart, oneLine } from "../src/text/clip.ts";
@@ -9,11 +10,14 @@ import type { Workbench } from "./workbench.ts";
 export interface Site {
   workspace: Workspace;
   cell: Cell;
+  /** The same, cut off from the network. */
+  offline: Cell;
   fileEnv: Record<string, string>;
   /** Values to keep out of everything that leaves the run. */
   secrets: string[];
   /** Shows watchers a line, masked, and at most a few times a second. */
   remark(line: string): void;
+  lastRemark(): string;
 }
 
 const remarkEveryMs = 200;
@@ -24,26 +28,31 @@ export async function openSite(bench: Workbench, campaign: Campaign, wanted: Omi
   const project = bench.settings().projects.find(({ name }) => name === campaign.project);
   const workspace = await bench.workspaces.open({ campaign: campaign.id, ...wanted });
   const secrets = secretValues(fileEnv);
-  let remarkedAt = 0;
+  let [remarkedAt, last] = [0, ""];
+  const lastRemark = (): string => oneLine(mask(last, secrets), 200);
 
   function remark(line: string): void {
-    if (!line.trim() || Date.now() - remarkedAt < remarkEveryMs) return;
+    if (wanted.hidden || !line.trim()) return;
+    last = line;
+    if (Date.now() - remarkedAt < remarkEveryMs) return;
     remarkedAt = Date.now();
-    bench.campaigns.remark(campaign.id, oneLine(mask(line, secrets), 200));
+    bench.campaigns.remark(campaign.id, lastRemark());
   }
 
   try {
-    const cell = bench.sandbox.cell({
+    const grants = granted(bench.settings(), campaign).flatMap(({ mounts }) => mounts);
+    const walls = {
       cwd: workspace.clone,
       home: workspace.home,
-      writable: [...workspace.writable, ...(project?.caches ?? [])],
-      readable: project?.mounts ?? [],
+      // Through a cache, the hold-out could be left where an agent would find it.
+      writable: [...workspace.writable, ...(wanted.hidden ? [] : (project?.caches ?? []))],
+      readable: [...(project?.mounts ?? []), ...grants],
       hidden: [campaign.folder, ...(campaign.envFile ? [campaign.envFile] : [])],
       gpu: project?.gpu ?? false,
-      network: true,
       env: fileEnv,
-    });
-    return { workspace, cell, fileEnv, secrets, remark };
+    };
+    const cellWith = (network: boolean): Cell => bench.sandbox.cell({ ...walls, network });
+    return { workspace, cell: cellWith(true), offline: cellWith(false), fileEnv, secrets, remark, lastRemark };
   } catch (error) {
     await workspace.remove();
     throw error;

@@ -3,6 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Campaigns } from "../src/service/campaigns.ts";
 import type { Depot } from "../src/service/ports.ts";
 import type { Workspaces } from "./clones/workspace.ts";
+import type { Floor } from "./floor.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { ToolServer } from "./tools/tool-server.ts";
 
@@ -13,6 +14,7 @@ export interface Workbench {
   workspaces: Workspaces;
   sandbox: Sandbox;
   tools: ToolServer;
+  floor: Floor;
   /** The config as it is now. */
   settings(): Settings;
   /** The worker's own variables. */

@@ -20,9 +20,19 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
   if (rest.length > 0 && flags.objective) {
     throw new InputError("The objective is given twice, as words and with --objective. Keep one, in quotes.");
   }
-  const { draft, agent, base } = readBuildFlags(rest.length > 0 ? { ...flags, objective: rest.join(" ") } : flags);
+  const { draft, agent, base, tools } = readBuildFlags(
+    rest.length > 0 ? { ...flags, objective: rest.join(" ") } : flags,
+  );
   const path = (name: string): string | null => (typeof flags[name] === "string" ? resolve(flags[name]) : null);
-  const order = { what: whatToBuild(word, env), draft, agent, base, output: path("output"), envFile: path("env-file") };
+  const order = {
+    what: whatToBuild(word, env),
+    draft,
+    agent,
+    base,
+    tools,
+    output: path("output"),
+    envFile: path("env-file"),
+  };
   return (link) => link.call("build", order);
 }
 

@@ -1,35 +1,65 @@
-import { InputError, quote } from "../../config/input-error.ts";
-import { readReplyWords } from "../../src/words/reply-words.ts";
+import { InputError } from "../../config/input-error.ts";
+import { type InboxWords, readInboxWords } from "../../src/words/inbox-words.ts";
+import type { Ref } from "../link/calls.ts";
 import { HubRefusal } from "../link/connection.ts";
 import { withHub } from "../link/link.ts";
-import { findRef, isCampaignFolder, orFromFolder } from "../link/refs.ts";
+import { findRef, fromHubOrFolder, isCampaignFolder } from "../link/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
 import { drive, report } from "../terminal/follow.ts";
-import type { Run } from "../terminal/invocation.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
 import { inboxText } from "../terminal/summary.ts";
 
-export const run: Run = (invocation) => (invocation.words[0] === "reply" ? reply(invocation) : list(invocation));
+type Asked<Verb> = Extract<InboxWords, { verb: Verb }>;
 
-const list: Run = async ({ words: [word = null, extra], flags, env, say, result }) => {
-  if (extra)
-    throw new InputError(`${quote(extra)} is one word too many. To answer, write: kapso inbox reply [ID] NOTE`);
-  const campaign = await findRef(word);
-  const asked = withHub(env, "terminal", (link) => link.call("inbox", { campaign, all: flags.all === true }));
-  const items = await orFromFolder(campaign, env, asked, ({ status }) => status.requests);
-  if (!flags.json) say(inboxText(items, kapsoLine(env)));
+export const run: Run = async (invocation) => {
+  const asked = readInboxWords(invocation.words, invocation.flags, isCampaignFolder);
+  const campaign = await findRef(asked.campaign);
+  if (asked.verb === "list") return list(invocation, campaign);
+  return (asked.verb === "reply" ? reply(invocation, campaign, asked) : act(invocation, campaign, asked)).catch(
+    offerFlag,
+  );
+};
+
+async function list({ flags, env, say, result }: Invocation, campaign: Ref | null): Promise<0> {
+  const { items, places } = await fromHubOrFolder(
+    campaign,
+    env,
+    (link) => link.call("inbox", { campaign, all: flags.all === true }),
+    ({ status }) => ({ items: status.requests, places: [status] }),
+  );
+  if (!flags.json) say(inboxText(items, places, kapsoLine(env)));
   result({ items });
   return 0;
-};
+}
 
-const reply: Run = async (invocation) => {
-  const { words, flags, env } = invocation;
-  const { campaign: word, item, note } = readReplyWords(words.slice(1), isCampaignFolder);
-  const given = { campaign: await findRef(word), item, note, allowSecret: flags.yes === true };
-  const answered = withHub(env, "terminal", (link) => drive(invocation, link, () => link.call("answer", given)));
-  return report(invocation, await answered.catch(offerYes));
-};
+async function reply(
+  invocation: Invocation,
+  campaign: Ref | null,
+  { item, note, allowSecret }: Asked<"reply">,
+): Promise<0 | 1> {
+  const given = { campaign, item, note, allowSecret };
+  const standing = await withHub(invocation.env, "terminal", (link) =>
+    drive(invocation, link, () => link.call("answer", given)),
+  );
+  return report(invocation, standing);
+}
 
-function offerYes(error: unknown): never {
-  const isSecret = error instanceof HubRefusal && error.code === "looks_like_secret";
-  throw isSecret ? new InputError(`${error.message} If it is no secret, add --yes.`) : error;
+/** An act that sets a stopped campaign going is followed to the next stop, as a reply is. */
+function act(invocation: Invocation, campaign: Ref | null, { items, act }: Asked<"act">): Promise<0 | 1> {
+  return withHub(invocation.env, "terminal", async (link) => {
+    const acted = await link.call("act", { campaign, items, act });
+    if (acted.setGoing) return report(invocation, await drive(invocation, link, async () => acted));
+    invocation.say(acted.said ?? "");
+    invocation.result({ items: acted.items });
+    return 0;
+  });
+}
+
+function offerFlag(error: unknown): never {
+  const hints: Record<string, string> = {
+    needs_confirmation: "To go ahead, add --yes.",
+    needs_reason: 'Add --reason "…".',
+  };
+  const hint = error instanceof HubRefusal && hints[error.code];
+  throw hint ? new InputError(`${error.message} ${hint}`) : error;
 }

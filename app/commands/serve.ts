@@ -3,13 +3,14 @@ import type { Bot } from "../../bots/conversation/chat.ts";
 import { checkBots, readEnvironment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
-import { alignRows } from "../../src/record/rows.ts";
+import { alignRows, type Row } from "../../src/record/rows.ts";
 import { openWeb } from "../../web/server.ts";
 import { makeBots, startBot } from "../hub/bots.ts";
 import { openDoor } from "../hub/door.ts";
 import { type Hub, openHub } from "../hub/open-hub.ts";
 import { takeHome } from "../hub/take-home.ts";
 import type { Connection } from "../link/connection.ts";
+import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
 export const run: Run = async (invocation) => {
@@ -19,7 +20,7 @@ export const run: Run = async (invocation) => {
   loadSettings(environment);
 
   const log = pino({ base: null }, destination({ fd: 2, sync: true }));
-  const { bots, slackEvents } = await makeBots(environment, log);
+  const { bots, slackEvents, inviteLink } = await makeBots(environment, log);
   const chats = bots.map(({ chat }) => chat.service);
   const options = { environment, env, log, chats, worker: !flags["no-worker"] };
   await takeHome(environment.home, askToHandOver);
@@ -30,20 +31,21 @@ export const run: Run = async (invocation) => {
       (problem) => problem !== null,
     );
   const web = await openWeb({ ...environment, problems, slackEvents });
-  const interrupted = new Promise<"interrupted">((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve("interrupted"));
-  });
+  const interrupted = new Promise<"interrupted">((resolve) => onInterruption(() => resolve("interrupted")));
 
   const opened = await openHub(options);
   const door = await openDoor(opened, options, null);
   hub = opened;
+  const stopping = new AbortController();
   try {
-    const connected = Promise.all(bots.map((bot) => startBot(bot, opened, log)));
-    if ((await Promise.race([connected, interrupted])) !== "interrupted") announce(invocation, web.url, opened, bots);
+    const connected = Promise.all(bots.map((bot) => startBot(bot, opened, log, stopping.signal)));
+    if ((await Promise.race([connected, interrupted])) !== "interrupted")
+      announce(invocation, web.url, opened, bots, inviteLink());
     await interrupted;
-    log.info("Saving the live runs before exit");
+    if (!flags.json) invocation.say("Saving the live runs.");
     return 0;
   } finally {
+    stopping.abort();
     door.shut();
     await Promise.all([web.close(), ...bots.map((bot) => bot.stop())]);
     await opened.close();
@@ -61,7 +63,13 @@ async function askToHandOver(other: Connection): Promise<"wait"> {
   return "wait";
 }
 
-function announce({ say, result }: Invocation, url: string, { sandbox, context }: Hub, bots: Bot[]): void {
+function announce(
+  { say, result }: Invocation,
+  url: string,
+  { sandbox, context }: Hub,
+  bots: Bot[],
+  invite: string | null,
+): void {
   const projects = context.settings().projects.map(({ name }) => name);
   const chats = bots.map(({ chat }) => chat.service);
   say(`Kapso is ready at ${url}`);
@@ -69,6 +77,7 @@ function announce({ say, result }: Invocation, url: string, { sandbox, context }
     alignRows(
       [
         ["Bots", chats.join(", ") || "none. docs/slack.md shows how to add one"],
+        ...(invite ? [["Invite", invite] as Row] : []),
         ["Projects", projects.join(", ") || "none. Add one under `projects` in the config"],
         ["Sandbox", sandbox.reason === null ? sandbox.kind : `runs are not confined: ${sandbox.reason}`],
       ],

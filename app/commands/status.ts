@@ -3,7 +3,7 @@ import type { StatusJson } from "../../src/record/shapes.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { formatScore } from "../../src/words/format.ts";
 import { withHub } from "../link/link.ts";
-import { findRef, orFromFolder } from "../link/refs.ts";
+import { findRef, fromHubOrFolder } from "../link/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
 import type { Run } from "../terminal/invocation.ts";
 import { summary } from "../terminal/summary.ts";
@@ -16,8 +16,12 @@ export const run: Run = async ({ words: [word = null], flags, env, say, result }
     result({ campaigns });
     return 0;
   }
-  const asked = withHub(env, "terminal", (link) => link.call("status", { campaign }));
-  const standing = await orFromFolder(campaign, env, asked, (recorded) => recorded);
+  const standing = await fromHubOrFolder(
+    campaign,
+    env,
+    (link) => link.call("status", { campaign }),
+    (recorded) => recorded,
+  );
   if (!flags.json) say(summary(standing, kapsoLine(env)));
   result(standing.status);
   return 0;

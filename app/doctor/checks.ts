@@ -41,6 +41,7 @@ export async function runChecks(environment: Environment, env: NodeJS.ProcessEnv
     check("git", () => checkGit(env)),
     check("redis", () => checkRedis(environment, env)),
     ...(environment.slack ? [check("slack", () => checkSlack(environment))] : []),
+    ...(environment.discord ? [check("discord", () => checkDiscord(environment))] : []),
     ...(settings ? configuredChecks(settings, environment, env) : []),
   ];
   return [config, ...(await Promise.all(rest))];
@@ -105,6 +106,13 @@ async function checkSlack(environment: Environment): Promise<Finding> {
   checkBots(environment);
   const slack = await import("../../bots/slack/bot.ts");
   const checked = await slack.checkSlack({ botToken: "", ...environment.slack, log: silent });
+  if ("problem" in checked) throw new Error(checked.problem);
+  return checked.found;
+}
+
+async function checkDiscord({ discord }: Environment): Promise<Finding> {
+  const bot = await import("../../bots/discord/bot.ts");
+  const checked = await bot.checkDiscord({ token: "", ...discord, log: silent });
   if ("problem" in checked) throw new Error(checked.problem);
   return checked.found;
 }

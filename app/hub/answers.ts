@@ -1,11 +1,17 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type Campaign, experimentOf, itemOf } from "../../src/campaign/campaign.ts";
 import { listedItems } from "../../src/inbox/waiting.ts";
 import type { Caller } from "../../src/people/rights.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { narrate } from "../../src/record/narrate.ts";
+import { envFileOf } from "../../src/record/places.ts";
 import { describeAnswer, describeResume } from "../../src/record/resume-words.ts";
+import type { ItemJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { statusJson } from "../../src/record/status.ts";
+import { traceJson } from "../../src/record/trace.ts";
+import { owedCallbacks } from "../../src/search/callback.ts";
+import { branchOf } from "../../src/search/experiment.ts";
+import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { Done } from "../../src/service/service.ts";
@@ -53,8 +59,7 @@ export function answersOf({
   }
 
   return {
-    build: async (order, { caller }) =>
-      begun({ campaign: await service.build(caller, { ...order, home: null }) }, null),
+    build: async (order, { caller }) => begun({ campaign: await service.build(caller, order) }, null),
 
     async resume({ campaign, ...wishes }, { caller }) {
       const done = await service.resume(caller, (await find(caller, campaign)).id, wishes);
@@ -66,28 +71,83 @@ export function answersOf({
       return begun(done, describeAnswer(done));
     },
 
+    async act({ campaign: ref, items, act }, { caller }) {
+      const acted = await actOnEach(service, caller, ref && (await find(caller, ref)).id, items, act);
+      const { campaign, entries } = acted;
+      const isFresh = act.act === "retry" && act.how === "fresh";
+      return {
+        ...(await begun(acted, acted.said)),
+        items: isFresh ? [] : items.map((item) => itemJson(campaign, itemOf(campaign, item))),
+        setGoing: isFresh || entries.some(({ event }) => event.type === "CampaignResumed"),
+      };
+    },
+
+    async say({ campaign, ...message }, { caller }) {
+      const done = await service.act(caller, (await find(caller, campaign)).id, {
+        type: "Say",
+        ...message,
+        item: null,
+        origin: null,
+      });
+      return begun(done, describeAnswer(done));
+    },
+
+    async callback({ campaign, task, result }, { caller }) {
+      await service.act(caller, campaign.id, { type: "ReturnCallback", task, result });
+      return {};
+    },
+
     halt: async ({ campaign, type }, { caller }) =>
       begun(await service.act(caller, await idOf(caller, campaign, "live"), { type }), null),
 
     status: async ({ campaign }, { caller }) => standing(await find(caller, campaign)),
+    solution: async ({ campaign }, { caller }) => solutionJson(await find(caller, campaign)),
+    trace: async ({ campaign }, { caller }) => traceJson(await find(caller, campaign)),
+    audit: ({ since }, { caller }) => service.audit(caller, since),
     list: async ({ index }, { caller }) => (await service.list(caller, index, mostListed)).map(statusJson),
 
     async inbox({ campaign: ref, all }, { caller }) {
-      const campaigns = ref
-        ? [await find(caller, ref)]
-        : await service.list(caller, all ? "all" : "waiting", mostListed);
-      return campaigns.flatMap((campaign) =>
-        (all ? campaign.items : listedItems(campaign)).map((item) => itemJson(campaign, item)),
-      );
+      const itemsOf = (campaign: Campaign): { campaign: Campaign; item: ItemJson }[] =>
+        (all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign)).map((item) => ({
+          campaign,
+          item: itemJson(campaign, item),
+        }));
+      const cards = ref
+        ? itemsOf(await find(caller, ref))
+        : all
+          ? (await service.list(caller, "all", mostListed)).flatMap(itemsOf)
+          : (await service.deck(caller, { offset: 0, limit: mostListed, everything: true })).cards;
+      const campaigns = [...new Map(cards.map(({ campaign }) => [campaign.id, campaign])).values()];
+      const places = campaigns.map((each) => ({ campaign: each.id, folder: each.folder, env_file: envFileOf(each) }));
+      return { items: cards.map(({ item }) => item), places };
     },
 
     async follow({ campaign: id, after, until }, { caller, gone, update }) {
       const found = await service.campaign(caller, id);
       for await (const { campaign, entries, remark } of context.campaigns.follow(found.id, after, gone)) {
-        update({ status: statusJson(campaign), lines: narrate(campaign, entries).map(({ line }) => line), remark });
+        update({
+          status: statusJson(campaign),
+          lines: narrate(campaign, entries).map(({ line }) => line),
+          remark,
+          callbacks: callbacksOf(campaign),
+        });
         if (campaign.stop || (until === "started" && campaign.seed)) return standing(campaign);
       }
       return standing(found);
     },
   };
+}
+
+function callbacksOf(campaign: Campaign): Update["callbacks"] {
+  return owedCallbacks(campaign).map(({ id, commit, experiment }) => {
+    const { number, measurement } = experimentOf(campaign, experiment ?? -1);
+    return {
+      task: id,
+      campaign: campaign.id,
+      experiment: number,
+      branch: branchOf(number),
+      commit,
+      score: measurement?.score ?? null,
+    };
+  });
 }

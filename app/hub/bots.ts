@@ -1,36 +1,49 @@
+import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { Bot } from "../../bots/conversation/chat.ts";
 import type { Desk } from "../../bots/conversation/desk.ts";
 import { listenerFor } from "../../bots/conversation/listener.ts";
 import { show } from "../../bots/conversation/show.ts";
 import type { Environment } from "../../config/environment.ts";
+import { unfinished } from "../../src/service/campaigns.ts";
 import type { RawHandler } from "../../web/server.ts";
 import type { Hub } from "./open-hub.ts";
 
 /** Campaigns whose cards one bot brings up to date at once. */
 const showsAtOnce = 8;
 
-/** A chat library is loaded only when its token is set. */
-export async function makeBots(
-  { slack }: Environment,
-  log: Logger,
-): Promise<{ bots: Bot[]; slackEvents: RawHandler | null }> {
-  const slackBot = slack && (await import("../../bots/slack/bot.ts")).slackBot({ ...slack, log });
-  return { bots: slackBot ? [slackBot] : [], slackEvents: slackBot?.handleRequest ?? null };
+export interface Bots {
+  bots: Bot[];
+  slackEvents: RawHandler | null;
+  /** Known once the Discord bot has connected. */
+  inviteLink(): string | null;
 }
 
-export async function startBot(bot: Bot, hub: Hub, log: Logger): Promise<void> {
-  const { campaigns, settings, log: store } = hub.context;
-  const { chat } = bot;
-  const desk: Desk = {
-    chat,
-    service: hub.service,
-    campaigns,
-    settings,
-    log,
-    markerAt: store.markerAt,
-    once: store.once,
+/** A change in someone's groups takes effect within this time. */
+const groupsKeptMs = 60_000;
+
+/** A chat library is loaded only when its token is set. */
+export async function makeBots({ slack, discord }: Environment, log: Logger): Promise<Bots> {
+  const slackBot = slack && (await import("../../bots/slack/bot.ts")).slackBot({ ...slack, log });
+  const discordBot = discord && (await import("../../bots/discord/bot.ts")).discordBot({ ...discord, log });
+  return {
+    bots: [slackBot, discordBot].filter((bot) => bot !== null),
+    slackEvents: slackBot?.handleRequest ?? null,
+    inviteLink: () => discordBot?.inviteLink() ?? null,
   };
-  await bot.start(listenerFor(desk));
-  hub.handle(chat.service, showsAtOnce, ({ campaign }) => show(desk, campaign));
+}
+
+export async function startBot(bot: Bot, hub: Hub, log: Logger, stopped: AbortSignal): Promise<void> {
+  const { campaigns, settings, folders, log: store } = hub.context;
+  const { markerAt, once, recall, remember } = store;
+  const desk: Desk = {
+    ...{ markerAt, once, recall, remember, campaigns, settings, log },
+    chat: bot.chat,
+    service: hub.service,
+    diff: folders.diff,
+    unfinished: () => unfinished(store, campaigns),
+    groups: new LRUCache({ max: 5000, ttl: groupsKeptMs }),
+  };
+  await bot.start(listenerFor(desk, stopped));
+  hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) => show(desk, campaign));
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { redisName } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { Refused } from "../../src/service/refused.ts";
@@ -35,7 +36,12 @@ export async function openDoor(hub: Hub, { environment, log }: HubOptions, exits
     const send = (answer: Answer): boolean => socket.writable && socket.write(`${JSON.stringify(answer)}\n`);
     const answers: Answers<CallName> = {
       ...campaignAnswers,
-      hello: async () => ({ pid: process.pid, background: exits !== null, configFile: environment.configFile }),
+      hello: async () => ({
+        pid: process.pid,
+        background: exits !== null,
+        configFile: environment.configFile,
+        redis: redisName(environment),
+      }),
       async handOver() {
         exits?.now();
         return {};

@@ -14,6 +14,7 @@ import { localDepot } from "../../storage/depot.ts";
 import { openFolders } from "../../storage/folders.ts";
 import { openWorkspaces } from "../../workers/clones/workspaces.ts";
 import { runEvaluation } from "../../workers/evaluation/run-evaluation.ts";
+import { openFloor } from "../../workers/floor.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
 import { runSession } from "../../workers/sessions/run-session.ts";
@@ -60,14 +61,24 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const handle: Hub["handle"] = (...binding) => consumers.push(store.consume(...binding));
 
   handle("chores", 8, async ({ kind, campaign }) => {
-    await (kind === "seed" ? chores.seed(campaign) : chores.record(campaign));
+    await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
   });
 
   const tools = worker ? await openToolServer() : null;
   if (tools) {
-    const depot = localDepot(campaigns.get);
+    const depot = localDepot(campaigns.get, settings);
     const workspaces = openWorkspaces({ root: join(home, "clones"), depot });
-    const bench: Workbench = { campaigns, depot, workspaces, sandbox, tools, settings, hostEnv: env, log };
+    const bench: Workbench = {
+      campaigns,
+      depot,
+      workspaces,
+      sandbox,
+      tools,
+      floor: openFloor(),
+      settings,
+      hostEnv: env,
+      log,
+    };
     await workspaces.sweep().catch((err: unknown) => log.warn({ err }, "Could not remove old clones"));
     const { concurrency } = settings();
     handle("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving));

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
+import { section } from "../../config/files/fields.ts";
 import { agentKinds } from "../../config/settings.ts";
 import { BriefDraft } from "../../src/brief/brief.ts";
 import type { StatusJson } from "../../src/record/shapes.ts";
+import type { IterationEvaluator } from "./evaluator.ts";
 
 const callback = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === "function", "it must be a function.");
 
 /** The brief's fields go over the repository's `kapso.yaml`. */
-const BuildOptions = z.strictObject({
+const BuildOptions = section({
   ...BriefDraft.shape,
   /** A path, a git URL or a project's name. Default: the present folder. */
   repo: z.string().optional(),
@@ -20,6 +22,9 @@ const BuildOptions = z.strictObject({
   resume: z.union([z.boolean(), z.string()]).optional(),
   /** Hears the payload of `status.json` each time that it changes. */
   onStatus: callback<(status: StatusJson) => void>().optional(),
+  /** Evaluates each candidate in this program too. The campaign can then go on only while a program supplies one. */
+  iterationEvaluator: callback<IterationEvaluator>().optional(),
+  tools: section({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }).partial().optional(),
   /** Saves the work and pauses the campaign. */
   signal: z.instanceof(AbortSignal).optional(),
 });

@@ -1,11 +1,14 @@
 // What a command or the library can ask of the hub, over its private socket.
+
 import { z } from "zod";
 import { agentKinds } from "../../config/settings.ts";
 import { BriefDraft } from "../../src/brief/brief.ts";
-import { ItemJson, SolutionJson, StatusJson } from "../../src/record/shapes.ts";
+import { AuditJson, ItemJson, SolutionJson, StatusJson, TraceJson } from "../../src/record/shapes.ts";
+import { CallbackResult } from "../../src/search/experiment.ts";
+import { ItemAct } from "../../src/service/item-act.ts";
 
 /** The folder is given when that is how the person named it, so that a copy is not taken for the original. */
-export const Ref = z.object({ id: z.string(), folder: z.string().nullable() });
+const Ref = z.object({ id: z.string(), folder: z.string().nullable() });
 export type Ref = z.infer<typeof Ref>;
 
 const wishes = { draft: BriefDraft, agent: z.enum(agentKinds).nullable() };
@@ -19,11 +22,29 @@ export type Begun = z.infer<typeof Begun>;
 const Standing = z.object({ status: StatusJson, solution: SolutionJson.nullable() });
 export type Standing = z.infer<typeof Standing>;
 
-export const Update = z.object({ status: StatusJson, lines: z.array(z.string()), remark: z.string().nullable() });
+const OwedCallback = z.object({
+  task: z.number(),
+  campaign: z.string(),
+  experiment: z.number(),
+  branch: z.string(),
+  commit: z.string(),
+  score: z.number().nullable(),
+});
+export type OwedCallback = z.infer<typeof OwedCallback>;
+
+const Update = z.object({
+  status: StatusJson,
+  lines: z.array(z.string()),
+  remark: z.string().nullable(),
+  callbacks: z.array(OwedCallback),
+});
 export type Update = z.infer<typeof Update>;
 
 export const calls = {
-  hello: { input: nothing, output: z.object({ pid: z.number(), background: z.boolean(), configFile: z.string() }) },
+  hello: {
+    input: nothing,
+    output: z.object({ pid: z.number(), background: z.boolean(), configFile: z.string(), redis: z.string() }),
+  },
   /** Asks a background hub to save its work and exit. */
   handOver: { input: nothing, output: nothing },
   leave: { input: nothing, output: z.object({ exiting: z.boolean() }) },
@@ -35,24 +56,42 @@ export const calls = {
       base: z.string().nullable(),
       output: path,
       envFile: path,
+      tools: z.object({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }).partial(),
+      callback: z.boolean().optional(),
     }),
     output: Begun,
   },
-  resume: { input: z.object({ ...wishes, campaign: Ref }), output: Begun },
+  resume: { input: z.object({ ...wishes, campaign: Ref, hasEvaluator: z.boolean().optional() }), output: Begun },
   answer: {
     input: z.object({
       campaign: Ref.nullable(),
       item: z.number().nullable(),
       note: z.string().nullable(),
       allowSecret: z.boolean(),
+      hasEvaluator: z.boolean().optional(),
     }),
     output: Begun,
   },
+  act: {
+    input: z.object({ campaign: Ref.nullable(), items: z.array(z.number()), act: ItemAct }),
+    output: Begun.extend({ items: z.array(ItemJson), setGoing: z.boolean() }),
+  },
+  say: { input: z.object({ campaign: Ref, text: z.string(), allowSecret: z.boolean() }), output: Begun },
+  callback: { input: z.object({ campaign: Ref, task: z.number(), result: CallbackResult }), output: nothing },
   halt: { input: z.object({ campaign: Ref.nullable(), type: z.enum(["Stop", "Pause"]) }), output: Begun },
 
   status: { input: z.object({ campaign: Ref }), output: Standing },
+  solution: { input: z.object({ campaign: Ref }), output: SolutionJson },
+  trace: { input: z.object({ campaign: Ref }), output: TraceJson },
+  audit: { input: z.object({ since: z.number() }), output: z.array(AuditJson) },
   list: { input: z.object({ index: z.enum(["all", "live", "waiting"]) }), output: z.array(StatusJson) },
-  inbox: { input: z.object({ campaign: Ref.nullable(), all: z.boolean() }), output: z.array(ItemJson) },
+  inbox: {
+    input: z.object({ campaign: Ref.nullable(), all: z.boolean() }),
+    output: z.object({
+      items: z.array(ItemJson),
+      places: z.array(StatusJson.pick({ campaign: true, folder: true, env_file: true })),
+    }),
+  },
   /** Sends updates, and answers once the campaign has started or stopped and its folder has caught up. */
   follow: {
     input: z.object({ campaign: z.string(), after: z.number(), until: z.enum(["started", "stopped"]) }),

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Environment, readEnvironment } from "../../config/environment.ts";
+import { type Environment, readEnvironment, redisName } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import type { Input, Standing, Update } from "./calls.ts";
@@ -33,7 +33,7 @@ export async function withHub<T>(
       try {
         return await connection.call("follow", { ...wanted, after }, (update) => {
           after = Math.max(after, update.status.version);
-          onUpdate(update);
+          return onUpdate(update);
         });
       } catch (error) {
         if (!(error instanceof HubGone) || tries > mostTries) throw error;
@@ -61,10 +61,14 @@ async function reach(environment: Environment, env: NodeJS.ProcessEnv, door: Loc
     const hub = await connection?.call("hello", {}).catch(() => null);
     letGo?.();
     if (!connection || !hub) continue;
-    if (!env.KAPSO_CONFIG || hub.configFile === environment.configFile) return connection;
+    const differs = [
+      env.KAPSO_CONFIG && hub.configFile !== environment.configFile && ["KAPSO_CONFIG", hub.configFile],
+      environment.redisUrl && hub.redis !== redisName(environment) && ["KAPSO_REDIS_URL", hub.redis],
+    ].find(Boolean);
+    if (!differs) return connection;
     connection.close();
     throw new InputError(
-      `KAPSO_CONFIG: the hub of ${environment.home} is running with ${hub.configFile}. ` +
+      `${differs[0]}: the hub of ${environment.home} is running with ${differs[1]}. ` +
         "Unset the variable to use that, or set another KAPSO_HOME.",
     );
   }

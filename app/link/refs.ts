@@ -4,12 +4,13 @@ import { readEnvironment } from "../../config/environment.ts";
 import { InputError, quote } from "../../config/input-error.ts";
 import { campaignFolderAround, readSolution, readStatus } from "../../storage/record/read-record.ts";
 import type { Ref, Standing } from "./calls.ts";
-import { HubRefusal } from "./connection.ts";
+import { HubRefusal, type LocalDoor } from "./connection.ts";
+import { type Link, withHub } from "./link.ts";
 
 /** A campaign as a person names it: by id, by folder, or by being inside its folder. */
 export async function findRef(word: string | null): Promise<Ref | null> {
-  const isId = word !== null && /^[\w-]+-\d+$/.test(word) && !isCampaignFolder(word);
-  if (isId) return { id: word, folder: null };
+  if (word !== null && isCampaignId(word) && !isCampaignFolder(word))
+    return { id: word.replace(/\.\d+$/, ""), folder: null };
   const folder = word === null || existsSync(word) ? campaignFolderAround(word ?? ".") : null;
   const status = folder && (await readStatus(folder));
   if (folder && status) return { id: status.campaign, folder: realpathSync(folder) };
@@ -23,20 +24,32 @@ export function isCampaignFolder(word: string): boolean {
   return word !== "" && existsSync(word) && campaignFolderAround(word) === resolve(word);
 }
 
-/** A campaign that this hub does not have, such as a copied one, can still be read from its folder. */
-export async function orFromFolder<T>(
+/** An item's id names its campaign too. */
+export function isCampaignId(word: string): boolean {
+  return /^[\w-]+-\d+(\.\d+)?$/.test(word);
+}
+
+/** The hub's word is the latest. When it does not have the campaign, or cannot start, the folder's record serves. */
+export async function fromHubOrFolder<T>(
   ref: Ref | null,
   env: NodeJS.ProcessEnv,
-  asked: Promise<T>,
+  ask: (link: Link) => Promise<T>,
   read: (standing: Standing) => T,
+  door: LocalDoor = "terminal",
 ): Promise<T> {
+  let reached = false;
   try {
-    return await asked;
+    return await withHub(env, door, (link) => {
+      reached = true;
+      return ask(link);
+    });
   } catch (error) {
-    if (!ref || !(error instanceof HubRefusal) || error.code !== "not_found") throw error;
+    const isUnknown = error instanceof HubRefusal && error.code === "not_found";
+    if (!ref || (reached && !isUnknown)) throw error;
     const folder = ref.folder ?? join(readEnvironment(env).home, "campaigns", ref.id);
     const status = await readStatus(folder);
-    if (!status) throw error;
+    // A record that says "running" is of no use without the reason why nothing runs.
+    if (!status || (!reached && status.state !== "done")) throw error;
     return read({ status, solution: status.state === "done" ? await readSolution(folder) : null });
   }
 }

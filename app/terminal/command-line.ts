@@ -6,12 +6,13 @@ import { findProgram } from "../../config/programs.ts";
 
 /** How to run this same Kapso, with this same home, from a shell in the present folder. */
 export function kapsoLine(env: NodeJS.ProcessEnv): string {
-  const { home, configFile } = readEnvironment(env);
+  const { home, configFile, redisUrl } = readEnvironment(env);
   const usual = readEnvironment({ HOME: env.HOME });
   // A variable may have been set for this one command.
   const variables = [
     home !== usual.home && `KAPSO_HOME=${shellWord(home)}`,
     env.KAPSO_CONFIG && `KAPSO_CONFIG=${shellWord(configFile)}`,
+    redisUrl && !redisUrl.includes("@") && `KAPSO_REDIS_URL=${shellWord(redisUrl)}`,
   ];
   return [...variables.filter(Boolean), program(env)].join(" ");
 }

@@ -3,6 +3,7 @@ import { alignRows } from "../../src/record/rows.ts";
 import type { Begun, Input, Standing } from "../link/calls.ts";
 import type { Link } from "../link/link.ts";
 import { kapsoLine } from "./command-line.ts";
+import { onInterruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import { showProgress } from "./progress.ts";
 import { summary } from "./summary.ts";
@@ -10,15 +11,14 @@ import { summary } from "./summary.ts";
 /** Sets a campaign going and stays with it to its next stop, or with --detach only until it has started. */
 export async function drive(invocation: Invocation, link: Link, begin: () => Promise<Begun>): Promise<Standing> {
   const beginning = begin();
-  // The listener goes after one Ctrl-C, so a second one ends this command and leaves the saving to the hub.
   const pause = async (): Promise<void> => {
-    invocation.say("\nSaving the work and pausing.");
+    invocation.say("\nSaving the work and pausing. Ctrl-C again leaves that to the hub.");
     const halt = ({ status }: Begun): Promise<Begun> =>
       link.call("halt", { campaign: { id: status.campaign, folder: null }, type: "Pause" });
     // It may have stopped by itself meanwhile.
     await beginning.then(halt).catch(() => {});
   };
-  process.once("SIGINT", pause);
+  const stopListening = onInterruption(pause);
   try {
     const { status, after, said } = await beginning;
     if (said) invocation.say(said);
@@ -28,7 +28,7 @@ export async function drive(invocation: Invocation, link: Link, begin: () => Pro
       until: invocation.flags.detach ? "started" : "stopped",
     });
   } finally {
-    process.off("SIGINT", pause);
+    stopListening();
   }
 }
 

@@ -7,6 +7,8 @@ import { plural } from "../../src/text/clip.ts";
 import { formatCost, formatScore } from "../../src/words/format.ts";
 import type { Standing } from "../link/calls.ts";
 
+type Places = Pick<StatusJson, "campaign" | "folder" | "env_file">;
+
 /** Where a campaign stands, and the lines to go on with. `kapso` is how to run the command from here. */
 export function summary({ status, solution }: Standing, kapso: string): string {
   const { campaign, requests } = status;
@@ -14,23 +16,24 @@ export function summary({ status, solution }: Standing, kapso: string): string {
   const heading = [headingFor(status), campaign, open > 0 && plural(open, "open request")].filter(Boolean).join("  ");
   const flags = resumeFlags(status);
   const next: Row[] = [
+    ...placesFor(requests, status),
     ...nextFor(requests, kapso),
-    ...placesFor(status),
+    ...(requests.length > 0 ? [["See again", `${kapso} inbox ${campaign}`] as Row] : []),
     ...(flags !== null && requests.length === 0
       ? [["Go on", `${kapso} build --resume ${campaign}${flags}`] as Row]
       : []),
   ];
   const blocks = [
     heading,
-    alignRows(solution ? solutionRows(solution) : statusRows(status)),
+    alignRows(solution && status.stopped_reason !== "waiting_for_user" ? solutionRows(solution) : statusRows(status)),
     ...requests.map(itemBlock),
   ];
   return [...blocks, ...(next.length > 0 ? [alignRows(next)] : [])].join("\n\n");
 }
 
-export function inboxText(items: ItemJson[], kapso: string): string {
+export function inboxText(items: ItemJson[], places: Places[], kapso: string): string {
   if (items.length === 0) return "Nothing is waiting on you.";
-  const next = nextFor(items, kapso).filter(([label]) => label !== "See again");
+  const next = [...places.flatMap((each) => placesFor(items, each)), ...nextFor(items, kapso)];
   return [...items.map(itemBlock), ...(next.length > 0 ? [alignRows(next)] : [])].join("\n\n");
 }
 
@@ -38,7 +41,7 @@ function statusRows(status: StatusJson): Row[] {
   const score = (value: number | null): string => (value === null ? "none yet" : formatScore(value));
   return [
     ["Objective", status.objective],
-    ["Now", status.phase],
+    ...(status.state === "done" ? [] : [["Now", status.phase] as Row]),
     ["Best score", `${score(status.best_score)} (baseline ${score(status.baseline)})`],
     ["Experiments", `${status.experiments} of ${status.iterations}`],
     ["Cost", formatCost(status.cost_usd)],
@@ -50,25 +53,58 @@ function itemBlock(item: ItemJson): string {
   const { not_resumed: held, reply } = item;
   const rows: Row[] = [
     ...itemRows(item),
-    ...(reply === null ? [] : [["reply", reply || "(done)"] as Row]),
+    ...(reply === null || (reply === "" && item.state === "declined") ? [] : [["reply", reply || "(done)"] as Row]),
     ...(held ? [["cause", [held.cause, held.fix].filter(Boolean).join("\n")] as Row] : []),
   ];
   return `${item.campaign} #${item.number}  ${item.kind}, ${itemState(item)}\n${alignRows(rows, "  ")}`;
 }
 
 function nextFor(items: ItemJson[], kapso: string): Row[] {
-  const open = items.filter(({ state }) => state === "open");
   const stranded = new Set(items.filter((item) => item.not_resumed).map(({ campaign }) => campaign));
-  const rows = [
-    ...open.map(({ campaign, number }): Row => ["Reply", `${kapso} inbox reply ${campaign} ${number} "done"`]),
+  return [
+    ...items.flatMap((item) => (item.state === "open" ? linesFor(item, `${kapso} inbox`) : [])),
     ...[...stranded].map((campaign): Row => ["Retry", `${kapso} inbox reply ${campaign}`]),
   ];
-  return items[0] && rows.length > 0 ? [...rows, ["See again", `${kapso} inbox ${items[0].campaign}`]] : rows;
 }
 
-function placesFor({ requests, env_file, folder }: StatusJson): Row[] {
+function linesFor({ kind, campaign, number }: ItemJson, inbox: string): Row[] {
+  const line = (verb: string, rest = ""): string => `${inbox} ${verb} ${campaign} ${number}${rest}`;
+  switch (kind) {
+    case "request":
+      return [
+        ["Reply", line("reply", ' "done"')],
+        ["Not available", line("decline")],
+      ];
+    case "question":
+      return [
+        ["Reply", line("reply", ' "your answer"')],
+        ["No answer", line("decline")],
+      ];
+    case "tool_call":
+    case "job_start":
+    case "access":
+      return [
+        ["Approve", line("approve")],
+        ["Deny", line("deny", ' --reason "why"')],
+      ];
+    case "failed":
+      return [["Try again", line("retry")]];
+    case "budget":
+      return [
+        ["Extend", line("approve")],
+        ["Finish", line("ack")],
+      ];
+    default:
+      return [["Dismiss", line("ack")]];
+  }
+}
+
+function placesFor(items: ItemJson[], { campaign, env_file, folder }: Places): Row[] {
   const asksFor = (prefix: string): boolean =>
-    requests.some(({ state, key }) => state === "open" && key.startsWith(prefix));
+    items.some(
+      (item) =>
+        item.campaign === campaign && item.state === "open" && item.kind === "request" && item.key.startsWith(prefix),
+    );
   return [
     ...(asksFor("env:") ? [["Variables go in", env_file] as Row] : []),
     ...(asksFor("file:") ? [["Files go in", `${datasetsOf(folder)}/`] as Row] : []),

@@ -1,18 +1,27 @@
 import { z } from "zod";
 
 const id = z.string().regex(/^[\w.-]*$/);
-const number = z.coerce.number().int().positive();
+const count = z.coerce.number().int().min(0);
+
+const ItemVerb = z.enum([
+  ...["done", "decline", "decline-confirmed", "reply", "value", "value-project", "snooze"],
+  ...["approve", "approve-turn", "deny", "ack", "retry", "start-over", "new-session", "delete", "delete-confirmed"],
+] as const);
+export type ItemVerb = z.infer<typeof ItemVerb> | `option-${number}`;
 
 /** What a button or a form asks for. Posted cards outlive releases, so a spelling here never changes. */
 const Action = z.union([
   z.tuple([z.literal("stop"), id]),
-  z.tuple([z.enum(["done", "decline", "decline-confirmed"]), id, number]),
-  /** A thread and a message in it. */
-  z.tuple([z.literal("send-anyway"), id, id]),
+  /** A verb, a campaign, an item and, on a card of the deck, the deck's place. */
+  z.tuple([z.literal("item"), z.union([ItemVerb, z.templateLiteral(["option-", z.int()])]), id, count, id]),
+  /** A place in the deck, such as `3`, or `all3` in everyone's. */
+  z.tuple([z.literal("deck"), id]),
+  /** A channel, a thread and a message in it. */
+  z.tuple([z.literal("send-anyway"), id, id, id]),
   /** A project, or none yet. */
   z.tuple([z.literal("build"), id]),
 ]);
-export type Action = z.infer<typeof Action>;
+type Action = z.infer<typeof Action>;
 
 export function action(...parts: Action): string {
   return parts.join(":");
@@ -20,4 +29,12 @@ export function action(...parts: Action): string {
 
 export function readAction(written: string): Action | null {
   return Action.safeParse(written.split(":")).data ?? null;
+}
+
+export function deckPlace(offset: number, everything: boolean): string {
+  return `${everything ? "all" : ""}${offset}`;
+}
+
+export function readDeckPlace(place: string): { offset: number; everything: boolean } {
+  return { offset: Number(place.replace("all", "")) || 0, everything: place.startsWith("all") };
 }

@@ -1,10 +1,13 @@
-import type { Brief } from "../../src/brief/brief.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
+import { describeTerms } from "../../src/record/brief-words.ts";
 import { statusJson } from "../../src/record/status.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { baselineScore, candidateOf } from "../../src/search/ranking.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { formatCost, formatDuration, formatScore } from "../../src/words/format.ts";
 import { action } from "./actions.ts";
 import type { Card, Part } from "./card.ts";
+
+const sparks = 16;
 
 /** The one message that stands for a campaign. It is edited in place. */
 export function campaignCard(campaign: Campaign): Card {
@@ -14,7 +17,8 @@ export function campaignCard(campaign: Campaign): Card {
   const unmeasured = campaign.baseline ? "no score" : "–";
   const canStop = stop ? stop.reason === "waiting_for_user" || status.requests.length > 0 : !campaign.halting;
   const notes = [
-    `${campaign.owner.name} · ${campaign.agents.implement.kind} · ${termsOf(brief)}`,
+    ...progressOf(campaign),
+    `${campaign.owner.name} · ${campaign.agents.implement.kind} · ${describeTerms(brief)}`,
     ...(campaign.seed?.notes ?? []),
     ...(campaign.confined ? [] : ["Runs are not sandboxed on this hub."]),
   ];
@@ -29,7 +33,8 @@ export function campaignCard(campaign: Campaign): Card {
           { label: "Baseline", value: status.baseline === null ? unmeasured : formatScore(status.baseline) },
           { label: "Best score", value: status.best_score === null ? "–" : formatScore(status.best_score) },
           { label: "Experiments", value: `${status.experiments} of ${status.iterations}` },
-          { label: "Spend", value: formatCost(status.cost_usd) },
+          { label: "Spend", value: spendOf(campaign) },
+          ...sparkline(campaign),
         ],
       },
       ...notes.map((note): Part => ({ kind: "note", spans: [oneLine(note, 500)] })),
@@ -38,13 +43,27 @@ export function campaignCard(campaign: Campaign): Card {
   };
 }
 
-/** Shows how the flags were understood. */
-function termsOf({ direction, target, budget }: Brief): string {
-  const limits = [
-    plural(budget.iterations, "experiment"),
-    budget.timeMs !== null && formatDuration(budget.timeMs),
-    budget.costUsd !== null && formatCost(budget.costUsd),
-  ];
-  const aim = target === null ? direction : `${direction} to ${formatScore(target)}`;
-  return `${aim} · at most ${limits.filter(Boolean).join(", ")}`;
+function spendOf({ spend }: Campaign): string {
+  const tokens = spend.inputTokens + spend.outputTokens;
+  return spend.costUsd === null && tokens > 0 ? `unknown (${tokens} tokens)` : formatCost(spend.costUsd);
+}
+
+function progressOf({ tasks }: Campaign): string[] {
+  return tasks.flatMap((task) =>
+    task.kind === "evaluation" && task.state === "running" && task.progress
+      ? [`Evaluating for ${formatDuration(task.progress.elapsedMs)}${task.progress.line && `: ${task.progress.line}`}`]
+      : [],
+  );
+}
+
+/** The latest scores, low to high. A dot is an experiment with none. */
+function sparkline(campaign: Campaign): { label: string; value: string }[] {
+  const scores = closedExperiments(campaign)
+    .slice(-sparks)
+    .map((each) => candidateOf(campaign, each)?.score ?? null);
+  const known = [baselineScore(campaign), ...scores].filter((score) => score !== null);
+  const [low, high] = [Math.min(...known), Math.max(...known)];
+  const bar = (score: number | null): string =>
+    score === null ? "·" : "▁▂▃▄▅▆▇█".charAt(Math.round(((score - low) / (high - low || 1)) * 7));
+  return scores.length > 0 ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];
 }

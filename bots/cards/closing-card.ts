@@ -1,15 +1,20 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import { solutionRows } from "../../src/record/explain.ts";
+import { itemState } from "../../src/record/rows.ts";
+import type { ItemJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { describeStop, resumeFlags } from "../../src/record/stop-words.ts";
+import { formatMoment } from "../../src/words/format.ts";
+import type { Audience } from "./audience.ts";
 import type { Card, Part } from "./card.ts";
+import { itemButtons } from "./item-buttons.ts";
 import { mentions } from "./plain.ts";
 
 /** These are in the heading, or on the campaign's card. */
 const saidElsewhere = ["Solution for", "Goal achieved", "Stopped"];
 
 /** Says how a campaign stopped. Only a failure needs the owner to act, so only a failure mentions them. */
-export function closingCard(campaign: Campaign, owner: string[]): Card {
+export function closingCard(campaign: Campaign, item: ItemJson | null, audience: Audience): Card {
   const solution = solutionJson(campaign);
   const { error, requests } = solution;
   const by = campaign.stop?.by ? ` by ${campaign.stop.by.name}` : "";
@@ -17,17 +22,23 @@ export function closingCard(campaign: Campaign, owner: string[]): Card {
   const flags = resumeFlags(solution);
   const kept = requests.some((item) => item.not_resumed) ? "The reply is kept. " : "";
 
-  const parts: Part[] = [{ kind: "text", spans: [...mentions(error ? owner : []), { bold: heading }] }];
+  const parts: Part[] = [{ kind: "text", spans: [...mentions(error ? audience.owner : []), { bold: heading }] }];
   if (error) parts.push({ kind: "row", label: "Cause", value: error.cause, code: true });
   if (error?.fix) parts.push({ kind: "row", label: "Fix", value: error.fix });
   for (const [label, value] of solutionRows(solution)) {
     if (!saidElsewhere.includes(label)) parts.push({ kind: "row", label, value });
   }
+  if (item?.kind === "budget")
+    parts.push({ kind: "row", label: "Extend?", value: `${item.trend} Extend adds ${item.offer}.` });
+  if (item?.kind === "failed" && item.retry_at) {
+    parts.push({ kind: "note", spans: [`It retries by itself at ${formatMoment(Date.parse(item.retry_at))}.`] });
+  }
+  if (item && item.state !== "open") parts.push({ kind: "note", spans: [`#${item.number} ${itemState(item)}`] });
   if (flags !== null) {
     parts.push({
       kind: "note",
       spans: [`${kept}To go on: `, { code: `/kapso build --resume ${campaign.id}${flags}` }],
     });
   }
-  return { summary: heading, parts };
+  return { summary: heading, parts, buttons: item ? itemButtons(item, audience) : [] };
 }

@@ -1,4 +1,5 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
+import { itemTitle } from "../../src/record/item-words.ts";
 import { itemState } from "../../src/record/rows.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
 import { statusJson } from "../../src/record/status.ts";
@@ -24,12 +25,7 @@ export function itemList(items: ItemJson[]): Card {
   const lines = items.slice(0, mostListed).map(
     (item): Part => ({
       kind: "text",
-      spans: [
-        { bold: `${item.campaign} #${item.number}` },
-        " ",
-        { code: oneLine(item.key, 80) },
-        ` · ${itemState(item)}`,
-      ],
+      spans: [{ bold: itemTitle(item) }, " ", { code: oneLine(item.subject, 80) }, ` · ${itemState(item)}`],
     }),
   );
   const more = items.length > mostListed ? `${items.length - mostListed} more. ` : "";

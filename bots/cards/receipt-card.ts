@@ -1,6 +1,7 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type Campaign, sessionOf } from "../../src/campaign/campaign.ts";
 import type { Message } from "../../src/inbox/items.ts";
 import { describeReceipt } from "../../src/inbox/receipts.ts";
+import { sessionName } from "../../src/record/item-json.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import type { Card, Part } from "./card.ts";
 
@@ -12,6 +13,10 @@ export function receiptCard(campaign: Campaign, message: Message): Card {
   const parts: Part[] = [{ kind: "text", spans: [oneLine(line, 1500)] }];
   // The thread cannot see a reply that came through a button or another door.
   if (origin === null && text) parts.push({ kind: "row", label: "reply", value: text });
+  const [taker] = message.handedTo;
+  if (taker !== undefined && (receipt.next === "next_turn" || receipt.next === "next_session")) {
+    parts.push({ kind: "note", spans: [`Session ${sessionName(campaign, sessionOf(campaign, taker))} has it now.`] });
+  }
   if (editedTooLate) {
     const late = "The edit came too late: the agent already has the first version. Send the change as a new message.";
     parts.push({ kind: "note", spans: [late] });

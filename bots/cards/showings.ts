@@ -1,10 +1,15 @@
-import { type Campaign, itemOf } from "../../src/campaign/campaign.ts";
-import type { Item } from "../../src/inbox/items.ts";
+import { type Campaign, closedExperiments, itemOf, sessionOf } from "../../src/campaign/campaign.ts";
+import { type Item, type ItemOf, takesReply } from "../../src/inbox/items.ts";
+import { itemJson } from "../../src/record/item-json.ts";
+import type { Audience } from "./audience.ts";
 import { campaignCard } from "./campaign-card.ts";
 import type { Card } from "./card.ts";
 import { closingCard } from "./closing-card.ts";
+import { headline, itemCard } from "./item-card.ts";
+import { noticeCard } from "./notice-card.ts";
+import { saying } from "./plain.ts";
 import { receiptCard } from "./receipt-card.ts";
-import { requestCard, requestHeadline } from "./request-card.ts";
+import { reminderLine, resultLine } from "./thread-lines.ts";
 
 /** A card and where it belongs. */
 export interface Showing {
@@ -14,21 +19,29 @@ export interface Showing {
   under: string | null;
   card: Card;
   /** Whether someone needs it in order to act. Such a card is posted again when it is deleted. */
-  vital: boolean;
+  vital?: boolean;
   reactions?: ("✅" | "❌")[];
+  /** Whether the chart and the diff go with it. */
+  delivers?: boolean;
 }
 
-/** All that the chat should show of a campaign, roots before their threads. */
-export function showings(campaign: Campaign, owner: string[]): Showing[] {
-  const { stop } = campaign;
-  const closing: Showing[] =
-    stop && stop.reason !== "waiting_for_user"
-      ? [{ key: `closing/${stop.version}`, under: null, card: closingCard(campaign, owner), vital: false }]
-      : [];
+/** A bot that was away for a thousand experiments does not post them all. */
+const mostResults = 50;
+
+export function rootShowing(campaign: Campaign): Showing {
+  return { key: "campaign", under: null, card: campaignCard(campaign), vital: true };
+}
+
+/** All else that the chat should show of a campaign, roots before their threads. */
+export function showings(campaign: Campaign, audience: Audience): Showing[] {
+  const results = closedExperiments(campaign)
+    .slice(-mostResults)
+    .map(({ number }) => ({ key: `result/${number}`, under: "campaign", card: resultLine(campaign, number) }));
   return [
-    { key: "campaign", under: null, card: campaignCard(campaign), vital: true },
-    ...campaign.items.flatMap((item) => itemShowings(campaign, item, owner)),
-    ...closing,
+    ...campaign.items.flatMap((item) => itemShowings(campaign, item, audience)),
+    ...receipts(campaign, null, "campaign"),
+    ...results,
+    ...closing(campaign, audience),
   ];
 }
 
@@ -37,28 +50,130 @@ export function itemsInThread(campaign: Campaign, first: number): Item[] {
   return campaign.items.filter((item) => firstOfThread(campaign, item) === first);
 }
 
-function firstOfThread(campaign: Campaign, item: Item): number {
-  return item.previous === null ? item.number : firstOfThread(campaign, itemOf(campaign, item.previous));
+/** The notices that the message `item/<first>` shows. */
+export function noticesIn({ items }: Campaign, first: number): ItemOf<"notice">[] {
+  return items
+    .filter((item) => item.kind === "notice")
+    .filter(({ number, foldedInto }) => (foldedInto ?? number) === first);
 }
 
-function itemShowings(campaign: Campaign, item: Item, owner: string[]): Showing[] {
-  const under = `headline/${firstOfThread(campaign, item)}`;
-  const vital = item.state === "open";
-  const receipts = campaign.messages
-    .filter((message) => message.item === item.number)
-    .map((message) => ({
-      key: `receipt/${message.number}`,
-      under,
-      card: receiptCard(campaign, message),
-      vital: false,
-    }));
-  const thread: Showing[] = [
-    { key: `item/${item.number}`, under, card: requestCard(campaign, item, owner), vital, reactions: ["✅", "❌"] },
-    ...receipts,
-  ];
-  if (item.previous !== null) return thread;
+function firstOfThread(campaign: Campaign, item: Item): number {
+  if (item.kind === "notice") return item.foldedInto ?? item.number;
+  return item.kind !== "request" || item.previous === null
+    ? item.number
+    : firstOfThread(campaign, itemOf(campaign, item.previous));
+}
 
-  const latest = itemsInThread(campaign, item.number).at(-1) ?? item;
-  const headline = requestHeadline(campaign, item, latest, owner);
-  return [{ key: under, under: null, card: headline, vital: latest.state === "open" }, ...thread];
+function itemShowings(campaign: Campaign, item: Item, audience: Audience): Showing[] {
+  if (takesReply(item)) return askingShowings(campaign, item, audience);
+  const key = `item/${item.number}`;
+  if (item.kind === "notice") return item.muted ? [] : noticeShowings(campaign, item, audience);
+  if (item === itemOfStop(campaign)) return [];
+
+  const aboutAStop = item.kind === "failed" || item.kind === "budget";
+  // One that was dealt with before the chat ever showed it is no news.
+  if (aboutAStop && !campaign.chat.posts[key]) return [];
+  const calling = item.mentionsOwner && !aboutAStop ? audience.approvers.slice(0, 3) : [];
+  const card = itemCard(campaign, itemJson(campaign, item), audience, { calling });
+  const under = item.kind === "tool_call" || item.kind === "denied" ? "campaign" : null;
+  return [
+    { key, under, card, vital: item.state === "open" },
+    ...reminders(campaign, item, key, audience.approvers, audience),
+  ];
+}
+
+function askingShowings(campaign: Campaign, item: ItemOf<"request" | "question">, audience: Audience): Showing[] {
+  if (item.kind === "question" && campaign.tools.unattended) return [];
+  const first = firstOfThread(campaign, item);
+  const under = `headline/${first}`;
+  const json = itemJson(campaign, item);
+  const calling = item.mentionsOwner && item.state === "open" ? audience.owner : [];
+  const card = itemCard(campaign, json, audience, { calling: first === item.number ? [] : calling });
+  const thread: Showing[] = [
+    {
+      key: `item/${item.number}`,
+      under,
+      card,
+      vital: item.state === "open",
+      reactions: item.kind === "request" ? ["✅", "❌"] : ["❌"],
+    },
+    ...reminders(campaign, item, under, audience.owner, audience),
+    ...receipts(campaign, item.number, under),
+    ...outcome(campaign, item, under),
+  ];
+  if (first !== item.number) return thread;
+
+  const latest = itemsInThread(campaign, first).at(-1) ?? item;
+  return [
+    {
+      key: under,
+      under: null,
+      card: headline(json, itemJson(campaign, latest), calling),
+      vital: latest.state === "open",
+    },
+    ...thread,
+  ];
+}
+
+function noticeShowings(campaign: Campaign, item: ItemOf<"notice">, audience: Audience): Showing[] {
+  const key = `item/${firstOfThread(campaign, item)}`;
+  const shown = noticesIn(campaign, item.number)
+    .map((each) => itemJson(campaign, each))
+    .filter((each) => each.kind === "notice");
+  const root = shown[0] ? [{ key, under: null, card: noticeCard(shown[0], shown, audience) }] : [];
+  return [...root, ...receipts(campaign, item.number, key)];
+}
+
+function receipts(campaign: Campaign, item: number | null, under: string): Showing[] {
+  return campaign.messages
+    .filter((message) => message.item === item)
+    .map((message) => ({ key: `receipt/${message.number}`, under, card: receiptCard(campaign, message) }));
+}
+
+function reminders(campaign: Campaign, item: Item, under: string, calling: string[], { admins }: Audience): Showing[] {
+  return item.reminders.flatMap(({ at, toAdmins }, index) => {
+    const key = `reminder/${item.number}/${index}`;
+    const isDue = item.state === "open" && index === item.reminders.length - 1;
+    const card = reminderLine(campaign, item, at, toAdmins ? admins : calling);
+    return isDue || campaign.chat.posts[key] ? [{ key, under, card, vital: isDue }] : [];
+  });
+}
+
+/** The thread hears how it went. When the agent is still blocked, its new request says so. */
+function outcome(campaign: Campaign, item: ItemOf<"request" | "question">, under: string): Showing[] {
+  if (!item.resumed || item.session === null) return [];
+  const resumed = { key: `resumed/${item.number}`, under, card: saying("The session has resumed.") };
+  const askedAgain = campaign.items.some((other) => other.kind === "request" && other.previous === item.number);
+  if (item.kind !== "request" || askedAgain || sessionOf(campaign, item.session).state !== "closed") return [resumed];
+
+  const failed = campaign.failures.some(({ session }) => session === item.session);
+  const past =
+    item.state === "answered"
+      ? "The session got past this, and finished its work."
+      : "The session finished its work without this.";
+  return [
+    resumed,
+    { key: `past/${item.number}`, under, card: saying(failed ? "The session ended with an error." : past) },
+  ];
+}
+
+/** The message that ends a run of the campaign. It doubles as the card of the item that the stop raised. */
+function closing(campaign: Campaign, audience: Audience): Showing[] {
+  const { stop } = campaign;
+  if (!stop || stop.reason === "waiting_for_user") return [];
+  const item = itemOfStop(campaign);
+  const card = closingCard(campaign, item && itemJson(campaign, item), audience);
+  return [
+    {
+      key: item ? `item/${item.number}` : `closing/${stop.version}`,
+      under: null,
+      card,
+      delivers: stop.reason !== "failed",
+    },
+  ];
+}
+
+function itemOfStop({ items, stop }: Campaign): Item | null {
+  const item = items.findLast(({ kind }) => kind === "failed" || kind === "budget");
+  return stop && item?.openedAt === stop.at ? item : null;
 }

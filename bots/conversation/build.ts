@@ -2,12 +2,11 @@ import { setTimeout as delay } from "node:timers/promises";
 import { InputError } from "../../config/input-error.ts";
 import { nearest } from "../../config/nearest.ts";
 import type { BriefDraft } from "../../src/brief/brief.ts";
-import { permit } from "../../src/people/rights.ts";
+import { asGuest, permit } from "../../src/people/rights.ts";
 import { describeResume } from "../../src/record/resume-words.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { readBuildFlags } from "../../src/words/build-flags.ts";
 import { type ChatLine, readChatLine } from "../../src/words/chat-line.ts";
-import { readAction } from "../cards/actions.ts";
 import { buildForm } from "../cards/build-form.ts";
 import { saying } from "../cards/plain.ts";
 import type { Interaction, Submission } from "./chat.ts";
@@ -19,7 +18,8 @@ type Asker = Omit<Interaction, "openForm">;
 const briefWaitMs = 1500;
 
 export async function build(desk: Desk, asker: Interaction, { words, flags }: ChatLine): Promise<void> {
-  accepted(permit(desk.settings(), callerFor(desk, asker.user), "build", { project: null }));
+  const caller = callerFor(desk, asker.user);
+  if (!asGuest(desk.settings(), caller)) accepted(permit(desk.settings(), caller, "build", { project: null }));
   if (words.length === 0 && Object.keys(flags).length === 0) return openForm(desk, asker);
   if (flags.resume) return resume(desk, asker, { words, flags });
 
@@ -52,26 +52,26 @@ export async function submitBuild(desk: Desk, form: Submission): Promise<Record<
   );
   if (Object.keys(errors).length > 0) return errors;
 
-  await answering(desk, form, () => start(desk, form, readAction(form.action)?.[1] || typed.trim(), flags));
+  await answering(desk, form, () => start(desk, form, form.action.split(":")[1] || typed.trim(), flags));
   return null;
 }
 
 async function start(desk: Desk, asker: Asker, project: string, flags: ChatLine["flags"]): Promise<void> {
-  const { draft, agent, base } = readBuildFlags(flags);
+  const { draft, agent, base, tools } = readBuildFlags(flags);
   const home = { service: desk.chat.service, channel: asker.place.channel };
   if (!(await desk.chat.canPost(home.channel))) {
     throw new InputError("I cannot post in this channel, so nothing was started. Invite me to it, then try again.");
   }
   if (!(await desk.once(`build/${home.service}/${asker.id}`, rememberMs))) return;
-  const order = { what: { project }, draft, agent, base, output: null, envFile: null, home };
+  const order = { what: { project }, draft, agent, base, tools, home };
   await desk.service.build(callerFor(desk, asker.user), order);
 }
 
 async function resume(desk: Desk, asker: Asker, { words, flags }: Omit<ChatLine, "command">): Promise<void> {
-  const { resume: id, base, ...wishes } = readBuildFlags(flags);
+  const { resume: id, base, draft, agent } = readBuildFlags(flags);
   if (words.length > 0 || base)
     throw new InputError("--resume takes a budget, a target or an agent, and nothing else.");
-  const done = await desk.service.resume(callerFor(desk, asker.user), id ?? "", wishes);
+  const done = await desk.service.resume(callerFor(desk, asker.user), id ?? "", { draft, agent });
   await asker.respond(saying(describeResume(done)));
 }
 

@@ -78,6 +78,8 @@ export interface Chat {
   read(message: MessageRef): Promise<Heard | null>;
   /** Shows a card to one person only, as near to the place as the service allows. */
   whisper(place: Place, user: string, card: Card): Promise<void>;
+  /** Which of these user groups or roles a person is in. */
+  groupsOf?(user: string, groups: string[]): Promise<string[]>;
   /** Sends a direct message. */
   direct(user: string, card: Card): Promise<void>;
 }
@@ -152,7 +154,7 @@ export interface Heard extends Posted {
 
 /** A bot as the hub holds it. */
 export interface Bot {
-  readonly chat: Chat;
+  readonly chat: Chat & ChatHistory;
   /** Resolves once connected. Rejects with an InputError that names a bad token or a missing scope. */
   start(listener: Listener): Promise<void>;
   /** Why it cannot hear the service now, or null when it can. */

@@ -1,65 +1,75 @@
 import { InputError } from "../../config/input-error.ts";
-import { listedItems } from "../../src/inbox/waiting.ts";
-import { itemJson } from "../../src/record/item-json.ts";
+import { solutionRows } from "../../src/record/explain.ts";
 import { describeAnswer } from "../../src/record/resume-words.ts";
-import { answer, soleCampaign } from "../../src/service/answer.ts";
+import { solutionJson } from "../../src/record/solution-json.ts";
+import { traceJson, traceText } from "../../src/record/trace.ts";
+import { clip, clipStart } from "../../src/text/clip.ts";
 import { type ChatLine, readChatLine } from "../../src/words/chat-line.ts";
-import { readReplyWords } from "../../src/words/reply-words.ts";
 import { campaignCard } from "../cards/campaign-card.ts";
 import type { Card } from "../cards/card.ts";
-import { campaignList, helpCard, itemList, mostListed } from "../cards/listings.ts";
+import { campaignList, helpCard, mostListed } from "../cards/listings.ts";
 import { saying } from "../cards/plain.ts";
 import { build } from "./build.ts";
 import type { Interaction } from "./chat.ts";
 import { callerFor, type Desk } from "./desk.ts";
+import { inboxCommand } from "./inbox-command.ts";
+
+/** A private answer can have no file, so a long text shows only this much. */
+const longestExcerpt = 2500;
 
 /** What follows `/kapso`. */
-export async function hearCommand(desk: Desk, asker: Interaction & { text: string }): Promise<void> {
-  const line = readChatLine(asker.text);
+export async function hearCommand(desk: Desk, asker: Interaction & { text: string; line?: ChatLine }): Promise<void> {
+  const line = asker.line ?? readChatLine(asker.text);
   if (line.command === "build") return build(desk, asker, line);
-  await asker.respond(await cardFor(desk, asker, line));
+  await asker.respond(await cardFor(desk, asker.user, line));
 }
 
-async function cardFor(desk: Desk, asker: Interaction, line: ChatLine): Promise<Card> {
+async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> {
   const { service } = desk;
-  const caller = callerFor(desk, asker.user);
-  const [first] = line.words;
-  switch (line.command) {
-    case "status":
-      return first
-        ? campaignCard(await service.campaign(caller, first))
-        : campaignList(await service.list(caller, "all", mostListed));
+  const { command, words, flags } = line;
+  const caller = callerFor(desk, user);
+  const [id, ...rest] = words;
+  if (command === "help") return helpCard(id);
+  if (command === "inbox") return inboxCommand(desk, user, line);
+  if (command === "status" && !id) return campaignList(await service.list(caller, "all", mostListed));
+  if (!id) throw new InputError(`Name the campaign: \`/kapso ${command} CAMPAIGN\`. \`/kapso status\` lists them.`);
+
+  const campaign = await service.campaign(caller, id);
+  const excerpt = (value: string): Card => ({
+    summary: `${campaign.id} ${command}`,
+    parts: [{ kind: "row", label: `${campaign.id} ${command}`, value, code: true }],
+  });
+  switch (command) {
     case "stop":
-    case "pause": {
-      if (!first)
-        throw new InputError(`Name the campaign: \`/kapso ${line.command} CAMPAIGN\`. \`/kapso status\` lists them.`);
-      const { campaign } = await service.act(caller, first, { type: line.command === "stop" ? "Stop" : "Pause" });
-      return saying(`${campaign.id} is ${line.command === "stop" ? "stopping" : "pausing"}. Its work is kept.`);
+    case "pause":
+      await service.act(caller, id, { type: command === "stop" ? "Stop" : "Pause" });
+      return saying(`${campaign.id} is ${command === "stop" ? "stopping" : "pausing"}. Its work is kept.`);
+    case "mute":
+    case "unmute":
+      await service.act(caller, id, { type: "Mute", muted: command === "mute" });
+      return saying(
+        `${campaign.id}'s notices ${command === "mute" ? "now go only to the inbox" : "come to the channel again"}.`,
+      );
+    case "say": {
+      const message = {
+        type: "Say",
+        text: rest.join(" "),
+        item: null,
+        origin: null,
+        allowSecret: flags.yes === true,
+      } as const;
+      return saying(describeAnswer(await service.act(caller, id, message)));
     }
-    case "inbox":
-      return first?.toLowerCase() === "reply" ? reply(desk, asker, line) : inbox(desk, asker, line);
+    case "explain":
+      return {
+        summary: campaign.id,
+        parts: solutionRows(solutionJson(campaign)).map(([label, value]) => ({ kind: "row", label, value })),
+      };
+    case "trace":
+      return excerpt(clipStart(traceText(traceJson(campaign)), longestExcerpt));
+    case "diff":
+      return excerpt(clip(await service.diff(caller, id), longestExcerpt) || "No candidate is valid yet.");
     default:
-      return helpCard(first);
+      return campaignCard(campaign);
   }
-}
-
-async function inbox(desk: Desk, asker: Interaction, { words: [id], flags }: ChatLine): Promise<Card> {
-  const caller = callerFor(desk, asker.user);
-  const campaigns = id
-    ? [await desk.service.campaign(caller, id)]
-    : await desk.service.list(caller, flags.all ? "all" : "waiting", mostListed + 1);
-  return itemList(
-    campaigns.flatMap((campaign) =>
-      (flags.all ? campaign.items : listedItems(campaign)).map((item) => itemJson(campaign, item)),
-    ),
-  );
-}
-
-async function reply(desk: Desk, asker: Interaction, { words, flags }: ChatLine): Promise<Card> {
-  const caller = callerFor(desk, asker.user);
-  const { campaign, item, note } = readReplyWords(words.slice(1));
-  const id = campaign ?? (await soleCampaign(desk.service, caller, "waiting"));
-  return saying(
-    describeAnswer(await answer(desk.service, caller, id, { item, note, allowSecret: flags.yes === true })),
-  );
 }

@@ -1,20 +1,25 @@
+import type { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { InputError } from "../../config/input-error.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { Campaign } from "../../src/campaign/campaign.ts";
 import type { Caller } from "../../src/people/rights.ts";
 import type { Campaigns } from "../../src/service/campaigns.ts";
-import type { Log } from "../../src/service/ports.ts";
+import type { Folders, Log } from "../../src/service/ports.ts";
 import type { Service } from "../../src/service/service.ts";
 import { saying } from "../cards/plain.ts";
-import type { Chat, Interaction } from "./chat.ts";
+import type { Chat, ChatHistory, Interaction } from "./chat.ts";
 
 /** What the conversation works with, on one chat service. */
-export interface Desk extends Pick<Log, "markerAt" | "once"> {
-  chat: Chat;
+export interface Desk extends Pick<Log, "markerAt" | "once" | "recall" | "remember">, Pick<Folders, "diff"> {
+  chat: Chat & ChatHistory;
   /** For what people do. */
   service: Service;
   /** For the bot's own reading and book-keeping. */
   campaigns: Campaigns;
+  unfinished(): AsyncIterable<Campaign>;
+  /** The user groups or roles of people who were lately met. */
+  groups: LRUCache<string, string[]>;
   settings(): Settings;
   log: Logger;
 }
@@ -22,8 +27,32 @@ export interface Desk extends Pick<Log, "markerAt" | "once"> {
 /** How long "only once" is remembered. It outlasts any service's repeats. */
 export const rememberMs = 30 * 24 * 3600_000;
 
-export function callerFor({ chat }: Desk, user: string): Caller {
-  return { door: chat.service, user };
+/** Looks up the groups of someone whom the config does not name. It comes before `callerFor`. */
+export async function meet({ chat, groups, settings, log }: Desk, user: string): Promise<void> {
+  const { people, groups: configured } = settings();
+  const wanted = configured.flatMap((group) => group[chat.service] ?? []);
+  if (
+    !chat.groupsOf ||
+    wanted.length === 0 ||
+    groups.has(user) ||
+    people.some((person) => person[chat.service] === user)
+  )
+    return;
+  await chat.groupsOf(user, wanted).then(
+    (theirs) => groups.set(user, theirs),
+    (err: unknown) => log.warn({ err }, "Could not look up a person's groups"),
+  );
+}
+
+export function callerFor({ chat, groups }: Desk, user: string): Caller {
+  return { door: chat.service, user, groups: groups.get(user, { allowStale: true }) };
+}
+
+export async function linkToCard(
+  { chat }: Desk,
+  { home, chat: { posts } }: Pick<Campaign, "home" | "chat">,
+): Promise<string | null> {
+  return posts.campaign && home?.service === chat.service ? chat.linkTo(posts.campaign) : null;
 }
 
 /** A command or a button is never delivered again, so whatever goes wrong is told to the person at once. */

@@ -1,18 +1,51 @@
-import { submitBuild } from "./build.ts";
+import { InputError } from "../../config/input-error.ts";
+import { may } from "../../src/people/rights.ts";
+import { saying } from "../cards/plain.ts";
+import { catchUpOn } from "./catch-up.ts";
 import type { Listener } from "./chat.ts";
 import { hearCommand } from "./commands.ts";
-import { answering, type Desk } from "./desk.ts";
+import { deckFor } from "./deck.ts";
+import { answering, callerFor, type Desk, meet } from "./desk.ts";
+import { hearForm } from "./forms.ts";
 import { hearEdit, hearMessage } from "./messages.ts";
-import { hearButton, hearReaction } from "./presses.ts";
+import { hearButton } from "./presses.ts";
+import { hearReaction } from "./reactions.ts";
+
+const mostSuggestions = 25;
 
 /** The conversation, the same on every chat service. */
-export function listenerFor(desk: Desk): Listener {
+export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
+  const from =
+    <Act extends { user: string }, Result>(hear: (act: Act) => Promise<Result>) =>
+    (act: Act): Promise<Result> =>
+      meet(desk, act.user).then(() => hear(act));
+
   return {
-    command: (command) => answering(desk, command, () => hearCommand(desk, command)),
-    button: (press) => answering(desk, press, () => hearButton(desk, press)),
-    form: (form) => submitBuild(desk, form),
-    message: (message) => hearMessage(desk, message),
-    edit: (message) => hearEdit(desk, message),
-    reaction: (reaction) => hearReaction(desk, reaction),
+    command: from((command) => answering(desk, command, () => hearCommand(desk, command))),
+    button: from((press) => answering(desk, press, () => hearButton(desk, press))),
+    form: from((form) => hearForm(desk, form)),
+    message: from((message) => hearMessage(desk, message)),
+    edit: from((message) => hearEdit(desk, message)),
+    reaction: from((reaction) => hearReaction(desk, reaction)),
+    connected: catchUpOn(desk, stopped),
+
+    async home(user) {
+      await meet(desk, user);
+      return deckFor(desk, user, { offset: 0, everything: false, atHome: true }).catch((error: unknown) => {
+        if (error instanceof InputError) return saying(error.message);
+        throw error;
+      });
+    },
+
+    async suggest(user, what, typed) {
+      await meet(desk, user);
+      const [settings, caller] = [desk.settings(), callerFor(desk, user)];
+      if (!may(settings, caller, "read", { project: null })) return [];
+      const names =
+        what === "project"
+          ? settings.projects.flatMap(({ name }) => (may(settings, caller, "build", { project: name }) ? [name] : []))
+          : (await desk.service.list(caller, "all", 100)).map(({ id }) => id);
+      return names.filter((name) => name.includes(typed.toLowerCase())).slice(0, mostSuggestions);
+    },
   };
 }

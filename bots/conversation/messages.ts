@@ -1,10 +1,13 @@
+import { InputError } from "../../config/input-error.ts";
 import { messageKey } from "../../src/chat/posts.ts";
+import type { Item } from "../../src/inbox/items.ts";
 import { readReply } from "../../src/reading/reply.ts";
 import { Refused } from "../../src/service/refused.ts";
 import { action } from "../cards/actions.ts";
 import { saying } from "../cards/plain.ts";
 import type { Heard } from "./chat.ts";
 import { callerFor, type Desk, rememberMs } from "./desk.ts";
+import { withFilesSaved } from "./files.ts";
 import { itemAnswered, type Recognised, rootOf } from "./recognise.ts";
 import { tellRefusal, whisper } from "./whisper.ts";
 
@@ -19,49 +22,61 @@ export async function hearEdit(desk: Desk, message: Heard & { editedAt: number }
   if (!root) return;
   const origin = messageKey(desk.chat.service, message);
   const attempt = `edited-${message.editedAt}`;
-  const edit = { type: "Edit", origin, text: message.text } as const;
+  const stored = root.campaign.messages.find((known) => known.origin === origin);
+  const fileLines = message.files.length > 0 ? (stored?.text.split("\n").slice(-message.files.length) ?? []) : [];
+  const edit = { type: "Edit", origin, text: [message.text, ...fileLines].filter(Boolean).join("\n") } as const;
   // A message that was no reply as first written, such as "looking", may be one now.
-  const work = root.campaign.messages.some((known) => known.origin === origin)
+  const work = stored
     ? desk.service.act(callerFor(desk, message.user), root.campaign.id, edit, `${origin}/${attempt}`)
     : consider(desk, root, message, attempt);
   await refusalsTold(desk, root, message, work);
 }
 
-/** Passes a message to the agent, whatever it looks like. */
+/** Passes a message to the agent, whatever it looks like: as the reply to its thread's item, or on its own. */
 export async function passOn(desk: Desk, root: Recognised, message: Heard, attempt: string): Promise<void> {
-  const item = await itemAnswered(desk, root, message);
-  if (!item) return;
+  const { id, messages } = root.campaign;
   const origin = messageKey(desk.chat.service, message);
-  await desk.service.act(
-    callerFor(desk, message.user),
-    root.campaign.id,
-    {
-      type: "Reply",
-      item: item.number,
-      text: message.text,
-      decline: false,
-      ifSettled: "add",
-      origin,
-      allowSecret: false,
-    },
-    `${origin}/${attempt}`,
-  );
+  if (messages.some((known) => known.origin === origin)) return;
+
+  const item = await itemRepliedTo(desk, root, message);
+  const said = { text: await withFilesSaved(desk, id, item, message), origin, allowSecret: false };
+  const command = item
+    ? ({ type: "Reply", item: item.number, decline: false, ifSettled: "add", ...said } as const)
+    : ({ type: "Say", item: null, ...said } as const);
+  await desk.service.act(callerFor(desk, message.user), id, command, `${origin}/${attempt}`);
 }
 
 async function consider(desk: Desk, root: Recognised, message: Heard, attempt: string): Promise<void> {
-  if (root.kind !== "headline" || (message.addressesOther && !message.mentionsBot)) return;
-  if (readReply(message.text) !== "holding") return passOn(desk, root, message, attempt);
+  const item = await itemRepliedTo(desk, root, message);
+  if (!message.mentionsBot && (!item || message.addressesOther)) return;
+  const isHolding = root.kind === "headline" && message.files.length === 0 && readReply(message.text) === "holding";
+  if (!isHolding) return passOn(desk, root, message, attempt);
 
   await desk.service.campaign(callerFor(desk, message.user), root.campaign.id, "answer");
-  if ((await itemAnswered(desk, root, message))?.state !== "open") return;
-  if (!(await desk.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs))) return;
-  const button = { label: "Send anyway", action: action("send-anyway", message.thread ?? "", message.id) };
-  await whisper(desk, message, saying("That reads like you are still on it, so the request stays open.", [button]));
+  if (item?.state !== "open" || !(await desk.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs)))
+    return;
+  const button = {
+    label: "Send anyway",
+    action: action("send-anyway", message.channel, message.thread ?? "", message.id),
+  };
+  await whisper(
+    desk,
+    message,
+    saying(`That reads like you are still on it, so the ${item.kind} stays open.`, [button]),
+  );
+}
+
+async function itemRepliedTo(desk: Desk, root: Recognised, message: Heard): Promise<Item | null> {
+  if (root.kind === "headline") return itemAnswered(desk, root, message);
+  const item = root.kind === "item" ? root.campaign.items[root.number - 1] : undefined;
+  return item?.kind === "notice" ? item : null;
 }
 
 async function refusalsTold(desk: Desk, root: Recognised, message: Heard, work: Promise<unknown>): Promise<void> {
-  await work.catch((error: unknown) => {
-    if (!(error instanceof Refused)) throw error;
-    return tellRefusal(desk, root.campaign.id, message, error);
+  await work.catch(async (error: unknown) => {
+    if (error instanceof Refused) return tellRefusal(desk, root.campaign.id, message, error);
+    if (!(error instanceof InputError)) throw error;
+    const isNews = await desk.once(`unfit/${messageKey(desk.chat.service, message)}`, rememberMs);
+    if (isNews) await whisper(desk, message, saying(error.message));
   });
 }

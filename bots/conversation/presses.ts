@@ -1,76 +1,107 @@
 import { InputError } from "../../config/input-error.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { messageKey } from "../../src/chat/posts.ts";
 import { plainReply } from "../../src/inbox/replies.ts";
-import { readEmoji } from "../../src/reading/reply.ts";
+import { describeAnswer } from "../../src/record/resume-words.ts";
+import { actOn, retry } from "../../src/service/act-on.ts";
+import type { ItemAct } from "../../src/service/item-act.ts";
 import { Refused } from "../../src/service/refused.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { action, readAction } from "../cards/actions.ts";
-import type { Card } from "../cards/card.ts";
+import { type ItemVerb, readAction, readDeckPlace } from "../cards/actions.ts";
+import { confirmDecline, confirmDelete, denyForm, replyForm, valueForm } from "../cards/item-forms.ts";
 import { saying } from "../cards/plain.ts";
-import type { Interaction, Listener } from "./chat.ts";
-import { callerFor, type Desk, rememberMs } from "./desk.ts";
+import type { Interaction, MessageRef } from "./chat.ts";
+import { deckFor } from "./deck.ts";
+import { callerFor, type Desk } from "./desk.ts";
 import { passOn } from "./messages.ts";
-import { recognise, rootOf } from "./recognise.ts";
-import { tellRefusal, whisper } from "./whisper.ts";
+import { rootOf } from "./recognise.ts";
+
+/** A button of an item's card. `place` is empty unless the card is the deck's. */
+interface Pressed {
+  verb: ItemVerb;
+  campaign: string;
+  number: number;
+  place: string;
+}
+
+const plainActs: Partial<Record<ItemVerb, ItemAct>> = {
+  "decline-confirmed": { act: "decline" },
+  snooze: { act: "snooze" },
+  approve: { act: "approve", forTurn: false },
+  "approve-turn": { act: "approve", forTurn: true },
+  ack: { act: "ack" },
+  retry: { act: "retry", how: "same" },
+  "start-over": { act: "retry", how: "fresh" },
+  "new-session": { act: "retry", how: "new-session" },
+  delete: { act: "delete", confirmed: false },
+  "delete-confirmed": { act: "delete", confirmed: true },
+};
+
+/** After these, the card that was pressed shows nothing new, so the person is told. */
+const needsWord: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze"];
 
 /** A button holds ids only, so it works whenever it is pressed and on whichever hub hears it. */
 export async function hearButton(desk: Desk, press: Interaction & { action: string }): Promise<unknown> {
-  const { service } = desk;
-  const caller = callerFor(desk, press.user);
   const asked = readAction(press.action);
+  const inPlace = press.replace ?? press.respond;
   switch (asked?.[0]) {
     case "stop":
-      return service.act(caller, asked[1], { type: "Stop" });
-    case "done":
-      return service.act(caller, asked[1], plainReply(asked[2], "done"));
-    case "decline":
-      return press.respond(confirmDecline(await service.campaign(caller, asked[1], "answer"), asked[2]));
-    case "decline-confirmed":
-      await service.act(caller, asked[1], plainReply(asked[2], "declined"));
-      return press.respond(saying("Declined."));
+      return desk.service.act(callerFor(desk, press.user), asked[1], { type: "Stop" });
+    case "deck":
+      return inPlace(await deckFor(desk, press.user, readDeckPlace(asked[1])));
     case "send-anyway":
-      return sendAnyway(desk, press, asked[1], asked[2]);
+      return sendAnyway(desk, press, { channel: asked[1], thread: asked[2], id: asked[3] });
+    case "item": {
+      const [, verb, campaign, number, place] = asked;
+      const said = await pressItem(desk, press, { verb, campaign, number, place });
+      if (said === null) return;
+      if (place) return inPlace(await deckFor(desk, press.user, { ...readDeckPlace(place), said }));
+      return needsWord.includes(verb) && inPlace(saying(said));
+    }
     default:
       throw new InputError("This Kapso does not know that button. Ask its operator to upgrade it.");
   }
 }
 
-/** A reaction binds to its card: an old ✅ says nothing about a request that was made again. */
-export async function hearReaction(desk: Desk, reaction: Parameters<Listener["reaction"]>[0]): Promise<void> {
-  const { message, user } = reaction;
-  const meaning = readEmoji(reaction.emoji);
-  const card = meaning === "check" || meaning === "cross" ? await recognise(desk, message) : null;
-  if (!card || (card.kind !== "item" && card.kind !== "headline")) return;
-  const { campaign, number } = card;
-  if (campaign.items[number - 1]?.state !== "open") return;
+/** Returns what came of it, or null when the person has been asked for more. */
+async function pressItem(
+  desk: Desk,
+  press: Interaction,
+  { verb, campaign: id, number, place }: Pressed,
+): Promise<string | null> {
+  const { service } = desk;
+  const caller = callerFor(desk, press.user);
+  const campaign = await service.campaign(caller, id, "answer");
+  const item = campaign.items[number - 1];
+  if (!item) throw new InputError(`${id} has no item #${number}.`);
+  const about = { campaign: id, number, place };
+  const asking = (shown: Promise<void>): Promise<null> => shown.then(() => null);
 
-  const caller = callerFor(desk, user);
-  const delivery = `${messageKey(desk.chat.service, message)}/${user}/${meaning}`;
-  const to = { channel: message.channel, thread: campaign.chat.posts[`item/${number}`]?.thread ?? null, user };
+  if (verb === "decline") return asking(press.respond(confirmDecline(item, about)));
+  if (verb === "deny" && item.state === "open") return asking(press.openForm(denyForm(about)));
+  if (verb === "deny") return (await actOn(service, caller, id, number, { act: "deny", reason: "" })).said;
+  if (verb === "reply") return asking(press.openForm(replyForm(about)));
+  if (verb === "value" || verb === "value-project") {
+    const name = await service.nameToEnter(caller, id, { item: number, forProject: verb === "value-project" });
+    return asking(press.openForm(valueForm(verb, name, about)));
+  }
+  if (verb === "retry" && item.kind !== "failed") return (await retry(service, caller, campaign, "same")).said;
+
+  const act = plainActs[verb];
+  if (!act) {
+    const option = item.kind === "question" ? item.options[Number(verb.replace("option-", ""))] : "";
+    return describeAnswer(
+      await service.act(caller, id, { ...plainReply(number, "done"), text: option ?? "", allowSecret: true }),
+    );
+  }
   try {
-    if (meaning === "check") await desk.service.act(caller, campaign.id, plainReply(number, "done"), delivery);
-    else {
-      const confirmation = confirmDecline(await desk.service.campaign(caller, campaign.id, "answer"), number);
-      if (await desk.once(delivery, rememberMs)) await whisper(desk, to, confirmation);
-    }
+    return (await actOn(service, caller, id, number, act)).said;
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    await tellRefusal(desk, campaign.id, to, error);
+    if (!(error instanceof Refused) || error.code !== "needs_confirmation") throw error;
+    return asking(press.respond(confirmDelete(error.message, about)));
   }
 }
 
-function confirmDecline(campaign: Campaign, number: number): Card {
-  const key = oneLine(campaign.items[number - 1]?.key ?? `#${number}`, 120);
-  return saying(
-    `Is ${key} not available? The agent goes on without it, and cannot ask for it again in ${campaign.id}.`,
-    [{ label: "Yes, decline", action: action("decline-confirmed", campaign.id, number), style: "danger" }],
-  );
-}
-
 /** The text was not kept, so it is read again from the service. */
-async function sendAnyway(desk: Desk, press: Interaction, thread: string, id: string): Promise<void> {
-  const message = await desk.chat.read({ channel: press.place.channel, thread, id });
+async function sendAnyway(desk: Desk, press: Interaction, ref: MessageRef): Promise<void> {
+  const message = await desk.chat.read(ref);
   const root = message?.user === press.user ? await rootOf(desk, message) : null;
   if (!message || !root) throw new InputError("That message is gone. Write your reply in the thread again.");
   await passOn(desk, root, message, "anyway");

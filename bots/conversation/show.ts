@@ -4,10 +4,12 @@ import { type ChatEvent, markerFor, type Post } from "../../src/chat/posts.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
 import { whoAnswersFor } from "../../src/people/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
+import { audienceOf } from "../cards/audience.ts";
 import { cardText, saying } from "../cards/plain.ts";
-import { type Showing, showings } from "../cards/showings.ts";
+import { rootShowing, type Showing, showings } from "../cards/showings.ts";
 import { ChatError, type Place } from "./chat.ts";
-import { type Desk, rememberMs } from "./desk.ts";
+import { type Desk, linkToCard, rememberMs } from "./desk.ts";
+import { resultFiles } from "./result-files.ts";
 
 /** Our clock says when a post began, and the service's when it landed. */
 const clockSlackMs = 5 * 60_000;
@@ -16,6 +18,7 @@ const clockSlackMs = 5 * 60_000;
 interface Board {
   desk: Desk;
   id: string;
+  campaign: Campaign;
   channel: string;
   chat: Campaign["chat"];
 }
@@ -26,13 +29,19 @@ export async function show(desk: Desk, id: string): Promise<void> {
   const { home, chat } = campaign;
   if (!home || chat.shownAt >= chat.changedAt) return;
 
-  const owner = whoAnswersFor(desk.settings(), campaign.owner, home.service);
-  const board: Board = { desk, id, channel: home.channel, chat };
+  const board: Board = { desk, id, campaign, channel: home.channel, chat };
   try {
-    for (const showing of showings(campaign, owner)) await showOne(board, showing);
+    await showOne(board, rootShowing(campaign));
+    const audience = audienceOf(
+      desk.settings(),
+      campaign,
+      home.service,
+      await linkToCard(desk, { home, chat: board.chat }),
+    );
+    for (const showing of showings(campaign, audience)) await showOne(board, showing);
   } catch (error) {
     if (!isChatError(error, "channel_gone")) throw error;
-    await tellDirectly(desk, campaign, owner);
+    await tellDirectly(desk, campaign, whoAnswersFor(desk.settings(), campaign.owner, home.service));
   }
   await note(board, { type: "ChatCaughtUp", upTo: chat.changedAt });
 }
@@ -77,15 +86,16 @@ async function postOnce(board: Board, { key, card }: Showing, place: Place): Pro
   return post;
 }
 
-async function decorate(
-  { desk: { chat }, id }: Board,
-  { key, card, reactions = [] }: Showing,
-  post: Post,
-): Promise<void> {
+async function decorate({ desk, id, campaign }: Board, showing: Showing, post: Post): Promise<void> {
+  const { chat } = desk;
+  const { key, card, reactions = [], delivers } = showing;
   for (const emoji of reactions) await chat.react(post, emoji);
-  if (chat.fits(card)) return;
-  const file = { name: `${id}-${key.replace("/", "-")}.txt`, content: Buffer.from(cardText(card)) };
-  await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file);
+  const whole = chat.fits(card)
+    ? []
+    : [{ name: `${id}-${key.replaceAll("/", "-")}.txt`, content: Buffer.from(cardText(card)) }];
+  for (const file of [...whole, ...(delivers ? await resultFiles(desk, campaign) : [])]) {
+    await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file);
+  }
 }
 
 /** With no channel to talk in, the owner still has to learn of each new item and of each stop. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { listOf, readWith, section, text } from "../files/fields.ts";
+import { listOf, numeric, readWith, section, text } from "../files/fields.ts";
 import { InputError } from "../input-error.ts";
 import { type AgentSettings, agentKinds, type Settings } from "../settings.ts";
 import { readAgentKind } from "../values/agent-kind.ts";
 import { isSwitch, readSwitch } from "../values/choice.ts";
+import { readMoney } from "../values/number.ts";
 
 const kind = readWith(readAgentKind).meta({ examples: [...agentKinds] });
 
@@ -16,11 +17,17 @@ const command = z.union([
 
 const variable = text(200).regex(/^[A-Za-z_]\w*$/, "give only the variable's name. Values belong in an env file.");
 
+const usd = numeric(readMoney);
+const Price = section({ input: usd, cached_input: usd.nullish(), output: usd }).transform(
+  ({ input, cached_input, output }) => ({ input, cachedInput: cached_input ?? input, output }),
+);
+
 const LongForm = section({
   kind: kind.nullish(),
   model: text(200).nullish().describe("Default: the agent program's own."),
   command: command.nullish().describe("The program and its arguments."),
   env: listOf(variable).nullish().describe("Names of the hub's own variables to pass on."),
+  price: Price.nullish().describe("US dollars for a million tokens, where the program reports no cost."),
 });
 type AgentEntry = z.infer<typeof LongForm>;
 
@@ -54,12 +61,14 @@ export const Agents = section({
 
 /** An entry that names no kind is a variation on `base`, as in `judge: { model: small }`. */
 function complete(entry: AgentEntry, base: AgentSettings): AgentSettings {
-  const from = entry.kind ? { kind: entry.kind, model: null, command: null, env: [] } : base;
+  const from: AgentSettings = entry.kind ? { kind: entry.kind, model: null, command: null, env: [] } : base;
   return {
     kind: from.kind,
     model: entry.model ?? from.model,
     command: entry.command ?? from.command,
     env: entry.env ?? from.env,
+    // A price belongs to one model.
+    price: entry.price ?? (entry.model ? undefined : from.price),
   };
 }
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { choice, readWith, section, text } from "../files/fields.ts";
+import { choice, numeric, readWith, section, text } from "../files/fields.ts";
 import { InputError, quote } from "../input-error.ts";
-import type { Person } from "../settings.ts";
+import type { Group, Person } from "../settings.ts";
+import { orNone } from "../values/choice.ts";
+import { readMoney } from "../values/number.ts";
 
 const slackId = text(30).regex(
   /^[UW][A-Z0-9_]+$/,
@@ -16,17 +18,21 @@ const discordId = readWith(
   z.union([z.string(), z.int()]),
 );
 
+const role = choice(["admin", "member", "viewer"]).nullish().describe("Default: member.");
+
 const PersonEntry = section({
   name: text(80),
-  role: choice(["admin", "member", "viewer"]).nullish().describe("Default: member."),
+  role,
   slack: slackId.nullish().describe("Their Slack member id."),
   discord: discordId.nullish().describe("Their Discord user id."),
+  daily_cost_usd: numeric(orNone(readMoney)).nullish().describe("What their campaigns may spend in a day."),
 }).transform(
-  ({ name, role, slack, discord }): Person => ({
+  ({ name, role, slack, discord, daily_cost_usd }): Person => ({
     name,
     role: role ?? "member",
     slack: slack ?? null,
     discord: discord ?? null,
+    dailyCostUsd: daily_cost_usd ?? null,
   }),
 );
 
@@ -43,3 +49,23 @@ export const People: z.ZodType<Person[]> = z.array(PersonEntry).superRefine((peo
     });
   }
 });
+
+export const Groups: z.ZodType<Group[]> = z
+  .array(
+    section({
+      role,
+      slack: text(30)
+        .regex(/^S[A-Z0-9_]+$/, "this is not a Slack user group's id, like S0123456789.")
+        .nullish(),
+      discord: discordId.nullish().describe("A Discord role's id."),
+    })
+      .refine(({ slack, discord }) => slack || discord, "it names no group. Give `slack` or `discord`.")
+      .transform(
+        ({ role, slack, discord }): Group => ({
+          role: role ?? "member",
+          slack: slack ?? null,
+          discord: discord ?? null,
+        }),
+      ),
+  )
+  .max(20, "it is over the limit of 20 groups. Shorten it.");

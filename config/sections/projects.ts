@@ -1,7 +1,10 @@
 import { z } from "zod";
-import { listOf, onOff, readWith, section, text } from "../files/fields.ts";
+import { listOf, numeric, onOff, readWith, section, text } from "../files/fields.ts";
 import { InputError, quote } from "../input-error.ts";
 import type { Person, Project } from "../settings.ts";
+import { orNone } from "../values/choice.ts";
+import { readMoney } from "../values/number.ts";
+import { Tools } from "./inbox.ts";
 
 // A project's name begins its campaigns' ids, which become folders, git refs and Redis keys.
 const name = z
@@ -18,6 +21,12 @@ const channel = readWith(
   z.union([z.string(), z.int()]),
 );
 
+const AccessEntry = section({
+  description: text(500).nullish().describe("What it is for. The agent and whoever decides both read it."),
+  env_file: path.nullish().describe("A file of variables."),
+  mounts: listOf(path).nullish().describe("Paths that runs may then read."),
+});
+
 const LongForm = section({
   repo: path.describe("A path or a git URL."),
   env_file: path.nullish().describe("Default: the .env of a local repository."),
@@ -26,6 +35,9 @@ const LongForm = section({
   caches: listOf(path).nullish().describe("Folders that runs may write, kept from one to the next."),
   gpu: onOff.nullish().describe("Lets runs use the machine's GPUs."),
   members: listOf(text(80), 1000).nullish().describe("Names from `people`. Default: every member."),
+  tools: Tools.nullish().describe("Over the hub's own `tools`."),
+  access: z.record(text(60), AccessEntry).nullish().describe("What an agent may ask to be granted, by name."),
+  daily_cost_usd: numeric(orNone(readMoney)).nullish().describe("What its campaigns may spend in a day."),
 });
 type ProjectEntry = z.infer<typeof LongForm>;
 
@@ -55,6 +67,14 @@ export function toProject(
     caches: entry.caches?.map(locate) ?? [],
     gpu: entry.gpu ?? false,
     members: entry.members?.map((member) => findPerson(people, member)?.name ?? member) ?? null,
+    tools: entry.tools ?? {},
+    access: Object.entries(entry.access ?? {}).map(([name, { description, env_file, mounts }]) => ({
+      name,
+      description: description ?? null,
+      envFile: env_file ? locate(env_file) : null,
+      mounts: mounts?.map(locate) ?? [],
+    })),
+    dailyCostUsd: entry.daily_cost_usd ?? null,
   };
 }
 

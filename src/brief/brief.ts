@@ -1,12 +1,41 @@
 import { z } from "zod";
 
-export const Budget = z.object({
+const Budget = z.object({
   iterations: z.number(),
   /** Working time. Paused and queued time is free. */
   timeMs: z.number().nullable(),
   costUsd: z.number().nullable(),
+  /** By the wall clock, which a pause does not stop. */
+  until: z.number().nullable(),
 });
-export type Budget = z.infer<typeof Budget>;
+
+const Search = z.object({
+  parent: z.enum(["best", "baseline", "weighted"]),
+  /** For the weighted draw. */
+  seed: z.number(),
+  lanes: z.number(),
+  /** How many experiments in a row may bring no gain. */
+  patience: z.number().nullable(),
+});
+
+const Evaluation = z.object({
+  timeoutMs: z.number(),
+  network: z.boolean(),
+  /** Keeps other runs off its worker meanwhile. */
+  exclusive: z.boolean(),
+  /** How many runs make an estimate. Null finds out from the baseline whether one is enough. */
+  repeats: z.number().nullable(),
+});
+
+/** For candidates that cost money to run. */
+const Cost = z.object({
+  estimator: z.string(),
+  unit: z.string(),
+  capPerCandidate: z.number().nullable(),
+  campaignBudget: z.number().nullable(),
+  /** The score that one unit of cost is worth when candidates are ranked. */
+  weight: z.number(),
+});
 
 /** What to achieve and how it is measured, with every default filled in. */
 export const Brief = z.object({
@@ -16,6 +45,9 @@ export const Brief = z.object({
   direction: z.enum(["maximize", "minimize"]),
   target: z.number().nullable(),
   budget: Budget,
+  search: Search,
+  evaluation: Evaluation,
+  cost: Cost.nullable(),
   rules: z.array(z.string()),
   protect: z.array(z.string()),
   gates: z.array(z.string()),
@@ -25,5 +57,9 @@ export const Brief = z.object({
 export type Brief = z.infer<typeof Brief>;
 
 /** What one source says of the brief: the repository's file, the flags or the chat form. */
-export const BriefDraft = Brief.extend({ budget: Budget.partial() }).partial();
+export const BriefDraft = Brief.extend({
+  budget: Budget.partial(),
+  search: Search.partial(),
+  evaluation: Evaluation.partial(),
+}).partial();
 export type BriefDraft = z.infer<typeof BriefDraft>;

@@ -5,6 +5,8 @@ import { InputError, quote } from "../../config/input-error.ts";
 // The limits of a brief, which hold whether it comes from the file, the flags or the library.
 
 export const maxIterations = 100_000;
+export const maxLanes = 8;
+export const maxRepeats = 30;
 
 export const objective = text(10_000);
 export const shellCommand = text(4000);

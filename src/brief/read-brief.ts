@@ -1,18 +1,29 @@
+import type { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
-import { choice, listOf, numeric, readWith, section } from "../../config/files/fields.ts";
+import { choice, listOf, numeric, onOff, readWith, section, text } from "../../config/files/fields.ts";
 import { parseYaml } from "../../config/files/parse-yaml.ts";
 import { orNone } from "../../config/values/choice.ts";
 import { readDuration } from "../../config/values/duration.ts";
 import { readCount, readMoney, readNumber } from "../../config/values/number.ts";
 import type { BriefDraft } from "./brief.ts";
-import { maxIterations, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
+import { maxIterations, maxLanes, maxRepeats, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
 
 /** Reads a repository's `kapso.yaml`. A key that is absent or blank is left out of the draft. */
 export function readBrief(bytes: Uint8Array, fileName: string): BriefDraft {
-  const { budget, ...rest } = checkInput(BriefFile, parseYaml(bytes, fileName));
+  const { budget, search, evaluation, cost, ...rest } = checkInput(BriefFile, parseYaml(bytes, fileName));
   return given({
     ...rest,
     budget: budget && given({ iterations: budget.iterations, timeMs: budget.time, costUsd: budget.cost_usd }),
+    search: search && given(search),
+    evaluation:
+      evaluation &&
+      given({
+        timeoutMs: evaluation.timeout,
+        network: evaluation.network,
+        exclusive: evaluation.exclusive,
+        repeats: evaluation.repeats,
+      }),
+    cost,
   });
 }
 
@@ -23,6 +34,31 @@ const direction = choice(["maximize", "minimize"], {
   min: "minimize",
 });
 
+const amount = numeric(readNumber).refine((value) => value >= 0, "it cannot be below zero.");
+
+const Cost = section({
+  enabled: onOff.nullish().describe("Default: true."),
+  estimator: shellCommand.nullish().describe("Prints what it would cost to evaluate the commit."),
+  unit: text(20).nullish().describe("Default: usd."),
+  cap_per_candidate: amount.nullish(),
+  campaign_budget: amount.nullish(),
+  weight: amount.nullish().describe("The score that one unit of cost is worth. Default: 0."),
+})
+  .refine(({ enabled, estimator }) => enabled === false || estimator, "it has no `estimator`. Give the command.")
+  .transform(({ enabled, estimator, unit, cap_per_candidate: cap, campaign_budget: budget, weight }) =>
+    enabled === false || !estimator
+      ? null
+      : {
+          estimator,
+          unit: unit ?? "usd",
+          capPerCandidate: cap ?? null,
+          campaignBudget: budget ?? null,
+          weight: weight ?? 0,
+        },
+  );
+
+const count = (max: number): z.ZodType<number> => numeric((written) => readCount(written, max));
+
 export const BriefFile = section({
   objective: objective.nullish().describe("What to achieve, in words."),
   evaluate: shellCommand.nullish().describe("The command that measures it. Its last `score: 0.83` line counts."),
@@ -30,12 +66,25 @@ export const BriefFile = section({
   direction: direction.nullish().describe("Whether a higher or a lower score is better. Default: maximize."),
   target: numeric(orNone(readNumber)).nullish().describe("The score at which to stop."),
   budget: section({
-    iterations: numeric((written) => readCount(written, maxIterations))
-      .nullish()
-      .describe("How many experiments. Default: 10."),
+    iterations: count(maxIterations).nullish().describe("How many experiments. Default: 10."),
     time: readWith(orNone(readDuration)).nullish().describe("Working time, like 1h 30m."),
     cost_usd: numeric(orNone(readMoney)).nullish().describe("US dollars."),
   }).nullish(),
+  search: section({
+    parent: choice(["best", "baseline", "weighted"])
+      .nullish()
+      .describe("What each experiment builds on. Default: best."),
+    seed: numeric(readNumber).nullish().describe("For the weighted draw."),
+    lanes: count(maxLanes).nullish().describe("Experiments side by side. Default: 1."),
+    patience: count(maxIterations).nullish().describe("Stop after this many experiments in a row with no gain."),
+  }).nullish(),
+  evaluation: section({
+    timeout: readWith(readDuration).nullish().describe("Default: 1h."),
+    network: onOff.nullish().describe("Default: true."),
+    exclusive: onOff.nullish().describe("Keeps other runs off the worker meanwhile. Default: false."),
+    repeats: count(maxRepeats).nullish().describe("Runs for an estimate. Default: 5 if the baseline varies, else 1."),
+  }).nullish(),
+  cost: Cost.nullish().describe("For candidates that cost money to run."),
   rules: listOf(rule).nullish().describe("What every experiment must respect."),
   protect: listOf(repositoryPath).nullish().describe("Paths that no experiment may change. Default: kapso_evaluation."),
   gates: listOf(shellCommand).nullish().describe("Commands that must pass, or the candidate is invalid."),

@@ -3,14 +3,17 @@ import { checkInput } from "../../config/files/check-input.ts";
 import { listOf } from "../../config/files/fields.ts";
 import { InputError } from "../../config/input-error.ts";
 import { Brief, type BriefDraft } from "./brief.ts";
-import { maxIterations, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
+import { maxIterations, maxLanes, maxRepeats, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
 import { namedFiles } from "./named-files.ts";
 
 const defaults: BriefDraft = {
   setup: null,
   direction: "maximize",
   target: null,
-  budget: { iterations: 10, timeMs: null, costUsd: null },
+  budget: { iterations: 10, timeMs: null, costUsd: null, until: null },
+  search: { parent: "best", seed: 0, lanes: 1, patience: null },
+  evaluation: { timeoutMs: 3600_000, network: true, exclusive: false, repeats: null },
+  cost: null,
   rules: [],
   protect: ["kapso_evaluation"],
   gates: [],
@@ -21,7 +24,13 @@ const defaults: BriefDraft = {
 /** Lays the drafts over the defaults, later ones on top. `sourceFiles` are paths from the repository's root. */
 export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief {
   const layers = [defaults, ...drafts];
-  const merged = { ...overlay(layers), budget: overlay(layers.map(({ budget }) => budget ?? {})) };
+  const inner = (key: "budget" | "search" | "evaluation"): object => overlay(layers.map((layer) => layer[key] ?? {}));
+  const merged = {
+    ...overlay(layers),
+    budget: inner("budget"),
+    search: inner("search"),
+    evaluation: inner("evaluation"),
+  };
   if (!merged.objective) {
     throw new InputError(
       'The brief has no objective. Say what to achieve with --objective "…", or with `objective:` in kapso.yaml.',
@@ -35,13 +44,12 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief
   }
 
   const brief = checkInput(WithinLimits, { value: merged, placeOf: () => "The brief" });
-  return {
-    ...brief,
-    protect: [...new Set([...brief.protect, "kapso.yaml", ...namedFiles(brief.evaluate, sourceFiles)])],
-  };
+  const named = [brief.evaluate, brief.cost?.estimator ?? ""].flatMap((command) => namedFiles(command, sourceFiles));
+  return { ...brief, protect: [...new Set([...brief.protect, "kapso.yaml", ...named])] };
 }
 
 const positive = z.number().positive("it must be above zero.");
+const upTo = (max: number): z.ZodInt => z.int(`write a whole number from 1 to ${max}.`).min(1).max(max);
 
 // A draft from the library or the API has been through no reader.
 const WithinLimits = Brief.extend({
@@ -49,10 +57,13 @@ const WithinLimits = Brief.extend({
   evaluate: shellCommand,
   setup: shellCommand.nullable(),
   budget: z.object({
-    iterations: z.int(`write a whole number from 1 to ${maxIterations}.`).min(1).max(maxIterations),
+    iterations: upTo(maxIterations),
     timeMs: positive.nullable(),
     costUsd: positive.nullable(),
+    until: z.number().nullable(),
   }),
+  search: Brief.shape.search.extend({ lanes: upTo(maxLanes), patience: upTo(maxIterations).nullable() }),
+  evaluation: Brief.shape.evaluation.extend({ timeoutMs: positive, repeats: upTo(maxRepeats).nullable() }),
   rules: listOf(rule),
   protect: listOf(repositoryPath, 1000),
   gates: listOf(shellCommand),

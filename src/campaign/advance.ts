@@ -1,6 +1,10 @@
-import { blockingItems, isReadyToResume } from "../inbox/waiting.ts";
+import { orphanedCalls } from "../approvals/tool-calls.ts";
+import type { ItemContent } from "../inbox/items.ts";
+import { blockingItems, isReadyToResume, waitsForCaller } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
-import { nextStep, openExperiment } from "../search/steps.ts";
+import { budgetItem } from "../search/extension.ts";
+import { finishingStep } from "../search/finishing.ts";
+import { baselineStep, nextStep, openExperiment } from "../search/steps.ts";
 import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
 import type { Event, Stop } from "./events.ts";
 
@@ -8,35 +12,71 @@ const waiting: Stop = { reason: "waiting_for_user", detail: null, fault: null };
 
 /** The next thing that follows from the state alone. It is asked again until it has nothing to add. */
 export function advance(campaign: Campaign, now: number): Event[] {
+  const moot = mootItems(campaign);
+  if (moot.length > 0) return moot;
+
   const ready = unclosedSessions(campaign).filter((session) => isReadyToResume(campaign, session));
   if (ready.length > 0) return ready.map(({ id }) => ({ type: "SessionWoken", task: id }));
 
-  const steps = campaign.experiments.flatMap((experiment) => (experiment.closed ? [] : nextStep(campaign, experiment)));
-  if (steps.length > 0) return steps;
+  // One at a time, since each step may change what the next experiment has to beat or can afford.
+  for (const experiment of campaign.experiments) {
+    const step = experiment.closed ? null : nextStep(campaign, experiment, now);
+    if (step) return [step];
+  }
 
   if (campaign.halting) return finishHalting(campaign, campaign.halting);
   if (campaign.stop) return wakeUp(campaign);
   return goOn(campaign, now);
 }
 
+/** A held call ends with its run, and an item about a stop ends when the campaign goes on. */
+function mootItems(campaign: Campaign): Event[] {
+  const aboutAStop = campaign.items.filter(
+    ({ kind, state }) => state === "open" && (kind === "failed" || kind === "budget"),
+  );
+  const moot = [...orphanedCalls(campaign), ...(campaign.stop ? [] : aboutAStop)];
+  return moot.map(({ number }) => ({ type: "ItemSettled", item: number, state: "closed" }));
+}
+
 function finishHalting(campaign: Campaign, { reason, detail, fault }: Stop): Event[] {
   if (hasTask(campaign, "running")) return [];
   // A pause that leaves only open items is an ordinary wait, which the reply ends.
   const onlyWaits = detail === "paused" && !hasTask(campaign, "due") && blockingItems(campaign).length > 0;
-  return [{ type: "CampaignStopped", stop: onlyWaits ? waiting : { reason, detail, fault } }];
+  return stopping(campaign, onlyWaits ? waiting : { reason, detail, fault });
 }
 
 function wakeUp(campaign: Campaign): Event[] {
-  if (campaign.stop?.reason !== "waiting_for_user") return [];
-  return hasTask(campaign, "due") || blockingItems(campaign).length === 0 ? [{ type: "CampaignResumed" }] : [];
+  if (campaign.stop?.reason !== "waiting_for_user" || waitsForCaller(campaign)) return [];
+  const mayGoOn = blockingItems(campaign).length === 0 || (hasTask(campaign, "due") && !campaign.callback);
+  return mayGoOn ? [{ type: "CampaignResumed" }] : [];
 }
 
 function goOn(campaign: Campaign, now: number): Event[] {
-  if (!campaign.seed || hasTask(campaign, "due", "running")) return [];
-  if (blockingItems(campaign).length > 0) return [{ type: "CampaignStopped", stop: waiting }];
-  if (!campaign.baseline) {
-    return [{ type: "EvaluationOrdered", purpose: "baseline", experiment: null, commit: campaign.seed.commit }];
-  }
+  const { seed, experiments, brief } = campaign;
+  const busy = hasTask(campaign, "due", "running");
+  if (blockingItems(campaign).length > 0) return busy ? [] : stopping(campaign, waiting);
+  const open = experiments.filter(({ closed }) => !closed).length;
+  // With no experiment open, a live task is a run of the baseline or a closing run, and nothing starts beside it.
+  if (!seed || (busy && open === 0)) return [];
+
+  const calibration = baselineStep(campaign, seed.commit);
+  if (calibration) return [calibration];
+
   const ending = reasonToEnd(campaign, now);
-  return ending ? [{ type: "CampaignStopped", stop: ending }] : [openExperiment(campaign, campaign.seed.commit)];
+  const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
+  if (!ending) return hasRoom ? [openExperiment(campaign, seed.commit)] : [];
+  if (busy) return [];
+
+  const finishing = finishingStep(campaign, seed.commit, now);
+  if (finishing === "cut") return stopping(campaign, { ...ending, detail: "finishing_cut" }, ending);
+  return finishing ? [finishing] : stopping(campaign, ending);
+}
+
+/** A stop that someone can do something about leaves an item in the inbox. */
+function stopping(campaign: Campaign, stop: Stop, cause = stop): Event[] {
+  const content: ItemContent | null = stop.fault ? { kind: "failed", fault: stop.fault } : budgetItem(campaign, cause);
+  const stopped: Event = { type: "CampaignStopped", stop };
+  return content
+    ? [stopped, { type: "ItemOpened", content, session: null, waits: false, mentionsOwner: true }]
+    : [stopped];
 }

@@ -1,7 +1,7 @@
 import type { ChatProgress } from "../chat/posts.ts";
 import type { Item, Message } from "../inbox/items.ts";
 import type { Actor } from "../people/actor.ts";
-import type { Experiment } from "../search/experiment.ts";
+import type { Experiment, Runs } from "../search/experiment.ts";
 import type { Clock } from "./clock.ts";
 import type { Stop } from "./events.ts";
 import type { Launch, Seed } from "./launch.ts";
@@ -17,17 +17,28 @@ export interface Campaign extends Launch {
   createdAt: number;
   updatedAt: number;
   seed: Seed | null;
+  /** Its first measurement. */
   baseline: Measurement | null;
+  /** Every score of the baseline, the first included, and its score on the hold-out. */
+  baselineRuns: Runs;
+  baselineHoldout: Runs;
+  /** The last experiment that was a gain, and how many have closed since with none. */
+  best: number | null;
+  sinceGain: number;
+  assumptions: { experiment: number; text: string }[];
+  muted: boolean;
   experiments: Experiment[];
   tasks: Task[];
   items: Item[];
   messages: Message[];
   failures: (SessionFailure & { session: number })[];
   spend: Spend;
+  /** The part of the cost that agents did report. Limits go by this. */
+  knownCostUsd: number;
   clock: Clock;
   /** A stop that waits for the live runs to save. */
   halting: (Stop & { by: Actor | null }) | null;
-  stop: (Stop & { by: Actor | null; version: number }) | null;
+  stop: (Stop & { by: Actor | null; version: number; at: number }) | null;
   /** The version of the launch or of the last resume, and how many experiments had closed by then. */
   resumed: { version: number; experiments: number };
   chat: ChatProgress;

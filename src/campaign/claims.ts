@@ -1,4 +1,5 @@
 import type { AgentSettings } from "../../config/settings.ts";
+import { type Funds, fund } from "../approvals/caps.ts";
 import { followUpFor } from "../inbox/follow-up.ts";
 import type { Campaign } from "./campaign.ts";
 import { type Decision, record, refuse } from "./decision.ts";
@@ -7,7 +8,8 @@ import { haltOn } from "./life.ts";
 import { jobFor } from "./owed-jobs.ts";
 import type { Session, Task } from "./tasks.ts";
 
-export type Claim = { type: "Claim"; job: string };
+/** `funds` is what the daily caps leave, where any apply. */
+export type Claim = { type: "Claim"; job: string; funds?: Funds };
 
 /** Names one run. Whatever a run reports carries it. */
 export interface RunId {
@@ -19,7 +21,7 @@ export interface RunId {
 const mostLosses = 5;
 
 /** The queue delivers a running task's job again only when it has given up on the worker, so the new claim wins. */
-export function claim(campaign: Campaign, { job }: Claim): Decision {
+export function claim(campaign: Campaign, { job, funds }: Claim, now: number): Decision {
   const task = campaign.tasks.find(
     (candidate) =>
       (candidate.state === "due" || candidate.state === "running") && jobFor(campaign, candidate).id === job,
@@ -33,8 +35,15 @@ export function claim(campaign: Campaign, { job }: Claim): Decision {
 
   const claimed: Event = { type: "RunClaimed", task: task.id };
   if (task.kind === "evaluation") return record(...lost, claimed);
+  const funding = funds ? fund(campaign, task, funds, now) : { events: [], granted: true };
+  if (!funding.granted) return record(...lost, ...funding.events);
   const followUp = followUpFor(campaign, task);
-  return record(...lost, claimed, { type: "RunBriefed", task: task.id, agent: agentFor(campaign, task), followUp });
+  return record(...lost, ...funding.events, claimed, {
+    type: "RunBriefed",
+    task: task.id,
+    agent: agentFor(campaign, task),
+    followUp,
+  });
 }
 
 export function isLive(campaign: Campaign, run: RunId): boolean {

@@ -22,6 +22,8 @@ export interface CloseSession {
   /** Null when the run added nothing to the conversation, or could not be saved. */
   save: Save | null;
   leftOut: LeftOut[];
+  /** Files that were kept out of the save because they hold a secret. */
+  leaked: string[];
   /** Messages that the program took in during the run. */
   steered: number[];
   spend: Spend;
@@ -46,8 +48,8 @@ export function closeSession(campaign: Campaign, command: CloseSession): Decisio
   const session = sessionOf(campaign, run.task);
   const { items = [], messages = [] } = (save && session.followUp) || {};
   const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
-  const leftOut = command.leftOut.slice(0, mostLeftOut);
-  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut }] : [];
+  const [leftOut, leaked] = [command.leftOut.slice(0, mostLeftOut), command.leaked.slice(0, mostLeftOut)];
+  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut, leaked }] : [];
   return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
 }
 
@@ -69,7 +71,7 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   }
   if (ending.kind === "interrupted" || waits) return [ended(save ? "interrupted" : "due")];
 
-  const report = readReport(campaign, session, text);
+  const report = readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
   if (ending.kind === "failed")
     return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
   const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));

@@ -1,15 +1,27 @@
+import { type AskAccess, askAccess } from "../approvals/access.ts";
+import { type HoldStart, holdStart } from "../approvals/caps.ts";
+import { type DenyCall, denyCall, type HoldCall, holdCall } from "../approvals/tool-calls.ts";
+import { giveVerdict, type Verdict } from "../approvals/verdicts.ts";
 import type { ChatEvent } from "../chat/posts.ts";
+import { type Notify, notify } from "../inbox/notices.ts";
+import { askQuestion, type Question } from "../inbox/questions.ts";
+import { type Snooze, snooze } from "../inbox/reminders.ts";
 import { type Edit, editReply, type Reply, reply } from "../inbox/replies.ts";
 import { type Ask, ask } from "../inbox/requests.ts";
+import { type Say, say, type Taken } from "../inbox/say.ts";
+import { type Acknowledge, acknowledge, type Delete, deleteItems } from "../inbox/tidy.ts";
+import { type ReturnCallback, returnCallback } from "../search/callback.ts";
+import { type OrderTrial, orderTrial } from "../search/trials.ts";
 import { advance } from "./advance.ts";
 import type { Campaign } from "./campaign.ts";
-import { type Claim, claim } from "./claims.ts";
+import { type Claim, claim, isLive, type RunId } from "./claims.ts";
 import { type CloseEvaluation, type CloseSession, closeEvaluation, closeSession } from "./closing.ts";
-import { type Decision, type Refusal, record } from "./decision.ts";
+import { type Decision, type Refusal, record, unchanged } from "./decision.ts";
 import type { Entry, Event, Stamp } from "./events.ts";
 import { evolve } from "./evolve.ts";
 import { formatVersion } from "./format.ts";
 import { type Fail, fail, pause, type Resume, resume, type Start, start, stop } from "./life.ts";
+import { tick } from "./tick.ts";
 
 export type Command =
   | Start
@@ -23,6 +35,25 @@ export type Command =
   | Ask
   | Reply
   | Edit
+  | Question
+  | Notify
+  | AskAccess
+  | Say
+  | Taken
+  | Acknowledge
+  | Delete
+  | Snooze
+  | HoldCall
+  | DenyCall
+  | HoldStart
+  | Verdict
+  | OrderTrial
+  | ReturnCallback
+  | { type: "Mute"; muted: boolean }
+  | { type: "Tick" }
+  | { type: "Progress"; run: RunId; line: string }
+  /** Stores a refusal that the service made, so that a repeated delivery meets it too. */
+  | { type: "Refuse"; refusal: Refusal }
   | { type: "NoteChat"; events: ChatEvent[] };
 
 export type Applied = { campaign: Campaign; entries: Entry[] } | { refusal: Refusal };
@@ -60,7 +91,7 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
     case "Resume":
       return resume(campaign, command, stamp.at);
     case "Claim":
-      return claim(campaign, command);
+      return claim(campaign, command, stamp.at);
     case "CloseSession":
       return closeSession(campaign, command);
     case "CloseEvaluation":
@@ -71,6 +102,44 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
       return reply(campaign, command, stamp.by);
     case "Edit":
       return editReply(campaign, command);
+    case "Question":
+      return askQuestion(campaign, command);
+    case "Notify":
+      return notify(campaign, command, stamp.at);
+    case "AskAccess":
+      return askAccess(campaign, command);
+    case "Say":
+      return say(campaign, command);
+    case "Taken":
+      return record({ type: "MessageTaken", message: command.message, task: command.run.task });
+    case "Acknowledge":
+      return acknowledge(campaign, command);
+    case "Delete":
+      return deleteItems(campaign, command, stamp.by);
+    case "Snooze":
+      return snooze(campaign, command, stamp.at);
+    case "HoldCall":
+      return holdCall(campaign, command, stamp.at);
+    case "DenyCall":
+      return denyCall(campaign, command);
+    case "HoldStart":
+      return holdStart(command);
+    case "Verdict":
+      return giveVerdict(campaign, command, stamp.at);
+    case "OrderTrial":
+      return orderTrial(campaign, command);
+    case "ReturnCallback":
+      return returnCallback(campaign, command);
+    case "Mute":
+      return command.muted === campaign.muted ? unchanged : record({ type: "NoticesMuted", muted: command.muted });
+    case "Progress":
+      return isLive(campaign, command.run)
+        ? record({ type: "RunProgressed", task: command.run.task, line: command.line })
+        : unchanged;
+    case "Refuse":
+      return { refusal: command.refusal };
+    case "Tick":
+      return tick(campaign, stamp.at);
     case "NoteChat":
       return record(...command.events);
   }

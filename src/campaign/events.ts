@@ -4,15 +4,24 @@ import { Brief } from "../brief/brief.ts";
 import { chatEvents } from "../chat/posts.ts";
 import { ItemContent, Receipt, SettledState } from "../inbox/items.ts";
 import { Actor } from "../people/actor.ts";
-import { Judgement, Submission } from "../search/experiment.ts";
+import { CallbackResult, Judgement, Submission, TooDear } from "../search/experiment.ts";
 import { checkFormat, formatVersion } from "./format.ts";
 import { Agents, Launch, Seed } from "./launch.ts";
 import { Fault, Role, Spend } from "./runs.ts";
 import { FollowUp, LeftOut, Measurement, Purpose, Save, SessionFailure } from "./tasks.ts";
 
 export const Stop = z.object({
-  reason: z.enum(["goal_achieved", "max_iterations", "budget_exhausted", "waiting_for_user", "stopped", "failed"]),
-  detail: z.enum(["time_budget", "cost_budget", "paused"]).nullable(),
+  reason: z.enum([
+    "goal_achieved",
+    "max_iterations",
+    "budget_exhausted",
+    "cost_budget_exhausted",
+    "plateau",
+    "waiting_for_user",
+    "stopped",
+    "failed",
+  ]),
+  detail: z.enum(["time_budget", "cost_budget", "attempt_would_not_fit", "finishing_cut", "paused"]).nullable(),
   fault: Fault.nullable(),
 });
 export type Stop = z.infer<typeof Stop>;
@@ -33,36 +42,60 @@ const lifeEvents = [
   event("HaltRequested", { stop: Stop }),
   event("CampaignStopped", { stop: Stop }),
   event("CampaignResumed", {}),
+  event("NoticesMuted", { muted: z.boolean() }),
 ] as const;
 
 const taskEvents = [
   event("SessionOpened", { role: Role, agent: AgentSettings, experiment: id.nullable(), commit: z.string() }),
-  event("EvaluationOrdered", { purpose: Purpose, experiment: id.nullable(), commit: z.string() }),
+  event("EvaluationOrdered", {
+    purpose: Purpose,
+    experiment: id.nullable(),
+    commit: z.string(),
+    fingerprint: z.string().optional(),
+  }),
   event("RunClaimed", { task: id }),
   event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
+  event("RunProgressed", { task: id, line: z.string() }),
   event("RunLost", { task: id }),
   event("RunSpent", { task: id, spend: Spend }),
-  event("RunSaved", { task: id, save: Save, heard: FollowUp, leftOut: z.array(LeftOut) }),
+  event("RunSaved", { task: id, save: Save, heard: FollowUp, leftOut: z.array(LeftOut), leaked: z.array(z.string()) }),
   event("RunBroke", { task: id, fault: Fault, mayHaveActed: z.boolean() }),
   event("RunFailed", { task: id, failure: SessionFailure }),
   event("RunEnded", { task: id, next: z.enum(["due", "interrupted", "suspended", "closed"]) }),
   event("SessionWoken", { task: id }),
+  /** Its transcript is gone, and a person chose to go on from its branch with a new conversation. */
+  event("SessionRestarted", { task: id }),
 ] as const;
 
 const searchEvents = [
   event("ExperimentOpened", { parent: id.nullable(), parentCommit: z.string() }),
+  event("ExperimentFunded", { experiment: id, reservedUsd: z.number(), headroomUsd: z.number() }),
   event("IdeaProposed", { experiment: id, idea: z.string() }),
+  event("MemoryWritten", { experiment: id, memory: z.string() }),
+  event("Assumed", { experiment: id, text: z.string() }),
   event("CandidateSubmitted", { experiment: id, submission: Submission }),
   event("Measured", { task: id, measurement: Measurement }),
+  /** A result that needed no run: a trial's, or a refusal to run at all. */
+  event("MeasurementSettled", { experiment: id, measurement: Measurement, tooDear: TooDear.nullable() }),
+  event("CallbackReturned", { experiment: id, result: CallbackResult }),
   event("Judged", { experiment: id, judgement: Judgement }),
-  event("ExperimentClosed", { experiment: id }),
+  event("ExperimentClosed", { experiment: id, gained: z.boolean() }),
 ] as const;
 
 const inboxEvents = [
-  event("ItemOpened", { content: ItemContent, session: id.nullable(), mentionsOwner: z.boolean() }),
+  event("ItemOpened", { content: ItemContent, session: id.nullable(), waits: z.boolean(), mentionsOwner: z.boolean() }),
   event("ItemJoined", { item: id, session: id }),
-  event("ItemSettled", { item: id, state: SettledState }),
+  event("ItemSettled", {
+    item: id,
+    state: SettledState,
+    reason: z.string().optional(),
+    forTurn: z.boolean().optional(),
+  }),
+  event("ItemDeleted", { item: id }),
+  event("ItemSnoozed", { item: id, until: z.number() }),
+  event("ReminderSent", { item: id, level: z.number(), toAdmins: z.boolean() }),
   event("MessageReceived", { item: id.nullable(), text: z.string(), origin: z.string().nullable(), receipt: Receipt }),
+  event("MessageTaken", { message: id, task: id }),
   event("MessageRewritten", { message: id, text: z.string() }),
   event("EditMissed", { message: id }),
 ] as const;

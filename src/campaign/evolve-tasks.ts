@@ -1,7 +1,7 @@
-import { type Campaign, experimentOf, messageOf, sessionOf, taskOf } from "./campaign.ts";
+import { type Campaign, evaluationOf, experimentOf, itemOf, messageOf, sessionOf, taskOf } from "./campaign.ts";
 import { addSpan } from "./clock.ts";
 import type { Entry, TaskEvent } from "./events.ts";
-import { addSpend, nothingSpent } from "./spend.ts";
+import { addSpend, nothingSpent, roundUsd } from "./spend.ts";
 import type { Session, Task } from "./tasks.ts";
 
 type Of<Type extends TaskEvent["type"]> = Extract<TaskEvent, { type: Type }>;
@@ -22,6 +22,11 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
     case "RunBriefed":
       brief(campaign, event);
       return;
+    case "RunProgressed": {
+      const evaluation = evaluationOf(campaign, event.task);
+      evaluation.progress = { elapsedMs: entry.at - (evaluation.startedAt ?? entry.at), line: event.line };
+      return;
+    }
     case "RunLost":
       lose(taskOf(campaign, event.task));
       return;
@@ -29,6 +34,8 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
       const session = sessionOf(campaign, event.task);
       session.spend = addSpend(session.spend, event.spend);
       campaign.spend = addSpend(campaign.spend, event.spend);
+      campaign.knownCostUsd = roundUsd(campaign.knownCostUsd + (event.spend.costUsd ?? 0));
+      if (session.experiment !== null) experimentOf(campaign, session.experiment).costUsd += event.spend.costUsd ?? 0;
       return;
     }
     case "RunSaved":
@@ -43,6 +50,12 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
     case "RunEnded":
       end(campaign, event, entry);
       return;
+    case "SessionRestarted": {
+      const session = sessionOf(campaign, event.task);
+      if (session.save) session.save.memo = null;
+      session.interruption = "forgotten";
+      return;
+    }
     case "SessionWoken": {
       const session = sessionOf(campaign, event.task);
       session.state = "due";
@@ -58,7 +71,14 @@ function open(campaign: Campaign, event: Of<"SessionOpened" | "EvaluationOrdered
   const due = { id, experiment, commit, state: "due", dueAt: version, epoch: 0, startedAt: null, losses: 0 } as const;
   if (experiment !== null) experimentOf(campaign, experiment).tasks.push(id);
   if (event.type === "EvaluationOrdered") {
-    campaign.tasks.push({ ...due, kind: "evaluation", purpose: event.purpose, result: null });
+    campaign.tasks.push({
+      ...due,
+      kind: "evaluation",
+      purpose: event.purpose,
+      fingerprint: event.fingerprint ?? null,
+      result: null,
+      progress: null,
+    });
     return;
   }
   campaign.tasks.push({
@@ -81,6 +101,7 @@ function brief(campaign: Campaign, { task, agent, followUp }: Of<"RunBriefed">):
   session.agent = agent;
   session.followUp = followUp;
   session.fault = null;
+  for (const number of followUp.items) itemOf(campaign, number).resumed = true;
   for (const number of followUp.messages) messageOf(campaign, number).handedTo.push(task);
 }
 
@@ -92,7 +113,7 @@ function lose(task: Task): void {
   if (task.kind === "session") task.interruption = "unsaved";
 }
 
-function save(campaign: Campaign, { task, save, heard }: Of<"RunSaved">): void {
+function save(campaign: Campaign, { task, save, heard, leaked }: Of<"RunSaved">): void {
   const session = sessionOf(campaign, task);
   session.save = save;
   session.interruption = null;
@@ -103,7 +124,10 @@ function save(campaign: Campaign, { task, save, heard }: Of<"RunSaved">): void {
     if (!message.handedTo.includes(task)) message.handedTo.push(task);
   }
   if (session.role === "implement" && session.experiment !== null) {
-    experimentOf(campaign, session.experiment).commit = save.code;
+    const experiment = experimentOf(campaign, session.experiment);
+    experiment.commit = save.code;
+    experiment.fingerprint = save.fingerprint;
+    experiment.leaked.push(...leaked);
   }
 }
 
@@ -129,6 +153,7 @@ function end(campaign: Campaign, event: Of<"RunEnded">, { at, version }: Entry):
   task.dueAt = version;
   task.startedAt = null;
   task.losses = 0;
+  if (task.experiment !== null) experimentOf(campaign, task.experiment).workedMs += at - startedAt;
   if (task.kind === "session") {
     task.followUp = null;
     if (event.next === "interrupted") task.interruption ??= "saved";

@@ -25,6 +25,13 @@ export function replay([first, ...rest]: Entry[]): Campaign | null {
     updatedAt: first.at,
     seed: null,
     baseline: null,
+    baselineRuns: [],
+    baselineHoldout: [],
+    best: null,
+    sinceGain: 0,
+    assumptions: [],
+    muted: false,
+    knownCostUsd: 0,
     experiments: [],
     tasks: [],
     items: [],
@@ -48,14 +55,14 @@ function evolveOne(campaign: Campaign, entry: Entry): void {
   else if (isSearchEvent(event)) evolveSearch(campaign, event);
   else if (isInboxEvent(event)) evolveInbox(campaign, event, entry);
   else {
-    evolveChat(campaign.chat, event, entry.at);
+    evolveChat(campaign.chat, event, entry);
     return;
   }
   campaign.updatedAt = entry.at;
   campaign.chat.changedAt = entry.version;
 }
 
-function evolveLife(campaign: Campaign, event: LifeEvent, { version, by }: Entry): void {
+function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: Entry): void {
   switch (event.type) {
     case "CampaignCreated":
       throw new Error(`${campaign.id} was created twice.`);
@@ -71,10 +78,14 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by }: Entry
       campaign.stop = null;
       return;
     case "CampaignStopped":
-      campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version };
+      campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version, at };
       campaign.halting = null;
       return;
+    case "NoticesMuted":
+      campaign.muted = event.muted;
+      return;
     case "CampaignResumed":
+      if (campaign.stop?.reason === "plateau") campaign.sinceGain = 0;
       campaign.stop = null;
       campaign.resumed = { version, experiments: closedExperiments(campaign).length };
       // A job from before the stop may still be queued. A new id keeps it from claiming.

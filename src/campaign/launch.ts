@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentSettings, chatServices } from "../../config/settings.ts";
+import { AgentSettings, chatServices, QuietHours } from "../../config/settings.ts";
 import { Brief } from "../brief/brief.ts";
 import { Actor } from "../people/actor.ts";
 
@@ -23,8 +23,17 @@ export const Launch = z.object({
   envFile: z.string().nullable(),
   brief: Brief,
   agents: Agents,
-  inbox: z.object({ enabled: z.boolean(), stopGraceSeconds: z.number() }),
-  tools: z.object({ notifyUser: z.boolean(), askUser: z.boolean() }),
+  inbox: z.object({
+    enabled: z.boolean(),
+    stopGraceSeconds: z.number(),
+    remindAfterMs: z.array(z.number()),
+    escalateAfterMs: z.number().nullable(),
+    quietHours: QuietHours.nullable(),
+  }),
+  /** Unattended, every question is declined at once. */
+  tools: z.object({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }),
+  /** Whether the program that launched it evaluates each candidate too, and so has to be there. */
+  callback: z.boolean(),
   confined: z.boolean(),
   /** Where the campaign talks. */
   home: z.object({ service: z.enum(chatServices), channel: z.string() }).nullable(),

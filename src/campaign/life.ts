@@ -1,7 +1,7 @@
 import type { Brief } from "../brief/brief.ts";
-import { blockingItems } from "../inbox/waiting.ts";
+import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
-import { type Campaign, hasTask } from "./campaign.ts";
+import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
 import { type Decision, record, refuse, unchanged } from "./decision.ts";
 import type { Event } from "./events.ts";
 import type { Agents, Seed } from "./launch.ts";
@@ -9,7 +9,14 @@ import type { Fault } from "./runs.ts";
 
 export type Start = { type: "Start"; seed: Seed };
 export type Fail = { type: "Fail"; fault: Fault };
-export type Resume = { type: "Resume"; terms: { brief: Brief; agents: Agents } | null };
+export interface Resume {
+  type: "Resume";
+  terms: { brief: Brief; agents: Agents } | null;
+  /** Whether the sender is a program that will evaluate candidates, as the one that launched it did. */
+  hasEvaluator?: boolean;
+  /** Gives a session whose transcript is gone a new conversation on its branch. */
+  newSession?: boolean;
+}
 
 export function start(campaign: Campaign, { seed }: Start): Decision {
   return campaign.seed ? unchanged : record({ type: "CampaignStarted", seed });
@@ -27,9 +34,10 @@ export function haltOn(campaign: Campaign, fault: Fault): Event[] {
 
 /** Ends the runs, keeps their work and closes what is open, so that nothing waits for anyone. */
 export function stop(campaign: Campaign): Decision {
-  const open = blockingItems(campaign);
-  const mayGoOn = campaign.stop?.detail === "paused" || campaign.stop?.reason === "failed";
-  if (campaign.stop && !mayGoOn && open.length === 0) return alreadyStopped(campaign);
+  const { reason, detail } = campaign.stop ?? {};
+  const mayGoOn = detail === "paused" || reason === "failed" || reason === "waiting_for_user";
+  if (campaign.stop && !mayGoOn) return alreadyStopped(campaign);
+  const open = campaign.items.filter(({ state, kind }) => state === "open" && kind !== "notice" && kind !== "denied");
   return record(...open.map(({ number }): Event => ({ type: "ItemSettled", item: number, state: "closed" })), {
     type: "HaltRequested",
     stop: { reason: "stopped", detail: null, fault: null },
@@ -44,11 +52,22 @@ export function pause(campaign: Campaign): Decision {
 }
 
 /** Safe to repeat: a campaign that is live, or that has nothing to go on with, is left as it is. */
-export function resume(campaign: Campaign, { terms }: Resume, now: number): Decision {
+export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: Resume, now: number): Decision {
   if (campaign.halting) {
     return refuse("still_stopping", `${campaign.id} is still saving its work. Resume it once it has stopped.`);
   }
-  const changes: Event[] = terms ? [{ type: "TermsChanged", ...terms }] : [];
+  if (campaign.stop && campaign.callback && !hasEvaluator) return refuse("needs_caller", callerNeeded(campaign));
+  if (
+    campaign.items.some(({ kind, state }) => kind === "job_start" && state !== "open" && state !== "approved") &&
+    !campaign.seed
+  ) {
+    return refuse("not_allowed", `${campaign.id} was never approved to start. Start a new campaign.`);
+  }
+  const forgotten = unclosedSessions(campaign).filter(({ fault }) => newSession && fault?.kind === "transcript");
+  const changes: Event[] = [
+    ...(terms ? [{ type: "TermsChanged", ...terms } as const] : []),
+    ...forgotten.map(({ id }) => ({ type: "SessionRestarted", task: id }) as const),
+  ];
   return wouldGoOn({ ...campaign, ...terms }, now)
     ? record(...changes, { type: "CampaignResumed" })
     : record(...changes);
@@ -56,7 +75,7 @@ export function resume(campaign: Campaign, { terms }: Resume, now: number): Deci
 
 function wouldGoOn(campaign: Campaign, now: number): boolean {
   if (!campaign.stop) return false;
-  if (hasTask(campaign, "due")) return true;
+  if (hasTask(campaign, "due") || campaign.stop.reason === "plateau") return true;
   const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;
   return next !== campaign.stop.reason;
 }

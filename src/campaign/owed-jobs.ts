@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { chatServices } from "../../config/settings.ts";
+import { isCallback } from "../search/callback.ts";
 import type { Campaign } from "./campaign.ts";
 import type { Task } from "./tasks.ts";
+import { nextTick } from "./tick.ts";
 
 export const queueNames = ["sessions", "evaluations", "chores", ...chatServices] as const;
 export type QueueName = (typeof queueNames)[number];
@@ -10,7 +12,7 @@ export type QueueName = (typeof queueNames)[number];
 export const Job = z.object({
   id: z.string(),
   queue: z.enum(queueNames),
-  kind: z.enum(["run", "resume", "seed", "record", "show"]),
+  kind: z.enum(["run", "resume", "seed", "tick", "record", "show"]),
   campaign: z.string(),
   /** When it falls due, if that is not at once. */
   at: z.number().optional(),
@@ -22,10 +24,12 @@ export function owedJobs(campaign: Campaign): Job[] {
   const { id, home, chat } = campaign;
   const live = !campaign.halting && !campaign.stop;
   const jobs = campaign.tasks
-    .filter((task) => task.state === "running" || (live && task.state === "due"))
+    .filter((task) => task.state === "running" || (live && task.state === "due" && !isCallback(task)))
     .map((task) => jobFor(campaign, task));
 
   if (live && !campaign.seed) jobs.push(job(id, "chores", "seed", campaign.resumed.version));
+  const at = nextTick(campaign);
+  if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
   // The id holds still while the chat is behind, so a burst of changes is one delivery.
   if (home && chat.shownAt < chat.changedAt) jobs.push(job(id, home.service, "show", chat.shownAt));
   return [...jobs, recordJob(campaign)];

@@ -24,6 +24,8 @@ export const Fault = z.object({
   cause: z.string(),
   /** What a person can do about it. */
   fix: z.string().nullable(),
+  /** When a spent quota resets. The campaign then goes on by itself. */
+  retryAt: z.number().optional(),
 });
 export type Fault = z.infer<typeof Fault>;
 

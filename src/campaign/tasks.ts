@@ -31,8 +31,8 @@ export interface Session extends Claimable {
   waitingOn: number[];
   /** What the live run was handed. */
   followUp: FollowUp | null;
-  /** How the last run ended, when the next must be told: cut short and saved, or gone with unsaved work. */
-  interruption: "saved" | "unsaved" | null;
+  /** How the last run ended, when the next must be told: cut short and saved, gone with unsaved work, or its transcript lost. */
+  interruption: "saved" | "unsaved" | "forgotten" | null;
   fault: Fault | null;
   spend: Spend;
 }
@@ -40,14 +40,38 @@ export interface Session extends Claimable {
 export interface Evaluation extends Claimable {
   kind: "evaluation";
   purpose: Purpose;
+  /** For a trial: what it measured, to be compared with the final tree. */
+  fingerprint: string | null;
   result: Measurement | null;
+  /** How long the live run had taken when it last said, and the last line that it had printed. */
+  progress: { elapsedMs: number; line: string } | null;
 }
 
-export const Purpose = z.enum(["baseline", "candidate"]);
+export const Purpose = z.enum([
+  "baseline",
+  /** A live session's tree, at its own request. */
+  "trial",
+  "gates",
+  "price",
+  "candidate",
+  /** The launching program's own evaluation. No worker takes it. */
+  "callback",
+  /** Fresh runs of what looks like a new best. */
+  "confirm",
+  "holdout",
+  /** Fresh runs of what is delivered, in turn with fresh runs of the baseline. */
+  "closing",
+  "closing_baseline",
+]);
 export type Purpose = z.infer<typeof Purpose>;
 
 /** The commits that hold a session's tree and transcript. They count once an event names them. */
-export const Save = z.object({ code: z.string(), transcript: z.string(), memo: Memo.nullable() });
+export const Save = z.object({
+  code: z.string(),
+  fingerprint: z.string(),
+  transcript: z.string(),
+  memo: Memo.nullable(),
+});
 export type Save = z.infer<typeof Save>;
 
 /** A file that a save did not commit. */
@@ -65,8 +89,14 @@ export const Measurement = z.object({
   /** The tail of what the evaluation printed. */
   output: z.string(),
   durationMs: z.number(),
+  /** Whether the commit broke a rule of the brief, and so was not scored. */
+  rejected: z.boolean(),
 });
 export type Measurement = z.infer<typeof Measurement>;
+
+export function noScore(problem: string, rejected = false): Measurement {
+  return { score: null, problem, output: "", durationMs: 0, rejected };
+}
 
 export const SessionFailure = z.object({ exit: z.enum(["error", "timeout", "refused"]), error: z.string() });
 export type SessionFailure = z.infer<typeof SessionFailure>;

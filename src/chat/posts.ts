@@ -32,7 +32,11 @@ export const chatEvents = [
 ] as const;
 export type ChatEvent = z.infer<(typeof chatEvents)[number]>;
 
-export function evolveChat(chat: ChatProgress, event: ChatEvent, at: number): void {
+export function evolveChat(
+  chat: ChatProgress,
+  event: ChatEvent,
+  { at, version }: { at: number; version: number },
+): void {
   switch (event.type) {
     case "PostBegun":
       chat.begun[event.card] ??= at;
@@ -48,6 +52,7 @@ export function evolveChat(chat: ChatProgress, event: ChatEvent, at: number): vo
     }
     case "PostLost":
       delete chat.posts[event.card];
+      chat.changedAt = version;
       return;
     case "ChatCaughtUp":
       chat.shownAt = Math.max(chat.shownAt, event.upTo);

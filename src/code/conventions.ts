@@ -15,3 +15,6 @@ export const AS_KAPSO = {
   GIT_COMMITTER_NAME: "Kapso",
   GIT_COMMITTER_EMAIL: "kapso@localhost",
 };
+
+/** The agent's own notes. No evaluation sees them, so writing them does not outdate a score. */
+export const NOTES = ["PLAN.md", "changes.log"];

@@ -1,13 +1,14 @@
 import { type Campaign, itemOf, messageOf, sessionOf } from "../campaign/campaign.ts";
 import type { InboxEvent, Stamp } from "../campaign/events.ts";
+import type { Tracking } from "./items.ts";
 
 export function evolveInbox(campaign: Campaign, event: InboxEvent, { at, by }: Stamp): void {
   switch (event.type) {
     case "ItemOpened": {
-      const { content, session, mentionsOwner } = event;
+      const { content, session, waits, mentionsOwner } = event;
       const number = campaign.items.length + 1;
-      campaign.items.push({ ...content, number, session, mentionsOwner, state: "open", openedAt: at, settledBy: null });
-      if (session !== null) wait(campaign, session, number);
+      campaign.items.push({ ...content, ...untouched(), number, session, mentionsOwner, openedAt: at });
+      if (waits && session !== null) wait(campaign, session, number);
       return;
     }
     case "ItemJoined":
@@ -17,8 +18,26 @@ export function evolveInbox(campaign: Campaign, event: InboxEvent, { at, by }: S
       const item = itemOf(campaign, event.item);
       item.state = event.state;
       item.settledBy = by;
+      item.settledAt = at;
+      item.reason = event.reason ?? null;
+      item.forTurn = event.forTurn ?? false;
       return;
     }
+    case "ItemDeleted":
+      itemOf(campaign, event.item).deleted = true;
+      return;
+    case "ItemSnoozed":
+      itemOf(campaign, event.item).snoozedUntil = event.until;
+      return;
+    case "ReminderSent": {
+      const item = itemOf(campaign, event.item);
+      item.reminders.push({ level: event.level, toAdmins: event.toAdmins, at });
+      item.snoozedUntil = null;
+      return;
+    }
+    case "MessageTaken":
+      messageOf(campaign, event.message).handedTo.push(event.task);
+      return;
     case "MessageReceived": {
       if (!by) throw new Error(`A message to ${campaign.id} has no sender.`);
       const { item, text, origin, receipt } = event;
@@ -49,4 +68,9 @@ function wait(campaign: Campaign, id: number, item: number): void {
   const session = sessionOf(campaign, id);
   session.asked.push(item);
   session.waitingOn.push(item);
+}
+
+function untouched(): Omit<Tracking, "number" | "session" | "mentionsOwner" | "openedAt"> {
+  const unsettled = { state: "open", settledBy: null, settledAt: null, reason: null, forTurn: false } as const;
+  return { ...unsettled, resumed: false, deleted: false, reminders: [], snoozedUntil: null };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Fault } from "../campaign/runs.ts";
 import type { Actor } from "../people/actor.ts";
 
 /** What an agent writes to ask for something that only a person can give. */
@@ -11,19 +12,47 @@ export const Need = z.object({
 });
 export type Need = z.infer<typeof Need>;
 
-const RequestContent = Need.extend({
-  kind: z.literal("request"),
-  /** The earlier request for the same key, when the agent is still blocked. */
-  previous: z.number().nullable(),
-});
+const Call = z.object({ tool: z.string(), command: z.string(), rule: z.string() });
 
-export const ItemContent = z.discriminatedUnion("kind", [RequestContent]);
+export const ItemContent = z.discriminatedUnion("kind", [
+  Need.extend({
+    kind: z.literal("request"),
+    /** The earlier request for the same key, when the agent is still blocked. */
+    previous: z.number().nullable(),
+  }),
+  z.object({ kind: z.literal("question"), question: z.string(), options: z.array(z.string()) }),
+  z.object({
+    kind: z.literal("notice"),
+    message: z.string(),
+    /** In a flood: the notice whose message shows this one too, which may be itself. */
+    foldedInto: z.number().nullable(),
+    muted: z.boolean(),
+  }),
+  Call.extend({
+    kind: z.literal("tool_call"),
+    /** The run that is holding the call. An approval is good for no other. */
+    epoch: z.number(),
+    untrusted: z.boolean(),
+    /** What "Allow for this turn" would pass too. */
+    similar: z.string().nullable(),
+    machine: z.string(),
+    sandbox: z.string(),
+    expiresAt: z.number(),
+  }),
+  z.object({ kind: z.literal("job_start"), held: z.enum(["guest", "cap"]), why: z.string() }),
+  z.object({ kind: z.literal("access"), name: z.string(), why: z.string(), grants: z.string() }),
+  z.object({ kind: z.literal("failed"), fault: Fault }),
+  Call.extend({ kind: z.literal("denied") }),
+  /** `offer` is what Extend adds, and `trend` what the latest experiments brought. */
+  z.object({ kind: z.literal("budget"), ranOut: z.string(), trend: z.string(), offer: z.string() }),
+]);
 export type ItemContent = z.infer<typeof ItemContent>;
+export type Kind = ItemContent["kind"];
 
-export const SettledState = z.enum(["answered", "declined", "closed"]);
+export const SettledState = z.enum(["answered", "declined", "closed", "approved", "denied", "expired", "acknowledged"]);
 export type SettledState = z.infer<typeof SettledState>;
 
-interface Tracking {
+export interface Tracking {
   /** From 1, within its campaign. */
   number: number;
   session: number | null;
@@ -32,14 +61,58 @@ interface Tracking {
   /** Whether its card calls on the owner. */
   mentionsOwner: boolean;
   settledBy: Actor | null;
+  settledAt: number | null;
+  /** Why it was denied or closed. */
+  reason: string | null;
+  forTurn: boolean;
+  /** Whether a run has been started with its outcome. */
+  resumed: boolean;
+  /** It has left the history. The log keeps it. */
+  deleted: boolean;
+  reminders: { level: number; toAdmins: boolean; at: number }[];
+  snoozedUntil: number | null;
 }
 
 export type Item = ItemContent & Tracking;
-export type Request = Extract<Item, { kind: "request" }>;
+export type ItemOf<K extends Kind> = Extract<Item, { kind: K }>;
+export type Request = ItemOf<"request">;
+
+/** A person answers these in words. */
+export function takesReply(item: Item): item is ItemOf<"request" | "question"> {
+  return item.kind === "request" || item.kind === "question";
+}
+
+/** Someone other than the owner approves or denies these. */
+export function isDecision({ kind }: { kind: Kind }): boolean {
+  return kind === "tool_call" || kind === "job_start" || kind === "access";
+}
+
+/** What an item is about, in its own words. */
+export function subjectOf(item: ItemContent): string {
+  switch (item.kind) {
+    case "request":
+      return item.key;
+    case "question":
+      return item.question;
+    case "notice":
+      return item.message;
+    case "tool_call":
+    case "denied":
+      return item.command;
+    case "job_start":
+      return item.why;
+    case "access":
+      return item.name;
+    case "failed":
+      return item.fault.cause;
+    case "budget":
+      return item.ranOut;
+  }
+}
 
 /** What a person is told will come of their message. */
 export const Receipt = z.object({
-  next: z.enum(["other_items", "resume", "resume_after_close", "next_turn", "next_session", "held"]),
+  next: z.enum(["other_items", "resume", "resume_after_close", "next_turn", "next_session", "held", "caller"]),
   stillOpen: z.array(z.number()),
   /** Who settled the item, when it was someone else. */
   first: z.string().nullable(),

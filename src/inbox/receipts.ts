@@ -1,6 +1,8 @@
 import { type Campaign, itemOf, unclosedSessions } from "../campaign/campaign.ts";
 import type { Actor } from "../people/actor.ts";
-import type { Item, Receipt } from "./items.ts";
+import { oneLine } from "../text/clip.ts";
+import { type Item, type Receipt, subjectOf } from "./items.ts";
+import { callerNeeded } from "./waiting.ts";
 
 /** What will come of a reply to this item. It is fixed when the reply is stored, and not rewritten later. */
 export function receiptFor(campaign: Campaign, item: Item, by: Actor | null): Receipt {
@@ -13,6 +15,7 @@ export function receiptFor(campaign: Campaign, item: Item, by: Actor | null): Re
   if (stillOpen.length > 0) return receipt("other_items");
   const stop = campaign.halting ?? campaign.stop;
   if (stop && stop.reason !== "waiting_for_user") return receipt("held");
+  if (stop && campaign.callback) return receipt("caller");
   const [asker] = askers;
   if (!asker) return receipt("next_session");
   if (asker.state !== "running") return receipt("resume");
@@ -28,7 +31,9 @@ export function describeReceipt(campaign: Campaign, { next, stillOpen, first }: 
 function whatHappensNext(campaign: Campaign, next: Receipt["next"], stillOpen: number[]): string {
   switch (next) {
     case "other_items": {
-      const names = stillOpen.map((number) => `#${number} ${itemOf(campaign, number).key}`).join(", ");
+      const names = stillOpen
+        .map((number) => `#${number} ${oneLine(subjectOf(itemOf(campaign, number)), 100)}`)
+        .join(", ");
       return `Still open: ${names}. The session resumes after the last reply.`;
     }
     case "resume":
@@ -39,7 +44,9 @@ function whatHappensNext(campaign: Campaign, next: Receipt["next"], stillOpen: n
       return "The session is already running, and gets this on its next turn.";
     case "next_session":
       return "The next session gets this.";
+    case "caller":
+      return `It is stored. ${callerNeeded(campaign)}`;
     case "held":
-      return `${campaign.id} is not running. The agent gets this when it is resumed.`;
+      return `${campaign.id} is not running. The agent gets this only if it is resumed.`;
   }
 }

@@ -1,11 +1,12 @@
 import { type Campaign, itemOf } from "../campaign/campaign.ts";
-import { type Decision, type Refusal, record, refuse, unchanged } from "../campaign/decision.ts";
+import { type Decision, record, refuse, unchanged } from "../campaign/decision.ts";
 import type { Event } from "../campaign/events.ts";
 import type { Actor } from "../people/actor.ts";
 import { readReply } from "../reading/reply.ts";
-import { looksLikeToken } from "../secrets/looks-like-token.ts";
-import type { Item, Message, SettledState } from "./items.ts";
+import { type Item, type Message, type SettledState, takesReply } from "./items.ts";
 import { receiptFor } from "./receipts.ts";
+import { alreadySettled, checkText, noSuchItem, wrongKind } from "./refusals.ts";
+import { say } from "./say.ts";
 import { isStranded, repliesTo, replyText } from "./waiting.ts";
 
 export interface Reply {
@@ -22,22 +23,25 @@ export interface Reply {
 
 export type Edit = { type: "Edit"; origin: string; text: string };
 
-const longestReply = 16_000;
 const mostReplies = 50;
 
 /** What a button or a reaction says. */
 export function plainReply(item: number, meaning: "done" | "declined"): Reply {
   const decline = meaning === "declined";
-  const text = decline ? "Not available." : "";
-  return { type: "Reply", item, text, decline, ifSettled: "refuse", origin: null, allowSecret: false };
+  return { type: "Reply", item, text: "", decline, ifSettled: "refuse", origin: null, allowSecret: false };
 }
 
 export function reply(campaign: Campaign, command: Reply, by: Actor | null): Decision {
   const item = campaign.items[command.item - 1];
-  if (!item) return refuse("not_found", `${campaign.id} has no item #${command.item}.`);
+  if (!item) return noSuchItem(campaign, command.item);
+  if (item.kind === "notice" && !command.decline) return say(campaign, { ...command, type: "Say" });
+  if (!takesReply(item)) return wrongKind(campaign, item, command.decline ? "declined" : "answered in words");
   if (command.origin !== null && campaign.messages.some(({ origin }) => origin === command.origin)) return unchanged;
   const unfit = checkText(command.text, command.allowSecret);
   if (unfit) return unfit;
+  if (item.kind === "question" && item.state === "open" && !command.decline && !command.text.trim()) {
+    return refuse("wrong_kind", `#${item.number} is a question, so "done" does not answer it. Reply in words.`);
+  }
 
   const received: Event = {
     type: "MessageReceived",
@@ -47,7 +51,7 @@ export function reply(campaign: Campaign, command: Reply, by: Actor | null): Dec
     receipt: receiptFor(campaign, item, by),
   };
   if (item.state === "open")
-    return record(received, settle(item, command.decline ? "declined" : stateFor(command.text)));
+    return record(received, settle(item, command.decline ? "declined" : stateFor(item, command.text)));
   if (item.state === "closed" || command.ifSettled === "refuse") return alreadySettled(campaign, item);
   if (repliesTo(campaign, item.number).length >= mostReplies) {
     return refuse("too_many", `#${item.number} already has ${mostReplies} replies, which is the limit.`);
@@ -72,7 +76,7 @@ function replace(campaign: Campaign, item: Item, text: string, by: Actor | null)
   return record(
     { type: "MessageRewritten", message: first.number, text },
     ...additions.map(({ number }): Event => ({ type: "MessageRewritten", message: number, text: "" })),
-    settle(item, stateFor(text)),
+    settle(item, stateFor(item, text)),
   );
 }
 
@@ -87,41 +91,20 @@ export function editReply(campaign: Campaign, { origin, text }: Edit): Decision 
 
   const rewritten: Event = { type: "MessageRewritten", message: message.number, text };
   const item = message.item === null ? null : itemOf(campaign, message.item);
-  const settledIt = item && repliesTo(campaign, item.number)[0]?.number === message.number;
-  return settledIt && item.state !== stateFor(text)
-    ? record(rewritten, settle(item, stateFor(text)))
+  const settledIt = item && takesReply(item) && repliesTo(campaign, item.number)[0]?.number === message.number;
+  return settledIt && item.state !== stateFor(item, text)
+    ? record(rewritten, settle(item, stateFor(item, text)))
     : record(rewritten);
-}
-
-function checkText(text: string, allowSecret: boolean): { refusal: Refusal } | null {
-  if (text.length > longestReply) {
-    return refuse(
-      "too_long",
-      `A reply can hold ${longestReply} characters and this one has ${text.length}, so it was not kept. ` +
-        "Put the long part in a file under the campaign's kapso_datasets/ and name the file in your reply.",
-    );
-  }
-  if (allowSecret || !looksLikeToken(text)) return null;
-  return refuse(
-    "looks_like_secret",
-    "That reply looks like it holds a token, so it was stored nowhere: replies are kept and passed on as plain text. " +
-      "Delete it where you typed it and rotate the token. Put the new value in the env file, then reply without it.",
-  );
 }
 
 function wasHanded(message: Message): boolean {
   return message.handedTo.length > 0;
 }
 
-function stateFor(text: string): SettledState {
-  return readReply(text) === "unavailable" ? "declined" : "answered";
+function stateFor({ kind }: Item, text: string): SettledState {
+  return kind === "request" && readReply(text) === "unavailable" ? "declined" : "answered";
 }
 
 function settle(item: Item, state: SettledState): Event {
   return { type: "ItemSettled", item: item.number, state };
-}
-
-function alreadySettled(campaign: Campaign, item: Item): Decision {
-  const who = item.settledBy ? ` by ${item.settledBy.name}` : "";
-  return refuse("already_settled", `${campaign.id} #${item.number} was already ${item.state}${who}.`);
 }

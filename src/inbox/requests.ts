@@ -8,13 +8,12 @@ import { blockingItems } from "./waiting.ts";
 export type Ask = { type: "Ask"; run: RunId; needs: Need[] };
 
 const mostOpen = 20;
+const tooManyOpen = refuse("too_many", `At most ${mostOpen} items can be open at once. Ask only for what blocks you.`);
 
 /** A key that is already open is joined, and one that a person called unavailable is turned away. */
 export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
-  if (!isLive(campaign, run)) return refuseStale(run);
-  if (campaign.halting?.reason === "stopped" && campaign.halting.detail === null) {
-    return refuse("still_stopping", "The campaign is being stopped, so nobody will be asked.");
-  }
+  const unheard = checkAsker(campaign, run);
+  if (unheard) return unheard;
   const session = sessionOf(campaign, run.task);
   const wanted = needs
     .filter((need, index) => needs.findIndex((other) => sameKey(other.key, need.key)) === index)
@@ -27,26 +26,35 @@ export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
     state === "open" || (session.waitingOn.includes(number) && !told.includes(number));
   const fresh = wanted.filter(({ last }) => !last || !isPending(last));
   const open = blockingItems(campaign).length;
-  if (open + fresh.length > mostOpen) {
-    return refuse("too_many", `At most ${mostOpen} items can be open at once. Ask only for what blocks you.`);
-  }
+  if (open + fresh.length > mostOpen) return tooManyOpen;
 
   const joins = wanted.flatMap(({ last }): Event[] =>
     last && isPending(last) && !session.waitingOn.includes(last.number)
       ? [{ type: "ItemJoined", item: last.number, session: session.id }]
       : [],
   );
-  // One mention a pause. A repeated request has its own, because it lands in an old thread with no headline.
-  const firstMentions = open === 0 && fresh.every(({ last }) => !last);
+  // One mention a pause. A repeated request takes it, because it lands in an old thread with no new headline.
+  const repeated = fresh.findIndex(({ last }) => last);
+  const mentioning = repeated >= 0 ? repeated : open === 0 ? 0 : -1;
   const opens = fresh.map(
     ({ need, last }, index): Event => ({
       type: "ItemOpened",
       content: { kind: "request", ...need, previous: last?.number ?? null },
       session: session.id,
-      mentionsOwner: last !== undefined || (firstMentions && index === 0),
+      waits: true,
+      mentionsOwner: index === mentioning,
     }),
   );
   return record(...joins, ...opens);
+}
+
+/** Why this run cannot raise an item for a person to settle, or null when it can. */
+export function checkAsker(campaign: Campaign, run: RunId): Decision | null {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  if (campaign.halting?.reason === "stopped" && campaign.halting.detail === null) {
+    return refuse("still_stopping", "The campaign is being stopped, so nobody will be asked.");
+  }
+  return blockingItems(campaign).length >= mostOpen ? tooManyOpen : null;
 }
 
 export function lastRequestFor(campaign: Campaign, key: string): Request | undefined {

@@ -1,10 +1,12 @@
 import { type Campaign, itemOf, unclosedSessions } from "../campaign/campaign.ts";
 import type { Session } from "../campaign/tasks.ts";
-import type { Item, Message } from "./items.ts";
+import { type Item, type Message, takesReply } from "./items.ts";
 
 /** The open items that hold back new experiments. */
 export function blockingItems(campaign: Campaign): Item[] {
-  return campaign.items.filter((item) => item.state === "open");
+  return campaign.items.filter(
+    (item) => item.state === "open" && (takesReply(item) || item.kind === "access" || item.kind === "job_start"),
+  );
 }
 
 /** The resume is owed once the session has closed its run and all its items are settled, in either order. */
@@ -23,9 +25,23 @@ function sessionsWaitingOn(campaign: Campaign, item: Item): Session[] {
 
 /** Answered, but the campaign stopped before any saved conversation held the answer. */
 export function isStranded(campaign: Campaign, item: Item): boolean {
-  const held = campaign.stop !== null && campaign.stop.reason !== "waiting_for_user";
+  const held = campaign.stop?.reason === "waiting_for_user" ? waitsForCaller(campaign) : campaign.stop !== null;
   const answered = item.state === "answered" || item.state === "declined";
   return held && answered && sessionsWaitingOn(campaign, item).length > 0;
+}
+
+/** The program that evaluates its candidates returned at the pause, so the last reply cannot resume it. */
+export function waitsForCaller(campaign: Campaign): boolean {
+  return campaign.callback && campaign.stop?.reason === "waiting_for_user" && blockingItems(campaign).length === 0;
+}
+
+export function callerNeeded({ id }: Campaign): string {
+  return `${id} has an iterationEvaluator, so only its script can go on with it: call build({ resume: true }) there.`;
+}
+
+/** The requests and questions that a reply would settle or retry. */
+export function awaitingReply(campaign: Campaign): Item[] {
+  return listedItems(campaign).filter(takesReply);
 }
 
 /** What the inbox shows unless it is asked for everything. */

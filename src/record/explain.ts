@@ -12,9 +12,26 @@ export function solutionRows(solution: SolutionJson): Row[] {
     ["Campaign", `${solution.campaign} in ${solution.folder}`],
     ["Candidate", branch && `${branch} at ${commit?.slice(0, 12)}`],
     ["Score", scoreRow(solution)],
+    ["Gain", gainRow(solution)],
+    ["Hold-out", holdoutRow(solution)],
     ["Goal achieved", solution.goal_achieved ? "yes" : "no"],
     ["Stopped", [describeStop(solution), error?.cause, error?.fix].filter(Boolean).join("\n")],
     ["Experiments", experiments === total ? `${total}` : `${total} (${experiments} since the last resume)`],
+    [
+      "Rejected",
+      solution.rejected_candidates
+        .slice(-5)
+        .map(({ branch, reason }) => `${branch}: ${oneLine(reason, 160)}`)
+        .join("\n"),
+    ],
+    [
+      "Assumed",
+      solution.assumptions
+        .map(
+          ({ question, assumed }) => `${oneLine(question ?? "", 200)} → ${oneLine(assumed ?? "It did not say.", 400)}`,
+        )
+        .join("\n"),
+    ],
     ["Sessions failed", failuresRow(solution)],
     ["Cost", costRow(solution)],
     ["Feedback", solution.feedback?.text ?? null],
@@ -22,13 +39,37 @@ export function solutionRows(solution: SolutionJson): Row[] {
   return rows.filter((row): row is Row => Boolean(row[1]));
 }
 
-function scoreRow({ score, baseline, brief }: SolutionJson): string | null {
+function scoreRow({ score, claimed_score: claimed, baseline, brief, gain }: SolutionJson): string | null {
   const beside = [
     baseline !== null && `baseline ${formatScore(baseline)}`,
     brief.target !== null && `target ${formatScore(brief.target)}`,
+    score !== null &&
+      claimed !== null &&
+      !gain?.runs &&
+      formatScore(claimed) !== formatScore(score) &&
+      `the agent claimed ${formatScore(claimed)}`,
   ].filter(Boolean);
   if (score === null && baseline === null) return null;
   return `${score === null ? "none yet" : formatScore(score)}${beside.length > 0 ? ` (${beside.join(", ")})` : ""}`;
+}
+
+/** Said only when the score alone would mislead. */
+function gainRow({ gain }: SolutionJson): string | null {
+  if (!gain || (gain.verdict === "gain" && !gain.candidate)) return null;
+  if (gain.verdict === "unconfirmed") return "not confirmed: the metric is noisy, and the closing runs were not made";
+  const span = ({ mean, low, high }: { mean: number; low: number; high: number }): string =>
+    `${formatScore(mean)} (95%: ${formatScore(low)} to ${formatScore(high)})`;
+  const lines = [
+    gain.verdict === "gain" ? "confirmed" : "no measurable gain",
+    gain.candidate && `mean of ${gain.runs} fresh runs ${span(gain.candidate)}`,
+    gain.difference && `against the baseline ${span(gain.difference)}`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+function holdoutRow({ holdout }: SolutionJson): string | null {
+  const shown = (score: number | null): string => (score === null ? "no score" : formatScore(score));
+  return holdout && `${shown(holdout.score)} (baseline ${shown(holdout.baseline)})`;
 }
 
 function failuresRow({ session_failures: failures }: SolutionJson): string {

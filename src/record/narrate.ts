@@ -1,6 +1,7 @@
 import { type Campaign, evaluationOf, experimentOf, itemOf, sessionOf } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
-import type { Measurement } from "../campaign/tasks.ts";
+import type { Evaluation, Measurement } from "../campaign/tasks.ts";
+import { type Kind, subjectOf } from "../inbox/items.ts";
 import { branchOf } from "../search/experiment.ts";
 import { oneLine } from "../text/clip.ts";
 import { formatScore } from "../words/format.ts";
@@ -14,6 +15,19 @@ export function narrate(campaign: Campaign, entries: Entry[]): { at: number; lin
     return line ? [{ at: entry.at, line: oneLine(line, 600) }] : [];
   });
 }
+
+/** An item about a stop gets no line, since the stop has one. */
+const openings: Record<Kind, string | null> = {
+  request: "The agent needs",
+  question: "The agent asks:",
+  notice: "Notice:",
+  tool_call: "Waiting for approval of:",
+  job_start: "Held for approval:",
+  access: "The agent asks for access to",
+  denied: "The policy refused:",
+  failed: null,
+  budget: null,
+};
 
 function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
   switch (event.type) {
@@ -29,12 +43,10 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       if (role !== "implement" || experiment === null) return null;
       return `Experiment ${experiment}: ${event.agent.kind} is working on ${branchOf(experiment)}`;
     }
-    case "Measured": {
-      const { experiment } = evaluationOf(campaign, event.task);
-      if (experiment === null) return `Baseline: ${describeMeasurement(event.measurement, null)}`;
-      const claimed = experimentOf(campaign, experiment).submission?.claimedScore ?? null;
-      return `Experiment ${experiment}: ${describeMeasurement(event.measurement, claimed)}`;
-    }
+    case "Measured":
+      return measuredLine(campaign, evaluationOf(campaign, event.task), event.measurement);
+    case "MeasurementSettled":
+      return candidateLine(campaign, event.experiment, event.measurement);
     case "Judged":
       return event.judgement.valid ? null : `Experiment ${event.experiment}: the judge voided the score`;
     case "RunFailed":
@@ -46,14 +58,37 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
     case "RunLost":
       return "A run was lost with its worker, and starts again from its last save";
     case "ItemOpened":
-      return `The agent needs ${event.content.key}`;
+      return openings[event.content.kind] && `${openings[event.content.kind]} ${subjectOf(event.content)}`;
     case "ItemSettled":
-      return `#${event.item} ${itemOf(campaign, event.item).key}: ${event.state}${by ? ` by ${by.name}` : ""}`;
+      return `#${event.item} ${oneLine(subjectOf(itemOf(campaign, event.item)), 100)}: ${event.state}${by ? ` by ${by.name}` : ""}`;
     case "CampaignStopped":
       return `Stopped: ${describeStop(stopJson(event.stop))}`;
     default:
       return null;
   }
+}
+
+function measuredLine(
+  campaign: Campaign,
+  { id, experiment, purpose }: Evaluation,
+  measurement: Measurement,
+): string | null {
+  const result = describeMeasurement(measurement, null);
+  if (experiment === null) {
+    if (purpose === "holdout") return `Baseline, on the hold-out: ${result}`;
+    if (id === 0) return `Baseline: ${result}`;
+    return measurement.score === campaign.baseline?.score ? null : `Baseline, again: ${result}`;
+  }
+  if (purpose === "gates" && measurement.problem === null) return null;
+  if (purpose === "candidate" || purpose === "gates") return candidateLine(campaign, experiment, measurement);
+  if (purpose === "price" && measurement.score !== null)
+    return `Experiment ${experiment}: priced at ${formatScore(measurement.score)}`;
+  return `Experiment ${experiment}, ${purpose.replace("_", " ")} run: ${result}`;
+}
+
+function candidateLine(campaign: Campaign, experiment: number, measurement: Measurement): string {
+  const claimed = experimentOf(campaign, experiment).submission?.claimedScore ?? null;
+  return `Experiment ${experiment}: ${describeMeasurement(measurement, claimed)}`;
 }
 
 function describeMeasurement({ score, problem }: Measurement, claimed: number | null): string {

@@ -12,7 +12,10 @@ const ItemBase = z.object({
   id: z.string(),
   number: z.number(),
   campaign: z.string(),
-  state: z.enum(["open", "answered", "declined", "closed"]),
+  state: z.enum(["open", "answered", "declined", "closed", "approved", "denied", "expired", "acknowledged"]),
+  /** What it is about, in one line. */
+  subject: z.string(),
+  owner: z.string(),
   experiment: figure,
   session: text,
   agent: text,
@@ -21,21 +24,43 @@ const ItemBase = z.object({
   opened_at: z.string(),
   settled_by: text,
   reply: text,
+  /** Why it was denied or closed. */
+  reason: text,
   /** Why the campaign has not gone on, although this is answered. */
   not_resumed: Failure.nullable(),
 });
 
-const RequestJson = ItemBase.extend({
-  kind: z.literal("request"),
-  key: z.string(),
-  hit: z.string(),
-  tried: z.string(),
-  fix: z.string(),
-  next_steps: z.string(),
-  previous_reply: text,
-});
+const words = z.string();
+const call = { tool: words, command: words, rule: words };
 
-export const ItemJson = z.discriminatedUnion("kind", [RequestJson]);
+export const ItemJson = z.discriminatedUnion("kind", [
+  ItemBase.extend({
+    kind: z.literal("request"),
+    key: words,
+    hit: words,
+    tried: words,
+    fix: words,
+    next_steps: words,
+    previous_reply: text,
+  }),
+  ItemBase.extend({ kind: z.literal("question"), question: words, options: z.array(words) }),
+  ItemBase.extend({ kind: z.literal("notice"), message: words }),
+  ItemBase.extend({
+    kind: z.literal("tool_call"),
+    ...call,
+    untrusted: z.boolean(),
+    similar: text,
+    machine: words,
+    sandbox: words,
+    expires_at: words,
+    for_turn: z.boolean(),
+  }),
+  ItemBase.extend({ kind: z.literal("job_start"), held: z.enum(["guest", "cap"]), why: words, brief: words }),
+  ItemBase.extend({ kind: z.literal("access"), name: words, why: words, grants: words }),
+  ItemBase.extend({ kind: z.literal("failed"), ...Failure.shape, transcript_gone: z.boolean(), retry_at: text }),
+  ItemBase.extend({ kind: z.literal("denied"), ...call }),
+  ItemBase.extend({ kind: z.literal("budget"), ran_out: words, trend: words, offer: words }),
+]);
 export type ItemJson = z.infer<typeof ItemJson>;
 
 export const StatusJson = z.object({
@@ -72,13 +97,21 @@ const BriefJson = z.object({
   setup: text,
   direction: z.enum(["maximize", "minimize"]),
   target: figure,
-  budget: z.object({ iterations: z.number(), time: text, cost_usd: figure }),
+  budget: z.object({ iterations: z.number(), time: text, cost_usd: figure, until: text }),
+  search: z.object({ parent: words, seed: z.number(), lanes: z.number(), patience: figure }),
+  evaluation: z.object({ timeout: words, network: z.boolean(), exclusive: z.boolean(), repeats: figure }),
+  cost: z
+    .object({ estimator: words, unit: words, cap_per_candidate: figure, campaign_budget: figure, weight: z.number() })
+    .nullable(),
   rules: z.array(z.string()),
   protect: z.array(z.string()),
   gates: z.array(z.string()),
   holdout: z.object({ evaluate: z.string(), paths: z.array(z.string()) }).nullable(),
   start: text,
 });
+
+/** A mean and its 95% interval. */
+const Interval = z.object({ mean: z.number(), low: z.number(), high: z.number() });
 
 export const SolutionJson = z.object({
   format_version: z.number(),
@@ -89,7 +122,21 @@ export const SolutionJson = z.object({
   commit: text,
   base_commit: text,
   score: figure,
+  claimed_score: figure,
   baseline: figure,
+  /** The candidate against the baseline. The intervals are of the closing runs, on a noisy metric. */
+  gain: z
+    .object({
+      verdict: z.enum(["gain", "no_measurable_gain", "unconfirmed"]),
+      runs: z.number(),
+      candidate: Interval.nullable(),
+      baseline: Interval.nullable(),
+      difference: Interval.nullable(),
+    })
+    .nullable(),
+  holdout: z.object({ score: figure, baseline: figure }).nullable(),
+  /** The questions that got no answer, and what the agent then said it assumed. */
+  assumptions: z.array(z.object({ experiment: figure, question: text, assumed: text })),
   goal_achieved: z.boolean(),
   stopped_reason: text,
   stop_detail: text,
@@ -120,3 +167,50 @@ export const SolutionJson = z.object({
   ),
 });
 export type SolutionJson = z.infer<typeof SolutionJson>;
+
+export const ExperimentJson = z.object({
+  number: z.number(),
+  branch: words,
+  parent: figure,
+  parent_commit: words,
+  commit: text,
+  idea: text,
+  summary: text,
+  sessions: z.array(
+    z.object({ id: words, role: words, agent: words, state: words, runs: z.number(), cost_usd: figure }),
+  ),
+  evaluations: z.array(z.object({ purpose: words, score: figure })),
+  score: figure,
+  claimed_score: figure,
+  holdout_score: figure,
+  price: figure,
+  evaluation_valid: z.boolean().nullable(),
+  verdict: z.enum(["under way", "new best", "no gain", "no score", "rejected", "voided", "too dear"]),
+  problem: text,
+  output: text,
+  feedback: text,
+  cost_usd: figure,
+  lessons: z.array(words),
+});
+export type ExperimentJson = z.infer<typeof ExperimentJson>;
+
+export const TraceJson = z.object({
+  campaign: words,
+  experiments: z.array(ExperimentJson),
+  items: z.array(z.intersection(ItemJson, z.object({ door: text, settled_at: text }))),
+});
+export type TraceJson = z.infer<typeof TraceJson>;
+
+export const AuditJson = z.object({
+  at: words,
+  campaign: words,
+  /** Null when time, or the campaign's own settings, decided. */
+  by: text,
+  door: text,
+  decision: words,
+  item: figure,
+  kind: text,
+  subject: words,
+  reason: text,
+});
+export type AuditJson = z.infer<typeof AuditJson>;

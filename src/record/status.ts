@@ -1,13 +1,15 @@
 import { type Campaign, closedExperiments, unclosedSessions } from "../campaign/campaign.ts";
 import type { Stop } from "../campaign/events.ts";
 import { formatVersion } from "../campaign/format.ts";
-import type { Task } from "../campaign/tasks.ts";
-import { listedItems } from "../inbox/waiting.ts";
+import type { Purpose, Task } from "../campaign/tasks.ts";
+import { isDecision, takesReply } from "../inbox/items.ts";
+import { blockingItems, listedItems } from "../inbox/waiting.ts";
 import { branchOf } from "../search/experiment.ts";
-import { bestCandidate } from "../search/ranking.ts";
+import { isNoisy } from "../search/noise.ts";
+import { baselineScore, bestCandidate, lastGain } from "../search/ranking.ts";
 import { itemJson, sessionName } from "./item-json.ts";
 import { envFileOf } from "./places.ts";
-import type { StatusJson } from "./shapes.ts";
+import type { ItemJson, StatusJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
 
 export function statusJson(campaign: Campaign): StatusJson {
@@ -24,14 +26,20 @@ export function statusJson(campaign: Campaign): StatusJson {
     phase: phaseOf(campaign),
     ...stopJson(stop),
     target: brief.target,
-    baseline: campaign.baseline?.score ?? null,
-    best_score: bestCandidate(campaign)?.score ?? null,
+    baseline: baselineScore(campaign),
+    best_score: (isNoisy(campaign) ? lastGain(campaign) : bestCandidate(campaign))?.score ?? null,
     experiments: closedExperiments(campaign).length,
     iterations: brief.budget.iterations,
     cost_usd: campaign.spend.costUsd,
-    requests: listedItems(campaign).map((item) => itemJson(campaign, item)),
+    requests: requestsJson(campaign),
     updated_at: new Date(campaign.updatedAt).toISOString(),
   };
+}
+
+/** What the work waits for: not notices, nor the items about a stop. */
+export function requestsJson(campaign: Campaign): ItemJson[] {
+  const awaited = listedItems(campaign).filter((item) => takesReply(item) || isDecision(item));
+  return awaited.map((item) => itemJson(campaign, item));
 }
 
 export function stopJson(stop: Stop | null): Pick<StatusJson, "stopped_reason" | "stop_detail" | "error"> {
@@ -64,6 +72,9 @@ export function runStateJson(campaign: Campaign): object {
 }
 
 function phaseOf(campaign: Campaign): string {
+  const held = blockingItems(campaign);
+  if (campaign.stop?.reason === "waiting_for_user" && held.length > 0 && held.every(isDecision))
+    return "waiting for approval";
   if (campaign.stop) return describeStop(stopJson(campaign.stop));
   if (campaign.halting) return "saving its work";
   if (!campaign.seed) return "copying the repository";
@@ -71,8 +82,18 @@ function phaseOf(campaign: Campaign): string {
   return tasks.map((task) => (task.state === "due" ? `queued: ${doing(task)}` : doing(task))).join(", ");
 }
 
+const evaluating: Partial<Record<Purpose, string>> = {
+  gates: "running the gates of",
+  price: "pricing",
+  callback: "the calling script's evaluation of",
+  confirm: "confirming",
+  holdout: "running the hold-out on",
+  closing: "confirming",
+  closing_baseline: "measuring the baseline beside",
+};
+
 function doing(task: Task): string {
   const subject = task.experiment === null ? "the baseline" : `experiment ${task.experiment}`;
-  if (task.kind === "evaluation") return `measuring ${subject}`;
+  if (task.kind === "evaluation") return `${evaluating[task.purpose] ?? "measuring"} ${subject}`;
   return `${{ ideate: "choosing an idea for", implement: "implementing", judge: "judging" }[task.role]} ${subject}`;
 }

@@ -7,10 +7,17 @@ const words: Record<string, string> = {
   max_iterations: "all iterations used",
   time_budget: "out of time",
   cost_budget: "out of money",
+  attempt_would_not_fit: "too little time left for another experiment",
+  cost_budget_exhausted: "too little left to run the next candidate",
+  budget_exhausted: "out of budget",
+  plateau: "no gain for too long",
   waiting_for_user: "waiting for a reply",
 };
 
 export function describeStop({ stopped_reason, stop_detail }: Stopped): string {
+  if (stop_detail === "finishing_cut") {
+    return `${describeStop({ stopped_reason, stop_detail: null })}, with the closing confirmation cut short`;
+  }
   const code = stop_detail ?? stopped_reason ?? "running";
   return words[code] ?? code;
 }
@@ -26,7 +33,7 @@ export function headingFor({ stopped_reason, stop_detail }: Stopped): string {
 
 /** What `build --resume` needs for the campaign to go on, or null when that is not what it waits for. */
 export function resumeFlags({ stopped_reason, stop_detail }: Stopped): string | null {
-  if (stopped_reason === "failed" || stopped_reason === "stopped") return "";
+  if (stopped_reason === "failed" || stopped_reason === "stopped" || stopped_reason === "plateau") return "";
   if (stopped_reason === "max_iterations") return " --iterations N";
   if (stopped_reason === "budget_exhausted") return stop_detail === "cost_budget" ? " --cost USD" : " --time D";
   return null;

@@ -1,11 +1,20 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import { type Span, workedMs } from "../campaign/clock.ts";
 import type { Session } from "../campaign/tasks.ts";
+import { isNoisy, runMs, runsWanted, wholeTime } from "./noise.ts";
 
-/** Milliseconds of working time left, or null without a limit. */
+/** Milliseconds left, of working time or by the clock, or null without a limit. */
 export function timeLeft(campaign: Campaign, now: number): number | null {
-  const { timeMs } = campaign.brief.budget;
-  return timeMs === null ? null : timeMs - timeWorked(campaign, now);
+  const { timeMs, until } = campaign.brief.budget;
+  if (timeMs === null && until === null) return null;
+  return Math.min((timeMs ?? Infinity) - timeWorked(campaign, now), (until ?? Infinity) - now);
+}
+
+/** The same, less what is set aside for the closing confirmation. */
+export function searchTimeLeft(campaign: Campaign, now: number): number | null {
+  const left = timeLeft(campaign, now);
+  const closingMs = isNoisy(campaign) ? 2 * runsWanted(campaign).closing * runMs(campaign) : 0;
+  return left === null ? null : left - Math.min(closingMs, (wholeTime(campaign) ?? 0) / 4);
 }
 
 export function timeWorked(campaign: Campaign, now: number): number {
@@ -16,19 +25,24 @@ export function timeWorked(campaign: Campaign, now: number): number {
 /** Dollars left, or null without a limit. */
 export function costLeft(campaign: Campaign): number | null {
   const { costUsd } = campaign.brief.budget;
-  return costUsd === null ? null : costUsd - (campaign.spend.costUsd ?? 0);
+  return costUsd === null ? null : costUsd - campaign.knownCostUsd;
 }
 
 /** How long a session's run may take. One that was answered gets its resume even when nothing is left. */
 export function sessionDeadline(campaign: Campaign, session: Session, now: number): number | null {
-  const { timeMs } = campaign.brief.budget;
-  return timeMs === null ? null : Math.max(timeLeft(campaign, now) ?? 0, timeMs * leastShare(session));
+  const whole = wholeTime(campaign);
+  return whole === null ? null : Math.max(searchTimeLeft(campaign, now) ?? 0, whole * leastShare(session));
 }
 
-/** How many dollars a session's run may spend. */
+/** How many dollars a session's run may spend. Lanes share what is left, so that none of it is spent twice. */
 export function sessionAllowance(campaign: Campaign, session: Session): number | null {
-  const { costUsd } = campaign.brief.budget;
-  return costUsd === null ? null : Math.max(costLeft(campaign) ?? 0, costUsd * leastShare(session));
+  const { budget, search } = campaign.brief;
+  const { funds = null, costUsd = 0 } = campaign.experiments[session.experiment ?? -1] ?? {};
+  const limits = [
+    budget.costUsd !== null && Math.max((costLeft(campaign) ?? 0) / search.lanes, budget.costUsd * leastShare(session)),
+    funds !== null && Math.max(funds.headroomUsd - costUsd, funds.reservedUsd * leastShare(session)),
+  ].filter((limit) => limit !== false);
+  return limits.length > 0 ? Math.min(...limits) : null;
 }
 
 /** The part of the whole budget that a run gets in any case: an answer deserves acting on, and a score a verdict. */

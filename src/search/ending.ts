@@ -1,25 +1,34 @@
 import { type Campaign, closedExperiments } from "../campaign/campaign.ts";
 import type { Stop } from "../campaign/events.ts";
-import { costLeft, timeLeft } from "./budget.ts";
-import { bestCandidate, isBetter, scoreOf } from "./ranking.ts";
+import { costLeft, searchTimeLeft } from "./budget.ts";
+import { isNoisy } from "./noise.ts";
+import { priceBudgetLeft } from "./price.ts";
+import { bestCandidate, candidateOf, meetsTarget } from "./ranking.ts";
 
 /** Why no further experiment should start, or null when one should. */
 export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
+  const { budget, search } = campaign.brief;
+  const closed = closedExperiments(campaign);
+  const time = searchTimeLeft(campaign, now) ?? Infinity;
+  const dear = closed.findLast(({ tooDear }) => tooDear === "remainder")?.price ?? null;
+
   if (goalAchieved(campaign)) return ending("goal_achieved");
-  if (closedExperiments(campaign).length >= campaign.brief.budget.iterations) return ending("max_iterations");
-  if ((timeLeft(campaign, now) ?? 1) <= 0) return ending("budget_exhausted", "time_budget");
+  if (dear !== null && dear > priceBudgetLeft(campaign)) return ending("cost_budget_exhausted");
+  if (closed.length >= budget.iterations) return ending("max_iterations");
+  if (time <= 0) return ending("budget_exhausted", "time_budget");
   if ((costLeft(campaign) ?? 1) <= 0) return ending("budget_exhausted", "cost_budget");
-  return null;
+  if (time < (closed.at(-1)?.workedMs ?? 0)) return ending("budget_exhausted", "attempt_would_not_fit");
+  return search.patience !== null && campaign.sinceGain >= search.patience ? ending("plateau") : null;
 }
 
-/** With a target, the measurement decides. Without one, the judge does. */
+/** With a target, the measurement decides, and on a noisy metric only fresh runs do. Without one, the judge does. */
 export function goalAchieved(campaign: Campaign): boolean {
-  const { brief } = campaign;
+  const { brief, experiments } = campaign;
   if (brief.target === null) {
-    return campaign.experiments.some((experiment) => experiment.judgement?.goalMet && scoreOf(experiment) !== null);
+    return experiments.some((each) => each.closed && each.judgement?.goalMet && candidateOf(campaign, each) !== null);
   }
   const best = bestCandidate(campaign);
-  return best !== null && !isBetter(brief, brief.target, best.score);
+  return best !== null && meetsTarget(brief, best.score) && (best.runs.length > 1 || !isNoisy(campaign));
 }
 
 function ending(reason: Stop["reason"], detail: Stop["detail"] = null): Stop {

@@ -11,17 +11,51 @@ export interface Experiment {
   idea: string | null;
   /** The tip of its branch: the implementer's last counted save. */
   commit: string | null;
+  fingerprint: string | null;
+  /** Files in which a save found a secret. */
+  leaked: string[];
+  /** What its sessions wrote down about the repository, if they changed what they were given. */
+  memory: string | null;
   submission: Submission | null;
+  /** What the estimator says that one evaluation costs. */
+  price: number | null;
+  tooDear: TooDear | null;
   measurement: Measurement | null;
+  callback: CallbackResult | null;
   judgement: Judgement | null;
+  runs: Record<"confirm" | "holdout" | "closing" | "closing_baseline", Runs>;
+  /** What it set aside against the daily caps, and what they left it. */
+  funds: { reservedUsd: number; headroomUsd: number } | null;
+  costUsd: number;
+  workedMs: number;
   closed: boolean;
+  /** Whether it became the best so far. */
+  gained: boolean;
 }
+
+/** Scores in the order that they were measured. Null is a run that gave none. */
+export type Runs = (number | null)[];
+
+/** Which limit a candidate's price was over. */
+export const TooDear = z.enum(["cap", "remainder"]);
+export type TooDear = z.infer<typeof TooDear>;
+
+export const CallbackResult = z.object({
+  metrics: z
+    .record(z.string().max(100), z.number())
+    .refine((all) => Object.keys(all).length <= 100, "at most 100 metrics"),
+  primaryMetric: z.string().max(100).nullable(),
+  error: z.string().max(2000).nullable(),
+});
+export type CallbackResult = z.infer<typeof CallbackResult>;
 
 /** What the implementer said of its finished work. None of it is believed. */
 export const Submission = z.object({
   summary: z.string(),
   claimedScore: z.number().nullable(),
   difficulties: z.string(),
+  /** The end of what the session said, and its error, when it failed. */
+  failure: z.string().nullable(),
 });
 export type Submission = z.infer<typeof Submission>;
 

@@ -1,36 +1,81 @@
 import type { Brief } from "../brief/brief.ts";
-import type { Campaign } from "../campaign/campaign.ts";
+import { type Campaign, experimentOf } from "../campaign/campaign.ts";
 import type { Experiment } from "./experiment.ts";
+import { isNoisy, runsWanted, scoresIn } from "./noise.ts";
+import { mean, standardError } from "./statistics.ts";
 
-/** A finished experiment whose measurement stands. */
+/** An experiment whose measurement stands. */
 export interface Candidate {
   number: number;
   commit: string;
+  /** The mean of `runs`. */
   score: number;
+  /** Its freshest complete set of measurements. The one that got it noticed is left out once there are others. */
+  runs: number[];
+  /** The score with its price counted against it, signed so that more is always better. */
+  merit: number;
 }
 
-/** The best valid candidate, the earliest among equals. It may be worse than the baseline. */
+/** What the campaign delivers: its last gain, or with none its best valid candidate, the earliest among equals. */
 export function bestCandidate(campaign: Campaign): Candidate | null {
-  let best: Candidate | null = null;
-  for (const experiment of campaign.experiments) {
-    const score = scoreOf(experiment);
-    if (score === null || (best && !isBetter(campaign.brief, score, best.score))) continue;
-    best = { number: experiment.number, commit: experiment.commit ?? experiment.parentCommit, score };
-  }
-  return best;
+  return lastGain(campaign) ?? ranked(campaign)[0] ?? null;
 }
 
-/** What to build on: the best candidate, or null while the baseline is better. */
-export function bestSoFar(campaign: Campaign): Candidate | null {
-  const best = bestCandidate(campaign);
-  const baseline = campaign.baseline?.score ?? null;
-  return best && baseline !== null && isBetter(campaign.brief, baseline, best.score) ? null : best;
+/** The best so far, or null while that is the baseline. */
+export function lastGain(campaign: Campaign): Candidate | null {
+  return campaign.best === null ? null : candidateOf(campaign, experimentOf(campaign, campaign.best));
 }
 
-export function scoreOf({ closed, measurement, judgement }: Experiment): number | null {
-  return closed && judgement?.valid !== false ? (measurement?.score ?? null) : null;
+/** The finished, valid candidates, best first. */
+export function ranked(campaign: Campaign): Candidate[] {
+  const valid = campaign.experiments.flatMap((each) => (each.closed && candidateOf(campaign, each)) || []);
+  return valid.sort((a, b) => b.merit - a.merit || a.number - b.number);
 }
 
-export function isBetter({ direction }: Brief, score: number, than: number): boolean {
-  return direction === "maximize" ? score > than : score < than;
+/** Null for one with no score, one that the judge voided, and one whose confirmation did not always give a score. */
+export function candidateOf(campaign: Campaign, experiment: Experiment): Candidate | null {
+  const { number, measurement, judgement, price, runs: all } = experiment;
+  if (!measurement || measurement.score === null || judgement?.valid === false || all.confirm.includes(null))
+    return null;
+  const wanted = runsWanted(campaign);
+  const complete = (scores: number[], count: number): number[] | null =>
+    count > 0 && scores.length >= count ? scores : null;
+  const runs = complete(scoresIn(all.closing), wanted.closing) ??
+    complete(scoresIn(all.confirm), wanted.confirm) ?? [measurement.score];
+  const score = mean(runs);
+  const merit = signed(campaign.brief, score) - (campaign.brief.cost?.weight ?? 0) * (price ?? 0);
+  return { number, commit: experiment.commit ?? experiment.parentCommit, score, runs, merit };
+}
+
+/** Whether a candidate is ahead of the best so far. On a noisy metric, that is only a reason to measure it again. */
+export function isAhead(campaign: Campaign, candidate: Candidate): boolean {
+  return candidate.merit > toBeat(campaign).merit;
+}
+
+/** Whether it takes the lead. On a noisy metric its fresh runs must be a standard error ahead, or at the target. */
+export function isGain(campaign: Campaign, candidate: Candidate): boolean {
+  if (!isAhead(campaign, candidate)) return false;
+  if (!isNoisy(campaign)) return true;
+  if (candidate.runs.length < 2) return false;
+  const { merit, runs } = toBeat(campaign);
+  return meetsTarget(campaign.brief, candidate.score) || candidate.merit - merit > standardError(candidate.runs, runs);
+}
+
+export function baselineScore({ baselineRuns }: Campaign): number | null {
+  const scores = scoresIn(baselineRuns);
+  return scores.length > 0 ? mean(scores) : null;
+}
+
+export function meetsTarget(brief: Brief, score: number): boolean {
+  return brief.target !== null && signed(brief, score) >= signed(brief, brief.target);
+}
+
+export function signed({ direction }: Brief, score: number): number {
+  return direction === "maximize" ? score : -score;
+}
+
+function toBeat(campaign: Campaign): Pick<Candidate, "merit" | "runs"> {
+  const baseline = baselineScore(campaign);
+  const merit = baseline === null ? -Infinity : signed(campaign.brief, baseline);
+  return lastGain(campaign) ?? { merit, runs: scoresIn(campaign.baselineRuns) };
 }

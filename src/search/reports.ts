@@ -1,24 +1,51 @@
 import { type Campaign, experimentOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
-import type { Session } from "../campaign/tasks.ts";
+import type { Role } from "../campaign/runs.ts";
+import type { Session, SessionFailure } from "../campaign/tasks.ts";
 import { readScore } from "../reading/score.ts";
 import { readTag } from "../reading/tags.ts";
-import { clip } from "../text/clip.ts";
+import { clip, clipStart } from "../text/clip.ts";
 import type { Submission } from "./experiment.ts";
 
 /** Characters kept of each part of a report. The whole of it stays in the transcript. */
-const longest = { idea: 4000, summary: 2000, difficulties: 2000, feedback: 16_000 };
+const longest = { idea: 4000, memory: 3000, summary: 2000, difficulties: 2000, feedback: 16_000 };
 
 /** Turns a session's closing tags into events. A missing tag is no error: the work is measured regardless. */
-export function readReport(campaign: Campaign, { role, experiment }: Session, text: string): Event[] {
+export function readReport(
+  campaign: Campaign,
+  session: Session,
+  text: string,
+  failure: SessionFailure | null,
+): Event[] {
+  const { experiment, role } = session;
   if (experiment === null) return [];
+  const memory = role === "judge" ? "" : clip(readTag(text, "memory") ?? "", longest.memory);
+  const assumed = clip(readTag(text, "assumptions") ?? "", longest.summary);
+  return [
+    ...(memory ? [{ type: "MemoryWritten", experiment, memory } as const] : []),
+    ...(assumed ? [{ type: "Assumed", experiment, text: assumed } as const] : []),
+    ...readVerdict(campaign, role, experiment, text, failure),
+  ];
+}
+
+function readVerdict(
+  campaign: Campaign,
+  role: Role,
+  experiment: number,
+  text: string,
+  failure: SessionFailure | null,
+): Event[] {
   switch (role) {
     case "ideate": {
       const idea = clip((readTag(text, "idea") ?? text).trim(), longest.idea);
       return idea ? [{ type: "IdeaProposed", experiment, idea }] : [];
     }
     case "implement": {
-      const submission = readSubmission(text, experimentOf(campaign, experiment).submission);
+      const said = readSubmission(text, experimentOf(campaign, experiment).submission);
+      const submission = {
+        ...said,
+        failure: failure && `${clipStart(text, longest.summary)}\n${failure.error}`.trim(),
+      };
       return [{ type: "CandidateSubmitted", experiment, submission }];
     }
     case "judge": {
@@ -35,7 +62,7 @@ export function readReport(campaign: Campaign, { role, experiment }: Session, te
 }
 
 /** A session that got one more turn for a late reply need not repeat what it had already reported. */
-function readSubmission(text: string, earlier: Submission | null): Submission {
+function readSubmission(text: string, earlier: Submission | null): Omit<Submission, "failure"> {
   const claim = readScore(`score: ${readTag(text, "score")?.trim()}`);
   return {
     summary: clip(readTag(text, "code_changes_summary")?.trim() ?? earlier?.summary ?? "", longest.summary),

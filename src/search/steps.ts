@@ -2,30 +2,92 @@ import type { AgentSettings } from "../../config/settings.ts";
 import { type Campaign, taskOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
 import type { Role } from "../campaign/runs.ts";
+import { type Measurement, noScore, type Purpose, type Task } from "../campaign/tasks.ts";
+import { timeLeft } from "./budget.ts";
 import type { Experiment } from "./experiment.ts";
-import { bestSoFar } from "./ranking.ts";
+import { runsWanted } from "./noise.ts";
+import { chooseParent } from "./parent.ts";
+import { turnAwayIfDear } from "./price.ts";
+import { candidateOf, isAhead, isGain, meetsTarget } from "./ranking.ts";
+import { trialOf } from "./trials.ts";
 
 export function openExperiment(campaign: Campaign, seedCommit: string): Event {
-  const parent = bestSoFar(campaign);
+  const parent = chooseParent(campaign);
   return { type: "ExperimentOpened", parent: parent?.number ?? null, parentCommit: parent?.commit ?? seedCommit };
 }
 
-/** An experiment goes from idea to implementation, measurement and judgement, one task at a time. */
-export function nextStep(campaign: Campaign, experiment: Experiment): Event[] {
+/** The next measurement of the baseline, or null when the search can begin. */
+export function baselineStep(campaign: Campaign, commit: string): Event | null {
+  const order = (purpose: Purpose): Event => ({ type: "EvaluationOrdered", purpose, experiment: null, commit });
+  if (campaign.experiments.length > 0) return null;
+  if (campaign.baselineRuns.length < runsWanted(campaign).baseline) return order("baseline");
+  return campaign.brief.holdout && campaign.baselineHoldout.length === 0 ? order("holdout") : null;
+}
+
+/** An experiment goes from idea to implementation, measurement, judgement and confirmation, one task at a time. */
+export function nextStep(campaign: Campaign, experiment: Experiment, now: number): Event | null {
   const tasks = experiment.tasks.map((id) => taskOf(campaign, id));
-  if (tasks.some((task) => task.state !== "closed")) return [];
+  if (tasks.some((task) => task.state !== "closed")) return null;
 
   const { agents } = campaign;
-  const { number } = experiment;
-  const commit = experiment.commit ?? experiment.parentCommit;
   const had = (role: Role): boolean => tasks.some((task) => task.kind === "session" && task.role === role);
-  const session = (role: Role, agent: AgentSettings): Event[] => [
-    { type: "SessionOpened", role, agent, experiment: number, commit },
-  ];
+  const session = (role: Role, agent: AgentSettings): Event => ({
+    type: "SessionOpened",
+    role,
+    agent,
+    ...about(experiment),
+  });
 
   if (agents.ideate && tasks.length === 0) return session("ideate", agents.ideate);
   if (!had("implement")) return session("implement", agents.implement);
-  if (!experiment.measurement) return [{ type: "EvaluationOrdered", purpose: "candidate", experiment: number, commit }];
-  if (agents.judge && !had("judge")) return session("judge", agents.judge);
-  return [{ type: "ExperimentClosed", experiment: number }];
+  if (!experiment.measurement) return measuringStep(campaign, experiment, tasks);
+
+  const wasRun = !experiment.measurement.rejected && experiment.tooDear === null;
+  if (campaign.callback && wasRun && !experiment.callback) return order(experiment, "callback");
+  if (agents.judge && !had("judge") && !experiment.measurement.rejected) return session("judge", agents.judge);
+  return confirmingStep(campaign, experiment, now);
+}
+
+function measuringStep(campaign: Campaign, experiment: Experiment, tasks: Task[]): Event {
+  const { brief } = campaign;
+  const { leaked, submission, commit, parentCommit } = experiment;
+  const had = (purpose: Purpose): boolean =>
+    tasks.some((task) => task.kind === "evaluation" && task.purpose === purpose);
+  const settle = (measurement: Measurement): Event => ({
+    type: "MeasurementSettled",
+    experiment: experiment.number,
+    measurement,
+    tooDear: null,
+  });
+
+  if (leaked.length > 0) return settle(noScore(`Rejected: it put a secret in ${leaked.join(", ")}.`, true));
+  if (submission?.failure && (commit ?? parentCommit) === parentCommit) {
+    return settle(noScore("The session failed before it changed anything."));
+  }
+  if (brief.cost && !had("price")) return order(experiment, "price");
+  const refusal = turnAwayIfDear(campaign, experiment);
+  if (refusal) return refusal;
+  if (brief.gates.length > 0 && !had("gates")) return order(experiment, "gates");
+  const measured = trialOf(campaign, experiment, experiment.fingerprint)?.result;
+  return measured ? settle(measured) : order(experiment, "candidate");
+}
+
+function confirmingStep(campaign: Campaign, experiment: Experiment, now: number): Event {
+  const { runs } = experiment;
+  const candidate = candidateOf(campaign, experiment);
+  const hasTime = (timeLeft(campaign, now) ?? 1) > 0;
+  const stands = candidate && (isAhead(campaign, candidate) || meetsTarget(campaign.brief, candidate.score));
+  if (stands && hasTime && runs.confirm.length < runsWanted(campaign).confirm) return order(experiment, "confirm");
+
+  const gained = candidate !== null && isGain(campaign, candidate);
+  if (gained && campaign.brief.holdout && runs.holdout.length === 0) return order(experiment, "holdout");
+  return { type: "ExperimentClosed", experiment: experiment.number, gained };
+}
+
+function order(experiment: Experiment, purpose: Purpose): Event {
+  return { type: "EvaluationOrdered", purpose, ...about(experiment) };
+}
+
+function about({ number, commit, parentCommit }: Experiment): { experiment: number; commit: string } {
+  return { experiment: number, commit: commit ?? parentCommit };
 }

@@ -1,10 +1,9 @@
 import { InputError } from "../../config/input-error.ts";
 import type { Campaign } from "../campaign/campaign.ts";
-import type { Item } from "../inbox/items.ts";
-import { blockingItems, isStranded, listedItems } from "../inbox/waiting.ts";
+import { type Item, subjectOf } from "../inbox/items.ts";
+import { awaitingReply, isStranded } from "../inbox/waiting.ts";
 import type { Caller } from "../people/rights.ts";
 import { oneLine } from "../text/clip.ts";
-import type { Index } from "./ports.ts";
 import type { Done, Service } from "./service.ts";
 
 export interface Answer {
@@ -13,6 +12,8 @@ export interface Answer {
   /** Null means done for an open item, and a retry with the stored reply for one whose resume broke. */
   note: string | null;
   allowSecret: boolean;
+  /** Whether the caller will evaluate candidates, which a campaign with an `iterationEvaluator` needs. */
+  hasEvaluator?: boolean;
 }
 
 /** `inbox reply`. Whoever types it wants the campaign to go on, so it also resumes one that was held. */
@@ -34,12 +35,13 @@ export async function answer(service: Service, caller: Caller, id: string, given
         allowSecret: given.allowSecret,
       });
   if (!replied.campaign.items.some((each) => isStranded(replied.campaign, each))) return replied;
-  const resumed = await service.act(caller, id, { type: "Resume", terms: null });
+  if (before.callback && !given.hasEvaluator && !isRetry) return replied;
+  const resumed = await service.act(caller, id, { type: "Resume", terms: null, hasEvaluator: given.hasEvaluator });
   return { ...resumed, entries: [...replied.entries, ...resumed.entries] };
 }
 
 /** The campaign that is meant when none is named. */
-export async function soleCampaign(service: Service, caller: Caller, index: Exclude<Index, "all">): Promise<string> {
+export async function soleCampaign(service: Service, caller: Caller, index: "live" | "waiting"): Promise<string> {
   const ids = (await service.list(caller, index, 10)).map(({ id }) => id);
   const [only, another] = ids;
   const verb = index === "waiting" ? "waiting" : "running";
@@ -49,12 +51,12 @@ export async function soleCampaign(service: Service, caller: Caller, index: Excl
 }
 
 function soleItem(campaign: Campaign, { note }: Answer): Item {
-  const open = blockingItems(campaign);
-  const choices = open.length > 0 ? open : listedItems(campaign);
+  const open = awaitingReply(campaign).filter(({ state }) => state === "open");
+  const choices = open.length > 0 ? open : awaitingReply(campaign);
   const [only, another] = choices;
   if (!only) throw new InputError(`${campaign.id} has nothing that waits for a reply.`);
   // A retry is of the whole resume, so any of its items will do.
   if (!another || (open.length === 0 && note === null)) return only;
-  const names = choices.map(({ number, key }) => `#${number} ${oneLine(key, 60)}`).join(", ");
+  const names = choices.map((item) => `#${item.number} ${oneLine(subjectOf(item), 60)}`).join(", ");
   throw new InputError(`${campaign.id} has several items: ${names}. Put the number before your note.`);
 }

@@ -1,24 +1,29 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { dayOf, type HoldStart, type Ledger } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { apply, type Command, stampAll } from "../campaign/decide.ts";
 import { Refusal } from "../campaign/decision.ts";
 import type { Entry } from "../campaign/events.ts";
 import { evolve, replay } from "../campaign/evolve.ts";
 import type { Launch } from "../campaign/launch.ts";
+import { readDeckEntry } from "../inbox/deck.ts";
 import type { Actor } from "../people/actor.ts";
 import { follow, type Progress } from "./follow.ts";
 import { takeTurns } from "./in-turn.ts";
 import type { Log, Write } from "./ports.ts";
+import { accepted } from "./refused.ts";
 import { readSnapshot, writeFor } from "./write.ts";
 
 /** The one way to read and change a campaign. It checks no rights: doors go through the service. */
 export interface Campaigns {
   find(id: string): Promise<Campaign | null>;
   get(id: string): Promise<Campaign>;
-  create(launch: Launch): Promise<Campaign>;
-  send(id: string, command: Command, sender?: Sender): Promise<Sent>;
+  /** A campaign that is held is created so, and nothing of it runs. */
+  create(launch: Launch, hold?: HoldStart | null): Promise<Campaign>;
+  /** A command that is made from the day's ledger is decided again if any money moves meanwhile. */
+  send(id: string, command: Command | ((ledger: Ledger) => Command), sender?: Sender): Promise<Sent>;
   /** Yields at once with the entries after a version, and then whenever there is news, until the signal ends it. */
   follow(id: string, after: number, signal: AbortSignal): AsyncGenerator<Progress>;
   remark: Log["remark"];
@@ -55,25 +60,35 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
     return campaign;
   }
 
-  async function create(launch: Launch): Promise<Campaign> {
-    const entries = stampAll([{ type: "CampaignCreated", launch }], 0, { at: now(), by: launch.owner });
-    const campaign = replay(entries) as Campaign;
+  async function create(launch: Launch, hold: HoldStart | null = null): Promise<Campaign> {
+    const first = stampAll([{ type: "CampaignCreated", launch }], 0, { at: now(), by: launch.owner });
+    const created = { campaign: replay(first) as Campaign, entries: [] };
+    const { campaign, entries: rest } = hold
+      ? accepted(apply(created.campaign, hold, { at: now(), by: null }))
+      : created;
+    const entries = [...first, ...rest];
     const delivery = deliveryOf(undefined, { after: 0, upTo: campaign.version });
     const result = await log.write({ ...writeFor(null, campaign, entries), delivery });
     if (result === "conflict") throw new Error(`Redis already has a campaign ${launch.id}.`);
     return campaign;
   }
 
-  async function send(id: string, command: Command, sender: Sender): Promise<Sent> {
+  async function send(id: string, given: Parameters<Campaigns["send"]>[1], sender: Sender): Promise<Sent> {
     for (;;) {
       const before = await get(id);
+      const ledger = typeof given === "function" ? await log.ledger(dayOf(now())) : undefined;
+      const command = typeof given === "function" ? given(ledger as Ledger) : given;
       const applied = apply(before, command, { at: now(), by: sender.by });
       const { campaign, entries } = "refusal" in applied ? { campaign: before, entries: [] } : applied;
       if (entries.length === 0 && !sender.delivery) return { ...applied, repeated: false };
 
       const outcome = "refusal" in applied ? applied : { after: before.version, upTo: campaign.version };
       const delivery = deliveryOf(sender.delivery, outcome);
-      const result = await log.write({ ...writeFor(before, campaign, entries), delivery });
+      const result = await log.write({
+        ...writeFor(before, campaign, entries),
+        delivery,
+        expectedLedger: ledger?.version,
+      });
       if (result === "written") {
         known.set(id, campaign);
         return { ...applied, repeated: false };
@@ -109,4 +124,11 @@ function deliveryOf(id: string | undefined, outcome: z.infer<typeof Outcome>): W
     outcome: JSON.stringify({ ...outcome, attempt }),
     keepMs: id ? keepMs.named : keepMs.own,
   };
+}
+
+/** Each campaign that is running or has something in the inbox, once. */
+export async function* unfinished(log: Log, campaigns: Campaigns): AsyncGenerator<Campaign> {
+  const inDeck = (await log.deck()).map((stored) => readDeckEntry(stored).campaign);
+  const live = await log.list("live", 0, await log.size("live"));
+  for (const id of new Set([...live, ...inDeck])) yield await campaigns.get(id);
 }

@@ -7,6 +7,7 @@ import { takeTurns } from "./in-turn.ts";
 /** The jobs that touch the hub's own files. */
 export interface Chores {
   seed(id: string): Promise<void>;
+  tick(id: string): Promise<void>;
   /** Resolves, with the state that it wrote, once the campaign's folder has caught up with the log. */
   record(id: string): Promise<Campaign>;
 }
@@ -22,6 +23,10 @@ export function openChores({ campaigns, folders, log }: Context): Chores {
         (error: unknown) => ({ type: "Fail", fault: faultOf(error) }) as const,
       );
       await campaigns.send(id, command);
+    },
+
+    async tick(id) {
+      await campaigns.send(id, { type: "Tick" });
     },
 
     record: (id) =>

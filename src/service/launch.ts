@@ -1,61 +1,83 @@
 import { InputError, quote } from "../../config/input-error.ts";
 import { suggest } from "../../config/nearest.ts";
 import type { ChatService, Project, Settings } from "../../config/settings.ts";
+import { capReached, dayOf, fundsFor, type HoldStart } from "../approvals/caps.ts";
 import type { BriefDraft } from "../brief/brief.ts";
 import { readBrief } from "../brief/read-brief.ts";
 import { resolveBrief } from "../brief/resolve-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
-import type { Launch } from "../campaign/launch.ts";
-import { type Caller, permit } from "../people/rights.ts";
-import { formatCost } from "../words/format.ts";
+import { Launch } from "../campaign/launch.ts";
+import type { Actor } from "../people/actor.ts";
+import { asGuest, type Caller, isLocal, permit } from "../people/rights.ts";
+import { looksLikeToken } from "../secrets/looks-like-token.ts";
 import type { Context } from "./context.ts";
 import type { Source } from "./ports.ts";
 import { accepted } from "./refused.ts";
 import { agentsFor, checkTerms, type Wishes } from "./terms.ts";
-import { dayOf } from "./write.ts";
 
 export interface Order extends Wishes {
   /** Only the hub's own doors may name a repository, an output folder or an env file. */
   what: { project: string } | { repo: string };
-  base: string | null;
-  output: string | null;
-  envFile: string | null;
+  base?: string | null;
+  output?: string | null;
+  envFile?: string | null;
   /** Where it was asked for, if that was in chat. */
-  home: Launch["home"];
+  home?: Launch["home"];
+  tools?: Partial<Launch["tools"]>;
+  callback?: boolean;
 }
 
 /** Everything that a person can get wrong is checked here, before anything is created. */
 export async function launch(context: Context, caller: Caller, order: Order): Promise<Campaign> {
-  const { campaigns, folders } = context;
+  const { folders } = context;
   const settings = context.settings();
-  accepted(permit(settings, caller, "build", { project: null }));
-  if ("user" in caller && ("repo" in order.what || order.output || order.envFile)) {
-    throw new InputError("Only the hub's own terminal can name a path. Name a project.");
-  }
+  const guest = asGuest(settings, caller);
+  if (!guest) accepted(permit(settings, caller, "build", { project: null }));
+  if (!isLocal(caller)) checkFromAfar(order);
   const { project, repo } = locate(settings, order.what);
-  const owner = accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
-  await checkDailyLimit(context);
+  const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
-  const source = { repo, base: order.base };
+  const source = { repo, base: order.base ?? null };
   const brief = resolveBrief([await draftOf(context, source), order.draft], await folders.listFiles(source));
-  const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) });
+  const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) }, settings, {
+    project: project?.name ?? null,
+    owner,
+  });
   const named = order.envFile ?? project?.envFile;
-  const envFile = await folders.findEnvFile(source, named ? { path: named, mustExist: order.envFile !== null } : null);
+  const envFile = await folders.findEnvFile(source, named ? { path: named, mustExist: Boolean(order.envFile) } : null);
+  const switchedOn = (tool: "notifyUser" | "askUser"): boolean =>
+    order.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
 
-  const campaign = await campaigns.create({
-    ...(await reserve(context, project?.name ?? stemOf(repo), order.output)),
+  const frozen = {
     ...terms,
     project: project?.name ?? null,
     owner,
     source,
     envFile,
-    inbox: { enabled: settings.inbox.enabled, stopGraceSeconds: settings.inbox.stopGraceSeconds },
-    tools: settings.tools,
+    inbox: Launch.shape.inbox.parse(settings.inbox),
+    tools: {
+      notifyUser: switchedOn("notifyUser"),
+      askUser: switchedOn("askUser"),
+      unattended: order.tools?.unattended ?? false,
+    },
+    callback: order.callback ?? false,
     confined: context.confined,
     home: order.home ?? homeOf(project, context.chats),
-  });
-  if (campaign.inbox.enabled) await folders.register(campaign);
-  return campaign;
+  };
+  return create(context, frozen, order.output ?? null, guest);
+}
+
+/** The same brief as a new campaign, from the source as it is now. */
+export function relaunch(context: Context, campaign: Campaign, owner: Actor): Promise<Campaign> {
+  const { brief, ...earlier } = Launch.parse(campaign);
+  const until = (brief.budget.until ?? 0) > context.now() ? brief.budget.until : null;
+  const changes = {
+    owner,
+    brief: { ...brief, budget: { ...brief.budget, until } },
+    callback: false,
+    confined: context.confined,
+  };
+  return create(context, { ...earlier, ...changes }, null, null);
 }
 
 /** What a source's own `kapso.yaml` says. */
@@ -72,14 +94,39 @@ export function projectNamed({ projects }: Settings, name: string): Project {
   throw new InputError(`${quote(name)} is not a project. ${fix}`);
 }
 
-export async function checkDailyLimit({ settings, log, now }: Context): Promise<void> {
-  const limit = settings().limits.dailyCostUsd;
-  const spent = limit === null ? 0 : await log.spentOn(dayOf(now()));
-  if (limit === null || spent < limit) return;
-  throw new InputError(
-    `Today's spend is ${formatCost(spent)}, and the limit is ${formatCost(limit)}. ` +
-      "Try again after midnight UTC, or raise `limits.daily_cost_usd`.",
-  );
+async function create(
+  context: Context,
+  frozen: Omit<Launch, "id" | "folder">,
+  output: string | null,
+  guest: Actor | null,
+): Promise<Campaign> {
+  const hold = await holdFor(context, frozen, guest);
+  const place = await reserve(context, frozen.project ?? stemOf(frozen.source.repo), output);
+  const campaign = await context.campaigns.create({ ...frozen, ...place }, hold);
+  if (campaign.inbox.enabled) await context.folders.register(campaign);
+  return campaign;
+}
+
+async function holdFor(
+  context: Context,
+  payer: Pick<Launch, "project" | "owner">,
+  guest: Actor | null,
+): Promise<HoldStart | null> {
+  if (guest)
+    return { type: "HoldStart", held: "guest", why: `${guest.name} is not on the team, and asks for this build.` };
+  const funds = fundsFor(context.settings(), payer, await context.log.ledger(dayOf(context.now())));
+  return funds && funds.takenUsd >= funds.capUsd ? { type: "HoldStart", held: "cap", why: capReached(funds) } : null;
+}
+
+function checkFromAfar({ what, output, envFile, draft }: Order): void {
+  if ("repo" in what || output || envFile)
+    throw new InputError("Only the hub's own terminal can name a path. Name a project.");
+  if ([draft.objective, draft.evaluate].some((text) => text && looksLikeToken(text))) {
+    throw new InputError(
+      "That brief looks like it holds a token, so nothing was started or stored: a brief is shown to everyone. " +
+        "Rotate the token and put the new one in the project's env file. If it is no secret, put the text in kapso.yaml.",
+    );
+  }
 }
 
 /** A path that is a project's repository gets that project's env file, mounts and channel. */

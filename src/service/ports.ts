@@ -1,3 +1,4 @@
+import type { Ledger } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import type { Launch, Seed } from "../campaign/launch.ts";
@@ -14,22 +15,32 @@ export interface Log {
   write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
   /** Clears a debt that no event does. */
   settle(job: Job): Promise<void>;
-  /** Calls back when the log may have grown, and with each passing remark. Returns the way to stop. */
-  listen(campaign: string, listener: (remark: string | null) => void): () => void;
+  /** Calls back when the log may have grown, and with each passing remark. Null hears every campaign. Returns the way to stop. */
+  listen(campaign: string | null, listener: (remark: string | null) => void): () => void;
   /** Tells whoever is listening now what a run is doing. It is not stored. */
   remark(campaign: string, remark: string): void;
   /** 1, 2, 3 and so on for each name. */
   count(name: string): Promise<number>;
   /** Campaign ids, the latest first. */
   list(index: Index, offset: number, limit: number): Promise<string[]>;
+  size(index: Index): Promise<number>;
+  /** Every entry of the deck, in its order. */
+  deck(): Promise<string[]>;
+  /** The ids of the items that a person has read. */
+  readMarks(person: string): Promise<string[]>;
+  mark(person: string, items: string[], read: boolean): Promise<void>;
   /** The marker of the card that a chat message shows. */
   markerAt(message: string): Promise<string | null>;
-  spentOn(day: string): Promise<number>;
+  /** The version changes whenever any money moves. */
+  ledger(day: string): Promise<Ledger & { version: number }>;
+  /** A small value that is no part of any campaign, such as how far catch-up has read. */
+  recall(name: string): Promise<string | null>;
+  remember(name: string, value: string): Promise<void>;
   /** True for the first caller with this key within the time. */
   once(key: string, forMs: number): Promise<boolean>;
 }
 
-export type Index = "all" | "live" | "waiting";
+export type Index = "all" | "live" | "waiting" | "deck";
 
 export interface Write {
   campaign: string;
@@ -37,10 +48,13 @@ export interface Write {
   expected: number;
   entries: Entry[];
   delivery: { id: string; outcome: string; keepMs: number };
-  /** The campaign's place in each index. Null takes it out. */
-  indexes: Record<Index, number | null>;
+  /** The ledger's version, when the decision went by it. */
+  expectedLedger?: number;
+  /** A place of null takes the member out of the index. */
+  places: { index: Index; member: string; place: number | null }[];
   markers: Record<string, string>;
-  spend: { day: string; usd: number } | null;
+  /** Dollars to add to each account. */
+  money: { day: string; accounts: string[]; spent: number; reserved: number } | null;
   owed: { added: Job[]; cleared: Job[] };
   snapshot: string | null;
 }
@@ -66,13 +80,22 @@ export interface Folders {
   /** Brings the readable record and the branches up to this state. */
   record(campaign: Campaign, read: (after: number) => Promise<Entry[]>): Promise<void>;
   diff(campaign: Campaign, from: string, to: string): Promise<string>;
+  setVariable(envFile: string, name: string, value: string, options?: { onlyIfSet: boolean }): Promise<void>;
+  /** Returns the name that the file got in `kapso_datasets/`. */
+  addDataset(campaign: Campaign, upload: Upload): Promise<string>;
+}
+
+export interface Upload {
+  name: string;
+  content: AsyncIterable<Uint8Array>;
+  maxBytes: number;
 }
 
 /** All that a worker gets from the hub. */
 export interface Depot {
   /** Where git fetches a campaign's commits and pushes its saves. */
   remote(campaign: string): Promise<string>;
-  /** The env files as they are now: the campaign's over the project's. */
+  /** The env files as they are now: the campaign's over those it was granted, over the project's. */
   env(campaign: string): Promise<Record<string, string>>;
   /** Copies what people put in the campaign's `kapso_datasets/` into a fresh clone. Returns the paths it wrote. */
   copyDatasets(campaign: string, clone: string): Promise<string[]>;

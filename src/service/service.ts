@@ -1,24 +1,47 @@
-import { quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../config/input-error.ts";
 import { nearest } from "../../config/nearest.ts";
 import type { BriefDraft } from "../brief/brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Command } from "../campaign/decide.ts";
 import type { Entry } from "../campaign/events.ts";
-import { type Act, type Caller, permit } from "../people/rights.ts";
+import { isDecision } from "../inbox/items.ts";
+import { type Act, asGuest, type Caller, may, permit } from "../people/rights.ts";
+import type { AuditJson } from "../record/shapes.ts";
+import { bestCandidate } from "../search/ranking.ts";
+import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
-import { checkDailyLimit, draftOf, launch, type Order, projectNamed } from "./launch.ts";
-import type { Index } from "./ports.ts";
+import { type Deck, type DeckPage, deckOf } from "./deck.ts";
+import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts";
+import type { Index, Upload } from "./ports.ts";
 import { accepted, Refused } from "./refused.ts";
+import { enterValue, nameToEnter, type Value } from "./supplies.ts";
 import { newTerms, type Wishes } from "./terms.ts";
 
 /** What every door calls. Each method checks the caller's rights, and throws an InputError that is fit to show. */
 export interface Service {
   build(caller: Caller, order: Order): Promise<Campaign>;
-  resume(caller: Caller, id: string, wishes: Wishes): Promise<Done>;
+  resume(caller: Caller, id: string, wishes: Wishes & { hasEvaluator?: boolean }): Promise<Done>;
+  /** Launches a campaign's brief again, as a new campaign. */
+  startOver(caller: Caller, id: string): Promise<Campaign>;
   act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done>;
   campaign(caller: Caller, id: string, act?: Act): Promise<Campaign>;
   /** The latest campaigns of an index that the caller may see. */
-  list(caller: Caller, index: Index, limit: number): Promise<Campaign[]>;
+  list(caller: Caller, index: Exclude<Index, "deck">, limit: number): Promise<Campaign[]>;
+  deck(caller: Caller, page: DeckPage): Promise<Deck>;
+  markRead(caller: Caller, id: string, item: number): Promise<void>;
+  /** The variable that a form would set. It throws when this caller may not, so that no form is opened. */
+  nameToEnter(caller: Caller, id: string, asked: Omit<Value, "value">): Promise<string>;
+  /** Returns the ids of the campaigns that the value answered. */
+  enterValue(caller: Caller, id: string, value: Value): Promise<string[]>;
+  /** Returns the name that the file got in the campaign's `kapso_datasets/`. */
+  addFile(
+    caller: Caller,
+    id: string,
+    file: { name: string; size: number; open(): Promise<Upload["content"]> },
+  ): Promise<string>;
+  /** The delivered change, or one experiment's change against its parent. Empty when there is none. */
+  diff(caller: Caller, id: string, experiment?: number): Promise<string>;
+  audit(caller: Caller, since: number): Promise<AuditJson[]>;
   /** What a project's own brief says, to fill a form with. */
   draft(caller: Caller, project: string): Promise<BriefDraft>;
 }
@@ -35,12 +58,19 @@ const rightFor = {
   Resume: "build",
   Reply: "answer",
   Edit: "answer",
+  Say: "answer",
+  Mute: "answer",
+  Snooze: "answer",
+  Acknowledge: "answer",
+  Delete: "answer",
+  Verdict: "answer",
+  ReturnCallback: "administer",
 } as const satisfies Partial<Record<Command["type"], Act>>;
 
 export type PersonsCommand = Extract<Command, { type: keyof typeof rightFor }>;
 
 export function openService(context: Context): Service {
-  const { campaigns, log, settings } = context;
+  const { campaigns, folders, log, settings } = context;
 
   async function campaign(caller: Caller, id: string, act: Act = "read"): Promise<Campaign> {
     // A stranger learns nothing, not even which ids exist.
@@ -59,38 +89,90 @@ export function openService(context: Context): Service {
   }
 
   async function act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done> {
-    const found = await campaign(caller, id);
-    const by = accepted(permit(settings(), caller, rightFor[command.type], found));
-    return accepted(await campaigns.send(found.id, command, { by, delivery }));
+    // With a delivery, the id came from one of the campaign's own cards, so a stranger learns nothing by it.
+    const found = delivery ? await campaigns.get(id) : await campaign(caller, id);
+    const by = permit(settings(), caller, rightNeeded(found, command), found);
+    const sending =
+      "refusal" in by
+        ? campaigns.send(found.id, { type: "Refuse", ...by }, { by: null, delivery })
+        : campaigns.send(found.id, command, { by, delivery });
+    return accepted(await sending);
   }
 
-  async function list(caller: Caller, index: Index, limit: number): Promise<Campaign[]> {
+  async function list(caller: Caller, index: Exclude<Index, "deck">, limit: number): Promise<Campaign[]> {
     accepted(permit(settings(), caller, "read", { project: null }));
     const visible: Campaign[] = [];
     for (let offset = 0; visible.length < limit; offset += limit) {
       const ids = await log.list(index, offset, limit);
       const page = await Promise.all(ids.map(campaigns.get));
-      visible.push(...page.filter((each) => !("refusal" in permit(settings(), caller, "read", each))));
+      visible.push(...page.filter((each) => may(settings(), caller, "read", each)));
       if (ids.length < limit) break;
     }
     return visible.slice(0, limit);
   }
 
-  return {
+  const service: Service = {
     act,
     campaign,
     list,
     build: (caller, order) => launch(context, caller, order),
 
-    async resume(caller, id, wishes) {
+    deck: (caller, page) => deckOf(context, caller, page),
+    nameToEnter: (caller, id, asked) => nameToEnter(context, service, caller, id, asked),
+    enterValue: (caller, id, value) => enterValue(context, service, caller, id, value),
+
+    async resume(caller, id, { hasEvaluator, ...wishes }) {
       const terms = newTerms(await campaign(caller, id, "build"), settings(), wishes);
-      if (terms) await checkDailyLimit(context);
-      return act(caller, id, { type: "Resume", terms });
+      return act(caller, id, { type: "Resume", terms, hasEvaluator });
+    },
+
+    async startOver(caller, id) {
+      const found = await campaign(caller, id);
+      return relaunch(context, found, accepted(permit(settings(), caller, "build", found)));
+    },
+
+    async markRead(caller, id, item) {
+      const found = await campaign(caller, id);
+      await log.mark(accepted(permit(settings(), caller, "read", found)).name, [`${found.id}.${item}`], true);
+    },
+
+    async addFile(caller, id, { name, size, open }) {
+      const found = await campaign(caller, id, "answer");
+      const maxBytes = settings().inbox.maxFileBytes;
+      if (size <= maxBytes) return folders.addDataset(found, { name, content: await open(), maxBytes });
+      throw new InputError(
+        `${quote(name)} is over the limit of ${maxBytes / 1024 / 1024} MB. ` +
+          "Ask Kapso's operator to put it on the hub and list it under the project's `mounts`.",
+      );
+    },
+
+    async diff(caller, id, number) {
+      const found = await campaign(caller, id);
+      const experiment = found.experiments[number ?? -1];
+      const [from, to] =
+        number === undefined
+          ? [found.seed?.commit, bestCandidate(found)?.commit]
+          : [experiment?.parentCommit, experiment?.commit];
+      return from && to ? folders.diff(found, from, to) : "";
+    },
+
+    async audit(caller, since) {
+      accepted(permit(settings(), caller, "administer", { project: null }));
+      return audit(context, since);
     },
 
     async draft(caller, name) {
-      accepted(permit(settings(), caller, "build", { project: name.toLowerCase() }));
-      return draftOf(context, { repo: projectNamed(settings(), name).repo, base: null });
+      if (!asGuest(settings(), caller)) accepted(permit(settings(), caller, "build", { project: name.toLowerCase() }));
+      const { repo } = projectNamed(settings(), name);
+      // A guest may ask for a build, but not read the repository.
+      return asGuest(settings(), caller) ? {} : draftOf(context, { repo, base: null });
     },
   };
+  return service;
+}
+
+/** An owner may deny their own work, and extend their own budget, but not approve. */
+function rightNeeded(campaign: Campaign, command: PersonsCommand): Act {
+  const item = command.type === "Verdict" && command.approve ? campaign.items[command.item - 1] : undefined;
+  return item && isDecision(item) ? "approve" : rightFor[command.type];
 }

@@ -1,5 +1,6 @@
 import { InputError } from "../../config/input-error.ts";
 import type { AgentKind, AgentSettings, Settings } from "../../config/settings.ts";
+import { capsOn } from "../approvals/caps.ts";
 import type { Brief, BriefDraft } from "../brief/brief.ts";
 import { resolveBrief } from "../brief/resolve-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
@@ -37,25 +38,51 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
     );
   }
   const terms = {
-    brief: resolveBrief([campaign.brief, { target: draft.target, budget: draft.budget }], []),
+    brief: resolveBrief(
+      [
+        campaign.brief,
+        { target: draft.target, budget: draft.budget, search: draft.search, cost: newCost(campaign.brief, draft) },
+      ],
+      [],
+    ),
     agents: agent ? agentsFor(settings, agent) : campaign.agents,
   };
   const same = JSON.stringify(terms) === JSON.stringify({ brief: campaign.brief, agents: campaign.agents });
-  return same ? null : checkTerms(terms);
+  return same ? null : checkTerms(terms, settings, campaign);
 }
 
-export function checkTerms(terms: Terms): Terms {
-  const unpriced = Object.values(terms.agents).some((agent) => agent?.kind === "codex");
-  if (terms.brief.budget.costUsd === null || !unpriced) return terms;
-  throw new InputError(
-    "The cost limit cannot be enforced, because Codex reports tokens and no price. Limit --iterations or --time.",
-  );
+/** Refuses a promise that could not be kept. */
+export function checkTerms(terms: Terms, settings: Settings, payer: Pick<Campaign, "project" | "owner">): Terms {
+  const agents = Object.values(terms.agents).filter((agent) => agent !== null);
+  const isLimited = terms.brief.budget.costUsd !== null || capsOn(settings, payer).length > 0;
+  const unpriced = agents.find(({ kind, price }) => (kind === "codex" || kind === "acp") && !price);
+  if (isLimited && unpriced) {
+    throw new InputError(
+      `The cost limit cannot be enforced, because ${unpriced.kind} reports no price. Add its price for a million tokens ` +
+        `to the config: \`agents: { implement: { kind: ${unpriced.kind}, price: { input: 1.25, output: 10 } } }\`.`,
+    );
+  }
+  // An ACP agent asks only about what it chooses to.
+  const ungated = agents.find(({ kind }) => kind === "command" || kind === "acp");
+  if (settings.approvals.mode === "ask" && ungated) {
+    throw new InputError(
+      `\`approvals.mode\` is \`ask\`, and the \`${ungated.kind}\` agent cannot be made to wait for approval. ` +
+        "Use another agent, or set `approvals.mode: auto`.",
+    );
+  }
+  return terms;
+}
+
+/** Of the cost settings, only the limits can change. */
+function newCost({ cost }: Brief, draft: BriefDraft): Brief["cost"] {
+  const { capPerCandidate, campaignBudget } = draft.cost ?? cost ?? { capPerCandidate: null, campaignBudget: null };
+  return cost && { ...cost, capPerCandidate, campaignBudget };
 }
 
 function plainAgent(kind: AgentKind): AgentSettings {
-  if (kind !== "command") return { kind, model: null, command: null, env: [] };
+  if (kind !== "command" && kind !== "acp") return { kind, model: null, command: null, env: [] };
   throw new InputError(
-    "--agent command: the config names no program. " +
-      "Add `agents: { implement: { kind: command, command: [node, ./agent.mjs] } }` to it.",
+    `--agent ${kind}: the config names no program. ` +
+      `Add \`agents: { implement: { kind: ${kind}, command: [node, ./agent.mjs] } }\` to it.`,
   );
 }

@@ -1,9 +1,11 @@
+import { accountsOf, dayOf, reservedBy } from "../approvals/caps.ts";
 import { type Campaign, snapshotShape } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import { type Job, owedJobs } from "../campaign/owed-jobs.ts";
 import { markerFor, messageKey } from "../chat/posts.ts";
-import { listedItems } from "../inbox/waiting.ts";
-import type { Write } from "./ports.ts";
+import { deckPlaces } from "../inbox/deck.ts";
+import { awaitingReply, blockingItems } from "../inbox/waiting.ts";
+import type { Index, Write } from "./ports.ts";
 
 const snapshotEvery = 250;
 
@@ -16,13 +18,9 @@ export function writeFor(before: Campaign | null, after: Campaign, entries: Entr
     campaign: after.id,
     expected,
     entries,
-    indexes: {
-      all: after.createdAt,
-      live: after.stop ? null : after.createdAt,
-      waiting: listedItems(after).at(-1)?.openedAt ?? null,
-    },
+    places: placesChanged(before, after),
     markers: markersIn(after, entries),
-    spend: spendIn(entries),
+    money: moneyMoved(before, after),
     owed: { added: without(owedAfter, owedBefore), cleared: without(owedBefore, owedAfter) },
     snapshot: snapshotIsDue ? JSON.stringify({ shape: snapshotShape, campaign: after }) : null,
   };
@@ -34,9 +32,25 @@ export function readSnapshot(stored: string | null): Campaign | null {
   return snapshot?.shape === snapshotShape ? snapshot.campaign : null;
 }
 
-/** Days are counted in UTC, so that hubs in different zones agree. */
-export function dayOf(time: number): string {
-  return new Date(time).toISOString().slice(0, 10);
+function placesChanged(before: Campaign | null, after: Campaign): Write["places"] {
+  const [was, is] = [placesOf(before), placesOf(after)];
+  return (Object.keys(is) as Index[]).flatMap((index) => {
+    const members = new Set([...was[index].keys(), ...is[index].keys()]);
+    const moved = [...members].filter((member) => was[index].get(member) !== is[index].get(member));
+    return moved.map((member) => ({ index, member, place: is[index].get(member) ?? null }));
+  });
+}
+
+function placesOf(campaign: Campaign | null): Record<Index, Map<string, number>> {
+  const at = (time: number | undefined): Map<string, number> =>
+    new Map(campaign && time !== undefined ? [[campaign.id, time]] : []);
+  const awaited = campaign && (awaitingReply(campaign).at(-1) ?? blockingItems(campaign).at(-1));
+  return {
+    all: at(campaign?.createdAt),
+    live: at(campaign?.stop ? undefined : campaign?.createdAt),
+    waiting: at(awaited?.openedAt),
+    deck: deckPlaces(campaign),
+  };
 }
 
 function markersIn({ id, home }: Campaign, entries: Entry[]): Write["markers"] {
@@ -47,9 +61,12 @@ function markersIn({ id, home }: Campaign, entries: Entry[]): Write["markers"] {
   );
 }
 
-function spendIn(entries: Entry[]): Write["spend"] {
-  const usd = entries.reduce((sum, { event }) => sum + (event.type === "RunSpent" ? (event.spend.costUsd ?? 0) : 0), 0);
-  return entries[0] && usd > 0 ? { day: dayOf(entries[0].at), usd } : null;
+function moneyMoved(before: Campaign | null, after: Campaign): Write["money"] {
+  const spent = after.knownCostUsd - (before?.knownCostUsd ?? 0);
+  const reserved = reservedBy(after) - reservedBy(before);
+  return spent === 0 && reserved === 0
+    ? null
+    : { day: dayOf(after.updatedAt), accounts: accountsOf(after), spent, reserved };
 }
 
 function without(jobs: Job[], others: Job[]): Job[] {

@@ -6,3 +6,11 @@ export function printable(text: string): string {
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
 }
+
+/** A command for someone to approve: whatever cannot be seen, or turns the text around, is shown by its number. */
+export function spelledOut(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n]|\p{Cf}|\p{Default_Ignorable_Code_Point}|[^\P{Z} ]|\p{Surrogate}|\u2800/gu,
+    (hidden) => `⟦U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟧`,
+  );
+}

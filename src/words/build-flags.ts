@@ -3,10 +3,12 @@ import { at, InputError, quote } from "../../config/input-error.ts";
 import type { AgentKind } from "../../config/settings.ts";
 import { readAgentKind } from "../../config/values/agent-kind.ts";
 import { orNone, readSwitch } from "../../config/values/choice.ts";
+import { readDeadline } from "../../config/values/clock-time.ts";
 import { readDuration } from "../../config/values/duration.ts";
 import { readCount, readMoney, readNumber } from "../../config/values/number.ts";
 import type { BriefDraft } from "../brief/brief.ts";
-import { maxIterations, objective, shellCommand } from "../brief/fields.ts";
+import { maxIterations, maxLanes, objective, shellCommand } from "../brief/fields.ts";
+import type { Launch } from "../campaign/launch.ts";
 
 type Flags = Record<string, string | true>;
 
@@ -15,6 +17,7 @@ export interface BuildFlags {
   agent: AgentKind | null;
   base: string | null;
   resume: string | null;
+  tools: Partial<Launch["tools"]>;
 }
 
 /** Reads the flags of `build`, or the chat form's fields, which have the same names. A blank value is absent. */
@@ -29,6 +32,14 @@ export function readBuildFlags(flags: Flags): BuildFlags {
     iterations: read("iterations", (written) => readCount(written, maxIterations)),
     timeMs: read("time", orNone(readDuration)),
     costUsd: read("cost", orNone(readMoney)),
+    until: read("until", orNone(readDeadline)),
+  });
+  const search = stated({
+    lanes: read("lanes", (written) => readCount(written, maxLanes)),
+    patience: read(
+      "patience",
+      orNone((written) => readCount(written, maxIterations)),
+    ),
   });
   const draft = stated({
     objective: read("objective", (value) => checkInput(objective, { value, placeOf: () => "" })),
@@ -36,12 +47,18 @@ export function readBuildFlags(flags: Flags): BuildFlags {
     direction: readDirection(flags),
     target: read("target", orNone(readNumber)),
     budget: Object.keys(budget).length > 0 ? budget : undefined,
+    search: Object.keys(search).length > 0 ? search : undefined,
   });
   return {
     draft,
     agent: read("agent", readAgentKind) ?? null,
     base: read("base", readRef) ?? null,
     resume: read("resume", String) ?? null,
+    tools: stated({
+      notifyUser: flags["no-notices"] ? false : undefined,
+      askUser: flags["no-questions"] ? false : undefined,
+      unattended: flags.unattended ? true : undefined,
+    }),
   };
 }
 

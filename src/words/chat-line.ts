@@ -17,6 +17,8 @@ export function readChatLine(text: string): ChatLine {
   if (text.length > maxLength) {
     throw new InputError(`The command is over the limit of ${maxLength} characters. Put the details in kapso.yaml.`);
   }
+  const withNote = readWithNote(text);
+  if (withNote) return withNote;
   const [first, ...rest] = splitWords(text);
   if (!first || asksForHelp(first)) return { command: "help", words: [], flags: {} };
   const command = findCommand(first.text);
@@ -36,6 +38,18 @@ export function readChatLine(text: string): ChatLine {
     }
   }
   return line;
+}
+
+/** A note for the agent stays as it was typed, with its lines, quotes and dashes. Only `--yes` at an end is a flag. */
+function readWithNote(text: string): ChatLine | null {
+  const [, lead, typed = ""] =
+    /^\s*(say\s+\S+|inbox\s+reply(?:\s+[\w-]+-\d+(?:[.#]\d+)?)?(?:\s+#?\d+)?)\s+(\S.*)$/is.exec(text.trimEnd()) ?? [];
+  // With no campaign or item named, the words are left apart, so that a mistyped id can be told from a note.
+  if (!lead || /reply$/i.test(lead) || /^#?\d+$/.test(typed) || /^(\?|-h|--help)$/.test(typed)) return null;
+  const note = typed.replace(/^(--|[—–])yes(\s|$)|\s(--|[—–])yes$/i, "").trim();
+  const [command = "", ...words] = lead.toLowerCase().split(/\s+/);
+  const unquoted = /^["“]([^"“”]*)["”]$/s.exec(note)?.[1] ?? note;
+  return { command, words: note ? [...words, unquoted] : words, flags: note === typed ? {} : { yes: true } };
 }
 
 function asksForHelp({ typed }: Word): boolean {

@@ -5,7 +5,7 @@ export type Door = "terminal" | "chat";
 export interface Flag {
   name: string;
   /** What it takes, as help shows it. Chat also goes by this to see where an unquoted value ends. */
-  value?: "text" | "command" | "number" | "duration" | "usd" | "kind" | "ref" | "campaign" | "path";
+  value?: "text" | "command" | "number" | "duration" | "usd" | "kind" | "ref" | "campaign" | "path" | "time";
   summary: string;
   doors: Door[];
 }
@@ -25,6 +25,10 @@ const terminal: Door[] = ["terminal"];
 const json: Flag = { name: "json", summary: "Print one JSON object, with progress on standard error", doors: terminal };
 const detach: Flag = { name: "detach", summary: "Return at once, and leave the campaign running", doors: terminal };
 
+function onCampaign(name: string, summary: string, doors = both): Command {
+  return { name, summary, doors, arguments: "[campaign]", flags: [json] };
+}
+
 export const commands: Command[] = [
   {
     name: "build",
@@ -40,7 +44,13 @@ export const commands: Command[] = [
       { name: "iterations", value: "number", summary: "Stop after this many experiments (default 10)", doors: both },
       { name: "time", value: "duration", summary: "Stop after this much work, like 1h 30m", doors: both },
       { name: "cost", value: "usd", summary: "Stop after spending this many US dollars", doors: both },
-      { name: "agent", value: "kind", summary: "claude-code, codex or command", doors: both },
+      { name: "until", value: "time", summary: "Stop at this time of day on the hub, like 07:00", doors: both },
+      { name: "lanes", value: "number", summary: "Run this many experiments side by side (1 to 8)", doors: both },
+      { name: "patience", value: "number", summary: "Stop after this many experiments with no gain", doors: both },
+      { name: "unattended", summary: "Decline every question at once", doors: both },
+      { name: "no-notices", summary: "Give the agent no notify_user tool", doors: both },
+      { name: "no-questions", summary: "Give the agent no ask_user tool", doors: both },
+      { name: "agent", value: "kind", summary: "claude-code, codex, acp or command", doors: both },
       { name: "base", value: "ref", summary: "The branch, tag or commit to start from", doors: both },
       {
         name: "resume",
@@ -56,32 +66,44 @@ export const commands: Command[] = [
   },
   {
     name: "inbox",
-    summary: "Show what waits on you, or answer it with `inbox reply`",
+    summary: "Show what waits on you, or deal with it",
     doors: both,
-    arguments: "[reply] [campaign] [id] [note...]",
+    arguments: "[reply|decline|ack|read|approve|deny|retry|delete] [campaign] [id] [note...]",
     flags: [
       { name: "all", summary: "Include the items that are settled", doors: both },
-      { name: "yes", summary: "Send a reply even though it looks like a secret", doors: both },
+      { name: "everyone", summary: "For admins: everyone's items", doors: ["chat"] },
+      { name: "reason", value: "text", summary: "Why you deny it", doors: both },
+      { name: "for-turn", summary: "Approve similar calls too, until the turn ends", doors: both },
+      { name: "fresh", summary: "Retry as a new campaign, from the base", doors: both },
+      { name: "new-session", summary: "Retry from the branch when the transcript is gone", doors: both },
+      { name: "yes", summary: "Send what looks like a secret, or delete an open item", doors: both },
       detach,
       json,
     ],
   },
-  { name: "status", summary: "Show where a campaign stands", doors: both, arguments: "[campaign]", flags: [json] },
+  onCampaign("status", "Show where a campaign stands"),
+  onCampaign("watch", "Follow a campaign until it stops", terminal),
+  onCampaign("stop", "End a campaign, keeping its best result"),
+  onCampaign("pause", "Save a campaign's work and hold it"),
   {
-    name: "watch",
-    summary: "Follow a campaign until it stops",
-    doors: terminal,
-    arguments: "[campaign]",
-    flags: [json],
-  },
-  {
-    name: "stop",
-    summary: "End a campaign, keeping its best result",
+    name: "say",
+    summary: "Send the agent a message",
     doors: both,
-    arguments: "[campaign]",
-    flags: [json],
+    arguments: "[campaign] [message...]",
+    flags: [{ name: "yes", summary: "Send it even though it looks like a secret", doors: both }, json],
   },
-  { name: "pause", summary: "Save a campaign's work and hold it", doors: both, arguments: "[campaign]", flags: [json] },
+  onCampaign("trace", "Show each experiment and each decision"),
+  onCampaign("explain", "Show the Solution"),
+  onCampaign("diff", "Show the delivered change"),
+  onCampaign("mute", "Keep a campaign's notices out of the channel", ["chat"]),
+  onCampaign("unmute", "Let a campaign's notices into the channel again", ["chat"]),
+  {
+    name: "audit",
+    summary: "List who decided what, when and through which door",
+    doors: terminal,
+    arguments: "",
+    flags: [{ name: "since", value: "time", summary: "A date, or a length of time like 7d", doors: terminal }, json],
+  },
   {
     name: "serve",
     summary: "Run the hub, with the bots and a worker",

@@ -31,3 +31,8 @@ export function formatCost(usd: number | null): string {
   if (usd === null) return "unknown";
   return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
 }
+
+/** In UTC, since a card is read in many zones. */
+export function formatMoment(at: number): string {
+  return `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}

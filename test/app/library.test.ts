@@ -41,7 +41,7 @@ test("a program builds, reads the inbox, replies, and opens the Solution from a 
   cpSync(output, copy, { recursive: true });
   const opened = await Solution.open(copy);
   expect(opened.toJSON()).toEqual({ ...solution.toJSON(), folder: copy });
-  expect(opened.explain()).toMatch(/Score +0.75 \(baseline 0.5, target 0.7\)/);
+  expect(opened.explain()).toMatch(/Score +0.75 \(baseline 0.5, target 0.7, the agent claimed 0.99\)/);
   expect(await opened.diff()).toContain("-0.5\n+0.75");
   await expect(Solution.open(repo)).rejects.toThrow("is not a campaign's folder");
 });

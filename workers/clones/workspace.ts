@@ -37,6 +37,8 @@ export interface Workspace {
   snapshot(cell: Cell, secrets: string[]): Promise<SavedCode>;
   /** How a commit, this workspace's own or one that it saved, departs from the seed among the protected paths. */
   tampering(check: { seed: string; commit: string; protect: string[] }): Promise<Tampering[]>;
+  /** The same for two commits that differ at most in the agent's own notes. */
+  fingerprint(commit: string): Promise<string>;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
 }

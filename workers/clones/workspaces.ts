@@ -1,7 +1,10 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { FaultError } from "../../src/campaign/runs.ts";
+import { NOTES } from "../../src/code/conventions.ts";
 import type { Depot } from "../../src/service/ports.ts";
 import { checkOut, layHiddenFiles } from "./check-out.ts";
+import { git, splitList } from "./git.ts";
 import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
 import { complaintOf } from "./save-errors.ts";
 import { save, snapshot } from "./saves.ts";
@@ -59,6 +62,13 @@ function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
     save: (cell, what) => inTurn(() => save({ folder, wanted, cell, number: nextSave() }, what)),
     snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
     tampering: (check) => findTampering(folder.vault, check),
+    fingerprint: (commit) => fingerprintOf(folder.vault, commit),
     remove: () => inTurn(folder.leave),
   };
+}
+
+async function fingerprintOf(vault: string, commit: string): Promise<string> {
+  const entries = splitList(await git(vault, ["ls-tree", "-z", commit]));
+  const work = entries.filter((entry) => !NOTES.some((name) => entry.endsWith(`\t${name}`)));
+  return createHash("sha256").update(work.join("\0")).digest("base64url").slice(0, 22);
 }

@@ -1,45 +1,81 @@
+import type { Brief } from "../../src/brief/brief.ts";
 import type { Measurement } from "../../src/campaign/tasks.ts";
 import { isScoreLine, readScore } from "../../src/reading/score.ts";
 import { mask } from "../../src/secrets/mask.ts";
-import { clipStart } from "../../src/text/clip.ts";
+import { clipStart, oneLine } from "../../src/text/clip.ts";
 import { formatDuration } from "../../src/words/format.ts";
-import type { Finished } from "../sandbox/sandbox.ts";
 import type { Site } from "../site.ts";
+
+/** A checkout that is ready, and the terms on which commands run in it. */
+export interface Bed {
+  site: Site;
+  terms: Brief["evaluation"];
+  signal: AbortSignal;
+}
 
 /** Characters of an evaluation's output that the log keeps. */
 const keptOutput = 4000;
 
 /** Runs a command that prints a score. Only a run that exits with 0 has one. */
-export async function measure(
-  site: Site,
-  command: string,
-  timeoutMs: number,
-  signal: AbortSignal,
-): Promise<Measurement> {
-  const startedAt = Date.now();
+export async function measure(bed: Bed, command: string): Promise<Measurement> {
   // The two streams are not ordered against each other, so standard error counts only where the other has no score.
   const scoreLine = { stdout: "", stderr: "" };
-  const finished = await site.cell.run(["/bin/sh", "-c", command], {
-    signal,
-    timeoutMs,
-    onLine(line, stream) {
-      if (isScoreLine(line)) scoreLine[stream] = line;
-      site.remark(line);
-    },
+  const ran = await run(bed, "The evaluation", command, (line, stream) => {
+    if (isScoreLine(line)) scoreLine[stream] = line;
   });
-
-  const failure = failureOf(finished, timeoutMs);
-  const reading = failure ? { problem: failure } : readScore(mask(scoreLine.stdout || scoreLine.stderr, site.secrets));
-  return {
-    score: "score" in reading ? reading.score : null,
-    problem: "problem" in reading ? reading.problem : null,
-    output: clipStart(mask(finished.output, site.secrets), keptOutput),
-    durationMs: Date.now() - startedAt,
-  };
+  return ran.problem ? ran : { ...ran, ...readScore(mask(scoreLine.stdout || scoreLine.stderr, bed.site.secrets)) };
 }
 
-function failureOf({ exitCode, timedOut }: Finished, timeoutMs: number): string | null {
-  if (timedOut) return `The evaluation was ended after ${formatDuration(timeoutMs)}.`;
-  if (exitCode === 0) return null;
-  return exitCode === null ? "The evaluation was killed." : `The evaluation exited with code ${exitCode}.`;
+/** Runs the estimator. The number that ends its last line is the price. */
+export async function price(bed: Bed, command: string): Promise<Measurement> {
+  let last = "";
+  const ran = await run(bed, "The estimator", command, (line, stream) => {
+    if (stream === "stdout" && line.trim()) last = line;
+  });
+  const reading = readScore(`score: ${last.trim().replace(/^.*[:=]\s*|^\$|[}\s]+$/g, "")}`);
+  if (ran.problem) return ran;
+  return "score" in reading && reading.score >= 0
+    ? { ...ran, ...reading }
+    : { ...ran, problem: "The estimator printed no price." };
+}
+
+/** The first gate that fails makes the candidate invalid. */
+export async function passGates(bed: Bed, gates: string[]): Promise<Measurement> {
+  for (const gate of gates) {
+    const ran = await run(bed, `Rejected: the gate \`${oneLine(gate, 200)}\``, gate);
+    if (ran.problem) return { ...ran, rejected: true };
+  }
+  return { score: null, problem: null, output: "", durationMs: 0, rejected: false };
+}
+
+async function run(
+  { site, terms, signal }: Bed,
+  name: string,
+  command: string,
+  hear?: (line: string, stream: "stdout" | "stderr") => void,
+): Promise<Measurement> {
+  const startedAt = Date.now();
+  const { exitCode, timedOut, output } = await (terms.network ? site.cell : site.offline).run(
+    ["/bin/sh", "-c", command],
+    {
+      signal,
+      timeoutMs: terms.timeoutMs,
+      onLine(line, stream) {
+        hear?.(line, stream);
+        site.remark(line);
+      },
+    },
+  );
+  const how = timedOut
+    ? `was ended after ${formatDuration(terms.timeoutMs)}`
+    : exitCode === null
+      ? "was killed"
+      : `exited with code ${exitCode}`;
+  return {
+    score: null,
+    problem: exitCode === 0 && !timedOut ? null : `${name} ${how}.`,
+    output: clipStart(mask(output, site.secrets), keptOutput),
+    durationMs: Date.now() - startedAt,
+    rejected: false,
+  };
 }

@@ -40,6 +40,7 @@ function inFull(experiment: Experiment): object {
   const details = [
     ["Changes", submission?.summary],
     ["Difficulties", submission?.difficulties],
+    ["The session failed", submission?.failure?.slice(-800)],
     ["Output", measurement?.score === null ? measurement.output.slice(-800) : null],
     ["Feedback", judgement?.feedback],
   ].flatMap(([label, text]) => (text ? [`${label}: ${oneLine(text, 1500)}`] : []));

@@ -1,10 +1,11 @@
 import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/campaign/campaign.ts";
 import type { Session } from "../../src/campaign/tasks.ts";
-import type { Message } from "../../src/inbox/items.ts";
+import { type Message, subjectOf } from "../../src/inbox/items.ts";
 import { unavailableKeys } from "../../src/inbox/requests.ts";
 import { datasetsOf, envFileOf } from "../../src/record/places.ts";
 import { timeLeft } from "../../src/search/budget.ts";
 import { branchOf } from "../../src/search/experiment.ts";
+import { priceBudgetLeft } from "../../src/search/price.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { formatDuration, formatScore } from "../../src/words/format.ts";
 import { historyOf, resultOf } from "./history.ts";
@@ -13,14 +14,23 @@ import { render } from "./render.ts";
 /** How many of people's earlier messages a new session is shown. */
 const mostEarlierMessages = 20;
 
+interface Occasion {
+  /** The end of the set-up command's output, if it failed. */
+  setupFailure: string | null;
+  /** The names of the tools that the run has. The prompt speaks of no other. */
+  tools: string[];
+  now: number;
+}
+
 /** A new conversation gets its role's whole prompt. One that continues gets only what happened meanwhile. */
-export function promptFor(campaign: Campaign, session: Session, setupFailure: string | null, now: number): string {
+export function promptFor(campaign: Campaign, session: Session, { setupFailure, tools, now }: Occasion): string {
   const view = {
     ...briefOf(campaign, now),
     ...experimentView(campaign, session),
     ...historyOf(campaign),
     ...newsOf(campaign, session),
     setupFailure,
+    ...Object.fromEntries(tools.map((name) => [name, true])),
     implementing: session.role === "implement",
   };
   return render(session.save?.memo ? "follow-up" : session.role, view);
@@ -42,7 +52,11 @@ function briefOf(campaign: Campaign, now: number): object {
     baseline: resultOf(baseline),
     baselineOutput: baseline?.score === null ? baseline.output : null,
     timeLeft: left !== null && left > 0 ? formatDuration(left) : null,
-    canAsk: campaign.inbox.enabled,
+    priced: brief.cost && {
+      ...brief.cost,
+      cap: brief.cost.capPerCandidate?.toString(),
+      left: brief.cost.campaignBudget === null ? null : formatScore(priceBudgetLeft(campaign)),
+    },
     envFile: envFileOf(campaign),
     datasets: datasetsOf(campaign.folder),
     unavailable: unavailableKeys(campaign).join(", "),
@@ -59,6 +73,8 @@ function experimentView(campaign: Campaign, session: Session): object {
     parent: parent === null ? "the baseline" : `experiment ${parent}`,
     parentResult: resultOf(parent === null ? campaign.baseline : experimentOf(campaign, parent).measurement),
     parentCommit,
+    memory: memoryFor(campaign, number),
+    sessionFailure: submission?.failure,
     idea,
     summary: submission?.summary,
     difficulties: submission?.difficulties,
@@ -71,16 +87,29 @@ function experimentView(campaign: Campaign, session: Session): object {
 function newsOf(campaign: Campaign, session: Session): object {
   const { items = [], messages: numbers = [] } = session.followUp ?? {};
   const messages = numbers.map((number) => messageOf(campaign, number));
-  const outcomes = session.waitingOn.map((number) => {
+  // A conversation that starts again from its branch is told of all its items, not only the latest.
+  const forgotten = session.interruption === "forgotten";
+  const told = (forgotten ? session.asked : session.waitingOn).filter(
+    (number) => itemOf(campaign, number).kind !== "job_start",
+  );
+  const outcomes = told.map((number) => {
     const item = itemOf(campaign, number);
-    const replies = messages.filter((message) => message.item === number && message.text);
-    const state = items.includes(number) ? item.state : "open";
-    return { ...item, [state]: true, replies: replies.map((message) => said(campaign, message)) };
+    const replies = (forgotten ? campaign.messages : messages).filter(
+      (message) => message.item === number && message.text,
+    );
+    const state = forgotten || items.includes(number) ? item.state : "open";
+    return {
+      ...item,
+      subject: subjectOf(item),
+      [item.kind]: true,
+      [state]: true,
+      replies: replies.map((message) => said(campaign, message)),
+    };
   });
   const earlier = campaign.messages.filter(({ number, text }) => text && !numbers.includes(number));
   const earlierSaid = earlier.slice(-mostEarlierMessages).map(({ by, item, text }) => ({
     who: by.name,
-    about: item && itemOf(campaign, item).key,
+    about: item && oneLine(subjectOf(itemOf(campaign, item)), 200),
     text: oneLine(text, 1000),
   }));
   return {
@@ -91,11 +120,25 @@ function newsOf(campaign: Campaign, session: Session): object {
     earlierSaid,
     anyEarlierSaid: earlierSaid.length > 0,
     lostRun: session.interruption === "unsaved",
+    forgotten,
     cutShort: session.interruption === "saved",
   };
 }
 
 /** Every line is quoted, so that a person's text cannot pass for Kapso's own instructions. */
 function said(campaign: Campaign, { by, item, text }: Message): object {
-  return { who: by.name, about: item && itemOf(campaign, item).key, quoted: text.replace(/^/gm, "> ") };
+  return {
+    who: by.name,
+    about: item && oneLine(subjectOf(itemOf(campaign, item)), 200),
+    quoted: text.replace(/^/gm, "> "),
+  };
+}
+
+/** The latest that was written down on the way from the baseline to this experiment. */
+function memoryFor(campaign: Campaign, experiment: number): string | null {
+  for (let number: number | null = experiment; number !== null; number = experimentOf(campaign, number).parent) {
+    const { memory } = experimentOf(campaign, number);
+    if (memory) return memory;
+  }
+  return null;
 }

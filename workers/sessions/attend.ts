@@ -2,6 +2,7 @@ import { sessionOf } from "../../src/campaign/campaign.ts";
 import { newsFor } from "../../src/inbox/follow-up.ts";
 import { hasJustAsked } from "../../src/inbox/waiting.ts";
 import { sessionDeadline } from "../../src/search/budget.ts";
+import type { Campaigns } from "../../src/service/campaigns.ts";
 import type { AgentOutcome, AgentRun } from "../agents/agent.ts";
 import type { Claim } from "../claim.ts";
 import { messagePrompt } from "../prompts/prompt-for.ts";
@@ -15,7 +16,7 @@ export interface Attended extends AgentOutcome {
 }
 
 /** Stays with a running agent: passes on what people say, and stops it when it must end. */
-export async function attend(agent: AgentRun, claim: Claim): Promise<Attended> {
+export async function attend(agent: AgentRun, claim: Claim, campaigns: Campaigns): Promise<Attended> {
   const { campaign, run } = claim;
   const offered = new Map<number, Promise<boolean>>();
   const timers: (() => void)[] = [];
@@ -27,6 +28,13 @@ export async function attend(agent: AgentRun, claim: Claim): Promise<Attended> {
     stoppedFor ??= reason;
     agent.stop();
   };
+
+  async function pass(message: number, text: string): Promise<boolean> {
+    const taken = await agent.say(text);
+    // Only the receipt depends on this. The save is what counts the message as delivered.
+    if (taken) await campaigns.send(campaign.id, { type: "Taken", run, message }).catch(() => {});
+    return taken;
+  }
 
   const deadline = sessionDeadline(campaign, sessionOf(campaign, run.task), Date.now());
   if (deadline !== null) timers.push(after(deadline, stop("time")));
@@ -42,7 +50,7 @@ export async function attend(agent: AgentRun, claim: Claim): Promise<Attended> {
       return;
     }
     for (const message of newsFor(now, session)) {
-      if (!offered.has(message.number)) offered.set(message.number, agent.say(messagePrompt(now, message)));
+      if (!offered.has(message.number)) offered.set(message.number, pass(message.number, messagePrompt(now, message)));
     }
   });
 

@@ -12,7 +12,11 @@ export function endingOf({ ending, acted, stoppedFor }: Attended, session: Sessi
       return ending;
     case "fault":
       // What it did is about to be saved, so nothing is in doubt.
-      return { kind: "fault", fault: maskedFault(ending.fault, secrets), mayHaveActed: false };
+      return {
+        kind: "fault",
+        fault: maskedFault({ ...ending.fault, retryAt: ending.retryAt }, secrets),
+        mayHaveActed: false,
+      };
     case "stopped": {
       if (stoppedFor === "claim" || stoppedFor === "grace") return { kind: "interrupted" };
       const error = `The campaign's ${stoppedFor === "time" ? "time" : "cost"} budget ran out.`;

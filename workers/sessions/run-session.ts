@@ -2,7 +2,7 @@ import { sessionOf } from "../../src/campaign/campaign.ts";
 import type { CloseSession } from "../../src/campaign/closing.ts";
 import type { Job } from "../../src/campaign/owed-jobs.ts";
 import { faultOf } from "../../src/campaign/runs.ts";
-import { nothingSpent } from "../../src/campaign/spend.ts";
+import { nothingSpent, priced } from "../../src/campaign/spend.ts";
 import type { Session } from "../../src/campaign/tasks.ts";
 import { sessionName } from "../../src/record/item-json.ts";
 import { sessionAllowance } from "../../src/search/budget.ts";
@@ -10,6 +10,7 @@ import { branchOf } from "../../src/search/experiment.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { agents } from "../agents/agents.ts";
 import { type Claim, withClaim } from "../claim.ts";
+import type { Seat } from "../floor.ts";
 import { maskedFault } from "../masked-fault.ts";
 import { promptFor } from "../prompts/prompt-for.ts";
 import { openSite, type Site, setUp } from "../site.ts";
@@ -17,13 +18,27 @@ import { toolsFor } from "../tools/tools-for.ts";
 import type { Workbench } from "../workbench.ts";
 import { type Attended, attend } from "./attend.ts";
 import { endingOf } from "./ending.ts";
+import { gateFor } from "./gate.ts";
+import type { Sitting } from "./sitting.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
 
-const nothing: Omit<Result, "ending"> = { save: null, leftOut: [], steered: [], spend: nothingSpent, text: "" };
+const nothing: Omit<Result, "ending"> = {
+  save: null,
+  leftOut: [],
+  leaked: [],
+  steered: [],
+  spend: nothingSpent,
+  text: "",
+};
 
 /** One run of a session: check out, converse, commit and save, record the cost, delete the clone. */
-export function runSession(job: Job, bench: Workbench, leaving: AbortSignal): Promise<void> {
+export async function runSession(job: Job, bench: Workbench, leaving: AbortSignal): Promise<void> {
+  const seat = await bench.floor.share();
+  await runSeated(job, bench, leaving, seat).finally(seat.leave);
+}
+
+function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat): Promise<void> {
   return withClaim(job, bench, leaving, async (claim) => {
     const { campaign, run } = claim;
     const session = sessionOf(campaign, run.task);
@@ -32,7 +47,7 @@ export function runSession(job: Job, bench: Workbench, leaving: AbortSignal): Pr
     let result: Result;
     try {
       site = await checkOut(bench, claim, session);
-      const outcome = await converse(bench, claim, session, site);
+      const outcome = await converse({ bench, claim, session, site, seat });
       result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
     } catch (error) {
       const fault = maskedFault(faultOf(error), site?.secrets ?? []);
@@ -54,7 +69,8 @@ function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session):
 }
 
 /** Null when the run was ended before the agent started. */
-async function converse(bench: Workbench, claim: Claim, session: Session, site: Site): Promise<Attended | null> {
+async function converse(sitting: Sitting): Promise<Attended | null> {
+  const { bench, claim, session, site } = sitting;
   const { campaign } = claim;
   const { clone, home, sessionDir } = site.workspace;
   const agent = agents[session.agent.kind];
@@ -62,7 +78,8 @@ async function converse(bench: Workbench, claim: Claim, session: Session, site: 
   const setupFailure = session.role === "implement" ? await setUp(site, campaign, claim.ended) : null;
   if (claim.ended.aborted) return null;
 
-  const tools = bench.tools.grant(toolsFor(bench, claim, session, site));
+  const given = toolsFor(sitting);
+  const tools = bench.tools.grant(given);
   site.secrets.push(tools.token);
   try {
     const running = agent.start({
@@ -70,7 +87,7 @@ async function converse(bench: Workbench, claim: Claim, session: Session, site: 
       role: session.role,
       sessionId: sessionName(campaign, session),
       experiment: session.experiment,
-      prompt: promptFor(campaign, session, setupFailure, Date.now()),
+      prompt: promptFor(campaign, session, { setupFailure, tools: given.map(({ name }) => name), now: Date.now() }),
       memo: session.save?.memo ?? null,
       cell: site.cell,
       clone,
@@ -81,8 +98,9 @@ async function converse(bench: Workbench, claim: Claim, session: Session, site: 
       fileEnv: site.fileEnv,
       budgetUsd: sessionAllowance(campaign, session),
       onActivity: site.remark,
+      gate: gateFor(sitting),
     });
-    return await attend(running, claim);
+    return await attend(running, claim, bench.campaigns);
   } finally {
     tools.revoke();
   }
@@ -93,8 +111,13 @@ async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outc
   const { secrets } = site;
   // The program may have refreshed its login while it ran.
   secrets.push(...(await agents[session.agent.kind].secrets(session.agent, bench.hostEnv)));
-  const { spend, steered, memo } = outcome;
-  const result = { ...nothing, spend, steered, text: mask(outcome.text, secrets) };
+  const { steered, memo } = outcome;
+  const result = {
+    ...nothing,
+    spend: priced(outcome.spend, session.agent),
+    steered,
+    text: mask(outcome.text, secrets),
+  };
   const ending = endingOf(outcome, session, secrets);
   // A run that never acted is not kept, so its follow-up stays undelivered and goes to the next.
   if (!outcome.acted) return { ...result, ending };
@@ -102,9 +125,9 @@ async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outc
   try {
     const message = `Experiment ${session.experiment}, run ${run.epoch} of ${sessionName(campaign, session)}`;
     const saved = await site.workspace.save(site.cell, { code: session.role === "implement", message, secrets });
-    const leaked = saved.leaked.map((path) => ({ path, reason: "it holds a secret" }));
-    const leftOut = [...saved.leftOut, ...leaked];
-    return { ...result, ending, leftOut, save: { code: saved.code, transcript: saved.transcript, memo } };
+    const { code, transcript, leftOut, leaked } = saved;
+    const fingerprint = await site.workspace.fingerprint(code);
+    return { ...result, ending, leftOut, leaked, save: { code, fingerprint, transcript, memo } };
   } catch (error) {
     return { ...result, ending: { kind: "fault", fault: maskedFault(faultOf(error), secrets), mayHaveActed: true } };
   }

@@ -5,11 +5,10 @@ import type { Need } from "../../src/inbox/items.ts";
 import { lastRequestFor } from "../../src/inbox/requests.ts";
 import { datasetsOf, envFileOf } from "../../src/record/places.ts";
 import { mask } from "../../src/secrets/mask.ts";
-import type { Campaigns } from "../../src/service/campaigns.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { oneLine } from "../../src/text/clip.ts";
-import type { Claim } from "../claim.ts";
 import { render } from "../prompts/render.ts";
+import type { Sitting } from "../sessions/sitting.ts";
 import type { Site } from "../site.ts";
 import type { Tool } from "./tool.ts";
 
@@ -31,7 +30,7 @@ const Input = z.object({
 });
 type Input = z.infer<typeof Input>;
 
-export function requestFromUser(campaigns: Campaigns, { campaign, run }: Claim, site: Site): Tool<Input> {
+export function requestFromUser({ bench: { campaigns }, claim: { campaign, run }, site }: Sitting): Tool<Input> {
   return {
     name: "request_from_user",
     description: render("tools/request-from-user"),

@@ -1,11 +1,22 @@
-import type { Session } from "../../src/campaign/tasks.ts";
-import type { Claim } from "../claim.ts";
-import type { Site } from "../site.ts";
-import type { Workbench } from "../workbench.ts";
+import { grantable } from "../../src/approvals/access.ts";
+import type { Sitting } from "../sessions/sitting.ts";
+import { askUser, notifyUser } from "./messages.ts";
+import { requestAccess } from "./request-access.ts";
 import { requestFromUser } from "./request-from-user.ts";
+import { runEvaluation } from "./run-evaluation.ts";
 import type { Tool } from "./tool.ts";
 
-export function toolsFor({ campaigns }: Workbench, claim: Claim, session: Session, site: Site): Tool[] {
-  const mayPause = claim.campaign.inbox.enabled && session.role !== "judge";
-  return mayPause ? [requestFromUser(campaigns, claim, site)] : [];
+export function toolsFor(sitting: Sitting): Tool[] {
+  const { bench, claim, session } = sitting;
+  const { inbox, tools, brief } = claim.campaign;
+  const mayPause = inbox.enabled && session.role !== "judge";
+  const offered: (Tool | false)[] = [
+    mayPause && requestFromUser(sitting),
+    mayPause && tools.askUser && askUser(sitting),
+    mayPause && grantable(bench.settings(), claim.campaign).length > 0 && requestAccess(sitting),
+    tools.notifyUser && notifyUser(sitting),
+    // A candidate that costs money to run is run once, by Kapso, after it has been priced.
+    session.role === "implement" && !brief.cost && runEvaluation(sitting),
+  ];
+  return offered.filter((tool) => tool !== false);
 }

@@ -84,7 +84,7 @@ describe.each(services)("on $name", (service) => {
     expect(stranded.text).toMatch(/cause\n.*agent\.mjs.*The reply is kept.*\/kapso build --resume churn-1/s);
     expect((await sees("churn-1: failed")).pings).toEqual([member]);
     await world.command(member, world.channel, "inbox");
-    await isTold(member, /env:KEY.*answered, campaign not resumed/s);
+    await isTold(member, /answered, campaign not resumed.*env:KEY/s);
 
     copyFileSync(original, program);
     await world.command(member, world.channel, "build --resume churn-1");

@@ -1,0 +1,16 @@
+import { InputError } from "../../config/input-error.ts";
+import { withHub } from "../link/link.ts";
+import { findRef, isCampaignFolder, isCampaignId } from "../link/refs.ts";
+import type { Run } from "../terminal/invocation.ts";
+
+export const run: Run = async ({ words, flags, env, say, result }) => {
+  const [first = ""] = words;
+  const isNamed = isCampaignId(first) || isCampaignFolder(first);
+  const campaign = await findRef(isNamed ? first : null);
+  if (!campaign) throw new InputError('Name the campaign first: kapso say CAMPAIGN "what to tell the agent"');
+  const message = { campaign, text: words.slice(isNamed ? 1 : 0).join(" "), allowSecret: flags.yes === true };
+  const { said, status } = await withHub(env, "terminal", (link) => link.call("say", message));
+  say(said ?? "");
+  result({ campaign: status.campaign, receipt: said });
+  return 0;
+};

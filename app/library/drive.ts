@@ -1,0 +1,46 @@
+import type { Begun, Update } from "../link/calls.ts";
+import { type Link, withHub } from "../link/link.ts";
+import { evaluateWith } from "./evaluator.ts";
+import type { BuildOptions } from "./options.ts";
+import { Solution } from "./solution.ts";
+
+export type Following = Pick<BuildOptions, "onStatus" | "signal" | "iterationEvaluator">;
+
+/** Sets a campaign going, and stays with it to its next stop. */
+export function drive(
+  env: NodeJS.ProcessEnv,
+  following: Following,
+  begin: (link: Link) => Promise<Begun>,
+): Promise<Solution> {
+  const { onStatus, signal, iterationEvaluator } = following;
+  signal?.throwIfAborted();
+  return withHub(env, "library", async (link) => {
+    const { status, after } = await begin(link);
+    const campaign = { id: status.campaign, folder: null };
+    // It may have stopped by itself meanwhile.
+    const pause = (): unknown => link.call("halt", { campaign, type: "Pause" }).catch(() => {});
+    if (signal?.aborted) pause();
+    signal?.addEventListener("abort", pause);
+
+    let told = 0;
+    const results = new Map<number, ReturnType<typeof evaluateWith>>();
+    async function hear({ status: now, callbacks }: Update): Promise<void> {
+      if (now.state !== "done" && now.version > told) onStatus?.(now);
+      told = now.version;
+      for (const owed of callbacks) {
+        if (!iterationEvaluator) return;
+        const result = results.get(owed.task) ?? evaluateWith(iterationEvaluator, now.folder, owed);
+        results.set(owed.task, result);
+        // While it is owed it comes with every update, so one that a departing hub missed is sent again.
+        await link.call("callback", { campaign, task: owed.task, result: await result }).catch(() => {});
+      }
+    }
+
+    const stopped = link.follow({ campaign: campaign.id, after, until: "stopped" }, hear);
+    const { status: last, solution } = await stopped.finally(() => signal?.removeEventListener("abort", pause));
+    // The last status waits until now, so that the folder already says the same.
+    onStatus?.(last);
+    if (!solution) throw new Error(`${campaign.id} stopped with no Solution.`);
+    return new Solution(solution);
+  });
+}

@@ -1,0 +1,46 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CallbackResult } from "../../src/search/experiment.ts";
+import { clip } from "../../src/text/clip.ts";
+import { git } from "../../storage/git/git.ts";
+import type { OwedCallback } from "../link/calls.ts";
+
+export interface Iteration {
+  campaign: string;
+  experiment: number;
+  branch: string;
+  commit: string;
+  /** The worker's own measurement. */
+  score: number | null;
+  /** A folder with the candidate's files, removed afterwards. It is an agent's code, and no sandbox is around it here. */
+  checkout: string;
+}
+
+export type IterationEvaluator = (iteration: Iteration) => Metrics | Promise<Metrics>;
+
+export interface Metrics {
+  metrics: Record<string, number>;
+  /** The name of the metric that matters most. */
+  primaryMetric?: string;
+}
+
+/** An evaluator that throws, or returns something else, gives that candidate no metrics. The search goes on. */
+export async function evaluateWith(
+  evaluator: IterationEvaluator,
+  folder: string,
+  { task: _, ...iteration }: OwedCallback,
+): Promise<CallbackResult> {
+  const scratch = await mkdtemp(join(tmpdir(), "kapso-iteration-"));
+  const checkout = await mkdtemp(join(scratch, "tree-"));
+  try {
+    const env = { GIT_DIR: join(folder, ".git"), GIT_WORK_TREE: checkout, GIT_INDEX_FILE: join(scratch, "index") };
+    await git(checkout, ["read-tree", "--reset", "-u", iteration.commit], { env });
+    const { metrics, primaryMetric = null } = await evaluator({ ...iteration, checkout });
+    return CallbackResult.parse({ metrics, primaryMetric, error: null });
+  } catch (error) {
+    return { metrics: {}, primaryMetric: null, error: clip(String(error), 2000) };
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,32 @@
+import type { ChatService, Settings } from "../../config/settings.ts";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { adminsOn, approversOf, whoAnswersFor } from "../../src/people/rights.ts";
+
+/** What a campaign's cards need to know beyond its log. People are ids on the service that the cards go to. */
+export interface Audience {
+  owner: string[];
+  admins: string[];
+  approvers: string[];
+  /** False when the config gives nobody the right to approve this campaign's decisions. */
+  canBeApproved: boolean;
+  enterValue: boolean;
+  /** The address of the campaign's card. */
+  link: string | null;
+}
+
+export function audienceOf(
+  settings: Settings,
+  campaign: Campaign,
+  service: ChatService,
+  link: string | null,
+): Audience {
+  const approvers = approversOf(settings, campaign);
+  return {
+    owner: whoAnswersFor(settings, campaign.owner, service),
+    admins: adminsOn(settings, service),
+    approvers: approvers.flatMap((person) => person[service] ?? []),
+    canBeApproved: approvers.length > 0 || settings.groups.some(({ role }) => role !== "viewer"),
+    enterValue: settings.inbox.enterValue,
+    link,
+  };
+}

@@ -1,0 +1,65 @@
+import type { ItemJson } from "../../src/record/shapes.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { action, type ItemVerb } from "./actions.ts";
+import type { Audience } from "./audience.ts";
+import type { Button } from "./card.ts";
+
+type Choice = [label: string, verb: ItemVerb, style?: Button["style"]];
+
+const approve: Choice = ["Approve", "approve", "primary"];
+const deny: Choice = ["Deny", "deny", "danger"];
+const decline: Choice = ["Decline", "decline"];
+const acknowledge: Choice = ["Acknowledge", "ack"];
+
+/** `place` is set on a card of the deck, which has no thread to reply in. */
+export function itemButtons(item: ItemJson, audience: Audience, place = ""): Button[] {
+  const reply: Choice[] = place && ["request", "question", "notice"].includes(item.kind) ? [["Reply", "reply"]] : [];
+  const retry: Choice[] = item.not_resumed && place ? [["Retry", "retry", "primary"]] : [];
+  const remove: Choice[] =
+    place && !["tool_call", "job_start", "access"].includes(item.kind) ? [["Delete", "delete"]] : [];
+  const choices = item.state === "open" ? [...choicesFor(item, audience, place !== ""), ...reply, ...remove] : retry;
+  return choices.map((choice) => itemButton(item, choice, place));
+}
+
+export function itemButton(
+  { campaign, number }: Pick<ItemJson, "campaign" | "number">,
+  [label, verb, style]: Choice,
+  place = "",
+): Button {
+  return { label, action: action("item", verb, campaign, number, place), style };
+}
+
+function choicesFor(item: ItemJson, { enterValue }: Audience, inDeck: boolean): Choice[] {
+  switch (item.kind) {
+    case "request": {
+      const entering: Choice[] = [
+        ["Enter value", "value"],
+        ["Keep for this project", "value-project"],
+      ];
+      return [["Done", "done", "primary"], ...(enterValue && /^env:\s*\w+$/.test(item.key) ? entering : []), decline];
+    }
+    case "question":
+      return [...item.options.map((option, index): Choice => [oneLine(option, 70), `option-${index}`]), decline];
+    case "notice":
+      return inDeck ? [acknowledge] : [];
+    case "tool_call":
+      return item.similar === null ? [approve, deny] : [approve, ["Allow for this turn", "approve-turn"], deny];
+    case "job_start":
+    case "access":
+      return [approve, deny];
+    case "failed":
+      return [
+        ["Retry", "retry", "primary"],
+        ...(item.transcript_gone ? [["New session", "new-session"] as Choice] : []),
+        ["Start over", "start-over"],
+        acknowledge,
+      ];
+    case "denied":
+      return [acknowledge];
+    case "budget":
+      return [
+        ["Extend", "approve", "primary"],
+        ["Finish", "ack"],
+      ];
+  }
+}

@@ -1,0 +1,95 @@
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { isDecision } from "../../src/inbox/items.ts";
+import { itemTitle, nowHappening } from "../../src/record/item-words.ts";
+import { datasetsOf, envFileOf } from "../../src/record/places.ts";
+import { codeRows, itemRows, itemState } from "../../src/record/rows.ts";
+import type { ItemJson } from "../../src/record/shapes.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import type { Audience } from "./audience.ts";
+import type { Card, Part, Span } from "./card.ts";
+import { itemButtons } from "./item-buttons.ts";
+import { mentions } from "./plain.ts";
+
+export interface ItemCardOptions {
+  /** Whom it calls on. */
+  calling?: string[];
+  /** Its place in the deck, when that is where it is shown. */
+  place?: string;
+}
+
+/** Any item's card. Once the item is settled, the card is its verdict: who decided, and what is now happening. */
+export function itemCard(
+  campaign: Campaign,
+  item: ItemJson,
+  audience: Audience,
+  { calling = [], place = "" }: ItemCardOptions = {},
+): Card {
+  const title = itemTitle(item);
+  const notes = item.state === "open" ? advice(campaign, item, audience, place !== "") : aftermath(item);
+  return {
+    summary: `${title}: ${oneLine(item.subject, 120)}`,
+    parts: [
+      { kind: "text", spans: [...mentions(calling), { bold: title }, ` · ${itemState(item)}`] },
+      ...itemRows(item).map(([label, value]): Part => ({ kind: "row", label, value, code: codeRows.includes(label) })),
+      ...(item.not_resumed ? [causeRow(item.not_resumed)] : []),
+      ...[...notes, origin(item, audience)].map((spans): Part => ({ kind: "note", spans })),
+    ],
+    buttons: itemButtons(item, audience, place),
+  };
+}
+
+/** The line in the channel that a thread hangs from. It shows the state of the thread's latest item. */
+export function headline(first: ItemJson, latest: ItemJson, calling: string[]): Card {
+  const subject = oneLine(first.subject, 120);
+  const verb = first.kind === "request" ? "needs" : "asks";
+  const state = latest.state === "open" ? "" : ` · ${itemState(latest)}`;
+  const spans = [
+    ...mentions(calling),
+    { bold: first.campaign },
+    ` ${verb} `,
+    verb === "needs" ? { code: subject } : subject,
+    state,
+  ];
+  return { summary: `${first.campaign} ${verb} ${subject}`, parts: [{ kind: "text", spans }] };
+}
+
+/** Names the item's campaign, experiment, session and agent, and links to the campaign's card. */
+export function origin({ campaign, experiment, session, agent }: ItemJson, { link }: Audience): Span[] {
+  const facts = [experiment !== null && `experiment ${experiment}`, session && `session ${session}`, agent].filter(
+    Boolean,
+  );
+  return [link ? { link, label: campaign } : campaign, facts.map((fact) => ` · ${fact}`).join("")];
+}
+
+function advice(campaign: Campaign, item: ItemJson, audience: Audience, inDeck: boolean): Span[][] {
+  if (isDecision(item) && !audience.canBeApproved) {
+    return [
+      [
+        "Nobody can approve this, since nobody approves their own work. A team of one sets ",
+        { code: "approvals.allow_self: true" },
+      ],
+    ];
+  }
+  if (item.kind === "question")
+    return inDeck ? [] : [["Reply in this thread in your own words, or react ❌ to leave it to the agent."]];
+  if (item.kind !== "request") return [];
+
+  const { key } = item;
+  const place = key.startsWith("env:") ? envFileOf(campaign) : key.startsWith("file:") && datasetsOf(campaign.folder);
+  const how = inDeck ? "" : "Reply in this thread, or react ✅ for done or ❌ for not available. ";
+  const drop = key.startsWith("file:") && !inDeck ? "Drop the file in this thread. " : "";
+  return [
+    ...(place ? [[`${drop}On the hub, it goes in `, { code: place }]] : []),
+    [`${how}Replies are kept and passed on as plain text, so never paste a secret.`],
+  ];
+}
+
+function aftermath(item: ItemJson): Span[][] {
+  if (item.not_resumed) return [["The reply is kept. To retry: ", { code: `/kapso build --resume ${item.campaign}` }]];
+  const now = nowHappening(item);
+  return now ? [[now]] : [];
+}
+
+function causeRow({ cause, fix }: NonNullable<ItemJson["not_resumed"]>): Part {
+  return { kind: "row", label: "cause", value: [cause, fix].filter(Boolean).join("\n") };
+}

@@ -1,0 +1,52 @@
+// What a person is asked before an act on an item goes ahead.
+import { type Item, subjectOf } from "../../src/inbox/items.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { action, type ItemVerb } from "./actions.ts";
+import type { Card, Form } from "./card.ts";
+import { itemButton } from "./item-buttons.ts";
+import { saying } from "./plain.ts";
+
+interface About {
+  campaign: string;
+  number: number;
+  place: string;
+}
+
+export function confirmDecline(item: Item, about: About): Card {
+  const subject = oneLine(subjectOf(item), 120);
+  const question =
+    item.kind === "request"
+      ? `Is ${subject} not available? The agent goes on without it, and cannot ask for it again in ${about.campaign}.`
+      : `Leave “${subject}” to the agent? It will use its judgement, and say what it assumed.`;
+  return saying(question, [itemButton(about, ["Yes, decline", "decline-confirmed", "danger"], about.place)]);
+}
+
+export function confirmDelete(warning: string, about: About): Card {
+  return saying(warning, [itemButton(about, ["Yes, delete", "delete-confirmed", "danger"], about.place)]);
+}
+
+export function denyForm(about: About): Form {
+  const field = { name: "text", label: "Reason", hint: "Whoever asked is given it.", required: true, multiline: true };
+  return { action: actionOf("deny", about), title: "Deny", submit: "Deny", fields: [field] };
+}
+
+export function replyForm(about: About): Form {
+  const field = {
+    name: "text",
+    label: "Reply",
+    hint: "Kept as plain text, so never a secret.",
+    required: true,
+    multiline: true,
+  };
+  return { action: actionOf("reply", about), title: "Reply", submit: "Send", fields: [field] };
+}
+
+export function valueForm(verb: "value" | "value-project", name: string, about: About): Form {
+  const hint = `It goes to the ${verb === "value" ? "campaign" : "project"}'s env file. This chat service sees it on the way.`;
+  const field = { name: "text", label: name, hint, required: true, multiline: true };
+  return { action: actionOf(verb, about), title: "Enter value", submit: "Save", fields: [field] };
+}
+
+function actionOf(verb: ItemVerb, { campaign, number, place }: About): string {
+  return action("item", verb, campaign, number, place);
+}

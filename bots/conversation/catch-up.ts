@@ -1,0 +1,130 @@
+// Finds what was said while the bot was not listening. Hearing a message twice is harmless, so the passes overlap.
+import { setTimeout as delay } from "node:timers/promises";
+import { z } from "zod";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { takesReply } from "../../src/inbox/items.ts";
+import { ChatError, type Page } from "./chat.ts";
+import { type Desk, meet } from "./desk.ts";
+import { hearMessage } from "./messages.ts";
+import { hearReaction } from "./reactions.ts";
+
+/** `pass` is a walk through the channel that was begun and not finished. */
+const Cursor = z.object({ since: z.number(), pass: z.object({ startedAt: z.number(), page: z.string() }).nullable() });
+
+const overlapMs = 5 * 60_000;
+const retryMs = 15_000;
+/** Leaves most of the service's rate limit to live work. */
+const sweepPauseMs = 300;
+
+/** Returns the way to ask for a catch-up. One that is asked for during another runs after it. */
+export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
+  let state: "idle" | "running" | "asked again" = "idle";
+
+  async function run(): Promise<void> {
+    do {
+      state = "running";
+      await catchUp(desk, stopped).catch(async (err: unknown) => {
+        if (stopped.aborted) return;
+        desk.log.warn({ err }, `Catch-up on ${desk.chat.service} failed, and runs again shortly`);
+        await delay(retryMs, undefined, { ref: false });
+        state = "asked again";
+      });
+    } while ((state as string) === "asked again" && !stopped.aborted);
+    state = "idle";
+  }
+
+  return () => {
+    if (state === "idle") run();
+    else state = "asked again";
+  };
+}
+
+async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
+  const oldest = new Map<string, number>();
+  const attended: string[] = [];
+  for await (const { id, home, createdAt } of desk.unfinished()) {
+    if (home?.service !== desk.chat.service) continue;
+    attended.push(id);
+    oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
+  }
+  for (const [channel, rootsSince] of oldest)
+    await unlessGone(readChannel(desk, channel, rootsSince - overlapMs, stopped));
+  for (const id of attended) await unlessGone(sweepCards(desk, await desk.campaigns.get(id), stopped));
+}
+
+/** Only this advances a channel's cursor: a live message says nothing about the ones before it. */
+async function readChannel(desk: Desk, channel: string, rootsSince: number, stopped: AbortSignal): Promise<void> {
+  const name = `catch-up/${desk.chat.service}/${channel}`;
+  const { since, pass } = Cursor.parse(JSON.parse((await desk.recall(name)) ?? `{"since":${rootsSince},"pass":null}`));
+  const startedAt = pass?.startedAt ?? Date.now();
+  let page = pass?.page ?? null;
+  do {
+    const threads: Page<string> = await patiently(
+      () => desk.chat.movedThreads(channel, rootsSince, since, page),
+      stopped,
+    );
+    for (const thread of threads.found) await unlessGone(readThread(desk, channel, thread, since, stopped));
+    page = threads.next;
+    const cursor = page === null ? { since: startedAt - overlapMs, pass: null } : { since, pass: { startedAt, page } };
+    await desk.remember(name, JSON.stringify(cursor));
+  } while (page !== null);
+  // The pages that an earlier hub had read may have moved since.
+  if (pass) await readChannel(desk, channel, rootsSince, stopped);
+}
+
+async function readThread(
+  desk: Desk,
+  channel: string,
+  thread: string,
+  since: number,
+  stopped: AbortSignal,
+): Promise<void> {
+  let page: string | null = null;
+  do {
+    const replies: Awaited<ReturnType<Desk["chat"]["replies"]>> = await patiently(
+      () => desk.chat.replies({ channel, thread }, since, page),
+      stopped,
+    );
+    for (const message of replies.found) {
+      await meet(desk, message.user);
+      await patiently(() => hearMessage(desk, message), stopped);
+    }
+    page = replies.next;
+  } while (page !== null);
+}
+
+/** Reactions have no history to page through, so each open card is looked at. That also finds a deleted one. */
+async function sweepCards(desk: Desk, { id, items, chat }: Campaign, stopped: AbortSignal): Promise<void> {
+  const open = items.filter((item) => item.state === "open" && (takesReply(item) || item.kind === "notice"));
+  for (const card of open.flatMap(({ number }) => [`headline/${number}`, `item/${number}`])) {
+    const message = chat.posts[card];
+    if (!message) continue;
+    if ((await patiently(() => desk.chat.markerOf(message), stopped)) === null) {
+      await desk.campaigns.send(id, { type: "NoteChat", events: [{ type: "PostLost", card }] });
+      continue;
+    }
+    for (const reaction of await patiently(() => desk.chat.reactionsOn(message), stopped)) {
+      await meet(desk, reaction.user);
+      await hearReaction(desk, { ...reaction, message, old: true });
+    }
+    await delay(sweepPauseMs, undefined, { signal: stopped });
+  }
+}
+
+async function patiently<T>(call: () => Promise<T>, stopped: AbortSignal): Promise<T> {
+  for (;;) {
+    stopped.throwIfAborted();
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof ChatError) || error.kind !== "rate_limited") throw error;
+      await delay(error.retryAfterMs ?? retryMs, undefined, { signal: stopped });
+    }
+  }
+}
+
+function unlessGone(work: Promise<void>): Promise<void> {
+  return work.catch((error: unknown) => {
+    if (!(error instanceof ChatError) || !error.kind.endsWith("_gone")) throw error;
+  });
+}

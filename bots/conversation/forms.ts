@@ -1,0 +1,46 @@
+import { plainReply } from "../../src/inbox/replies.ts";
+import { describeAnswer } from "../../src/record/resume-words.ts";
+import { actOn } from "../../src/service/act-on.ts";
+import { type ItemVerb, readAction, readDeckPlace } from "../cards/actions.ts";
+import { saying } from "../cards/plain.ts";
+import { submitBuild } from "./build.ts";
+import type { Submission } from "./chat.ts";
+import { deckFor } from "./deck.ts";
+import { answering, callerFor, type Desk } from "./desk.ts";
+
+export async function hearForm(desk: Desk, form: Submission): Promise<Record<string, string> | null> {
+  const asked = readAction(form.action);
+  if (asked?.[0] !== "item") return submitBuild(desk, form);
+
+  const [, verb, campaign, number, place] = asked;
+  const text = form.values.text ?? "";
+  if (!text.trim()) return { text: "This cannot be empty." };
+  await answering(desk, form, async () => {
+    const said = await submit(desk, form.user, verb, { campaign, number, text });
+    if (place) await (form.replace ?? form.respond)(await deckFor(desk, form.user, { ...readDeckPlace(place), said }));
+    else if (verb === "value-project") await form.respond(saying(said));
+  });
+  return null;
+}
+
+async function submit(
+  desk: Desk,
+  user: string,
+  verb: ItemVerb,
+  given: { campaign: string; number: number; text: string },
+): Promise<string> {
+  const { campaign, number, text } = given;
+  const { service } = desk;
+  const caller = callerFor(desk, user);
+  if (verb === "deny") return (await actOn(service, caller, campaign, number, { act: "deny", reason: text })).said;
+  if (verb === "reply")
+    return describeAnswer(
+      await service.act(caller, campaign, { ...plainReply(number, "done"), text, ifSettled: "add" }),
+    );
+  const answered = await service.enterValue(caller, campaign, {
+    item: number,
+    value: text,
+    forProject: verb === "value-project",
+  });
+  return `The value is saved. It answers ${answered.join(", ")}.`;
+}

@@ -1,0 +1,117 @@
+// Daily caps, for the hub, a project or a person. An experiment reserves its likely cost before it starts.
+import type { Settings } from "../../config/settings.ts";
+import { type Campaign, closedExperiments, experimentOf } from "../campaign/campaign.ts";
+import { type Decision, record } from "../campaign/decision.ts";
+import type { Event } from "../campaign/events.ts";
+import type { Launch } from "../campaign/launch.ts";
+import type { Session } from "../campaign/tasks.ts";
+import type { ItemContent } from "../inbox/items.ts";
+import { formatCost } from "../words/format.ts";
+
+/** One day's dollars, by account. */
+export interface Ledger {
+  spent: Record<string, number>;
+  reserved: Record<string, number>;
+}
+
+/** The cap that leaves the least. */
+export interface Funds {
+  /** Whose it is, in words. */
+  of: string;
+  capUsd: number;
+  /** Spent or reserved. */
+  takenUsd: number;
+  leastReserveUsd: number;
+}
+
+export type HoldStart = { type: "HoldStart"; held: "guest" | "cap"; why: string };
+
+type Payer = Pick<Launch, "project" | "owner">;
+
+/** Days are counted in UTC, so that hubs in different zones agree. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** The accounts that a campaign's spend counts against. */
+export function accountsOf({ project, owner }: Payer): string[] {
+  return ["hub", `person ${owner.name}`, ...(project === null ? [] : [`project ${project}`])];
+}
+
+export function capsOn({ limits, projects, people }: Settings, payer: Payer): { account: string; capUsd: number }[] {
+  const caps = [
+    limits.dailyCostUsd,
+    people.find(({ name }) => name === payer.owner.name)?.dailyCostUsd,
+    projects.find(({ name }) => name === payer.project)?.dailyCostUsd,
+  ];
+  return accountsOf(payer).flatMap((account, index) => (caps[index] == null ? [] : [{ account, capUsd: caps[index] }]));
+}
+
+export function fundsFor(settings: Settings, payer: Payer, { spent, reserved }: Ledger): Funds | undefined {
+  const all = capsOn(settings, payer).map(({ account, capUsd }) => ({
+    of: account === "hub" ? "the hub" : account.replace(/^person /, ""),
+    capUsd,
+    takenUsd: (spent[account] ?? 0) + Math.max(0, reserved[account] ?? 0),
+    leastReserveUsd: settings.limits.reserveUsd,
+  }));
+  return all.sort((a, b) => a.capUsd - a.takenUsd - (b.capUsd - b.takenUsd))[0];
+}
+
+/** What a campaign has set aside and not yet spent. One that is stopped holds nothing. */
+export function reservedBy(campaign: Campaign | null): number {
+  const open = campaign && !campaign.stop ? campaign.experiments.filter(({ closed }) => !closed) : [];
+  return open.reduce((sum, { funds, costUsd }) => sum + Math.max(0, (funds?.reservedUsd ?? 0) - costUsd), 0);
+}
+
+/** Lets an experiment's first session start, or holds it. An experiment that has begun is always let finish. */
+export function fund(
+  campaign: Campaign,
+  session: Session,
+  funds: Funds,
+  now: number,
+): { events: Event[]; granted: boolean } {
+  const experiment = session.experiment === null ? null : experimentOf(campaign, session.experiment);
+  const hasBegun = !experiment || experiment.tasks[0] !== session.id || session.epoch > 0;
+  if (hasBegun || isWaived(campaign, now)) return { events: [], granted: true };
+
+  const likely = Math.max(closedExperiments(campaign).at(-1)?.costUsd ?? 0, funds.leastReserveUsd);
+  const [reservedUsd, headroomUsd] = [Math.min(likely, funds.capUsd), funds.capUsd - funds.takenUsd];
+  if (reservedUsd <= headroomUsd + 1e-9) {
+    return {
+      events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd, headroomUsd }],
+      granted: true,
+    };
+  }
+  const open = campaign.items.find((item) => item.kind === "job_start" && item.state === "open");
+  const content: ItemContent = { kind: "job_start", held: "cap", why: capReached(funds) };
+  const hold: Event = open
+    ? { type: "ItemJoined", item: open.number, session: session.id }
+    : { type: "ItemOpened", content, session: session.id, waits: true, mentionsOwner: true };
+  return { events: [hold, { type: "RunEnded", task: session.id, next: "suspended" }], granted: false };
+}
+
+export function holdStart({ held, why }: HoldStart): Decision {
+  return record({
+    type: "ItemOpened",
+    content: { kind: "job_start", held, why },
+    session: null,
+    waits: false,
+    mentionsOwner: true,
+  });
+}
+
+export function capReached({ of, capUsd, takenUsd }: Funds): string {
+  return `The daily cap of ${of} is ${formatCost(capUsd)}, and ${formatCost(takenUsd)} is spent or reserved.`;
+}
+
+/** A person's approval lifts the caps for that campaign until midnight. */
+function isWaived({ items }: Campaign, now: number): boolean {
+  return items.some(
+    (item) =>
+      item.kind === "job_start" &&
+      item.held === "cap" &&
+      item.state === "approved" &&
+      item.settledBy &&
+      dayOf(item.settledAt ?? 0) === dayOf(now),
+  );
+}

@@ -1,0 +1,55 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
+import { type Decision, record, refuse, unchanged } from "../campaign/decision.ts";
+import type { Item, ItemContent } from "../inbox/items.ts";
+
+type Content<Kind> = Omit<Extract<ItemContent, { kind: Kind }>, "kind">;
+
+export type HoldCall = {
+  type: "HoldCall";
+  run: RunId;
+  call: Omit<Content<"tool_call">, "epoch" | "expiresAt">;
+  expireMs: number;
+};
+export type DenyCall = { type: "DenyCall"; run: RunId; call: Content<"denied"> };
+
+/** A decider must be shown the call to the letter, so one that is too long to keep is not put to anyone. */
+const longestCall = 64_000;
+const mostOpen = 20;
+
+export function holdCall(campaign: Campaign, { run, call, expireMs }: HoldCall, now: number): Decision {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  if (call.command.length > longestCall) {
+    return refuse("too_long", `A call that needs approval can hold ${longestCall} characters. Do it in smaller steps.`);
+  }
+  const waiting = openOf(campaign, "tool_call").length;
+  if (waiting >= mostOpen) return refuse("too_many", `${mostOpen} calls are already waiting for approval.`);
+  const content = { kind: "tool_call", ...call, epoch: run.epoch, expiresAt: now + expireMs } as const;
+  return record({ type: "ItemOpened", content, session: run.task, waits: false, mentionsOwner: waiting === 0 });
+}
+
+/** The agent has been told and goes on. One that keeps trying the same thing makes one item. */
+export function denyCall(campaign: Campaign, { run, call }: DenyCall): Decision {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  const open = openOf(campaign, "denied");
+  if (open.length >= mostOpen || open.some((item) => item.kind === "denied" && item.command === call.command))
+    return unchanged;
+  return record({
+    type: "ItemOpened",
+    content: { kind: "denied", ...call },
+    session: run.task,
+    waits: false,
+    mentionsOwner: false,
+  });
+}
+
+/** An approval is for that call in that run, so a call whose run has ended can no longer be given one. */
+export function orphanedCalls(campaign: Campaign): Item[] {
+  return openOf(campaign, "tool_call").filter(
+    (item) => item.kind === "tool_call" && !isLive(campaign, { task: item.session ?? -1, epoch: item.epoch }),
+  );
+}
+
+function openOf({ items }: Campaign, kind: Item["kind"]): Item[] {
+  return items.filter((item) => item.state === "open" && item.kind === kind);
+}

@@ -1,0 +1,54 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import { type Decision, record, refuse } from "../campaign/decision.ts";
+import type { Event } from "../campaign/events.ts";
+import { resume, stop } from "../campaign/life.ts";
+import { isDecision } from "../inbox/items.ts";
+import { alreadySettled, checkText, noSuchItem, wrongKind } from "../inbox/refusals.ts";
+import { extended } from "../search/extension.ts";
+
+export interface Verdict {
+  type: "Verdict";
+  item: number;
+  approve: boolean;
+  reason: string;
+  /** Also passes similar calls until the agent's turn ends. */
+  forTurn: boolean;
+}
+
+const longestReason = 2000;
+
+/** The first verdict stands. Who may give one is the service's to check. */
+export function giveVerdict(
+  campaign: Campaign,
+  { item: number, approve, reason, forTurn }: Verdict,
+  now: number,
+): Decision {
+  const item = campaign.items[number - 1];
+  if (!item) return noSuchItem(campaign, number);
+  if (!isDecision(item) && item.kind !== "budget") return wrongKind(campaign, item, approve ? "approved" : "denied");
+  if (item.state !== "open" || (item.kind === "tool_call" && now >= item.expiresAt))
+    return alreadySettled(campaign, item);
+
+  if (approve) {
+    const widens = forTurn && item.kind === "tool_call" && item.similar !== null;
+    const approved: Event = { type: "ItemSettled", item: number, state: "approved", forTurn: widens };
+    if (item.kind !== "budget") return record(approved);
+    const terms = { brief: extended(campaign, now), agents: campaign.agents };
+    return after(approved, resume(campaign, { type: "Resume", terms }, now));
+  }
+
+  if (!reason.trim()) return refuse("needs_reason", "A denial needs a reason, which whoever asked is given.");
+  if (reason.length > longestReason) return refuse("too_long", `A reason can hold ${longestReason} characters.`);
+  const denied: Event = { type: "ItemSettled", item: number, state: "denied", reason: reason.trim() };
+  return checkText(reason, false) ?? (item.kind === "job_start" ? stopFor(campaign, denied, number) : record(denied));
+}
+
+function stopFor(campaign: Campaign, denied: Event, item: number): Decision {
+  const stopping = stop(campaign);
+  const rest = "events" in stopping ? stopping.events.filter((event) => !("item" in event) || event.item !== item) : [];
+  return record(denied, ...rest);
+}
+
+function after(first: Event, decision: Decision): Decision {
+  return "refusal" in decision ? decision : record(first, ...decision.events);
+}

@@ -1,0 +1,26 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import { type Decision, record, unchanged } from "../campaign/decision.ts";
+import type { Task } from "../campaign/tasks.ts";
+import type { CallbackResult } from "./experiment.ts";
+
+export type ReturnCallback = { type: "ReturnCallback"; task: number; result: CallbackResult };
+
+export function isCallback(task: Task): boolean {
+  return task.kind === "evaluation" && task.purpose === "callback";
+}
+
+/** What the launching program owes. It stays owed until that program returns a result, however often it is restarted. */
+export function owedCallbacks(campaign: Campaign): Task[] {
+  return campaign.stop || campaign.halting
+    ? []
+    : campaign.tasks.filter((task) => task.state === "due" && isCallback(task));
+}
+
+export function returnCallback(campaign: Campaign, { task: id, result }: ReturnCallback): Decision {
+  const task = campaign.tasks[id];
+  if (!task || !isCallback(task) || task.state !== "due" || task.experiment === null) return unchanged;
+  return record(
+    { type: "CallbackReturned", experiment: task.experiment, result },
+    { type: "RunEnded", task: id, next: "closed" },
+  );
+}

@@ -1,0 +1,30 @@
+import type { Campaign } from "../campaign/campaign.ts";
+import type { Event } from "../campaign/events.ts";
+import { noScore } from "../campaign/tasks.ts";
+import { formatScore } from "../words/format.ts";
+import type { Experiment, TooDear } from "./experiment.ts";
+
+/** What is left for running candidates. A price counts from the moment that it is accepted, so lanes cannot share it. */
+export function priceBudgetLeft(campaign: Campaign, except?: Experiment): number {
+  const accepted = campaign.experiments.filter((each) => each !== except && each.tooDear === null);
+  const spent = accepted.reduce((sum, { price }) => sum + (price ?? 0), 0);
+  return Math.round(((campaign.brief.cost?.campaignBudget ?? Infinity) - spent) * 1e9) / 1e9;
+}
+
+/** A candidate that is too dear is run by nobody. Null when it may be run. */
+export function turnAwayIfDear(campaign: Campaign, experiment: Experiment): Event | null {
+  const { cost } = campaign.brief;
+  const { price, number } = experiment;
+  if (!cost || price === null) return null;
+
+  const amount = (value: number): string => `${formatScore(value)} ${cost.unit}`;
+  const turnAway = (tooDear: TooDear, limit: string): Event => ({
+    type: "MeasurementSettled",
+    experiment: number,
+    measurement: noScore(`It was not run: it would cost ${amount(price)}, and ${limit}.`),
+    tooDear,
+  });
+  const [cap, left] = [cost.capPerCandidate ?? Infinity, priceBudgetLeft(campaign, experiment)];
+  if (price > cap) return turnAway("cap", `the cap is ${amount(cap)}`);
+  return price > left ? turnAway("remainder", `the campaign has ${amount(left)} left`) : null;
+}

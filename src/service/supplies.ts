@@ -1,0 +1,89 @@
+// What a person hands over in chat: a variable's value, or a file. Only its name goes in the log.
+import { InputError, quote } from "../../config/input-error.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import type { Item } from "../inbox/items.ts";
+import { alreadySettled, noSuchItem } from "../inbox/refusals.ts";
+import { plainReply } from "../inbox/replies.ts";
+import { blockingItems } from "../inbox/waiting.ts";
+import type { Caller } from "../people/rights.ts";
+import { recordFile } from "../record/places.ts";
+import { steersPrograms } from "../secrets/steering-names.ts";
+import type { Context } from "./context.ts";
+import { Refused } from "./refused.ts";
+import type { Service } from "./service.ts";
+
+export interface Value {
+  item: number;
+  value: string;
+  /** Writes the project's env file, and answers each of its campaigns that waits for the name. */
+  forProject: boolean;
+}
+
+const longestValue = 16_000;
+const mostAnswered = 1000;
+
+/** The variable that a request asks for, if it can be entered in a form. */
+export function variableOf(item: Item): string | null {
+  return (item.kind === "request" && /^env:\s*([A-Za-z_]\w{0,127})$/.exec(item.key)?.[1]) || null;
+}
+
+/** The name that a value would be stored under. It throws if this caller may not enter one. */
+export async function nameToEnter(
+  context: Context,
+  service: Service,
+  caller: Caller,
+  id: string,
+  asked: Omit<Value, "value">,
+): Promise<string> {
+  const campaign = await service.campaign(caller, id, asked.forProject ? "administer" : "answer");
+  const item = campaign.items[asked.item - 1];
+  if (!item) throw new Refused(noSuchItem(campaign, asked.item).refusal);
+  if (item.state !== "open") throw new Refused(alreadySettled(campaign, item).refusal);
+  const name = variableOf(item);
+  if (!name || !context.settings().inbox.enterValue) {
+    throw new InputError("This value cannot be entered in chat. Put it in the env file on the hub, then reply.");
+  }
+  if (steersPrograms(name)) {
+    throw new InputError(
+      `${quote(name)} changes how programs start, so it cannot be set from chat. Ask Kapso's operator.`,
+    );
+  }
+  if (asked.forProject && !(campaign.project && campaign.envFile)) {
+    throw new InputError("This project has no env file. Use Enter value, or ask Kapso's operator to set `env_file`.");
+  }
+  return name;
+}
+
+/** Returns the ids of the campaigns that it answered. */
+export async function enterValue(
+  context: Context,
+  service: Service,
+  caller: Caller,
+  id: string,
+  given: Value,
+): Promise<string[]> {
+  const name = await nameToEnter(context, service, caller, id, given);
+  const value = given.value.trim();
+  if (!value || value.length > longestValue) throw new InputError(`A value holds 1 to ${longestValue} characters.`);
+
+  const campaign = await service.campaign(caller, id);
+  const shared = given.forProject ? campaign.envFile : null;
+  if (shared) await context.folders.setVariable(shared, name, value);
+  const others = shared ? await service.list(caller, "waiting", mostAnswered) : [];
+  const waiting = [campaign, ...others.filter((other) => other.id !== campaign.id && other.envFile === shared)];
+
+  const answer = async (each: Campaign): Promise<string[]> => {
+    const item = blockingItems(each).find((open) => variableOf(open) === name);
+    if (!item) return [];
+    // A campaign's own file is read over the project's, so a wrong value entered earlier has to go too.
+    await context.folders.setVariable(recordFile(each.folder, "env"), name, value, { onlyIfSet: shared !== null });
+    await service.act(caller, each.id, {
+      ...plainReply(item.number, "done"),
+      text: `${name} is now set.`,
+      ifSettled: "add",
+      allowSecret: true,
+    });
+    return [each.id];
+  };
+  return (await Promise.all(waiting.map(answer))).flat();
+}

@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { lstat, readdir, readlink } from "node:fs/promises";
+import { join } from "node:path";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type Measurement, noScore } from "../../src/campaign/tasks.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import type { Tampering, Workspace } from "../clones/workspace.ts";
+
+/** Compares the protected paths of a commit with the seed's, whose hashes git has held since the launch. */
+export async function checkCommit(
+  workspace: Workspace,
+  { seed, brief }: Campaign,
+  commit: string,
+): Promise<Measurement | null> {
+  if (!seed || commit === seed.commit) return null;
+  return rejectionFor(await workspace.tampering({ seed: seed.commit, commit, protect: brief.protect }));
+}
+
+/** `setup` runs a candidate's own code, such as an install script. Returns a check that it left the evaluator alone. */
+export async function guardFiles(clone: string, protect: string[]): Promise<() => Promise<Measurement | null>> {
+  const paths = (await Promise.all(protect.map((path) => filesAt(clone, path)))).flat();
+  const digests = async (): Promise<(string | null)[]> => {
+    const all: (string | null)[] = [];
+    for (const path of paths) all.push(await digestOf(join(clone, path)).catch(() => null));
+    return all;
+  };
+  const before = await digests();
+  return async () => {
+    const after = await digests();
+    const changed = paths.filter((_, index) => before[index] !== after[index]);
+    return rejectionFor(changed.map((path) => ({ path, what: "was changed by `setup`" })));
+  };
+}
+
+function rejectionFor(found: Tampering[]): Measurement | null {
+  const named = found.slice(0, 5).map(({ path, what }) => `${oneLine(path, 200)} ${what}`);
+  return found.length > 0 ? noScore(`Rejected: ${named.join("; ")}.`, true) : null;
+}
+
+async function filesAt(root: string, path: string): Promise<string[]> {
+  const found = await lstat(join(root, path)).catch(() => null);
+  if (!found?.isDirectory()) return found ? [path] : [];
+  const names = await readdir(join(root, path));
+  return (await Promise.all(names.map((name) => filesAt(root, join(path, name))))).flat();
+}
+
+async function digestOf(path: string): Promise<string | null> {
+  const found = await lstat(path);
+  if (!found.isFile()) return found.isSymbolicLink() ? `link to ${await readlink(path)}` : null;
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
