@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Logger } from "pino";
 import type { Environment } from "../../config/environment.ts";
 import type { ChatService } from "../../config/settings.ts";
@@ -12,14 +11,9 @@ import type { Context } from "../../src/service/context.ts";
 import { openService, type Service } from "../../src/service/service.ts";
 import { localDepot } from "../../storage/depot.ts";
 import { openFolders } from "../../storage/folders.ts";
-import { openWorkspaces } from "../../workers/clones/workspaces.ts";
-import { runEvaluation } from "../../workers/evaluation/run-evaluation.ts";
-import { openFloor } from "../../workers/floor.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
-import { runSession } from "../../workers/sessions/run-session.ts";
-import { openToolServer } from "../../workers/tools/tool-server.ts";
-import type { Workbench } from "../../workers/workbench.ts";
+import { startWorker } from "../worker/start-worker.ts";
 import { liveSettings } from "./live-settings.ts";
 
 export interface Hub {
@@ -64,32 +58,14 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
     await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
   });
 
-  const tools = worker ? await openToolServer() : null;
-  if (tools) {
-    const depot = localDepot(campaigns.get, settings);
-    const workspaces = openWorkspaces({ root: join(home, "clones"), depot });
-    const bench: Workbench = {
-      campaigns,
-      depot,
-      workspaces,
-      sandbox,
-      tools,
-      floor: openFloor(),
-      settings,
-      hostEnv: env,
-      log,
-    };
-    await workspaces.sweep().catch((err: unknown) => log.warn({ err }, "Could not remove old clones"));
-    const { concurrency } = settings();
-    handle("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving));
-    handle("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, bench, leaving));
-  }
+  const depot = localDepot(campaigns.get, settings);
+  const working = worker ? await startWorker({ store, campaigns, depot, settings, sandbox, home, env, log }) : null;
+  if (working) consumers.push(working);
 
   async function close(): Promise<void> {
     const limit = AbortSignal.timeout(store.isConnected() ? drainMs.connected : drainMs.away);
     const tooLate = new Promise((resolve) => limit.addEventListener("abort", resolve));
     await Promise.race([Promise.all(consumers.map((consumer) => consumer.drain())), tooLate]);
-    await tools?.close();
     await store.close();
   }
 

@@ -3,7 +3,7 @@ import { datasetsOf } from "../../src/record/places.ts";
 import { alignRows, itemRows, itemState, type Row } from "../../src/record/rows.ts";
 import type { ItemJson, StatusJson } from "../../src/record/shapes.ts";
 import { headingFor, resumeFlags } from "../../src/record/stop-words.ts";
-import { plural } from "../../src/text/clip.ts";
+import { oneLine, plural } from "../../src/text/clip.ts";
 import { formatCost, formatScore } from "../../src/words/format.ts";
 import type { Standing } from "../link/calls.ts";
 
@@ -11,13 +11,19 @@ type Places = Pick<StatusJson, "campaign" | "folder" | "env_file">;
 
 /** Where a campaign stands, and the lines to go on with. `kapso` is how to run the command from here. */
 export function summary({ status, solution }: Standing, kapso: string): string {
-  const { campaign, requests } = status;
+  const { campaign, requests, offer } = status;
   const open = requests.filter(({ state }) => state === "open").length;
   const heading = [headingFor(status), campaign, open > 0 && plural(open, "open request")].filter(Boolean).join("  ");
   const flags = resumeFlags(status);
   const next: Row[] = [
     ...placesFor(requests, status),
     ...nextFor(requests, kapso),
+    ...(offer?.kind === "budget"
+      ? [
+          ["Lately", offer.trend] as Row,
+          ["Extend", `${kapso} inbox approve ${campaign} ${offer.number}  # by ${offer.offer}`] as Row,
+        ]
+      : []),
     ...(requests.length > 0 ? [["See again", `${kapso} inbox ${campaign}`] as Row] : []),
     ...(flags !== null && requests.length === 0
       ? [["Go on", `${kapso} build --resume ${campaign}${flags}`] as Row]
@@ -67,9 +73,10 @@ function nextFor(items: ItemJson[], kapso: string): Row[] {
   ];
 }
 
-function linesFor({ kind, campaign, number }: ItemJson, inbox: string): Row[] {
+function linesFor(item: ItemJson, inbox: string): Row[] {
+  const { campaign, number } = item;
   const line = (verb: string, rest = ""): string => `${inbox} ${verb} ${campaign} ${number}${rest}`;
-  switch (kind) {
+  switch (item.kind) {
     case "request":
       return [
         ["Reply", line("reply", ' "done"')],
@@ -84,11 +91,18 @@ function linesFor({ kind, campaign, number }: ItemJson, inbox: string): Row[] {
     case "job_start":
     case "access":
       return [
-        ["Approve", line("approve")],
+        ["Approve", line("approve", `  # not as ${oneLine(item.owner, 40)}, unless approvals.allow_self is set`)],
+        ...(item.kind === "tool_call" && item.similar
+          ? [["For this turn", line("approve", " --for-turn")] as Row]
+          : []),
         ["Deny", line("deny", ' --reason "why"')],
       ];
     case "failed":
-      return [["Try again", line("retry")]];
+      return [
+        ["Try again", line("retry")],
+        ...(item.transcript_gone ? [["New session", line("retry", " --new-session")] as Row] : []),
+        ["Start over", line("retry", " --fresh")],
+      ];
     case "budget":
       return [
         ["Extend", line("approve")],

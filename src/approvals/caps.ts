@@ -19,6 +19,7 @@ export interface Funds {
   /** Whose it is, in words. */
   of: string;
   capUsd: number;
+  spentUsd: number;
   /** Spent or reserved. */
   takenUsd: number;
   leastReserveUsd: number;
@@ -51,6 +52,7 @@ export function fundsFor(settings: Settings, payer: Payer, { spent, reserved }: 
   const all = capsOn(settings, payer).map(({ account, capUsd }) => ({
     of: account === "hub" ? "the hub" : account.replace(/^person /, ""),
     capUsd,
+    spentUsd: spent[account] ?? 0,
     takenUsd: (spent[account] ?? 0) + Math.max(0, reserved[account] ?? 0),
     leastReserveUsd: settings.limits.reserveUsd,
   }));
@@ -60,7 +62,7 @@ export function fundsFor(settings: Settings, payer: Payer, { spent, reserved }: 
 /** What a campaign has set aside and not yet spent. One that is stopped holds nothing. */
 export function reservedBy(campaign: Campaign | null): number {
   const open = campaign && !campaign.stop ? campaign.experiments.filter(({ closed }) => !closed) : [];
-  return open.reduce((sum, { funds, costUsd }) => sum + Math.max(0, (funds?.reservedUsd ?? 0) - costUsd), 0);
+  return open.reduce((sum, { reservedUsd, costUsd }) => sum + Math.max(0, (reservedUsd ?? 0) - costUsd), 0);
 }
 
 /** Lets an experiment's first session start, or holds it. An experiment that has begun is always let finish. */
@@ -74,26 +76,32 @@ export function fund(
   const hasBegun = !experiment || experiment.tasks[0] !== session.id || session.epoch > 0;
   if (hasBegun || isWaived(campaign, now)) return { events: [], granted: true };
 
-  const likely = Math.max(closedExperiments(campaign).at(-1)?.costUsd ?? 0, funds.leastReserveUsd);
-  const [reservedUsd, headroomUsd] = [Math.min(likely, funds.capUsd), funds.capUsd - funds.takenUsd];
-  if (reservedUsd <= headroomUsd + 1e-9) {
-    return {
-      events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd, headroomUsd }],
-      granted: true,
-    };
-  }
+  const reservedUsd = reservationFrom(campaign, funds);
+  if (reservedUsd !== null)
+    return { events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd }], granted: true };
   const open = campaign.items.find((item) => item.kind === "job_start" && item.state === "open");
-  const content: ItemContent = { kind: "job_start", held: "cap", why: capReached(funds) };
+  const mayClear = reservationFrom(campaign, { ...funds, takenUsd: funds.spentUsd }) !== null;
+  const content: ItemContent = { kind: "job_start", held: "cap", why: capReached(funds), mayClear };
   const hold: Event = open
     ? { type: "ItemJoined", item: open.number, session: session.id }
     : { type: "ItemOpened", content, session: session.id, waits: true, mentionsOwner: true };
   return { events: [hold, { type: "RunEnded", task: session.id, next: "suspended" }], granted: false };
 }
 
+/**
+ * What an experiment may spend: half of what the cap leaves, so that others can start too, and at least its likely cost.
+ * Null when the cap does not leave that much.
+ */
+export function reservationFrom(campaign: Campaign, { capUsd, takenUsd, leastReserveUsd }: Funds): number | null {
+  const likely = Math.min(Math.max(closedExperiments(campaign).at(-1)?.costUsd ?? 0, leastReserveUsd), capUsd);
+  const left = capUsd - takenUsd;
+  return likely <= left + 1e-9 ? Math.max(likely, left / 2) : null;
+}
+
 export function holdStart({ held, why }: HoldStart): Decision {
   return record({
     type: "ItemOpened",
-    content: { kind: "job_start", held, why },
+    content: { kind: "job_start", held, why, mayClear: false },
     session: null,
     waits: false,
     mentionsOwner: true,

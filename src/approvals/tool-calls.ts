@@ -1,7 +1,7 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
 import { type Decision, record, refuse, unchanged } from "../campaign/decision.ts";
-import type { Item, ItemContent } from "../inbox/items.ts";
+import { failuresStayMs, type Item, type ItemContent } from "../inbox/items.ts";
 
 type Content<Kind> = Omit<Extract<ItemContent, { kind: Kind }>, "kind">;
 
@@ -28,12 +28,16 @@ export function holdCall(campaign: Campaign, { run, call, expireMs }: HoldCall, 
   return record({ type: "ItemOpened", content, session: run.task, waits: false, mentionsOwner: waiting === 0 });
 }
 
-/** The agent has been told and goes on. One that keeps trying the same thing makes one item. */
-export function denyCall(campaign: Campaign, { run, call }: DenyCall): Decision {
+/** The agent has been told and goes on. One that keeps trying the same thing makes one item a week. */
+export function denyCall(campaign: Campaign, { run, call }: DenyCall, now: number): Decision {
   if (!isLive(campaign, run)) return refuseStale(run);
-  const open = openOf(campaign, "denied");
-  if (open.length >= mostOpen || open.some((item) => item.kind === "denied" && item.command === call.command))
-    return unchanged;
+  const isKnown = campaign.items.some(
+    (item) =>
+      item.kind === "denied" &&
+      item.command === call.command &&
+      now - (item.settledAt ?? item.openedAt) < failuresStayMs,
+  );
+  if (isKnown || openOf(campaign, "denied").length >= mostOpen) return unchanged;
   return record({
     type: "ItemOpened",
     content: { kind: "denied", ...call },

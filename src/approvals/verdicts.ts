@@ -15,6 +15,8 @@ export interface Verdict {
   forTurn: boolean;
 }
 
+type Settled = Extract<Event, { type: "ItemSettled" }>;
+
 const longestReason = 2000;
 
 /** The first verdict stands. Who may give one is the service's to check. */
@@ -31,7 +33,7 @@ export function giveVerdict(
 
   if (approve) {
     const widens = forTurn && item.kind === "tool_call" && item.similar !== null;
-    const approved: Event = { type: "ItemSettled", item: number, state: "approved", forTurn: widens };
+    const approved: Settled = { type: "ItemSettled", item: number, state: "approved", forTurn: widens };
     if (item.kind !== "budget") return record(approved);
     const terms = { brief: extended(campaign, now), agents: campaign.agents };
     return after(approved, resume(campaign, { type: "Resume", terms }, now));
@@ -39,16 +41,15 @@ export function giveVerdict(
 
   if (!reason.trim()) return refuse("needs_reason", "A denial needs a reason, which whoever asked is given.");
   if (reason.length > longestReason) return refuse("too_long", `A reason can hold ${longestReason} characters.`);
-  const denied: Event = { type: "ItemSettled", item: number, state: "denied", reason: reason.trim() };
-  return checkText(reason, false) ?? (item.kind === "job_start" ? stopFor(campaign, denied, number) : record(denied));
+  const denied: Settled = { type: "ItemSettled", item: number, state: "denied", reason: reason.trim() };
+  return checkText(reason, false) ?? (item.kind === "job_start" ? after(denied, stop(campaign)) : record(denied));
 }
 
-function stopFor(campaign: Campaign, denied: Event, item: number): Decision {
-  const stopping = stop(campaign);
-  const rest = "events" in stopping ? stopping.events.filter((event) => !("item" in event) || event.item !== item) : [];
-  return record(denied, ...rest);
-}
-
-function after(first: Event, decision: Decision): Decision {
-  return "refusal" in decision ? decision : record(first, ...decision.events);
+/** The verdict, and then what follows from it, less any other settling of the same item. */
+function after(verdict: Settled, decision: Decision): Decision {
+  if ("refusal" in decision) return decision;
+  return record(
+    verdict,
+    ...decision.events.filter((event) => event.type !== "ItemSettled" || event.item !== verdict.item),
+  );
 }

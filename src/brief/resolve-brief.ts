@@ -44,7 +44,11 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief
   }
 
   const brief = checkInput(WithinLimits, { value: merged, placeOf: () => "The brief" });
-  const named = [brief.evaluate, brief.cost?.estimator ?? ""].flatMap((command) => namedFiles(command, sourceFiles));
+  // Of a gate only the script that it runs is protected: its other arguments are often the very files to improve.
+  const gateScripts = brief.gates.map((gate) => gate.trim().split(/\s+/).slice(0, 2).join(" "));
+  const named = [brief.evaluate, brief.cost?.estimator ?? "", brief.holdout?.evaluate ?? "", ...gateScripts].flatMap(
+    (command) => namedFiles(command, sourceFiles),
+  );
   return { ...brief, protect: [...new Set([...brief.protect, "kapso.yaml", ...named])] };
 }
 

@@ -3,7 +3,7 @@ import type { ItemContent } from "../inbox/items.ts";
 import { blockingItems, isReadyToResume, waitsForCaller } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { budgetItem } from "../search/extension.ts";
-import { finishingStep } from "../search/finishing.ts";
+import { finishingStep, isFinishing } from "../search/finishing.ts";
 import { baselineStep, nextStep, openExperiment } from "../search/steps.ts";
 import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
 import type { Event, Stop } from "./events.ts";
@@ -64,6 +64,8 @@ function goOn(campaign: Campaign, now: number): Event[] {
 
   const ending = reasonToEnd(campaign, now);
   const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
+  const begun = !ending && open === 0 && isFinishing(campaign) && finishingStep(campaign, seed.commit, now);
+  if (begun && begun !== "cut") return [begun];
   if (!ending) return hasRoom ? [openExperiment(campaign, seed.commit)] : [];
   if (busy) return [];
 

@@ -25,6 +25,8 @@ export interface Campaign extends Launch {
   /** The last experiment that was a gain, and how many have closed since with none. */
   best: number | null;
   sinceGain: number;
+  /** Whether a candidate has given two different scores, whatever the baseline did. */
+  varied: boolean;
   assumptions: { experiment: number; text: string }[];
   muted: boolean;
   experiments: Experiment[];

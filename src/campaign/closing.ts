@@ -75,7 +75,19 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   if (ending.kind === "failed")
     return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
   const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
-  return [...report, ended(missed ? "due" : "closed")];
+  return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
+}
+
+/** Whether a `command` agent reports its cost shows only once it has run. */
+function haltIfUnpriced(campaign: Campaign, { agent, role, experiment }: Session, { costUsd }: Spend): Event[] {
+  const isLimited =
+    campaign.brief.budget.costUsd !== null || campaign.experiments[experiment ?? -1]?.reservedUsd != null;
+  if (!isLimited || costUsd !== null || agent.kind !== "command" || role !== "implement") return [];
+  return haltOn(campaign, {
+    kind: "other",
+    cause: "The cost limit cannot be enforced, because the `command` agent printed no cost.",
+    fix: "Have it print <cost_usd>0.25</cost_usd>, or lift the limit.",
+  });
 }
 
 export function closeEvaluation(campaign: Campaign, { run, ending }: CloseEvaluation): Decision {

@@ -1,5 +1,5 @@
 import { type AskAccess, askAccess } from "../approvals/access.ts";
-import { type HoldStart, holdStart } from "../approvals/caps.ts";
+import { type Funds, type HoldStart, holdStart } from "../approvals/caps.ts";
 import { type DenyCall, denyCall, type HoldCall, holdCall } from "../approvals/tool-calls.ts";
 import { giveVerdict, type Verdict } from "../approvals/verdicts.ts";
 import type { ChatEvent } from "../chat/posts.ts";
@@ -50,7 +50,7 @@ export type Command =
   | OrderTrial
   | ReturnCallback
   | { type: "Mute"; muted: boolean }
-  | { type: "Tick" }
+  | { type: "Tick"; funds?: Funds }
   | { type: "Progress"; run: RunId; line: string }
   /** Stores a refusal that the service made, so that a repeated delivery meets it too. */
   | { type: "Refuse"; refusal: Refusal }
@@ -121,7 +121,7 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
     case "HoldCall":
       return holdCall(campaign, command, stamp.at);
     case "DenyCall":
-      return denyCall(campaign, command);
+      return denyCall(campaign, command, stamp.at);
     case "HoldStart":
       return holdStart(command);
     case "Verdict":
@@ -139,7 +139,7 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
     case "Refuse":
       return { refusal: command.refusal };
     case "Tick":
-      return tick(campaign, stamp.at);
+      return tick(campaign, stamp.at, command.funds);
     case "NoteChat":
       return record(...command.events);
   }

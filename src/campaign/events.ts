@@ -69,7 +69,7 @@ const taskEvents = [
 
 const searchEvents = [
   event("ExperimentOpened", { parent: id.nullable(), parentCommit: z.string() }),
-  event("ExperimentFunded", { experiment: id, reservedUsd: z.number(), headroomUsd: z.number() }),
+  event("ExperimentFunded", { experiment: id, reservedUsd: z.number() }),
   event("IdeaProposed", { experiment: id, idea: z.string() }),
   event("MemoryWritten", { experiment: id, memory: z.string() }),
   event("Assumed", { experiment: id, text: z.string() }),
@@ -92,6 +92,7 @@ const inboxEvents = [
     forTurn: z.boolean().optional(),
   }),
   event("ItemDeleted", { item: id }),
+  event("CapChecked", { item: id }),
   event("ItemSnoozed", { item: id, until: z.number() }),
   event("ReminderSent", { item: id, level: z.number(), toAdmins: z.boolean() }),
   event("MessageReceived", { item: id.nullable(), text: z.string(), origin: z.string().nullable(), receipt: Receipt }),

@@ -29,6 +29,7 @@ export function replay([first, ...rest]: Entry[]): Campaign | null {
     baselineHoldout: [],
     best: null,
     sinceGain: 0,
+    varied: false,
     assumptions: [],
     muted: false,
     knownCostUsd: 0,

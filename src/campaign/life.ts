@@ -1,6 +1,7 @@
 import type { Brief } from "../brief/brief.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
+import { finishingStep } from "../search/finishing.ts";
 import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
 import { type Decision, record, refuse, unchanged } from "./decision.ts";
 import type { Event } from "./events.ts";
@@ -69,13 +70,23 @@ export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: 
     ...forgotten.map(({ id }) => ({ type: "SessionRestarted", task: id }) as const),
   ];
   return wouldGoOn({ ...campaign, ...terms }, now)
-    ? record(...changes, { type: "CampaignResumed" })
+    ? record(...changes, ...takenUp(campaign), { type: "CampaignResumed" })
     : record(...changes);
+}
+
+/** The item about the stop is settled here, so that it carries the name of whoever went on. */
+function takenUp({ items }: Campaign): Event[] {
+  return items.flatMap(({ kind, state, number }): Event[] => {
+    const reason = kind === "failed" ? "Retried." : kind === "budget" ? "Resumed." : null;
+    return reason && state === "open" ? [{ type: "ItemSettled", item: number, state: "closed", reason }] : [];
+  });
 }
 
 function wouldGoOn(campaign: Campaign, now: number): boolean {
   if (!campaign.stop) return false;
   if (hasTask(campaign, "due") || campaign.stop.reason === "plateau") return true;
+  if (campaign.stop.detail === "finishing_cut" && finishingStep(campaign, campaign.seed?.commit ?? "", now) !== "cut")
+    return true;
   const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;
   return next !== campaign.stop.reason;
 }

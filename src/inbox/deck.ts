@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { type Caller, isLocal, may, permit } from "../people/rights.ts";
-import { type Item, isDecision, type Kind } from "./items.ts";
+import { failuresStayMs, type Item, isDecision, type Kind } from "./items.ts";
 import { listedItems } from "./waiting.ts";
 
 /** Enough of an item to order it and to say who sees it, without loading its campaign. */
@@ -32,7 +32,6 @@ const ranks: Record<Kind, number> = {
 
 /** More than any time in milliseconds, so that a rank outweighs it. */
 const rankStep = 1e13;
-const failuresStayMs = 7 * 24 * 3600_000;
 
 /** A campaign's entries as the index stores them, each with its place. */
 export function deckPlaces(campaign: Campaign | null): Map<string, number> {

@@ -26,6 +26,9 @@ export function evolveInbox(campaign: Campaign, event: InboxEvent, { at, by }: S
     case "ItemDeleted":
       itemOf(campaign, event.item).deleted = true;
       return;
+    case "CapChecked":
+      itemOf(campaign, event.item).checkedAt = at;
+      return;
     case "ItemSnoozed":
       itemOf(campaign, event.item).snoozedUntil = event.until;
       return;
@@ -72,5 +75,5 @@ function wait(campaign: Campaign, id: number, item: number): void {
 
 function untouched(): Omit<Tracking, "number" | "session" | "mentionsOwner" | "openedAt"> {
   const unsettled = { state: "open", settledBy: null, settledAt: null, reason: null, forTurn: false } as const;
-  return { ...unsettled, resumed: false, deleted: false, reminders: [], snoozedUntil: null };
+  return { ...unsettled, resumed: false, deleted: false, reminders: [], snoozedUntil: null, checkedAt: null };
 }

@@ -39,7 +39,13 @@ export const ItemContent = z.discriminatedUnion("kind", [
     sandbox: z.string(),
     expiresAt: z.number(),
   }),
-  z.object({ kind: z.literal("job_start"), held: z.enum(["guest", "cap"]), why: z.string() }),
+  z.object({
+    kind: z.literal("job_start"),
+    held: z.enum(["guest", "cap"]),
+    why: z.string(),
+    /** Whether only what others have reserved is in the way, which they may not spend. */
+    mayClear: z.boolean(),
+  }),
   z.object({ kind: z.literal("access"), name: z.string(), why: z.string(), grants: z.string() }),
   z.object({ kind: z.literal("failed"), fault: Fault }),
   Call.extend({ kind: z.literal("denied") }),
@@ -48,6 +54,9 @@ export const ItemContent = z.discriminatedUnion("kind", [
 ]);
 export type ItemContent = z.infer<typeof ItemContent>;
 export type Kind = ItemContent["kind"];
+
+/** How long a failed or denied item stays in the deck, and how long acknowledging one hides its like. */
+export const failuresStayMs = 7 * 24 * 3600_000;
 
 export const SettledState = z.enum(["answered", "declined", "closed", "approved", "denied", "expired", "acknowledged"]);
 export type SettledState = z.infer<typeof SettledState>;
@@ -71,6 +80,8 @@ export interface Tracking {
   deleted: boolean;
   reminders: { level: number; toAdmins: boolean; at: number }[];
   snoozedUntil: number | null;
+  /** When its cap was last found to be still in the way. */
+  checkedAt: number | null;
 }
 
 export type Item = ItemContent & Tracking;

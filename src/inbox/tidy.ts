@@ -6,16 +6,16 @@ import { isDecision, takesReply } from "./items.ts";
 import { alreadySettled, noSuchItem, wrongKind } from "./refusals.ts";
 import { plainReply, reply } from "./replies.ts";
 
-export type Acknowledge = { type: "Acknowledge"; item: number };
+export type Acknowledge = { type: "Acknowledge"; item: number; reason?: string };
 export type Delete = { type: "Delete"; items: number[]; confirmed: boolean };
 
 /** "Seen, and nothing more to do." It never settles what an agent or a job is waiting for. */
-export function acknowledge(campaign: Campaign, { item: number }: Acknowledge): Decision {
+export function acknowledge(campaign: Campaign, { item: number, reason }: Acknowledge): Decision {
   const item = campaign.items[number - 1];
   if (!item) return noSuchItem(campaign, number);
   if (takesReply(item) || isDecision(item)) return wrongKind(campaign, item, "acknowledged");
   if (item.state !== "open") return alreadySettled(campaign, item);
-  return record({ type: "ItemSettled", item: number, state: "acknowledged" });
+  return record({ type: "ItemSettled", item: number, state: "acknowledged", reason });
 }
 
 /** An open question or request is declined first, so that nothing is left stopped with no way to start it. */

@@ -3,6 +3,7 @@ import type { Entry } from "../campaign/events.ts";
 import type { Evaluation, Measurement } from "../campaign/tasks.ts";
 import { type Kind, subjectOf } from "../inbox/items.ts";
 import { branchOf } from "../search/experiment.ts";
+import { isNoisy } from "../search/noise.ts";
 import { oneLine } from "../text/clip.ts";
 import { formatScore } from "../words/format.ts";
 import { stopJson } from "./status.ts";
@@ -21,7 +22,7 @@ const openings: Record<Kind, string | null> = {
   request: "The agent needs",
   question: "The agent asks:",
   notice: "Notice:",
-  tool_call: "Waiting for approval of:",
+  tool_call: "Waiting for approval, which `kapso inbox` shows how to give:",
   job_start: "Held for approval:",
   access: "The agent asks for access to",
   denied: "The policy refused:",
@@ -47,6 +48,10 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       return measuredLine(campaign, evaluationOf(campaign, event.task), event.measurement);
     case "MeasurementSettled":
       return candidateLine(campaign, event.experiment, event.measurement);
+    case "CallbackReturned":
+      return (
+        event.result.error && `Experiment ${event.experiment}: the iterationEvaluator failed. ${event.result.error}`
+      );
     case "Judged":
       return event.judgement.valid ? null : `Experiment ${event.experiment}: the judge voided the score`;
     case "RunFailed":
@@ -79,7 +84,8 @@ function measuredLine(
     if (id === 0) return `Baseline: ${result}`;
     return measurement.score === campaign.baseline?.score ? null : `Baseline, again: ${result}`;
   }
-  if (purpose === "gates" && measurement.problem === null) return null;
+  if ((purpose === "gates" && measurement.problem === null) || (purpose === "closing" && !isNoisy(campaign)))
+    return null;
   if (purpose === "candidate" || purpose === "gates") return candidateLine(campaign, experiment, measurement);
   if (purpose === "price" && measurement.score !== null)
     return `Experiment ${experiment}: priced at ${formatScore(measurement.score)}`;

@@ -87,6 +87,8 @@ export const StatusJson = z.object({
   cost_usd: figure,
   /** What waits on a person. */
   requests: z.array(ItemJson),
+  /** The open offer of more budget, after a stop for the want of it. */
+  offer: ItemJson.nullable(),
   updated_at: z.string(),
 });
 export type StatusJson = z.infer<typeof StatusJson>;
@@ -184,6 +186,7 @@ export const ExperimentJson = z.object({
   claimed_score: figure,
   holdout_score: figure,
   price: figure,
+  callback: z.object({ metrics: z.record(words, z.number()), primary_metric: text, error: text }).nullable(),
   evaluation_valid: z.boolean().nullable(),
   verdict: z.enum(["under way", "new best", "no gain", "no score", "rejected", "voided", "too dear"]),
   problem: text,

@@ -14,6 +14,7 @@ import { describeStop } from "./stop-words.ts";
 
 export function statusJson(campaign: Campaign): StatusJson {
   const { stop, halting, seed, brief } = campaign;
+  const offer = campaign.items.findLast(({ kind, state }) => kind === "budget" && state === "open");
   return {
     format_version: formatVersion,
     campaign: campaign.id,
@@ -32,6 +33,7 @@ export function statusJson(campaign: Campaign): StatusJson {
     iterations: brief.budget.iterations,
     cost_usd: campaign.spend.costUsd,
     requests: requestsJson(campaign),
+    offer: offer ? itemJson(campaign, offer) : null,
     updated_at: new Date(campaign.updatedAt).toISOString(),
   };
 }

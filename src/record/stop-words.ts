@@ -34,6 +34,7 @@ export function headingFor({ stopped_reason, stop_detail }: Stopped): string {
 /** What `build --resume` needs for the campaign to go on, or null when that is not what it waits for. */
 export function resumeFlags({ stopped_reason, stop_detail }: Stopped): string | null {
   if (stopped_reason === "failed" || stopped_reason === "stopped" || stopped_reason === "plateau") return "";
+  if (stop_detail === "finishing_cut") return " --time D";
   if (stopped_reason === "max_iterations") return " --iterations N";
   if (stopped_reason === "budget_exhausted") return stop_detail === "cost_budget" ? " --cost USD" : " --time D";
   return null;

@@ -21,7 +21,7 @@ export function traceJson(campaign: Campaign): TraceJson {
 }
 
 export function experimentJson(campaign: Campaign, experiment: Experiment): ExperimentJson {
-  const { number, parent, idea, submission, measurement, judgement, runs } = experiment;
+  const { number, parent, idea, submission, measurement, judgement, runs, callback } = experiment;
   const tasks = experiment.tasks.map((id) => taskOf(campaign, id));
   const sessions = tasks.filter((task) => task.kind === "session");
   return {
@@ -47,6 +47,7 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
     claimed_score: submission?.claimedScore ?? null,
     holdout_score: runs.holdout[0] ?? null,
     price: experiment.price,
+    callback: callback && { metrics: callback.metrics, primary_metric: callback.primaryMetric, error: callback.error },
     evaluation_valid: measurement && measurement.score !== null && judgement?.valid !== false,
     verdict: verdictOf(campaign, experiment),
     problem: measurement?.problem ?? null,
@@ -102,6 +103,7 @@ export function traceText({ experiments, items }: TraceJson): string {
           .join(", "),
       ],
       ["result", describeResult(each)],
+      ["callback", each.callback && (each.callback.error ?? JSON.stringify(each.callback.metrics))],
       ["feedback", each.feedback],
       ["cost", formatCost(each.cost_usd)],
     ];

@@ -37,10 +37,10 @@ export function sessionDeadline(campaign: Campaign, session: Session, now: numbe
 /** How many dollars a session's run may spend. Lanes share what is left, so that none of it is spent twice. */
 export function sessionAllowance(campaign: Campaign, session: Session): number | null {
   const { budget, search } = campaign.brief;
-  const { funds = null, costUsd = 0 } = campaign.experiments[session.experiment ?? -1] ?? {};
+  const { reservedUsd = null, costUsd = 0 } = campaign.experiments[session.experiment ?? -1] ?? {};
   const limits = [
     budget.costUsd !== null && Math.max((costLeft(campaign) ?? 0) / search.lanes, budget.costUsd * leastShare(session)),
-    funds !== null && Math.max(funds.headroomUsd - costUsd, funds.reservedUsd * leastShare(session)),
+    reservedUsd !== null && Math.max(reservedUsd - costUsd, reservedUsd * leastShare(session)),
   ].filter((limit) => limit !== false);
   return limits.length > 0 ? Math.min(...limits) : null;
 }

@@ -3,7 +3,7 @@ import type { Stop } from "../campaign/events.ts";
 import { costLeft, searchTimeLeft } from "./budget.ts";
 import { isNoisy } from "./noise.ts";
 import { priceBudgetLeft } from "./price.ts";
-import { bestCandidate, candidateOf, meetsTarget } from "./ranking.ts";
+import { acceptedByJudge, bestCandidate, meetsTarget } from "./ranking.ts";
 
 /** Why no further experiment should start, or null when one should. */
 export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
@@ -23,10 +23,8 @@ export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
 
 /** With a target, the measurement decides, and on a noisy metric only fresh runs do. Without one, the judge does. */
 export function goalAchieved(campaign: Campaign): boolean {
-  const { brief, experiments } = campaign;
-  if (brief.target === null) {
-    return experiments.some((each) => each.closed && each.judgement?.goalMet && candidateOf(campaign, each) !== null);
-  }
+  const { brief } = campaign;
+  if (brief.target === null) return acceptedByJudge(campaign) !== null;
   const best = bestCandidate(campaign);
   return best !== null && meetsTarget(brief, best.score) && (best.runs.length > 1 || !isNoisy(campaign));
 }

@@ -23,7 +23,7 @@ export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
         callback: null,
         judgement: null,
         runs: { confirm: [], holdout: [], closing: [], closing_baseline: [] },
-        funds: null,
+        reservedUsd: null,
         costUsd: 0,
         workedMs: 0,
         closed: false,
@@ -31,10 +31,7 @@ export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
       });
       return;
     case "ExperimentFunded":
-      experimentOf(campaign, event.experiment).funds = {
-        reservedUsd: event.reservedUsd,
-        headroomUsd: event.headroomUsd,
-      };
+      experimentOf(campaign, event.experiment).reservedUsd = event.reservedUsd;
       return;
     case "MemoryWritten":
       experimentOf(campaign, event.experiment).memory = event.memory;
@@ -84,5 +81,6 @@ function measured(campaign: Campaign, evaluation: Evaluation, measurement: Measu
   // A failed gate or estimate is the experiment's result: nothing after it is run.
   const endsIt = (purpose === "gates" || purpose === "price") && measurement.problem !== null;
   if (purpose === "candidate" || endsIt) experiment.measurement = measurement;
+  if (purpose === "closing" && measurement.score !== experiment.measurement?.score) campaign.varied = true;
   if (purpose in experiment.runs) experiment.runs[purpose as keyof Experiment["runs"]].push(measurement.score);
 }

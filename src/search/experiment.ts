@@ -24,8 +24,8 @@ export interface Experiment {
   callback: CallbackResult | null;
   judgement: Judgement | null;
   runs: Record<"confirm" | "holdout" | "closing" | "closing_baseline", Runs>;
-  /** What it set aside against the daily caps, and what they left it. */
-  funds: { reservedUsd: number; headroomUsd: number } | null;
+  /** What it set aside against the daily caps, which is what it may spend. */
+  reservedUsd: number | null;
   costUsd: number;
   workedMs: number;
   closed: boolean;

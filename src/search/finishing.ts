@@ -1,10 +1,10 @@
 // The search picks its best by looking at the noise, so only runs made after the pick can say what it is worth.
-import { type Campaign, experimentOf } from "../campaign/campaign.ts";
+import { type Campaign, experimentOf, taskOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
 import { timeLeft } from "./budget.ts";
 import { goalAchieved } from "./ending.ts";
 import type { Experiment } from "./experiment.ts";
-import { isNoisy, runMs, runsWanted, scoresIn } from "./noise.ts";
+import { canAffordAgain, isNoisy, runMs, runsWanted, scoresIn } from "./noise.ts";
 import { baselineScore, bestCandidate, signed } from "./ranking.ts";
 import { difference, type Estimate, estimate } from "./statistics.ts";
 
@@ -20,6 +20,7 @@ export interface Gain {
 export function finishingStep(campaign: Campaign, seedCommit: string, now: number): Event | "cut" | null {
   const experiment = toConfirm(campaign);
   if (!experiment) return null;
+  if (!isNoisy(campaign)) return spotCheck(campaign, experiment, now);
   const { closing, closing_baseline } = experiment.runs;
   // The two take turns, so that a machine that speeds up or slows down favours neither.
   const isBaselinesTurn = baselineScore(campaign) !== null && closing_baseline.length < closing.length;
@@ -29,6 +30,11 @@ export function finishingStep(campaign: Campaign, seedCommit: string, now: numbe
     ? ({ purpose: "closing_baseline", commit: seedCommit } as const)
     : ({ purpose: "closing", commit: experiment.commit ?? experiment.parentCommit } as const);
   return { type: "EvaluationOrdered", experiment: experiment.number, ...run };
+}
+
+/** Whether closing runs have begun. They are finished before the search goes on. */
+export function isFinishing(campaign: Campaign): boolean {
+  return (toConfirm(campaign)?.runs.closing.length ?? 0) > 0;
 }
 
 /** Null when there is no candidate. */
@@ -60,9 +66,24 @@ export function gainOf(campaign: Campaign): Gain | null {
 }
 
 function toConfirm(campaign: Campaign): Experiment | null {
-  const best = isNoisy(campaign) ? bestCandidate(campaign) : null;
+  const best = bestCandidate(campaign);
   const experiment = best && experimentOf(campaign, best.number);
   const claimsSomething =
     experiment && (experiment.gained || experiment.runs.closing.length > 0 || goalAchieved(campaign));
   return claimsSomething ? experiment : null;
+}
+
+/**
+ * A steady baseline does not make a candidate steady, so what is delivered is measured once more.
+ * The result of a session's only trial stands as it is, as the session was promised.
+ */
+function spotCheck(campaign: Campaign, experiment: Experiment, now: number): Event | null {
+  const { number, commit, parentCommit, measurement, runs } = experiment;
+  const purposes = experiment.tasks
+    .map((id) => taskOf(campaign, id))
+    .flatMap((task) => (task.kind === "evaluation" ? [task.purpose] : []));
+  const isOnlyTrial = !purposes.includes("candidate") && purposes.filter((purpose) => purpose === "trial").length === 1;
+  if (runs.closing.length > 0 || isOnlyTrial || !measurement || !canAffordAgain(campaign, measurement)) return null;
+  if ((timeLeft(campaign, now) ?? Infinity) < runMs(campaign)) return null;
+  return { type: "EvaluationOrdered", purpose: "closing", experiment: number, commit: commit ?? parentCommit };
 }

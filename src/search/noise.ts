@@ -1,5 +1,7 @@
 // How often to measure. docs/search.md gives the method, and bench/ the simulation that checks it.
+
 import type { Campaign } from "../campaign/campaign.ts";
+import type { Measurement } from "../campaign/tasks.ts";
 import type { Runs } from "./experiment.ts";
 
 const usualRepeats = 5;
@@ -10,10 +12,10 @@ const affordable = { ms: 10 * 60_000, shareOfTime: 0.025 };
 /** What a checkout adds to an evaluation, roughly. */
 const overheadMs = 1000;
 
-export function isNoisy({ brief, baselineRuns }: Campaign): boolean {
+export function isNoisy({ brief, baselineRuns, varied }: Campaign): boolean {
   if (brief.cost) return false;
   const { repeats } = brief.evaluation;
-  return repeats === null ? new Set(scoresIn(baselineRuns)).size > 1 : repeats > 1;
+  return repeats === null ? varied || new Set(scoresIn(baselineRuns)).size > 1 : repeats > 1;
 }
 
 export function runsWanted(campaign: Campaign): Record<"baseline" | "confirm" | "closing", number> {
@@ -38,11 +40,15 @@ export function wholeTime({ brief: { budget }, createdAt }: Campaign): number | 
   return limits.length > 0 ? Math.min(...limits) : null;
 }
 
-function runsToFindNoise(campaign: Campaign): number {
-  const { baseline, brief } = campaign;
-  if (!baseline || baseline.score === null || brief.cost || brief.evaluation.repeats === 1) return 1;
+export function canAffordAgain(campaign: Campaign, { durationMs }: Measurement): boolean {
+  const { cost, evaluation } = campaign.brief;
   const longest = Math.min(affordable.ms, (wholeTime(campaign) ?? Infinity) * affordable.shareOfTime);
-  if (baseline.durationMs > longest) return 1;
+  return !cost && evaluation.repeats !== 1 && durationMs <= longest;
+}
+
+function runsToFindNoise(campaign: Campaign): number {
+  const { baseline } = campaign;
+  if (!baseline || baseline.score === null || !canAffordAgain(campaign, baseline)) return 1;
   // Whole numbers, such as milliseconds, often agree by chance.
   return Number.isInteger(baseline.score) && baseline.score !== 0 ? 4 : 2;
 }

@@ -6,7 +6,9 @@ import type { Experiment, TooDear } from "./experiment.ts";
 
 /** What is left for running candidates. A price counts from the moment that it is accepted, so lanes cannot share it. */
 export function priceBudgetLeft(campaign: Campaign, except?: Experiment): number {
-  const accepted = campaign.experiments.filter((each) => each !== except && each.tooDear === null);
+  const accepted = campaign.experiments.filter(
+    (each) => each !== except && each.tooDear === null && !each.measurement?.rejected,
+  );
   const spent = accepted.reduce((sum, { price }) => sum + (price ?? 0), 0);
   return Math.round(((campaign.brief.cost?.campaignBudget ?? Infinity) - spent) * 1e9) / 1e9;
 }

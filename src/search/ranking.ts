@@ -18,7 +18,15 @@ export interface Candidate {
 
 /** What the campaign delivers: its last gain, or with none its best valid candidate, the earliest among equals. */
 export function bestCandidate(campaign: Campaign): Candidate | null {
-  return lastGain(campaign) ?? ranked(campaign)[0] ?? null;
+  return acceptedByJudge(campaign) ?? lastGain(campaign) ?? ranked(campaign)[0] ?? null;
+}
+
+/** With no target, the goal is met by a candidate that the judge accepts, whatever the others scored. */
+export function acceptedByJudge(campaign: Campaign): Candidate | null {
+  const accepted = ({ number }: { number: number }): boolean =>
+    experimentOf(campaign, number).judgement?.goalMet === true;
+  if (campaign.brief.target !== null || !campaign.experiments.some(accepted)) return null;
+  return ranked(campaign).find(accepted) ?? null;
 }
 
 /** The best so far, or null while that is the baseline. */

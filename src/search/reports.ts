@@ -76,6 +76,8 @@ function readSubmission(text: string, earlier: Submission | null): Omit<Submissi
 
 function readFlag(text: string, tag: string): boolean | null {
   const word = readTag(text, tag)?.trim().toLowerCase() ?? "";
+  // An agent that quotes its instructions has not answered.
+  if (/^(true|yes) ?(or|\/|\|)/.test(word)) return null;
   if (/^(true|yes)\b/.test(word)) return true;
   return /^(false|no)\b/.test(word) ? false : null;
 }

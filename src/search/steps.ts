@@ -42,7 +42,10 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
   if (!had("implement")) return session("implement", agents.implement);
   if (!experiment.measurement) return measuringStep(campaign, experiment, tasks);
 
-  const wasRun = !experiment.measurement.rejected && experiment.tooDear === null;
+  const wasRun =
+    !experiment.measurement.rejected &&
+    experiment.tooDear === null &&
+    (!campaign.brief.cost || experiment.price !== null);
   if (campaign.callback && wasRun && !experiment.callback) return order(experiment, "callback");
   if (agents.judge && !had("judge") && !experiment.measurement.rejected) return session("judge", agents.judge);
   return confirmingStep(campaign, experiment, now);

@@ -1,3 +1,4 @@
+import { fundsFor } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { recordJob } from "../campaign/owed-jobs.ts";
 import { faultOf } from "../campaign/runs.ts";
@@ -12,7 +13,7 @@ export interface Chores {
   record(id: string): Promise<Campaign>;
 }
 
-export function openChores({ campaigns, folders, log }: Context): Chores {
+export function openChores({ campaigns, folders, log, settings }: Context): Chores {
   const inTurn = takeTurns();
   return {
     async seed(id) {
@@ -26,7 +27,8 @@ export function openChores({ campaigns, folders, log }: Context): Chores {
     },
 
     async tick(id) {
-      await campaigns.send(id, { type: "Tick" });
+      const payer = await campaigns.get(id);
+      await campaigns.send(id, (ledger) => ({ type: "Tick", funds: fundsFor(settings(), payer, ledger) }));
     },
 
     record: (id) =>

@@ -17,7 +17,7 @@ export interface Wanted {
   transcript: string | null;
   /** Whether to bring in what people put in the campaign's `kapso_datasets/`. */
   datasets: boolean;
-  /** Lays the hidden files over the tree. For hold-out evaluations only: such a workspace cannot be saved. */
+  /** For hold-out evaluations only: such a workspace cannot be saved. */
   hidden?: boolean;
 }
 
@@ -39,6 +39,8 @@ export interface Workspace {
   tampering(check: { seed: string; commit: string; protect: string[] }): Promise<Tampering[]>;
   /** The same for two commits that differ at most in the agent's own notes. */
   fingerprint(commit: string): Promise<string>;
+  /** Lays the hold-out over the tree, if the workspace was opened for it. */
+  layHidden(): Promise<void>;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
 }

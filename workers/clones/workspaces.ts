@@ -25,7 +25,6 @@ export function openWorkspaces({ root, depot }: { root: string; depot: Depot }):
       try {
         await checkOut(folder, await depot.remote(campaign), wanted);
         if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
-        if (wanted.hidden) await layHiddenFiles(folder);
       } catch (error) {
         await folder.leave();
         const cause = `${wanted.branch} could not be checked out: ${complaintOf(error, [])}`;
@@ -63,6 +62,7 @@ function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
     snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
     tampering: (check) => findTampering(folder.vault, check),
     fingerprint: (commit) => fingerprintOf(folder.vault, commit),
+    layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
     remove: () => inTurn(folder.leave),
   };
 }

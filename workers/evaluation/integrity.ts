@@ -7,6 +7,10 @@ import { type Measurement, noScore } from "../../src/campaign/tasks.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import type { Tampering, Workspace } from "../clones/workspace.ts";
 
+/** A set-up may well download data beside the evaluator, or install its packages there, but not add code. */
+const loadable = /\.(py|pyc|pth|so|[cm]?[jt]s|node|rb|sh|pl|pm|lua|r)$|(^|\/)package\.json$/i;
+const installed = /(^|\/)(node_modules|__pycache__|\.?venv)\//;
+
 /** Compares the protected paths of a commit with the seed's, whose hashes git has held since the launch. */
 export async function checkCommit(
   workspace: Workspace,
@@ -19,7 +23,8 @@ export async function checkCommit(
 
 /** `setup` runs a candidate's own code, such as an install script. Returns a check that it left the evaluator alone. */
 export async function guardFiles(clone: string, protect: string[]): Promise<() => Promise<Measurement | null>> {
-  const paths = (await Promise.all(protect.map((path) => filesAt(clone, path)))).flat();
+  const list = async (): Promise<string[]> => (await Promise.all(protect.map((path) => filesAt(clone, path)))).flat();
+  const paths = await list();
   const digests = async (): Promise<(string | null)[]> => {
     const all: (string | null)[] = [];
     for (const path of paths) all.push(await digestOf(join(clone, path)).catch(() => null));
@@ -29,7 +34,9 @@ export async function guardFiles(clone: string, protect: string[]): Promise<() =
   return async () => {
     const after = await digests();
     const changed = paths.filter((_, index) => before[index] !== after[index]);
-    return rejectionFor(changed.map((path) => ({ path, what: "was changed by `setup`" })));
+    const known = new Set(paths);
+    const added = (await list()).filter((path) => !known.has(path) && loadable.test(path) && !installed.test(path));
+    return rejectionFor([...changed, ...added].map((path) => ({ path, what: "was written by `setup`" })));
   };
 }
 

@@ -59,6 +59,8 @@ async function evaluate(site: Site, claim: Claim, { commit, purpose }: Evaluatio
   const obstacle = (await checkCommit(site.workspace, campaign, commit)) ?? (await prepare(site, claim, commit));
   if (obstacle) return obstacle;
 
+  // Only now, since `setup` is the candidate's code and always has the network.
+  await site.workspace.layHidden();
   const bed = { site, terms: brief.evaluation, signal: claim.ended };
   if (purpose === "gates") return passGates(bed, brief.gates);
   if (purpose === "price" && brief.cost) return price(bed, brief.cost.estimator);

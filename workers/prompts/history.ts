@@ -1,5 +1,6 @@
 import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
 import type { Measurement } from "../../src/campaign/tasks.ts";
+import { describeResult, experimentJson } from "../../src/record/trace.ts";
 import type { Experiment } from "../../src/search/experiment.ts";
 import { bestCandidate } from "../../src/search/ranking.ts";
 import { oneLine } from "../../src/text/clip.ts";
@@ -14,8 +15,8 @@ export function historyOf(campaign: Campaign): object {
   const best = bestCandidate(campaign)?.number;
   const isAmongLast = (count: number, index: number): boolean => index >= closed.length - count;
   const tried = closed.flatMap((experiment, index) => {
-    if (experiment.number === best || isAmongLast(shown.inFull, index)) return [inFull(experiment)];
-    return isAmongLast(shown.inFull + shown.inBrief, index) ? [inBrief(experiment)] : [];
+    if (experiment.number === best || isAmongLast(shown.inFull, index)) return [inFull(campaign, experiment)];
+    return isAmongLast(shown.inFull + shown.inBrief, index) ? [inBrief(campaign, experiment)] : [];
   });
   return { tried, anyTried: tried.length > 0, leftOut: closed.length - tried.length };
 }
@@ -25,17 +26,19 @@ export function resultOf(measurement: Measurement | null): string {
   return measurement.score === null ? `no score. ${measurement.problem}` : `score ${formatScore(measurement.score)}`;
 }
 
-function inBrief({ number, parent, idea, submission, measurement, judgement }: Experiment): object {
+function inBrief(campaign: Campaign, experiment: Experiment): object {
+  const { number, parent, idea, submission } = experiment;
   return {
     number,
     from: parent === null ? "the baseline" : `experiment ${parent}`,
-    result: oneLine(resultOf(measurement), 300) + (judgement?.valid === false ? " (voided by the judge)" : ""),
+    // The hold-out would stop being one if the search could see its score.
+    result: oneLine(describeResult({ ...experimentJson(campaign, experiment), holdout_score: null }), 300),
     what: oneLine(idea ?? submission?.summary ?? "", 160),
     details: [],
   };
 }
 
-function inFull(experiment: Experiment): object {
+function inFull(campaign: Campaign, experiment: Experiment): object {
   const { idea, submission, measurement, judgement } = experiment;
   const details = [
     ["Changes", submission?.summary],
@@ -44,5 +47,5 @@ function inFull(experiment: Experiment): object {
     ["Output", measurement?.score === null ? measurement.output.slice(-800) : null],
     ["Feedback", judgement?.feedback],
   ].flatMap(([label, text]) => (text ? [`${label}: ${oneLine(text, 1500)}`] : []));
-  return { ...inBrief(experiment), what: oneLine(idea ?? "", 1000), details };
+  return { ...inBrief(campaign, experiment), what: oneLine(idea ?? "", 1000), details };
 }

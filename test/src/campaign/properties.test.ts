@@ -1,0 +1,180 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readEntry } from "../../../src/campaign/events.ts";
+import { replay } from "../../../src/campaign/evolve.ts";
+import { owedJobs } from "../../../src/campaign/owed-jobs.ts";
+import { listedItems } from "../../../src/inbox/waiting.ts";
+import { SolutionJson } from "../../../src/record/shapes.ts";
+import { solutionJson } from "../../../src/record/solution-json.ts";
+import { priceBudgetLeft } from "../../../src/search/price.ts";
+import { agent, ana, ben, campaign, hour } from "../../support/rules.ts";
+
+const pick = (list, n: number) => list[n % Math.max(1, list.length)];
+const tasks = (it, kind: string, state: string) =>
+  it.state.tasks.filter((task) => task.kind === kind && task.state === state);
+const anItem = (it, n: number) => 1 + Math.max(0, it.state.items.length - 1 - (n % 3));
+const fault = { kind: "quota", cause: "Spent", fix: null };
+
+/** Runs a step on a live session. One time in eight, it is a run that has been taken over. */
+const inRun = (step) => (it, n: number) => {
+  const task = pick(tasks(it, "session", "running"), n);
+  if (task) step(it, { task: task.id, epoch: task.epoch - (n % 8 === 7 ? 1 : 0) }, n);
+};
+
+/** What a worker does with the next thing that is owed. */
+function work(it, n: number) {
+  const task = pick(
+    it.state.tasks.filter(({ state }) => state === "due" || state === "running"),
+    n,
+  );
+  if (!task) return;
+  if (task.state === "due")
+    return it.claim(task, n % 5 ? undefined : { of: "the hub", capUsd: 9, takenUsd: n % 9, leastReserveUsd: 2 });
+  if (task.kind === "session") return it.closed({ run: it.run(task), costUsd: n % 3 });
+  const score = n % 7 ? (n % 50) / 10 : null;
+  const measurement = {
+    score,
+    problem: score === null ? "None." : null,
+    output: "",
+    durationMs: 1000,
+    rejected: false,
+  };
+  it.send({ type: "CloseEvaluation", run: it.run(task), ending: { kind: "measured", measurement } });
+}
+
+const steps = {
+  redeliver: (it, n) => pick(tasks(it, "session", "running"), n) && it.claim(pick(tasks(it, "session", "running"), n)),
+  close: inRun((it, run, n) => it.closed({ run, saved: n % 2 === 0, costUsd: 1, ending: { kind: "interrupted" } })),
+  fail: inRun((it, run, n) =>
+    it.closed({ run, saved: n % 2 === 0, ending: { kind: "failed", failure: { exit: "error", error: "Crash" } } }),
+  ),
+  break: inRun((it, run, n) =>
+    it.closed({ run, saved: n % 2 === 0, ending: { kind: "fault", fault, mayHaveActed: n % 3 === 0 } }),
+  ),
+  ask: inRun((it, run, n) =>
+    it.send({ type: "Ask", run, needs: [{ key: `env:K${n % 3}`, hit: "", tried: "", fix: "", nextSteps: "" }] }),
+  ),
+  question: inRun((it, run) => it.send({ type: "Question", run, question: "Which?", options: [] })),
+  notify: inRun((it, run) => it.send({ type: "Notify", run, message: "News" })),
+  access: inRun((it, run) => it.send({ type: "AskAccess", run, name: "data", why: "", grants: "" })),
+  trial: inRun((it, run, n) => it.send({ type: "OrderTrial", run, commit: "tree", fingerprint: `tree-${n % 2}` })),
+  hold: inRun((it, run) => {
+    const call = { tool: "shell", command: "ls", rule: "", untrusted: false, similar: null, machine: "", sandbox: "" };
+    it.send({ type: "HoldCall", run, call, expireMs: 60_000 });
+  }),
+  reply: (it, n) =>
+    it.answer(anItem(it, n), pick(["", "n/a", "added"], n), {
+      by: pick([ana, ben], n),
+      ifSettled: pick(["add", "replace", "refuse", "add"], n),
+    }),
+  say: (it) => it.send({ type: "Say", text: "Try trees", item: null, origin: null, allowSecret: false }, ana),
+  verdict: (it, n) =>
+    it.send({ type: "Verdict", item: anItem(it, n), approve: n % 4 > 0, reason: "No", forTurn: false }, ben),
+  delete: (it, n) => it.send({ type: "Delete", items: [anItem(it, n)], confirmed: true }, ben),
+  halt: (it, n) => it.send({ type: n % 2 ? "Stop" : "Pause" }, ana),
+  resume: (it, n) => it.send({ type: "Resume", terms: null, newSession: n % 2 === 0 }, ana),
+  wait: (it, n) => it.after(n * 2000).send({ type: "Tick" }),
+};
+
+const step = fc.tuple(
+  fc.oneof(fc.constant(work), fc.constant(work), fc.constantFrom(...Object.values(steps))),
+  fc.nat(999),
+);
+const brief = fc.record({
+  target: fc.constantFrom(null, 4.5),
+  budget: fc.record({
+    iterations: fc.integer({ min: 1, max: 8 }),
+    timeMs: fc.constantFrom(null, hour),
+    costUsd: fc.constantFrom(null, 12),
+  }),
+  search: fc.record({
+    lanes: fc.integer({ min: 1, max: 3 }),
+    parent: fc.constantFrom("best", "weighted"),
+    patience: fc.constantFrom(null, 2),
+  }),
+  evaluation: fc.record({ repeats: fc.constantFrom(1, 1, 2, null) }),
+  gates: fc.constantFrom([], ["true"]),
+  holdout: fc.constantFrom(null, { evaluate: "true", paths: ["holdout"] }),
+  cost: fc.constantFrom(null, null, {
+    estimator: "true",
+    unit: "usd",
+    capPerCandidate: 4,
+    campaignBudget: 7,
+    weight: 0.1,
+  }),
+});
+
+/** Checks something after each of a long run of commands in any order, and once more at the end. */
+function forAnyCommands(check: { each?(it): void; end?(it): void }) {
+  const property = fc.property(
+    brief,
+    fc.boolean(),
+    fc.array(step, { minLength: 60, maxLength: 160 }),
+    (terms, allRoles, commands) => {
+      const other = allRoles ? agent : null;
+      const it = campaign(terms, { agents: { ideate: other, implement: agent, judge: other } as never }).seeded();
+      for (const [act, n] of commands) {
+        act(it, n);
+        check.each?.(it);
+      }
+      check.end?.(it);
+    },
+  );
+  fc.assert(property, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 150), endOnFailure: true });
+}
+
+test("replaying the stored log gives the same state, and a Solution of the published shape", () => {
+  forAnyCommands({
+    end(it) {
+      expect(replay(it.log.map((entry) => readEntry(JSON.stringify(entry))))).toEqual(it.state);
+      expect(JSON.parse(JSON.stringify(it.state))).toEqual(it.state);
+      SolutionJson.parse(solutionJson(it.state));
+    },
+  });
+});
+
+test("no budget is spent twice", () => {
+  forAnyCommands({
+    each({ state }) {
+      expect(state.experiments.length).toBeLessThanOrEqual(state.brief.budget.iterations);
+      expect(state.experiments.filter(({ closed }) => !closed).length).toBeLessThanOrEqual(state.brief.search.lanes);
+      expect(priceBudgetLeft(state)).toBeGreaterThanOrEqual(0);
+    },
+    end({ log, state, now }) {
+      const spent = log.reduce((sum, { event }) => sum + (event.type === "RunSpent" ? event.spend.costUsd : 0), 0);
+      expect(state.spend.costUsd).toBe(spent);
+      expect(state.experiments.reduce((sum, { costUsd }) => sum + costUsd, 0)).toBe(spent);
+      expect(state.clock.settledMs).toBeLessThanOrEqual(now - state.createdAt);
+    },
+  });
+});
+
+test("an unfinished campaign owes a job or shows an open item, and a waiting one holds no run", () => {
+  forAnyCommands({
+    each({ state }) {
+      const works = owedJobs(state).some(({ queue }) => queue === "sessions" || queue === "evaluations");
+      if (!state.stop) expect(works).toBe(true);
+      else expect(works).toBe(false);
+      if (state.stop?.reason === "waiting_for_user")
+        expect(listedItems(state).some((item) => item.state === "open")).toBe(true);
+    },
+  });
+});
+
+test("a reply to a session's own item is in its saved conversation once, or is still owed to it", () => {
+  forAnyCommands({
+    end({ log, state }) {
+      const heard = log.flatMap(({ event }) =>
+        event.type === "RunSaved" ? event.heard.messages.map((message) => `${event.task}/${message}`) : [],
+      );
+      expect(new Set(heard).size).toBe(heard.length);
+
+      const failed = new Set(state.failures.map(({ session }) => session));
+      for (const session of state.tasks.filter(
+        (task) => task.kind === "session" && task.state === "closed" && !failed.has(task.id),
+      )) {
+        expect(session.waitingOn).toEqual([]);
+      }
+    },
+  });
+});

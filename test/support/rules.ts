@@ -1,0 +1,121 @@
+import { resolveBrief } from "../../src/brief/resolve-brief.ts";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import { apply, type Command, stampAll } from "../../src/campaign/decide.ts";
+import type { Entry } from "../../src/campaign/events.ts";
+import { replay } from "../../src/campaign/evolve.ts";
+import type { Launch } from "../../src/campaign/launch.ts";
+import { jobFor, owedJobs } from "../../src/campaign/owed-jobs.ts";
+import { nothingSpent } from "../../src/campaign/spend.ts";
+
+export const agent = { kind: "claude-code", model: null, command: null, env: [] } as const;
+export const ana = { name: "ana", door: "slack" } as const;
+export const ben = { name: "ben", door: "terminal" } as const;
+export const hour = 3600_000;
+
+export function launchOf(brief = {}, changes: Partial<Launch> = {}): Launch {
+  return {
+    id: "churn-1",
+    project: "churn",
+    owner: ana,
+    source: { repo: "/srv/churn", base: null },
+    folder: "/campaigns/churn-1",
+    envFile: null,
+    brief: resolveBrief([{ objective: "Raise it", evaluate: "true", evaluation: { repeats: 1 } }, brief], []),
+    agents: { ideate: null, implement: { ...agent, env: [] }, judge: null },
+    inbox: {
+      enabled: true,
+      stopGraceSeconds: 120,
+      remindAfterMs: [hour, 24 * hour],
+      escalateAfterMs: 48 * hour,
+      quietHours: null,
+    },
+    tools: { notifyUser: true, askUser: true, unattended: false },
+    callback: false,
+    confined: true,
+    home: null,
+    ...changes,
+  };
+}
+
+/** A campaign in memory, moved by the real rules. Each step returns the campaign, so that a test reads as a story. */
+export function campaign(brief = {}, changes: Partial<Launch> = {}) {
+  const start = Date.UTC(2030, 0, 1, 12);
+  const log: Entry[] = stampAll([{ type: "CampaignCreated", launch: launchOf(brief, changes) }], 0, {
+    at: start,
+    by: ana,
+  });
+  let commits = 0;
+
+  const it = {
+    log,
+    now: start,
+    state: replay(log) as Campaign,
+    /** The code of the last command's refusal, or null. */
+    refused: null as string | null,
+
+    send(command: Command, by = null) {
+      const applied = apply(it.state, command, { at: it.now, by });
+      it.refused = "refusal" in applied ? applied.refusal.code : null;
+      if ("campaign" in applied) {
+        it.state = applied.campaign;
+        log.push(...applied.entries);
+      }
+      return it;
+    },
+    after(ms: number) {
+      it.now += ms;
+      return it;
+    },
+    /** The work that a worker could take, such as `resume` or `run`. */
+    owed: () =>
+      owedJobs(it.state).flatMap(({ queue, kind }) => (queue === "sessions" || queue === "evaluations" ? [kind] : [])),
+    task: (state: string) => it.state.tasks.find((task) => task.state === state),
+    run: (task = it.task("running")) => ({ task: task.id, epoch: task.epoch }),
+    claim: (task = it.task("due") ?? it.task("running"), funds = undefined) =>
+      it.send({ type: "Claim", job: jobFor(it.state, task).id, funds }),
+
+    /** Seeds it, measures the baseline and claims the first session. */
+    started: (baseline = 0.5) => it.seeded().measured(baseline).claim(),
+    seeded: () => it.send({ type: "Start", seed: { commit: "seed", sourceCommit: null, notes: [] } }),
+    measured(score: number | null, durationMs = 0) {
+      const task = it.state.tasks.find(({ kind, state }) => kind === "evaluation" && state === "due");
+      const measurement = {
+        score,
+        problem: score === null ? "No score." : null,
+        output: "",
+        durationMs,
+        rejected: false,
+      };
+      it.claim(task).after(durationMs);
+      return it.send({
+        type: "CloseEvaluation",
+        run: it.run(it.state.tasks[task.id]),
+        ending: { kind: "measured", measurement },
+      });
+    },
+    closed({ run = it.run(), saved = true, costUsd = 0, ...more } = {}) {
+      const code = `commit-${++commits}`;
+      const save = saved ? { code, fingerprint: code, transcript: code, memo: { id: "conversation" } } : null;
+      const result = { ending: { kind: "finished" }, leftOut: [], leaked: [], steered: [], text: "", ...more };
+      return it.send({ type: "CloseSession", run, save, spend: { ...nothingSpent, costUsd }, ...result } as Command);
+    },
+    /** Finishes the live session, has it measured, and claims the next if there is one. */
+    scored(score: number | null, more = {}) {
+      it.closed(more).measured(score);
+      return it.task("due")?.kind === "session" && !it.state.stop ? it.claim() : it;
+    },
+    asked: (...keys: string[]) =>
+      it.send({
+        type: "Ask",
+        run: it.run(),
+        needs: keys.map((key) => ({ key, hit: "401", tried: "Twice.", fix: "Add it.", nextSteps: "Go." })),
+      }),
+    answer: (item: number, text = "", { by = ana, ...more } = {}) =>
+      it.send(
+        { type: "Reply", item, text, decline: false, ifSettled: "add", origin: null, allowSecret: false, ...more },
+        by,
+      ),
+    states: () => it.state.items.map(({ state }) => state),
+  };
+  return it;
+}
