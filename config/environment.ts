@@ -15,6 +15,7 @@ export interface Environment {
   /** Null when none of Slack's secrets is set. `checkBots` refuses a half-set pair. */
   slack: { botToken: string; appToken: string | null; signingSecret: string | null; apiUrl: string | null } | null;
   discord: { token: string; apiUrl: string | null } | null;
+  github: { token: string | null; apiUrl: string; webhookSecret: string | null };
 }
 
 export function readEnvironment(env: Record<string, string | undefined>): Environment {
@@ -40,6 +41,11 @@ export function readEnvironment(env: Record<string, string | undefined>): Enviro
         ? { botToken, appToken, signingSecret, apiUrl: url("SLACK_API_URL") }
         : null,
     discord: token ? { token, apiUrl: url("DISCORD_API_URL") } : null,
+    github: {
+      token: get("GITHUB_TOKEN"),
+      apiUrl: url("GITHUB_API_URL")?.replace(/\/$/, "") ?? "https://api.github.com",
+      webhookSecret: get("GITHUB_WEBHOOK_SECRET"),
+    },
   };
 }
 

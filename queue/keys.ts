@@ -18,6 +18,8 @@ export const keys = {
   ledgerVersion: "kapso:ledger-version",
   spend: (day: string): string => `kapso:spend:${day}`,
   readMarks: (person: string): string => `kapso:read:${person}`,
+  /** A hash of what each token, sign-in link and cookie stands for, by its digest. */
+  passes: "kapso:passes",
   values: "kapso:values",
   counts: "kapso:counts",
   markers: "kapso:markers",

@@ -1,17 +1,23 @@
 import type { Logger } from "pino";
 import type { Environment } from "../config/environment.ts";
 import type { QueueName } from "../src/campaign/owed-jobs.ts";
+import type { QueueCensus } from "../src/service/census.ts";
 import type { Log } from "../src/service/ports.ts";
+import type { Passes } from "../src/service/tokens.ts";
+import { openCensus } from "./census.ts";
 import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
 import { openNews } from "./news.ts";
 import { type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
 import { redisLog } from "./redis-log.ts";
+import { redisPasses } from "./redis-passes.ts";
 
 /** Redis and BullMQ, as the rest of Kapso sees them. */
 export interface Store extends Pick<OwedJobs, "countDue"> {
   log: Log;
+  passes: Passes;
+  census(): Promise<QueueCensus[]>;
   consume(queue: QueueName, concurrency: number, handle: Handler): Consumer;
   isConnected(): boolean;
   close(): Promise<void>;
@@ -40,16 +46,19 @@ export async function openStore(
   const news = await openNews(redis);
   const owedJobs = openOwedJobs(redis, logger);
   await owedJobs.reconcile();
+  const census = openCensus(redis);
 
   return {
     log: redisLog(redis, news, owedJobs),
+    passes: redisPasses(redis),
+    census: census.take,
     countDue: owedJobs.countDue,
     consume: (queue, concurrency, handle) => consume(redis, queue, concurrency, handle, logger),
     isConnected: () => redis.status === "ready",
 
     async close() {
       redis.off("reconnecting", keepServerUp);
-      if (redis.status === "ready") await owedJobs.close();
+      if (redis.status === "ready") await Promise.all([owedJobs.close(), census.close()]);
       news.close();
       redis.disconnect();
       await restart;

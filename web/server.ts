@@ -1,34 +1,68 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import fastify from "fastify";
+import rateLimit from "@fastify/rate-limit";
+import swagger from "@fastify/swagger";
+import fastify, { type FastifyInstance } from "fastify";
+import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
+import type { Logger } from "pino";
+import type { Environment } from "../config/environment.ts";
 import { errorCode } from "../config/files/unreadable.ts";
 import { InputError } from "../config/input-error.ts";
+import { apiRoutes } from "./api/routes.ts";
+import { streamRoutes } from "./api/streams.ts";
+import type { Desk } from "./desk.ts";
+import { webhookRoute } from "./github/webhook.ts";
+import { openEntrance } from "./http/admit.ts";
+import { consoleRoutes } from "./http/console-files.ts";
+import { answerProblems } from "./http/problems.ts";
+import { signInRoutes } from "./http/sign-in.ts";
+import { safeHeaders } from "./http/site.ts";
+import { mcpRoute } from "./mcp/route.ts";
+import { metricsRoute } from "./metrics.ts";
 
 export type RawHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
-export interface WebOptions {
-  host: string;
-  port: number;
+export interface WebOptions extends Pick<Environment, "host" | "port" | "publicUrl" | "github"> {
+  log: Logger;
   /** What keeps the hub from doing its work now. */
   problems(): string[];
+  /** Null until the hub is open, and while Redis is away. */
+  desk(): Desk | null;
   slackEvents: RawHandler | null;
 }
 
-export async function openWeb(options: WebOptions): Promise<{ url: string; close(): Promise<void> }> {
-  const { host, port, problems, slackEvents } = options;
-  const server = fastify({ forceCloseConnections: true });
+const largestBody = 256 * 1024;
+const longestUploadMs = 30_000;
 
-  server.get("/healthz", async () => ({ ok: true }));
-  server.get("/readyz", async (_request, reply) => {
+export async function openWeb(options: WebOptions): Promise<{ url: string; close(): Promise<void> }> {
+  const { host, port, publicUrl, github, log, problems, slackEvents } = options;
+  const server = await baseServer(log);
+  const entrance = openEntrance(server, { host, publicUrl }, options.desk);
+  const unlisted = { schema: { hide: true } };
+
+  server.get("/healthz", unlisted, async () => ({ ok: true }));
+  server.get("/readyz", unlisted, async (_request, reply) => {
     const found = problems();
     return reply.code(found.length === 0 ? 200 : 503).send({ ok: found.length === 0, problems: found });
   });
+  consoleRoutes(server, entrance);
+  await server.register(async (scope) => signInRoutes(scope, entrance));
 
+  await server.register(async (scope) => {
+    scope.addHook("onRequest", entrance.admit);
+    apiRoutes(scope);
+    streamRoutes(scope, log);
+    mcpRoute(scope, log);
+    metricsRoute(scope);
+  });
+
+  const { webhookSecret } = github;
+  if (webhookSecret) await server.register(async (scope) => webhookRoute(scope, entrance, webhookSecret));
   if (slackEvents) {
     // Slack signs the bytes of the body, so Bolt has to be the one that reads them.
     await server.register(async (scope) => {
       scope.removeAllContentTypeParsers();
       scope.addContentTypeParser("*", (_request, _body, done) => done(null));
-      scope.post("/slack/events", (request, reply) => slackEvents(request.raw, reply.hijack().raw));
+      scope.post("/slack/events", unlisted, (request, reply) => slackEvents(request.raw, reply.hijack().raw));
     });
   }
 
@@ -37,4 +71,36 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
     throw new InputError(`KAPSO_HOST, KAPSO_PORT: cannot listen on ${host}:${port}: ${cause}. Choose another.`);
   });
   return { url, close: () => server.close() };
+}
+
+async function baseServer(log: Logger): Promise<FastifyInstance> {
+  const server = fastify({ forceCloseConnections: true, bodyLimit: largestBody, requestTimeout: longestUploadMs });
+  server.setValidatorCompiler(validatorCompiler);
+  server.setSerializerCompiler(serializerCompiler);
+  answerProblems(server, log);
+  server.addHook("onRequest", async (_request, reply) => {
+    reply.headers(safeHeaders);
+  });
+
+  // A script's one-line POST rarely names its content type.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser("*", { parseAs: "string" }, async (_request: unknown, body: string | Buffer) => {
+    try {
+      return body.length > 0 ? JSON.parse(body.toString()) : undefined;
+    } catch {
+      throw new InputError('The body is not JSON. Send an object, such as {"note": "added the key"}.');
+    }
+  });
+
+  await server.register(rateLimit, { global: false });
+  await server.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "Kapso", version: "1" },
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      security: [{ token: [] }],
+    },
+  });
+  return server;
 }

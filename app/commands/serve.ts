@@ -4,14 +4,18 @@ import { checkBots, readEnvironment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import { alignRows, type Row } from "../../src/record/rows.ts";
+import type { Desk } from "../../web/desk.ts";
 import { openWeb } from "../../web/server.ts";
 import { makeBots, startBot } from "../hub/bots.ts";
 import { openDoor } from "../hub/door.ts";
 import { type Hub, openHub } from "../hub/open-hub.ts";
 import { takeHome } from "../hub/take-home.ts";
-import type { Connection } from "../link/connection.ts";
+import { consoleLink, webDesk } from "../hub/web-desk.ts";
+import { type Connection, userName } from "../link/connection.ts";
 import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
+
+const sweepEveryMs = 5000;
 
 export const run: Run = async (invocation) => {
   const { env, flags } = invocation;
@@ -26,26 +30,42 @@ export const run: Run = async (invocation) => {
   await takeHome(environment.home, askToHandOver);
 
   let hub: Hub | undefined;
+  let desk: Desk | undefined;
   const problems = (): string[] =>
     [hub?.store.isConnected() ? null : "Redis is not connected", ...bots.map((bot) => bot.problem())].filter(
       (problem) => problem !== null,
     );
-  const web = await openWeb({ ...environment, problems, slackEvents });
+  const web = await openWeb({
+    ...environment,
+    log,
+    problems,
+    slackEvents,
+    desk: () => (hub?.store.isConnected() && desk) || null,
+  });
   const interrupted = new Promise<"interrupted">((resolve) => onInterruption(() => resolve("interrupted")));
 
   const opened = await openHub(options);
-  const door = await openDoor(opened, options, null);
+  desk = webDesk(opened, environment);
+  const door = await openDoor(opened, options, null, desk);
+  const { sweep } = desk.tokens;
+  const sweeping = setInterval(
+    () =>
+      opened.store.isConnected() && sweep().catch((err: unknown) => log.warn({ err }, "Could not sweep the tokens")),
+    sweepEveryMs,
+  );
+  const link = await consoleLink(desk, environment.publicUrl ?? web.url, { door: "terminal", name: userName() });
   hub = opened;
   const stopping = new AbortController();
   try {
     const connected = Promise.all(bots.map((bot) => startBot(bot, opened, log, stopping.signal)));
     if ((await Promise.race([connected, interrupted])) !== "interrupted")
-      announce(invocation, web.url, opened, bots, inviteLink());
+      announce(invocation, web.url, opened, bots, inviteLink(), link);
     await interrupted;
     if (!flags.json) invocation.say("Saving the live runs.");
     return 0;
   } finally {
     stopping.abort();
+    clearInterval(sweeping);
     door.shut();
     await Promise.all([web.close(), ...bots.map((bot) => bot.stop())]);
     await opened.close();
@@ -69,6 +89,7 @@ function announce(
   { sandbox, context }: Hub,
   bots: Bot[],
   invite: string | null,
+  link: string,
 ): void {
   const projects = context.settings().projects.map(({ name }) => name);
   const chats = bots.map(({ chat }) => chat.service);
@@ -76,6 +97,7 @@ function announce(
   say(
     alignRows(
       [
+        ["Console", link],
         ["Bots", chats.join(", ") || "none. docs/slack.md shows how to add one"],
         ...(invite ? [["Invite", invite] as Row] : []),
         ["Projects", projects.join(", ") || "none. Add one under `projects` in the config"],
@@ -84,5 +106,5 @@ function announce(
       "  ",
     ),
   );
-  result({ url, bots: chats, projects, sandbox: sandbox.kind });
+  result({ url, console: link, bots: chats, projects, sandbox: sandbox.kind });
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { type Campaign, experimentOf, itemOf } from "../../src/campaign/campaign.ts";
 import { listedItems } from "../../src/inbox/waiting.ts";
 import type { Caller } from "../../src/people/rights.ts";
@@ -15,6 +16,8 @@ import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { Done } from "../../src/service/service.ts";
+import { operations } from "../../web/api/operations.ts";
+import type { Desk } from "../../web/desk.ts";
 import type { Begun, CallName, Input, Output, Ref, Standing, Update } from "../link/calls.ts";
 import type { Hub } from "./open-hub.ts";
 
@@ -32,11 +35,10 @@ export type Answers<Names extends CallName> = {
 const mostListed = 200;
 
 /** The service, for the terminal and the library. Each answer waits until the campaign's folder has caught up. */
-export function answersOf({
-  service,
-  chores,
-  context,
-}: Hub): Answers<Exclude<CallName, "hello" | "handOver" | "leave">> {
+export function answersOf(
+  { service, chores, context }: Hub,
+  desk: Desk,
+): Answers<Exclude<CallName, "hello" | "handOver" | "leave">> {
   async function find(caller: Caller, { id, folder }: Ref): Promise<Campaign> {
     const campaign = await service.campaign(caller, id);
     if (folder === null || folder === campaign.folder) return campaign;
@@ -99,6 +101,20 @@ export function answersOf({
 
     halt: async ({ campaign, type }, { caller }) =>
       begun(await service.act(caller, await idOf(caller, campaign, "live"), { type }), null),
+
+    pullRequest: async ({ campaign }, { caller }) => desk.pullRequests.open(caller, (await find(caller, campaign)).id),
+    createToken: ({ person }, { caller }) => desk.tokens.create(caller, person),
+    listTokens: (_nothing, { caller }) => desk.tokens.list(caller),
+    revokeTokens: ({ which }, { caller }) => desk.tokens.revoke(caller, which),
+
+    async operate({ name, input, token }, visit) {
+      const caller = token === null ? visit.caller : await desk.tokens.holder(token, "mcp");
+      const message = "KAPSO_TOKEN: it is unknown or revoked. Make another with `kapso token create`.";
+      if (!caller) throw new Refused({ code: "not_allowed", message });
+      const operation = operations.find((each) => each.name === name);
+      if (!operation) throw new Error(`The hub is older than this command, and has no ${name}. Restart it.`);
+      return { ...(await operation.run({ ...desk, caller }, z.object(operation.input).parse(input))) };
+    },
 
     status: async ({ campaign }, { caller }) => standing(await find(caller, campaign)),
     solution: async ({ campaign }, { caller }) => solutionJson(await find(caller, campaign)),

@@ -6,9 +6,11 @@ import { redisName } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { Refused } from "../../src/service/refused.ts";
+import type { Desk } from "../../web/desk.ts";
 import { type Answer, Call, type CallName, calls } from "../link/calls.ts";
 import { type Answers, answersOf, type Visit } from "./answers.ts";
 import type { Hub, HubOptions } from "./open-hub.ts";
+import { webDesk } from "./web-desk.ts";
 
 /** The hub's private socket, through which the terminal and the library reach it. */
 export interface Door {
@@ -27,9 +29,14 @@ export interface Exits {
 /** Live lines are dropped for a reader that is this far behind. The folder's log has them all. */
 const mostUnread = 4 * 1024 * 1024;
 
-export async function openDoor(hub: Hub, { environment, log }: HubOptions, exits: Exits | null): Promise<Door> {
+export async function openDoor(
+  hub: Hub,
+  { environment, log }: HubOptions,
+  exits: Exits | null,
+  desk: Desk = webDesk(hub, environment),
+): Promise<Door> {
   const inside = new Set<Socket>();
-  const campaignAnswers = answersOf(hub);
+  const campaignAnswers = answersOf(hub, desk);
 
   function admit(socket: Socket): void {
     const gone = new AbortController();

@@ -6,6 +6,8 @@ import { BriefDraft } from "../../src/brief/brief.ts";
 import { AuditJson, ItemJson, SolutionJson, StatusJson, TraceJson } from "../../src/record/shapes.ts";
 import { CallbackResult } from "../../src/search/experiment.ts";
 import { ItemAct } from "../../src/service/item-act.ts";
+import { TokenJson } from "../../src/service/tokens.ts";
+import { PullRequest } from "../../web/api/shapes.ts";
 
 /** The folder is given when that is how the person named it, so that a copy is not taken for the original. */
 const Ref = z.object({ id: z.string(), folder: z.string().nullable() });
@@ -79,6 +81,16 @@ export const calls = {
   say: { input: z.object({ campaign: Ref, text: z.string(), allowSecret: z.boolean() }), output: Begun },
   callback: { input: z.object({ campaign: Ref, task: z.number(), result: CallbackResult }), output: nothing },
   halt: { input: z.object({ campaign: Ref.nullable(), type: z.enum(["Stop", "Pause"]) }), output: Begun },
+  pullRequest: { input: z.object({ campaign: Ref }), output: PullRequest },
+
+  createToken: { input: z.object({ person: z.string() }), output: TokenJson.extend({ token: z.string() }) },
+  listTokens: { input: nothing, output: z.array(TokenJson) },
+  revokeTokens: { input: z.object({ which: z.string() }), output: z.array(TokenJson) },
+  /** One of the API's operations, for `kapso mcp`. With a token, it has its holder's rights and no more. */
+  operate: {
+    input: z.object({ name: z.string(), input: z.unknown(), token: z.string().nullable() }),
+    output: z.looseObject({}),
+  },
 
   status: { input: z.object({ campaign: Ref }), output: Standing },
   solution: { input: z.object({ campaign: Ref }), output: SolutionJson },

@@ -93,7 +93,7 @@ function parseOrNull(line: string): unknown {
 }
 
 /** A container's user often has no entry in the password file. */
-function userName(): string {
+export function userName(): string {
   try {
     return userInfo().username;
   } catch {

@@ -95,6 +95,7 @@ export const commands: Command[] = [
   onCampaign("trace", "Show each experiment and each decision"),
   onCampaign("explain", "Show the Solution"),
   onCampaign("diff", "Show the delivered change"),
+  onCampaign("pr", "Push the delivered change and open its pull request", terminal),
   onCampaign("mute", "Keep a campaign's notices out of the channel", ["chat"]),
   onCampaign("unmute", "Let a campaign's notices into the channel again", ["chat"]),
   {
@@ -110,6 +111,20 @@ export const commands: Command[] = [
     doors: terminal,
     arguments: "",
     flags: [{ name: "no-worker", summary: "Leave the jobs to other processes", doors: terminal }, json],
+  },
+  {
+    name: "token",
+    summary: "Make, list or revoke people's tokens for the API and MCP",
+    doors: terminal,
+    arguments: "[create|list|revoke] [name]",
+    flags: [json],
+  },
+  {
+    name: "mcp",
+    summary: "Serve an assistant over standard input and output, as the holder of KAPSO_TOKEN",
+    doors: terminal,
+    arguments: "",
+    flags: [json],
   },
   {
     name: "doctor",

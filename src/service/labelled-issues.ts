@@ -1,0 +1,54 @@
+import { InputError } from "../../config/input-error.ts";
+import { clip } from "../text/clip.ts";
+import type { Context } from "./context.ts";
+import { takeTurns } from "./in-turn.ts";
+import type { Forge } from "./pull-requests.ts";
+import type { Service } from "./service.ts";
+
+export interface LabelledIssue {
+  /** `owner/name` */
+  repository: string;
+  number: number;
+  title: string;
+  body: string;
+  author: string;
+  /** The same when GitHub delivers one labelling again, and different when the label is put on anew. */
+  labelledAt: string;
+}
+
+const longestBody = 9000;
+
+/** Turns an issue into a job that nobody owns and that waits for approval. Gives the campaign's id. */
+export function takeIssues(
+  { log, settings }: Context,
+  service: Service,
+  forge: Forge,
+): (issue: LabelledIssue) => Promise<string> {
+  const inTurn = takeTurns();
+
+  async function projectAt(repository: string): Promise<string> {
+    for (const { name, repo } of settings().projects) {
+      if ((await forge.repositoryOf(repo))?.toLowerCase() === repository.toLowerCase()) return name;
+    }
+    throw new InputError(`No project's repository is ${repository}. Add it under \`projects\`, then redeliver.`);
+  }
+
+  return ({ repository, number, title, body, author, labelledAt }) => {
+    const key = `github:issue:${repository}#${number}@${labelledAt}`;
+    return inTurn(key, async () => {
+      const earlier = await log.recall(key);
+      if (earlier) return earlier;
+      const objective = [clip(title, 500), clip(body.trim(), longestBody), `From ${repository}#${number}.`];
+      const { id } = await service.build(
+        { door: "github", login: author },
+        {
+          what: { project: await projectAt(repository) },
+          draft: { objective: objective.filter(Boolean).join("\n\n") },
+          agent: null,
+        },
+      );
+      await log.remember(key, id);
+      return id;
+    });
+  };
+}

@@ -1,0 +1,122 @@
+import { LRUCache } from "lru-cache";
+import { InputError } from "../../config/input-error.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import { type Caller, may, permit } from "../people/rights.ts";
+import { solutionJson } from "../record/solution-json.ts";
+import { bestCandidate } from "../search/ranking.ts";
+import type { Context } from "./context.ts";
+import { takeTurns } from "./in-turn.ts";
+import { describePull, leftOutLines } from "./pull-request-words.ts";
+import { accepted } from "./refused.ts";
+import type { Service } from "./service.ts";
+
+/** A project's git host. Its methods throw an InputError for what a person can mend. */
+export interface Forge {
+  /** Puts the change from the seed to `commit` on a new branch. A branch that is there already is left as it is. */
+  push(campaign: Campaign, change: { commit: string; branch: string; message: string }): Promise<Pushed>;
+  /** `owner/name`, when the source is on GitHub. */
+  repositoryOf(repo: string): Promise<string | null>;
+  /** Null with no GITHUB_TOKEN. */
+  github: {
+    /** Returns the URL of the branch's pull request, which it opens if there has been none. */
+    open(repository: string, pull: { branch: string; base: string; title: string; body: string }): Promise<string>;
+    openPulls(repository: string): Promise<Omit<Review, "job">[]>;
+  } | null;
+}
+
+export interface Pushed {
+  /** Where it went, less any credentials. */
+  remote: string;
+  repository: string | null;
+  base: string;
+  /** Whether it stands on the very commit that the campaign started from. */
+  onSource: boolean;
+  leftOut: { path: string; why: "dataset" | "holdout" | "submodule" | "lfs" }[];
+}
+
+/** `url` is null where only a branch was pushed. */
+export interface PullRequest {
+  url: string | null;
+  branch: string;
+  said: string;
+}
+
+export interface Review {
+  title: string;
+  url: string;
+  repository: string;
+  number: number;
+  job: string;
+  opened_at: string;
+}
+
+export interface PullRequests {
+  open(caller: Caller, campaign: string): Promise<PullRequest>;
+  /** Those that are still open, of the campaigns that the caller may see. */
+  reviews(caller: Caller): Promise<{ reviews: Review[]; problem: string | null }>;
+}
+
+const repositoriesKey = "github:repositories";
+const askAgainMs = 30_000;
+
+export function hasDelivered(campaign: Campaign): boolean {
+  return campaign.stop !== null && bestCandidate(campaign) !== null;
+}
+
+export function openPullRequests({ log, campaigns, settings }: Context, service: Service, forge: Forge): PullRequests {
+  const inTurn = takeTurns();
+  const openPulls = new LRUCache<string, Omit<Review, "job">[]>({
+    max: 500,
+    ttl: askAgainMs,
+    ignoreFetchAbort: true,
+    fetchMethod: (repository) => forge.github?.openPulls(repository),
+  });
+  const repositories = async (): Promise<string[]> => (await log.recall(repositoriesKey))?.split(" ") ?? [];
+
+  async function open(campaign: Campaign): Promise<PullRequest> {
+    const solution = solutionJson(campaign);
+    const { id } = campaign;
+    if (!campaign.stop) throw new InputError(`${id} is still running. Wait for its result, or stop or pause it.`);
+    if (!solution.commit) throw new InputError(`${id} has delivered no change, so there is nothing to propose.`);
+
+    // A resumed campaign's better result gets a branch of its own, so no push is ever forced.
+    const branch = `kapso/${id}-${solution.commit.slice(0, 7)}`;
+    const { title, message, body } = describePull(solution);
+    const pushed = await forge.push(campaign, { commit: solution.commit, branch, message });
+    const { repository, base, remote } = pushed;
+    const saying = (url: string | null, first: string): PullRequest => ({
+      url,
+      branch,
+      said: [first, ...leftOutLines(pushed)].join("\n"),
+    });
+
+    if (!repository) return saying(null, `Pushed ${branch} to ${remote}. It is not on GitHub, so merge it from there.`);
+    if (!forge.github) return saying(null, `Pushed ${branch} to ${remote}. For a pull request, set GITHUB_TOKEN.`);
+    const url = await forge.github.open(repository, { branch, base, title, body: body(pushed) });
+    await log.remember(`github:pull:${url}`, id);
+    await inTurn(repositoriesKey, async () =>
+      log.remember(repositoriesKey, [...new Set([...(await repositories()), repository])].join(" ")),
+    );
+    openPulls.delete(repository);
+    return saying(url, `The pull request for ${id}: ${url}`);
+  }
+
+  return {
+    async open(caller, id) {
+      const campaign = await service.campaign(caller, id, "build");
+      return inTurn(campaign.id, () => open(campaign));
+    },
+
+    async reviews(caller) {
+      accepted(permit(settings(), caller, "read", { project: null }));
+      const asked = await Promise.allSettled((await repositories()).map((each) => openPulls.fetch(each)));
+      const reviews: Review[] = [];
+      for (const pull of asked.flatMap((answer) => (answer.status === "fulfilled" && answer.value) || [])) {
+        const id = await log.recall(`github:pull:${pull.url}`);
+        const campaign = id === null ? null : await campaigns.find(id);
+        if (campaign && may(settings(), caller, "read", campaign)) reviews.push({ ...pull, job: campaign.id });
+      }
+      return { reviews, problem: asked.find((answer) => answer.status === "rejected")?.reason.message ?? null };
+    },
+  };
+}

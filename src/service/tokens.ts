@@ -1,0 +1,149 @@
+import { createHash, randomBytes } from "node:crypto";
+import { z } from "zod";
+import { InputError, quote } from "../../config/input-error.ts";
+import { suggest } from "../../config/nearest.ts";
+import { findPerson } from "../../config/sections/projects.ts";
+import { type Caller, isLocal, permit } from "../people/rights.ts";
+import type { Context } from "./context.ts";
+import { accepted, Refused } from "./refused.ts";
+
+/** What a secret stands for. A link's code is good once, and is exchanged for a cookie. */
+export const Pass = z.object({
+  kind: z.enum(["token", "link", "cookie"]),
+  person: z.string(),
+  /** The hub's own user, who signs in by the start-up link for as long as the config lists no admin. */
+  operator: z.boolean(),
+  createdAt: z.number(),
+  expiresAt: z.number().nullable(),
+});
+export type Pass = z.infer<typeof Pass>;
+
+/** Passes by the hash of their secret. The secret itself is stored nowhere. */
+export interface Passes {
+  put(hash: string, pass: Pass): Promise<void>;
+  get(hash: string): Promise<Pass | null>;
+  all(): Promise<Map<string, Pass>>;
+  /** True for the one caller who removed it. */
+  remove(hash: string): Promise<boolean>;
+}
+
+export const TokenJson = z.object({
+  id: z.string(),
+  person: z.string(),
+  kind: z.enum(["token", "cookie"]),
+  created_at: z.string(),
+});
+export type TokenJson = z.infer<typeof TokenJson>;
+
+export interface Tokens {
+  create(caller: Caller, person: string): Promise<TokenJson & { token: string }>;
+  list(caller: Caller): Promise<TokenJson[]>;
+  /** One by its id, or all of a person's. */
+  revoke(caller: Caller, which: string): Promise<TokenJson[]>;
+  /** The code of a sign-in link for the caller. At the hub's own terminal it is for the first admin. */
+  linkCode(caller: Caller): Promise<string>;
+  /** Spends a link's code, and returns the cookie's value. */
+  signIn(code: string): Promise<string | null>;
+  signOut(cookie: string): Promise<void>;
+  holder(secret: string, door: "console" | "api" | "mcp"): Promise<Caller | null>;
+  /** Forgets what has expired, and the passes of people who are gone, so that a name used again inherits none. */
+  sweep(): Promise<void>;
+}
+
+export const lifeMs = { token: null, link: 15 * 60_000, cookie: 30 * 24 * 3600_000 };
+
+export function openTokens({ settings, now }: Pick<Context, "settings" | "now">, passes: Passes): Tokens {
+  const firstAdmin = (): string | undefined => settings().people.find(({ role }) => role === "admin")?.name;
+  const isListed = (person: string): boolean => settings().people.some(({ name }) => name === person);
+  const hasExpired = ({ expiresAt }: Pass): boolean => expiresAt !== null && expiresAt <= now();
+  const stands = (pass: Pass): boolean => !hasExpired(pass) && (pass.operator ? !firstAdmin() : isListed(pass.person));
+  const administer = (caller: Caller): unknown => accepted(permit(settings(), caller, "administer", { project: null }));
+
+  async function issue(kind: Pass["kind"], person: string, operator = false): Promise<[secret: string, Pass]> {
+    const secret = `kapso_${randomBytes(32).toString("base64url")}`;
+    const life = lifeMs[kind];
+    const pass = { kind, person, operator, createdAt: now(), expiresAt: life && now() + life };
+    await passes.put(hashOf(secret), pass);
+    return [secret, pass];
+  }
+
+  async function find(secret: string, kind: Pass["kind"]): Promise<Pass | null> {
+    const pass = await passes.get(hashOf(secret));
+    return pass?.kind === kind && stands(pass) ? pass : null;
+  }
+
+  async function standing(caller: Caller): Promise<[hash: string, Pass][]> {
+    administer(caller);
+    const held = [...(await passes.all())].filter(([, pass]) => pass.kind !== "link" && stands(pass));
+    return held.sort(([, a], [, b]) => a.createdAt - b.createdAt);
+  }
+
+  return {
+    async create(caller, written) {
+      administer(caller);
+      const names = settings().people.map(({ name }) => name);
+      const person = findPerson(settings().people, written);
+      if (!person) {
+        const fix = names.length > 0 ? suggest(written, names) : "Add them under `people` in the config.";
+        throw new InputError(`A token belongs to a listed person, and ${quote(written)} is not one. ${fix}`);
+      }
+      const [token, pass] = await issue("token", person.name);
+      return { token, ...tokenJson([hashOf(token), pass]) };
+    },
+
+    list: async (caller) => (await standing(caller)).map(tokenJson),
+
+    async revoke(caller, which) {
+      const named = (await standing(caller)).filter(
+        ([hash, { person }]) => idOf(hash) === which || person.toLowerCase() === which.toLowerCase(),
+      );
+      if (named.length > 0) await Promise.all(named.map(([hash]) => passes.remove(hash)));
+      else throw new Refused({ code: "not_found", message: "No token has that id or person. See `kapso token list`." });
+      return named.map(tokenJson);
+    },
+
+    async linkCode(caller) {
+      const { name } = accepted(permit(settings(), caller, "read", { project: null }));
+      if (isLocal(caller)) return (await issue("link", firstAdmin() ?? name, !firstAdmin()))[0];
+      if (isListed(name)) return (await issue("link", name))[0];
+      const message = "The console is for people who are listed by name. Ask the operator to add you under `people`.";
+      throw new Refused({ code: "not_allowed", message });
+    },
+
+    async signIn(code) {
+      const link = await find(code, "link");
+      if (!link || !(await passes.remove(hashOf(code)))) return null;
+      return (await issue("cookie", link.person, link.operator))[0];
+    },
+
+    async signOut(cookie) {
+      if (await find(cookie, "cookie")) await passes.remove(hashOf(cookie));
+    },
+
+    async holder(secret, door) {
+      const pass = await find(secret, door === "console" ? "cookie" : "token");
+      if (!pass) return null;
+      return pass.operator ? { door: "terminal", name: pass.person } : { door, person: pass.person };
+    },
+
+    async sweep() {
+      // A config that lists nobody may be one that an editor has half written.
+      const isGone = (pass: Pass): boolean => hasExpired(pass) || (settings().people.length > 0 && !stands(pass));
+      for (const [hash, pass] of await passes.all()) if (isGone(pass)) await passes.remove(hash);
+    },
+  };
+}
+
+/** A secret is 256 random bits, so a slow hash would add nothing. */
+function hashOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
+
+function idOf(hash: string): string {
+  return hash.slice(0, 12);
+}
+
+function tokenJson([hash, { person, kind, createdAt }]: [string, Pass]): TokenJson {
+  const created_at = new Date(createdAt).toISOString();
+  return { id: idOf(hash), person, kind: kind === "token" ? kind : "cookie", created_at };
+}

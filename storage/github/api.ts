@@ -1,0 +1,74 @@
+import { Octokit } from "@octokit/core";
+import { z } from "zod";
+import { InputError } from "../../config/input-error.ts";
+import type { Forge } from "../../src/service/pull-requests.ts";
+import { oneLine } from "../../src/text/clip.ts";
+
+const Pull = z.object({
+  number: z.number(),
+  title: z.string(),
+  html_url: z.url({ protocol: /^https?$/ }),
+  created_at: z.string(),
+});
+type Pull = z.infer<typeof Pull>;
+
+const patienceMs = 30_000;
+const perPage = 100;
+const mostPages = 10;
+
+export function githubApi(token: string, baseUrl: string): NonNullable<Forge["github"]> {
+  const octokit = new Octokit({ auth: token, baseUrl, userAgent: "kapso" });
+
+  async function pulls(method: "GET" | "POST", repository: string, fields: object): Promise<unknown> {
+    const [owner, repo] = repository.split("/");
+    const request = { signal: AbortSignal.timeout(patienceMs) };
+    const route: string = `${method} /repos/{owner}/{repo}/pulls`;
+    const answer = await octokit.request(route, { owner, repo, request, ...fields }).catch((error) => {
+      throw refusal(error, token);
+    });
+    return answer.data;
+  }
+  const list = async (repository: string, fields: object): Promise<Pull[]> =>
+    Pull.array().parse(await pulls("GET", repository, fields));
+
+  return {
+    async open(repository, { branch, ...pull }) {
+      const head = `${repository.split("/")[0]}:${branch}`;
+      const existing = async (): Promise<string | undefined> =>
+        (await list(repository, { head, state: "all" }))[0]?.html_url;
+      try {
+        return (await existing()) ?? Pull.parse(await pulls("POST", repository, { ...pull, head: branch })).html_url;
+      } catch (error) {
+        // GitHub may have opened it and then lost its answer.
+        const url = await existing().catch(() => undefined);
+        if (url) return url;
+        throw new InputError(`${branch} is pushed, but has no pull request. ${(error as Error).message}`);
+      }
+    },
+
+    async openPulls(repository) {
+      const found: Pull[] = [];
+      for (let page = 1; page <= mostPages && found.length === (page - 1) * perPage; page++) {
+        found.push(...(await list(repository, { state: "open", per_page: perPage, page })));
+      }
+      return found.map(({ number, title, html_url, created_at }) => ({
+        repository,
+        number,
+        title,
+        url: html_url,
+        opened_at: created_at,
+      }));
+    },
+  };
+}
+
+function refusal({ status = 500, message }: Error & { status?: number }, token: string): InputError {
+  const fix = /rate limit/i.test(message)
+    ? "Try again later."
+    : status === 401
+      ? "GITHUB_TOKEN is wrong or has expired. Replace it, and restart the hub."
+      : status === 403 || status === 404
+        ? "Let GITHUB_TOKEN write the repository's contents and pull requests."
+        : "Try again. That never makes a second one.";
+  return new InputError(`GitHub: ${oneLine(message.replaceAll(token, "***"), 300)}. ${fix}`);
+}

@@ -1,0 +1,15 @@
+import { join } from "node:path";
+import type { Environment } from "../../config/environment.ts";
+import type { Forge } from "../../src/service/pull-requests.ts";
+import { githubApi } from "./api.ts";
+import { destinationOf } from "./destination.ts";
+import { pushChange } from "./push.ts";
+
+export function openForge({ home, github }: Pick<Environment, "home" | "github">): Forge {
+  return {
+    push: async (campaign, change) =>
+      pushChange(campaign, change, await destinationOf(campaign.source.repo, github), join(home, "sources")),
+    repositoryOf: async (repo) => (await destinationOf(repo, github).catch(() => null))?.repository ?? null,
+    github: github.token === null ? null : githubApi(github.token, github.apiUrl),
+  };
+}

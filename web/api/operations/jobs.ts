@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { InputError } from "../../../config/input-error.ts";
+import { packageFile } from "../../../config/package-files.ts";
+import type { Campaign } from "../../../src/campaign/campaign.ts";
+import { describeAnswer, describeResume } from "../../../src/record/resume-words.ts";
+import { retry } from "../../../src/service/act-on.ts";
+import { type BuildFlags, readBuildFlags } from "../../../src/words/build-flags.ts";
+import type { Visit } from "../../desk.ts";
+import { allowSecret, flag, type Operation, operation } from "../operation.ts";
+import { JobActed, PullRequest } from "../shapes.ts";
+import { jobRow } from "../views/jobs.ts";
+
+export const jobId = z.string().max(64).describe("The campaign's id, such as churn-7");
+
+const words = (description: string) => z.string().nullish().describe(description);
+const figure = (description: string) =>
+  z.union([z.number(), z.string()], "expected a number").nullish().describe(description);
+
+/** They have the names of `kapso build`'s flags, and are read by the same code. */
+const terms = {
+  target: figure("Stop at this score"),
+  iterations: figure("Stop after this many experiments"),
+  time: words("Stop after this much work, like 1h 30m"),
+  cost: figure("Stop after spending this many US dollars"),
+  until: words("Stop at this time of day on the hub, like 07:00"),
+  lanes: figure("Run this many experiments side by side"),
+  patience: figure("Stop after this many experiments with no gain"),
+  agent: words("claude-code, codex, acp or command"),
+};
+
+export const retrying = {
+  fresh: flag("Start over as a new campaign, from the base"),
+  new_session: flag("Go on from the branch when the transcript is gone"),
+};
+
+export const jobOperations: Operation[] = [
+  operation({
+    name: "start_campaign",
+    summary: "Start a campaign on a project. What is left out comes from the project's own brief",
+    route: "POST /api/jobs",
+    input: {
+      project: words("A listed project"),
+      example: flag("Build the packaged example in place of a project"),
+      objective: words("What to achieve"),
+      evaluate: words("The command that prints `score: 0.83`"),
+      minimize: z.boolean().nullish().describe("Whether a lower score is better"),
+      base: words("The branch, tag or commit to start from"),
+      unattended: flag("Decline every question at once"),
+      ...terms,
+    },
+    output: JobActed,
+    async run(visit, { project, example, minimize, ...fields }) {
+      if (!project && !example) throw new InputError("project: it is missing. /api/projects lists yours.");
+      const { draft, agent, base, tools } = read({ ...fields, minimize, maximize: minimize === false });
+      const what = project ? { project } : { repo: packageFile("examples", "churn") };
+      const campaign = await visit.service.build(visit.caller, { what, draft, agent, base, tools });
+      return acted(visit, campaign, campaign.stop ? `${campaign.id} is held for approval.` : `Started ${campaign.id}.`);
+    },
+  }),
+  operation({
+    name: "resume_campaign",
+    summary: "Continue a campaign, with any new budget, target or agent",
+    route: "POST /api/jobs/:id/resume",
+    input: { id: jobId, ...terms },
+    output: JobActed,
+    async run(visit, { id, ...fields }) {
+      const { draft, agent } = read(fields);
+      const done = await visit.service.resume(visit.caller, id, { draft, agent });
+      return acted(visit, done.campaign, describeResume(done));
+    },
+  }),
+  operation({
+    name: "retry_campaign",
+    summary: "Go back into the step that failed, or start over",
+    route: "POST /api/jobs/:id/retry",
+    input: { id: jobId, ...retrying },
+    query: ["fresh"],
+    output: JobActed,
+    async run(visit, input) {
+      const { service, caller } = visit;
+      const { campaign, said } = await retry(
+        service,
+        caller,
+        await service.campaign(caller, input.id, "build"),
+        howToRetry(input),
+      );
+      return acted(visit, campaign, said);
+    },
+  }),
+  operation({
+    name: "say",
+    summary: "Send a campaign's agent a message",
+    route: "POST /api/jobs/:id/say",
+    input: { id: jobId, text: z.string(), allow_secret: allowSecret },
+    output: JobActed,
+    async run(visit, { id, text, allow_secret }) {
+      const message = { text, allowSecret: allow_secret, item: null, origin: null };
+      const done = await visit.service.act(visit.caller, id, { type: "Say", ...message });
+      return acted(visit, done.campaign, describeAnswer(done));
+    },
+  }),
+  halting("Stop", "End a campaign, keeping its best result"),
+  halting("Pause", "Save a campaign's work and hold it"),
+  operation({
+    name: "open_pull_request",
+    summary: "Push the delivered change to a new branch, and open its pull request. Doing it twice makes one",
+    route: "POST /api/jobs/:id/pr",
+    input: { id: jobId },
+    output: PullRequest,
+    run: ({ pullRequests, caller }, { id }) => pullRequests.open(caller, id),
+  }),
+];
+
+export function howToRetry({
+  fresh,
+  new_session,
+}: {
+  fresh: boolean;
+  new_session: boolean;
+}): Parameters<typeof retry>[3] {
+  return fresh ? "fresh" : new_session ? "new-session" : "same";
+}
+
+function halting(type: "Stop" | "Pause", summary: string): Operation {
+  return operation({
+    name: `${type.toLowerCase()}_campaign`,
+    summary,
+    route: `POST /api/jobs/:id/${type.toLowerCase()}`,
+    input: { id: jobId },
+    output: JobActed,
+    async run(visit, { id }) {
+      const { campaign } = await visit.service.act(visit.caller, id, { type });
+      return acted(visit, campaign, `${campaign.id}: ${jobRow(campaign).phase}.`);
+    },
+  });
+}
+
+function read(fields: Record<string, string | number | boolean | null | undefined>): BuildFlags {
+  const given = Object.entries(fields).filter(([, value]) => value !== false && value !== null && value !== undefined);
+  try {
+    return readBuildFlags(Object.fromEntries(given.map(([name, value]) => [name, value === true || String(value)])));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.message.replace(/^--/, "")) : error;
+  }
+}
+
+async function acted({ record }: Visit, campaign: Campaign, said: string): Promise<JobActed> {
+  await record(campaign.id);
+  return { id: campaign.id, said, status: jobRow(campaign) };
+}

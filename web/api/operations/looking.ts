@@ -1,0 +1,148 @@
+import { z } from "zod";
+import { isLocal, may } from "../../../src/people/rights.ts";
+import { ExperimentJson, TraceJson } from "../../../src/record/shapes.ts";
+import { experimentJson, traceJson } from "../../../src/record/trace.ts";
+import { Refused } from "../../../src/service/refused.ts";
+import { formatDuration } from "../../../src/words/format.ts";
+import type { Visit } from "../../desk.ts";
+import { everyone, flag, type Operation, operation, page } from "../operation.ts";
+import { Conversation, Diff, Fleet, Job, Jobs, Me, ProjectBrief, Projects, Reviews } from "../shapes.ts";
+import { conversationView } from "../views/conversation.ts";
+import { fleetView } from "../views/fleet.ts";
+import { nameOf } from "../views/item.ts";
+import { jobsPage, jobView } from "../views/jobs.ts";
+import { jobId as id } from "./jobs.ts";
+
+const experiment = z.coerce.number().int().min(0).describe("An experiment's number");
+const longestDiff = 1024 * 1024;
+
+export function meOf(visit: Visit): Me {
+  const name = nameOf(visit);
+  const isAdmin = may(visit.settings(), visit.caller, "administer", { project: null });
+  const listed = visit.settings().people.find((person) => person.name === name);
+  return { name, role: isAdmin || !listed ? "admin" : listed.role, sees_everyone: isAdmin };
+}
+
+export const lookingOperations: Operation[] = [
+  operation({
+    name: "who_am_i",
+    summary: "Your name and role",
+    route: "GET /api/me",
+    input: {},
+    output: Me,
+    run: async (visit) => meOf(visit),
+  }),
+  operation({
+    name: "list_projects",
+    summary: "The projects that you may build",
+    route: "GET /api/projects",
+    input: {},
+    output: Projects,
+    run: async ({ settings, caller }) => ({
+      projects: settings().projects.flatMap(({ name }) =>
+        may(settings(), caller, "build", { project: name }) ? [{ name }] : [],
+      ),
+      example: isLocal(caller),
+    }),
+  }),
+  operation({
+    name: "read_brief",
+    summary: "What a project's own kapso.yaml says",
+    route: "GET /api/projects/:project/brief",
+    input: { project: z.string().max(64) },
+    output: ProjectBrief,
+    async run({ service, caller }, { project }) {
+      const {
+        objective = null,
+        evaluate = null,
+        target = null,
+        direction,
+        budget,
+      } = await service.draft(caller, project);
+      return {
+        ...{ project, objective, evaluate, target },
+        minimize: direction === "minimize",
+        iterations: budget?.iterations ?? null,
+        time: budget?.timeMs ? formatDuration(budget.timeMs) : null,
+        cost: budget?.costUsd ?? null,
+      };
+    },
+  }),
+  operation({
+    name: "read_fleet",
+    summary: "Campaigns, workers, your inbox and the work that stopped",
+    route: "GET /api/fleet",
+    input: { everyone },
+    output: Fleet,
+    run: (visit, input) => fleetView(visit, input.everyone),
+  }),
+  operation({
+    name: "list_campaigns",
+    summary: "The campaigns, the latest first",
+    route: "GET /api/jobs",
+    input: page,
+    output: Jobs,
+    run: jobsPage,
+  }),
+  operation({
+    name: "read_campaign",
+    summary: "A campaign's status, its open items and, once it has stopped, its Solution",
+    route: "GET /api/jobs/:id",
+    input: { id },
+    output: Job,
+    run: async (visit, input) => jobView(visit, await visit.service.campaign(visit.caller, input.id)),
+  }),
+  operation({
+    name: "read_trace",
+    summary: "Each experiment and each decision of a campaign",
+    route: "GET /api/jobs/:id/trace",
+    input: { id, light: flag("Leave out the experiments' output, feedback and summary") },
+    output: TraceJson,
+    async run({ service, caller }, input) {
+      const trace = traceJson(await service.campaign(caller, input.id));
+      const without = input.light ? { output: null, feedback: null, summary: null } : {};
+      return { ...trace, experiments: trace.experiments.map((each) => ({ ...each, ...without })) };
+    },
+  }),
+  operation({
+    name: "read_experiment",
+    summary: "One experiment in full",
+    route: "GET /api/jobs/:id/experiments/:experiment",
+    input: { id, experiment },
+    output: ExperimentJson,
+    async run({ service, caller }, input) {
+      const campaign = await service.campaign(caller, input.id);
+      const found = campaign.experiments[input.experiment];
+      if (found) return experimentJson(campaign, found);
+      throw new Refused({ code: "not_found", message: `${campaign.id} has no experiment ${input.experiment}.` });
+    },
+  }),
+  operation({
+    name: "read_diff",
+    summary: "The delivered change, or one experiment's change against its parent",
+    route: "GET /api/jobs/:id/diff",
+    input: { id, experiment: experiment.optional() },
+    output: Diff,
+    async run({ service, caller }, input) {
+      const diff = await service.diff(caller, input.id, input.experiment);
+      return { diff: diff.slice(0, longestDiff), truncated: diff.length > longestDiff };
+    },
+  }),
+  operation({
+    name: "read_conversation",
+    summary: "A session's conversation, as of its last save",
+    route: "GET /api/jobs/:id/sessions/:session",
+    input: { id, session: z.string().max(100).describe("Such as churn-7-s1") },
+    output: Conversation,
+    run: async (visit, input) =>
+      conversationView(visit, await visit.service.campaign(visit.caller, input.id), input.session),
+  }),
+  operation({
+    name: "list_reviews",
+    summary: "Kapso's pull requests that are still open",
+    route: "GET /api/reviews",
+    input: {},
+    output: Reviews,
+    run: ({ pullRequests, caller }) => pullRequests.reviews(caller),
+  }),
+];

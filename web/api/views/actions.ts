@@ -1,0 +1,94 @@
+import type { Campaign } from "../../../src/campaign/campaign.ts";
+import type { Decision } from "../../../src/campaign/decision.ts";
+import { pause, resume, stop } from "../../../src/campaign/life.ts";
+import { isDecision } from "../../../src/inbox/items.ts";
+import { type Act, permit } from "../../../src/people/rights.ts";
+import type { ItemJson } from "../../../src/record/shapes.ts";
+import { hasDelivered } from "../../../src/service/pull-requests.ts";
+import type { Visit } from "../../desk.ts";
+import type { Action } from "../shapes.ts";
+
+type Offer = Pick<Action, "act" | "label"> & Partial<Action> & { right?: Act; query?: string };
+type Offered = { actions: Action[]; cannot: string | null };
+
+const reply: Offer = { act: "reply", label: "Reply", input: "note" };
+const acknowledge: Offer = { act: "ack", label: "Acknowledge" };
+const approve: Offer = { act: "approve", label: "Approve", style: "primary", right: "approve" };
+const deny: Offer = { act: "deny", label: "Deny", style: "danger", input: "reason" };
+const decline: Offer = { act: "decline", label: "Decline", confirm: "The agent will go on without it. Decline?" };
+const retry: Offer = { act: "retry", label: "Retry", style: "primary", right: "build" };
+const remove: Offer = { act: "delete", label: "Delete", method: "DELETE" };
+const removeOpen: Offer = {
+  ...remove,
+  query: "?confirmed=1",
+  confirm: "It is open. Deleting it declines it, and the agent goes on without. Delete?",
+};
+
+/** What an item offers, less what this person may not do. The service checks again when they do it. */
+export function itemActions(visit: Visit, campaign: Campaign, item: ItemJson): Offered {
+  const holdsUp = isDecision(item) || item.kind === "request" || item.kind === "question";
+  const snooze: Offer[] =
+    campaign.home && holdsUp && item.kind !== "tool_call" ? [{ act: "snooze", label: "Snooze" }] : [];
+  const removal = isDecision(item) ? [] : [holdsUp ? removeOpen : remove];
+  const settled = item.not_resumed ? [{ ...retry, act: "reply" as const }] : [remove];
+  const offers = item.state === "open" ? [...offersOf(item), ...snooze, ...removal] : settled;
+  return permitted(visit, campaign, `/api/inbox/${item.id}`, offers);
+}
+
+export function jobActions(visit: Visit, campaign: Campaign): Action[] {
+  const changes = (decision: Decision): boolean => "events" in decision && decision.events.length > 0;
+  const confirm = "Its work is kept, and what it has open is closed. Stop?";
+  const offers: [boolean, Offer][] = [
+    [true, { act: "say", label: "Send", input: "text" }],
+    [hasDelivered(campaign), { act: "pr", label: "Open PR", style: "primary", right: "build" }],
+    [
+      changes(resume(campaign, { type: "Resume", terms: null }, visit.now())),
+      { act: "resume", label: "Resume", right: "build" },
+    ],
+    [changes(pause(campaign)), { act: "pause", label: "Pause", right: "stop" }],
+    [changes(stop(campaign)), { act: "stop", label: "Stop", style: "danger", right: "stop", confirm }],
+  ];
+  const apt = offers.flatMap(([applies, offer]) => (applies ? [offer] : []));
+  return permitted(visit, campaign, `/api/jobs/${campaign.id}`, apt).actions;
+}
+
+function offersOf(item: ItemJson): Offer[] {
+  switch (item.kind) {
+    case "request":
+      return [{ act: "reply", label: "Done", style: "primary" }, reply, decline];
+    case "question":
+      return [...item.options.map((note): Offer => ({ act: "reply", label: note, body: { note } })), reply, decline];
+    case "notice":
+      return [acknowledge, reply];
+    case "tool_call": {
+      const forTurn: Offer = { ...approve, label: "Allow for this turn", style: null, body: { for_turn: true } };
+      return item.similar === null ? [approve, deny] : [approve, forTurn, deny];
+    }
+    case "job_start":
+    case "access":
+      return [approve, deny];
+    case "failed": {
+      const again = (label: string, body: Action["body"]): Offer => ({ ...retry, label, style: null, body });
+      const anew = item.transcript_gone ? [again("New session", { new_session: true })] : [];
+      return [retry, ...anew, again("Start over", { fresh: true }), acknowledge];
+    }
+    case "denied":
+      return [acknowledge];
+    case "budget":
+      return [
+        { ...approve, label: "Extend", right: "answer" },
+        { ...acknowledge, label: "Finish" },
+      ];
+  }
+}
+
+function permitted({ settings, caller }: Visit, campaign: Campaign, base: string, offers: Offer[]): Offered {
+  const [now, actions, refusals] = [settings(), [] as Action[], [] as string[]];
+  for (const { right = "answer", query = "", ...offer } of offers) {
+    const verdict = permit(now, caller, right, campaign);
+    const path = offer.method === "DELETE" ? base + query : `${base}/${offer.act}`;
+    if ("refusal" in verdict) refusals.push(verdict.refusal.message);
+    else actions.push({ method: "POST", path, body: {}, style: null, input: null, confirm: null, ...offer });
+  }
+  return { actions, cannot: refusals[0] ?? null };
+}

@@ -1,0 +1,24 @@
+import type { Campaign } from "../src/campaign/campaign.ts";
+import type { Caller } from "../src/people/rights.ts";
+import type { QueueCensus } from "../src/service/census.ts";
+import type { Context } from "../src/service/context.ts";
+import type { LabelledIssue } from "../src/service/labelled-issues.ts";
+import type { PullRequests } from "../src/service/pull-requests.ts";
+import type { Service } from "../src/service/service.ts";
+import type { Tokens } from "../src/service/tokens.ts";
+
+/** What the web's doors work with. */
+export interface Desk extends Pick<Context, "log" | "campaigns" | "settings" | "now"> {
+  service: Service;
+  tokens: Tokens;
+  pullRequests: PullRequests;
+  takeIssue(issue: LabelledIssue): Promise<string>;
+  census(): Promise<QueueCensus[]>;
+  transcript(campaign: Campaign, commit: string): Promise<string>;
+  /** Returns once the campaign's folder has caught up with its log. */
+  record(campaign: string): Promise<unknown>;
+}
+
+export interface Visit extends Desk {
+  caller: Caller;
+}

@@ -1,0 +1,58 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import type { Entrance } from "../http/admit.ts";
+import { HttpError } from "../http/problems.ts";
+
+const Labelled = z.object({
+  action: z.literal("labeled"),
+  label: z.object({ name: z.string().regex(/^kapso$/i) }),
+  repository: z.object({ full_name: z.string() }),
+  issue: z.object({
+    number: z.number(),
+    state: z.literal("open"),
+    title: z.string(),
+    body: z.string().nullish(),
+    updated_at: z.string(),
+    user: z.object({ login: z.string() }),
+  }),
+});
+
+const largestDelivery = 1024 * 1024;
+
+export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret: string): void {
+  // GitHub signs the bytes of the body.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+
+  server.post<{ Body?: Buffer }>(
+    "/github/webhook",
+    { bodyLimit: largestDelivery, schema: { hide: true } },
+    async (request) => {
+      const { headers, body = Buffer.alloc(0) } = request;
+      const expected = Buffer.from(`sha256=${createHmac("sha256", secret).update(body).digest("hex")}`);
+      const given = Buffer.from(String(headers["x-hub-signature-256"]));
+      if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+        throw await entrance.turnAway(
+          request,
+          "The signature is wrong. Give the webhook the hub's GITHUB_WEBHOOK_SECRET.",
+        );
+      }
+
+      const event = headers["x-github-event"] === "issues" ? Labelled.safeParse(payloadOf(body.toString())).data : null;
+      if (!event) return { job: null };
+      const { number, title, user, updated_at: labelledAt } = event.issue;
+      const issue = { number, title, labelledAt, body: event.issue.body ?? "", author: user.login };
+      return { job: await entrance.desk().takeIssue({ ...issue, repository: event.repository.full_name }) };
+    },
+  );
+}
+
+/** A webhook's default content type is a form, with the JSON in one field. */
+function payloadOf(body: string): unknown {
+  try {
+    return JSON.parse(body.startsWith("payload=") ? (new URLSearchParams(body).get("payload") ?? "") : body);
+  } catch {
+    throw new HttpError(400, "bad_input", "The body is not JSON. Set the webhook's content type to application/json.");
+  }
+}

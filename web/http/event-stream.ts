@@ -1,0 +1,32 @@
+import type { ServerResponse } from "node:http";
+import { safeHeaders } from "./site.ts";
+
+export interface EventStream {
+  send(event: string, data: object, id?: string): void;
+  /** A line that readers ignore, and that keeps a proxy from closing a quiet stream. */
+  beat(): void;
+  /** Fires when the reader has gone, or was dropped. */
+  gone: AbortSignal;
+}
+
+/** A reader this far behind is dropped. It loses nothing: it comes back with the last id that it saw. */
+const mostUnread = 1024 * 1024;
+
+export function eventStream(response: ServerResponse): EventStream {
+  const closed = new AbortController();
+  if (response.destroyed) closed.abort();
+  response.once("close", () => closed.abort());
+  response.writeHead(200, { ...safeHeaders, "content-type": "text/event-stream", "x-accel-buffering": "no" });
+
+  function write(text: string): void {
+    if (response.writableLength > mostUnread) response.destroy();
+    else if (!response.writableEnded) response.write(text);
+  }
+
+  write("retry: 1000\n\n");
+  return {
+    send: (event, data, id) => write(`${id ? `id: ${id}\n` : ""}event: ${event}\ndata: ${JSON.stringify(data)}\n\n`),
+    beat: () => write(":\n\n"),
+    gone: closed.signal,
+  };
+}

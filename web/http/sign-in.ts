@@ -1,0 +1,45 @@
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { lifeMs } from "../../src/service/tokens.ts";
+import { meOf } from "../api/operations/looking.ts";
+import { cookieName, cookieOf, type Entrance } from "./admit.ts";
+import { checkHost, checkOrigin } from "./site.ts";
+
+const Code = z.strictObject({ code: z.string().max(200) });
+
+/** The console's way in: a link's code, good once, for a cookie. */
+export function signInRoutes(server: FastifyInstance, entrance: Entrance): void {
+  server.addHook("onRequest", async (request) => {
+    checkHost(request, entrance);
+    checkOrigin(request, entrance, true);
+  });
+
+  server.post<{ Body: z.infer<typeof Code> }>(
+    "/api/session",
+    { schema: { hide: true, body: Code } },
+    async (request, reply) => {
+      const desk = entrance.desk();
+      const secret = await desk.tokens.signIn(request.body.code);
+      const caller = secret && (await desk.tokens.holder(secret, "console"));
+      if (!caller) {
+        throw await entrance.turnAway(
+          request,
+          "This link was used, or has expired. Get another with `/kapso console`.",
+        );
+      }
+      reply.header("set-cookie", cookie(secret, lifeMs.cookie, request.headers.origin));
+      return meOf({ ...desk, caller });
+    },
+  );
+
+  server.delete("/api/session", { schema: { hide: true } }, async (request, reply) => {
+    await entrance.desk().tokens.signOut(cookieOf(request) ?? "");
+    reply.header("set-cookie", cookie("", 0, request.headers.origin));
+    return {};
+  });
+}
+
+function cookie(value: string, forMs: number, origin: string | undefined): string {
+  const secure = origin?.startsWith("https:") ? "; Secure" : "";
+  return `${cookieName}=${value}; Path=/api; Max-Age=${forMs / 1000}; HttpOnly; SameSite=Strict${secure}`;
+}

@@ -1,0 +1,49 @@
+import { isIP } from "node:net";
+import type { FastifyRequest } from "fastify";
+import { quote } from "../../config/input-error.ts";
+import { HttpError } from "./problems.ts";
+
+export interface Site {
+  host: string;
+  publicUrl: string | null;
+}
+
+const policy = [
+  "default-src 'none'",
+  ...["script", "style", "font", "connect", "manifest"].map((kind) => `${kind}-src 'self'`),
+  "img-src 'self' data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+];
+
+export const safeHeaders = {
+  "content-security-policy": policy.join("; "),
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+/** Another site can point a name of its own at this address, but not an IP address or `localhost`. */
+export function checkHost({ hostname }: FastifyRequest, { host, publicUrl }: Site): void {
+  const name = hostname.toLowerCase();
+  const known = ["localhost", host.toLowerCase(), publicUrl && new URL(publicUrl).hostname];
+  if (known.includes(name) || isIP(name.replace(/^\[|]$/g, ""))) return;
+  const fix = "To use that name, set KAPSO_PUBLIC_URL on the hub.";
+  throw new HttpError(403, "wrong_host", `Kapso does not answer to ${quote(hostname)}. ${fix}`);
+}
+
+/** A browser names the page that sent a request. It sends cookies unasked, so a change made with one must have that. */
+export function checkOrigin(
+  { headers: { origin, host }, method }: FastifyRequest,
+  site: Site,
+  byCookie: boolean,
+): void {
+  const own = [`http://${host}`, `https://${host}`, site.publicUrl && new URL(site.publicUrl).origin];
+  const isFine = origin === undefined ? !byCookie || method === "GET" || method === "HEAD" : own.includes(origin);
+  if (isFine) return;
+  const fix = "Use the console itself, or from a script send a token and no Origin.";
+  throw new HttpError(403, "wrong_origin", `This request did not come from Kapso's own pages. ${fix}`);
+}

@@ -1,0 +1,38 @@
+import type { FastifyInstance } from "fastify";
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { hasLapsed, readDeckEntry } from "../src/inbox/deck.ts";
+import type { Desk } from "./desk.ts";
+import { visitOf } from "./http/admit.ts";
+
+/** Counts for the whole hub. No label names a project, a campaign or a person. */
+export function metricsRoute(server: FastifyInstance): void {
+  const ofProcess = new Registry();
+  collectDefaultMetrics({ register: ofProcess });
+  server.get("/metrics", { schema: { hide: true } }, async (request, reply) => {
+    const registry = Registry.merge([await measure(visitOf(request)), ofProcess]);
+    return reply.type(registry.contentType).send(await registry.metrics());
+  });
+}
+
+async function measure({ log, census, now }: Desk): Promise<Registry> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+    new Gauge({ name: `kapso_${name}`, help, labelNames, registers: [registry] });
+
+  const campaigns = gauge("campaigns", "Campaigns: all, those that run, and those that wait for a person", "index");
+  for (const index of ["all", "live", "waiting"] as const) campaigns.set({ index }, await log.size(index));
+
+  const entries = (await log.deck()).map(readDeckEntry).filter((entry) => !hasLapsed(entry, now()));
+  const items = gauge("inbox_items", "Items in the inbox", "kind");
+  for (const { kind } of entries) items.inc({ kind });
+  const oldest = entries.reduce((age, { openedAt }) => Math.max(age, now() - openedAt), 0);
+  gauge("inbox_oldest_seconds", "The age of the oldest item in the inbox").set(oldest / 1000);
+
+  const jobs = gauge("queue_jobs", "Jobs in each queue", "queue", "state");
+  const workers = gauge("queue_workers", "Processes that take jobs from each queue", "queue");
+  for (const { name: queue, ...counts } of await census()) {
+    for (const state of ["active", "waiting"] as const) jobs.set({ queue, state }, counts[state]);
+    workers.set({ queue }, counts.workers.length);
+  }
+  return registry;
+}
