@@ -1,0 +1,49 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Diff } from "../../api/shapes.ts";
+import { useAnswer } from "../hub/use-answer.ts";
+import { Pending } from "../parts/notes.tsx";
+import { type DiffFile, readDiff } from "./read-diff.ts";
+
+/** A longer file, or a later one, is drawn only once it is opened. */
+const openAtFirst = { lines: 400, files: 10 };
+
+export function Changes({ path, version }: { path: string; version: unknown }): JSX.Element {
+  const { answer, problem } = useAnswer<Diff>(path, version);
+  const files = useMemo(() => readDiff(answer?.diff ?? ""), [answer]);
+  if (!answer) return <Pending problem={problem} />;
+  if (files.length === 0) return <p class="pending">No change has been saved.</p>;
+  return (
+    <>
+      {files.map((file, index) => (
+        <File
+          key={path + file.path}
+          file={file}
+          opens={index < openAtFirst.files && file.lines.length <= openAtFirst.lines}
+        />
+      ))}
+      {answer.truncated && (
+        <p class="pending">
+          The rest is too long to show. <code>kapso diff</code> prints all of it.
+        </p>
+      )}
+    </>
+  );
+}
+
+function File({ file: { path, lines, added, removed }, opens }: { file: DiffFile; opens: boolean }): JSX.Element {
+  const [open, setOpen] = useState(opens);
+  return (
+    <details class="diff" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <code>{path}</code> <span class="good">+{added}</span> <span class="bad">−{removed}</span>
+      </summary>
+      {open &&
+        lines.map(({ kind, text }, index) => (
+          <pre key={index} class={`diff-${kind}`}>
+            {text}
+          </pre>
+        ))}
+    </details>
+  );
+}

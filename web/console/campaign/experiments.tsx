@@ -1,0 +1,61 @@
+import { FlaskConical } from "lucide-preact";
+import type { JSX } from "preact";
+import { useLocation, useSearch } from "wouter-preact";
+import type { TraceJson } from "../../../src/record/shapes.ts";
+import type { Job } from "../../api/shapes.ts";
+import { useAnswer } from "../hub/use-answer.ts";
+import { Empty, Pending } from "../parts/notes.tsx";
+import { Section } from "../parts/page.tsx";
+import { campaignPath, type Within } from "../shell/places.ts";
+import { Charts } from "./charts.tsx";
+import { Detail } from "./detail.tsx";
+import { Tree } from "./tree.tsx";
+import type { Progress } from "./use-progress.ts";
+
+/** The charts, the tree and one experiment. The address holds which, so that it can be shared. */
+export function Experiments({ path, job, progress }: { path: string; job: Job; progress: Progress }): JSX.Element {
+  const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace`, job.status.version);
+  const [, go] = useLocation();
+  const query = new URLSearchParams(useSearch());
+  if (!trace) return <Pending problem={problem} />;
+
+  const { experiments } = trace;
+  const [named, tab, session] = [query.get("experiment"), query.get("tab") ?? undefined, query.get("session")];
+  const chosen =
+    named === "baseline"
+      ? undefined
+      : (experiments.find(({ number }) => `${number}` === named) ??
+        experiments.findLast(({ verdict }) => verdict === "under way") ??
+        experiments.findLast(({ verdict }) => verdict === "new best") ??
+        experiments.at(-1));
+  const open = (within: Within): void =>
+    go(campaignPath(job.status.id, { experiment: chosen?.number ?? "baseline", tab, ...within }), { replace: true });
+  const choose = (number: number | null): void => open({ experiment: number ?? "baseline" });
+  const picking = { status: job.status, experiments, chosen: chosen?.number ?? null, choose };
+
+  return (
+    <Section title="Experiments">
+      {experiments.length === 0 ? (
+        <Empty icon={FlaskConical} title="No experiment has begun">
+          <p>The first one follows the measurement of the baseline.</p>
+        </Empty>
+      ) : (
+        <>
+          <Charts {...picking} />
+          <div class="explorer">
+            <Tree {...picking} />
+            <Detail
+              path={path}
+              job={job}
+              experiment={chosen}
+              tab={tab}
+              session={session}
+              open={open}
+              progress={progress}
+            />
+          </div>
+        </>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,54 @@
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import type { ApiItem, Job } from "../../api/shapes.ts";
+import { Deck } from "../deck/deck.tsx";
+import { useStack } from "../deck/use-stack.ts";
+import { standingOf } from "../fleet/standing.ts";
+import { useAnswer } from "../hub/use-answer.ts";
+import { Pending, Pill } from "../parts/notes.tsx";
+import { Page } from "../parts/page.tsx";
+import { Controls } from "./controls.tsx";
+import { Experiments } from "./experiments.tsx";
+import { Figures } from "./figures.tsx";
+import { Timeline } from "./timeline.tsx";
+import { useProgress } from "./use-progress.ts";
+
+export function CampaignPage({ id }: { id: string }): JSX.Element {
+  const path = `/api/jobs/${encodeURIComponent(id)}`;
+  const { answer: job, problem } = useAnswer<Job>(path);
+  return job ? (
+    <Campaign path={path} first={job} />
+  ) : (
+    <Page title={id}>
+      <Pending problem={problem} />
+    </Page>
+  );
+}
+
+function Campaign({ path, first }: { path: string; first: Job }): JSX.Element {
+  const progress = useProgress(path);
+  const job = useAnswer<Job>(path, progress.version.value).answer ?? first;
+  const items = useSignal<ApiItem[]>(job.items);
+  const stack = useStack(items);
+  useLayoutEffect(() => {
+    items.value = job.items;
+  }, [job]);
+
+  const { status } = job;
+  const { word, tone } = standingOf(status);
+  const aside = (
+    <>
+      <Pill tone={tone}>{word}</Pill>
+      {status.phase !== word && <span class="faint">{status.phase}</span>}
+    </>
+  );
+  return (
+    <Page title={status.id} aside={aside} lead={status.objective} tools={<Controls job={job} />}>
+      <Figures job={job} />
+      <Deck stack={stack} />
+      <Experiments path={path} job={job} progress={progress} />
+      <Timeline lines={progress.lines} />
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { ExperimentJson } from "../../../src/record/shapes.ts";
+import { scoreOrDash } from "../fleet/standing.ts";
+import { LongList } from "../parts/long-list.tsx";
+import { lineage, type Twig } from "./lineage.ts";
+import { type Picking, verdictTone } from "./picking.ts";
+
+const rowHeight = 34;
+const middle = rowHeight / 2;
+const columnAt = (depth: number): number => 7 + depth * 14;
+
+export function Tree({ status, experiments, chosen, choose }: Picking): JSX.Element {
+  const rows = useMemo(() => lineage(experiments), [experiments]);
+  return (
+    <div class="tree">
+      <LongList
+        label="Tree of experiments"
+        rows={rows}
+        rowHeight={rowHeight}
+        tall={14}
+        chosen={rows.findIndex(({ node }) => (node?.number ?? null) === chosen)}
+        idOf={({ node }) => `experiment-${node?.number ?? "baseline"}`}
+        onChoose={({ node }) => choose(node?.number ?? null)}
+      >
+        {(twig) => {
+          const { node } = twig;
+          return (
+            <>
+              <Branches {...twig} />
+              {node && <span class="number">{node.number}</span>}
+              <span class="idea">{node ? (node.idea ?? node.summary ?? node.branch) : "Baseline"}</span>
+              <span class={`score ${node ? verdictTone(node) : "plain"}`}>
+                {node?.score === null ? node.verdict : scoreOrDash(node ? node.score : status.baseline)}
+              </span>
+              {node && (
+                <span class="unseen">
+                  {node.verdict}, from {node.parent ?? "the baseline"}
+                </span>
+              )}
+            </>
+          );
+        }}
+      </LongList>
+    </div>
+  );
+}
+
+function Branches({ node, depth, forks, hasChildren }: Twig<ExperimentJson>): JSX.Element {
+  const own = columnAt(depth);
+  const passing = Array.from({ length: depth }, (_, column) => `M${columnAt(column)} 0V${rowHeight}`);
+  const toParent = forks
+    ? `M${columnAt(depth - 1)} 4Q${columnAt(depth - 1)} ${middle} ${own} ${middle}`
+    : `M${own} 0V${middle}`;
+  const lines = [...passing, node ? toParent : "", hasChildren ? `M${own} ${middle}V${rowHeight}` : ""];
+  return (
+    <svg width={own + 7} height={rowHeight} aria-hidden="true">
+      <path d={lines.join("")} />
+      <circle class={node ? verdictTone(node) : "plain"} cx={own} cy={middle} r={4} />
+    </svg>
+  );
+}

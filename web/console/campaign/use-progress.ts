@@ -1,0 +1,39 @@
+import { type ReadonlySignal, useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import type { JobActivity, JobProgress } from "../../api/shapes.ts";
+import { listen } from "../hub/listen.ts";
+
+export interface Progress {
+  /** The log's version, which says when to ask for the rest again. */
+  version: ReadonlySignal<number>;
+  /** What has happened. */
+  lines: ReadonlySignal<JobActivity[]>;
+  /** What the runs have done since the page opened. */
+  activity: ReadonlySignal<JobActivity[]>;
+}
+
+const kept = 200;
+
+export function useProgress(path: string): Progress {
+  const version = useSignal(-1);
+  const lines = useSignal<JobActivity[]>([]);
+  const activity = useSignal<JobActivity[]>([]);
+
+  useEffect(() => {
+    const on = {
+      progress(told: JobProgress, id: string): void {
+        // A stream that is opened again may begin with what it has told already.
+        const isNew = ({ at, line }: JobActivity): boolean =>
+          !lines.value.some((old) => old.at === at && old.line === line);
+        const all = [...lines.value, ...told.lines.slice(-kept).filter(isNew)];
+        lines.value = all.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-kept);
+        version.value = Math.max(version.value, Number(id));
+      },
+      activity(line: JobActivity): void {
+        activity.value = [...activity.value, line].slice(-kept);
+      },
+    };
+    return listen(`${path}/stream`, { on });
+  }, [path]);
+  return { version, lines, activity };
+}

@@ -1,0 +1,86 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Action, ApiItem } from "../../api/shapes.ts";
+import { filledIn, Refusal } from "../hub/request.ts";
+import { Button } from "../parts/button.tsx";
+import { Confirm } from "../parts/confirm.tsx";
+import { Said } from "../parts/notes.tsx";
+import { useSending } from "../parts/use-sending.ts";
+import { Composer } from "./composer.tsx";
+import { drafts } from "./drafts.ts";
+import { hotkeysFor } from "./hotkeys.ts";
+
+/** All that this person can do with an item. Whatever must be typed or confirmed first is asked for in place. */
+export function Actions({ item, act }: { item: ApiItem; act(action: Action): Promise<string> }): JSX.Element {
+  const { busy, outcome, attempt } = useSending();
+  const [asking, setAsking] = useState<Action | null>(null);
+  const keys = hotkeysFor(item.actions);
+  const reply = item.actions.find(({ input }) => input === "note");
+  const cancel = (): void => setAsking(null);
+
+  async function go(action: Action): Promise<boolean> {
+    const taken = await attempt(() =>
+      act(action).catch((error) => {
+        if (action.act === "reply" && error instanceof Refusal && error.code === "looks_like_secret")
+          setAsking(allowingSecret(action));
+        throw error;
+      }),
+    );
+    if (taken && action.body.allow_secret) drafts.delete(item.id);
+    if (taken) cancel();
+    return taken;
+  }
+
+  const buttons = item.actions.map(
+    (action, index) =>
+      action !== reply && (
+        <Button
+          key={`${action.act} ${index}`}
+          look={action.act === "delete" || action.act === "snooze" ? "quiet" : (action.style ?? undefined)}
+          hotkey={keys[index]}
+          off={busy}
+          onPress={() => (action.input || action.confirm ? setAsking(action) : go(action))}
+        >
+          {action.label}
+        </Button>
+      ),
+  );
+  return (
+    <div class="actions">
+      <Said outcome={outcome} />
+      {item.cannot && <p class="faint">{item.cannot}</p>}
+      {asking?.input && (
+        <Composer
+          id={item.id}
+          label="Reason"
+          hint="Why not? Whoever asked is told."
+          submit={asking.label}
+          look="danger"
+          off={busy}
+          onSend={(text) => go(filledIn(asking, text))}
+          onCancel={cancel}
+        />
+      )}
+      {asking && !asking.input && (
+        <Confirm question={asking.confirm} deed={asking.label} off={busy} onYes={() => go(asking)} onNo={cancel} />
+      )}
+      {!asking && reply && (
+        <Composer
+          id={item.id}
+          label="Reply"
+          hint="Reply in plain text, never a secret"
+          submit="Send"
+          hotkey="r"
+          off={busy}
+          onSend={(text) => go(filledIn(reply, text))}
+        />
+      )}
+      {!asking && <div class="buttons">{buttons}</div>}
+    </div>
+  );
+}
+
+function allowingSecret(reply: Action): Action {
+  const confirm = "Is it no secret, and fit to keep as plain text?";
+  return { ...reply, label: "Send it", input: null, confirm, body: { ...reply.body, allow_secret: true } };
+}

@@ -1,0 +1,75 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { Link } from "wouter-preact";
+import type { ApiItem } from "../../api/shapes.ts";
+import { request } from "../hub/request.ts";
+import { Rows } from "../parts/rows.tsx";
+import { Ago, Countdown } from "../parts/time.tsx";
+import { campaignPath } from "../shell/places.ts";
+import { kinds, toneOf } from "./kinds.ts";
+
+const readAfterMs = 800;
+
+/** An item in full. `children` is its foot: what can be done, or what was. */
+export function Card({ item, children }: { item: ApiItem; children: ComponentChildren }): JSX.Element {
+  const { id, campaign, experiment, session, unread } = item;
+  useEffect(() => {
+    if (!unread) return;
+    const markRead = (): unknown => document.hidden || request(`/api/inbox/${id}/read`, "POST", {}).catch(() => {});
+    const timer = setTimeout(markRead, readAfterMs);
+    return () => clearTimeout(timer);
+  }, [id, unread]);
+
+  return (
+    <article class="card" aria-label={item.title}>
+      <header>
+        <KindMark item={item} />
+        <div class="card-title">
+          <h3>{item.title}</h3>
+          <p class="facts">
+            <span>{kinds[item.kind].name}</span>
+            <Ago at={item.opened_at} />
+            <Link href={campaignPath(campaign)}>Campaign</Link>
+            {session && (
+              <Link href={campaignPath(campaign, { experiment, session, tab: "conversation" })}>Session</Link>
+            )}
+          </p>
+        </div>
+        {item.kind === "tool_call" && item.state === "open" && <Countdown to={item.expires_at} />}
+      </header>
+      <Rows rows={rowsOf(item)} />
+      <footer>{children}</footer>
+    </article>
+  );
+}
+
+function KindMark({ item }: { item: ApiItem }): JSX.Element {
+  const { icon: Icon } = kinds[item.kind];
+  return (
+    <span class={`kind-mark ${item.state === "open" ? toneOf(item) : "plain"}`}>
+      <Icon size={16} />
+    </span>
+  );
+}
+
+/** An item in a list. */
+export function Gist({ item }: { item: ApiItem }): JSX.Element {
+  return (
+    <>
+      <KindMark item={item} />
+      <span class="two-lines">
+        <span class={item.unread ? "unread" : undefined}>{item.subject}</span>
+        <small>
+          {item.campaign} #{item.number} · {kinds[item.kind].name}
+          {item.unread && <span class="unseen">, unread</span>}
+        </small>
+      </span>
+    </>
+  );
+}
+
+function rowsOf({ rows, reply, not_resumed }: ApiItem): ApiItem["rows"] {
+  const more = { reply, "not resumed": not_resumed && [not_resumed.cause, not_resumed.fix].filter(Boolean).join("\n") };
+  const missing = Object.entries(more).filter(([label]) => !rows.some((row) => row.label === label));
+  return [...rows, ...missing.flatMap(([label, value]) => (value ? [{ label, value, code: false }] : []))];
+}

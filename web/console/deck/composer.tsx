@@ -1,0 +1,72 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button } from "../parts/button.tsx";
+import { useKeys } from "../parts/keys.ts";
+import { drafts } from "./drafts.ts";
+
+interface Props {
+  /** Whose draft it holds. */
+  id: string;
+  label: string;
+  hint: string;
+  submit: string;
+  look?: "primary" | "danger";
+  /** The key that moves the focus into it. */
+  hotkey?: string;
+  off: boolean;
+  /** Says whether the text was taken. */
+  onSend(text: string): Promise<boolean>;
+  /** With this it opens focused, and can be put away. */
+  onCancel?: () => void;
+}
+
+/** A box to write in. Enter sends, and Shift with Enter starts a line. */
+export function Composer({ id, label, hint, submit, look, hotkey, off, onSend, onCancel }: Props): JSX.Element {
+  const [text, setText] = useState(drafts.get(id) ?? "");
+  const box = useRef<HTMLTextAreaElement>(null);
+  const focus = (): void => box.current?.focus();
+  useKeys(hotkey ? { [hotkey]: focus } : {});
+  useLayoutEffect(() => onCancel && focus(), []);
+
+  function type(typed: string): void {
+    if (typed) drafts.set(id, typed);
+    else drafts.delete(id);
+    setText(typed);
+  }
+
+  async function send(event: Event): Promise<void> {
+    event.preventDefault();
+    const typed = drafts.get(id);
+    if (!off && typed?.trim() && (await onSend(typed))) type("");
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    if (event.key === "Escape") (onCancel ?? (() => box.current?.blur()))();
+    // A phone's keyboard has no Shift to hold.
+    if (event.key === "Enter" && !event.shiftKey && !matchMedia("(pointer: coarse)").matches) send(event);
+  }
+
+  return (
+    <form class="composer" onSubmit={send}>
+      <textarea
+        ref={box}
+        rows={1}
+        aria-label={label}
+        aria-keyshortcuts={hotkey}
+        placeholder={hint}
+        value={text}
+        onInput={({ currentTarget }) => type(currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <Button look={look} off={off || text.trim() === ""}>
+        {submit}
+      </Button>
+      {onCancel && (
+        <Button look="quiet" onPress={onCancel}>
+          Cancel
+        </Button>
+      )}
+    </form>
+  );
+}

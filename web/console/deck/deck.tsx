@@ -1,0 +1,62 @@
+import { ChevronLeft, ChevronRight } from "lucide-preact";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button, IconButton } from "../parts/button.tsx";
+import { useKeys } from "../parts/keys.ts";
+import { Actions } from "./actions.tsx";
+import { Card } from "./card.tsx";
+import { Coming } from "./coming.tsx";
+import type { Stack } from "./stack.ts";
+import { headline, Verdict } from "./verdict.tsx";
+
+/** The stack of cards, and beside it what is coming. `empty` stands in when there is no card. */
+export function Deck({ stack, empty }: { stack: Stack; empty?: JSX.Element }): JSX.Element | null {
+  const [top, place, total, parting] = [stack.top.value, stack.place.value, stack.total.value, stack.parting.value];
+  const box = useRef<HTMLElement>(null);
+  const hadFocus = useRef(false);
+  const [back, forth] = [() => stack.step(-1), () => stack.step(1)];
+  useKeys(top ? { k: back, ArrowLeft: back, j: forth, ArrowRight: forth } : {});
+
+  // The control that had the focus leaves with its card, and Tab should go on from here.
+  useLayoutEffect(() => {
+    if (hadFocus.current && document.activeElement === document.body) box.current?.focus({ preventScroll: true });
+  }, [top?.id, parting]);
+
+  if (!top) return empty ?? null;
+  const overtaken = parting?.said === null;
+  return (
+    <section
+      class={`deck ${total > 1 ? "with-list" : ""}`}
+      id="deck"
+      aria-label="Deck"
+      ref={box}
+      tabIndex={-1}
+      onFocusIn={() => {
+        hadFocus.current = true;
+      }}
+    >
+      <div class="deck-bar">
+        <h2>
+          {place + 1} of {total}
+        </h2>
+        <IconButton icon={ChevronLeft} label="Previous card" off={place === 0} onPress={back} />
+        <IconButton icon={ChevronRight} label="Next card" off={place + 1 >= total} onPress={forth} />
+        <p class="unseen" aria-live="polite">
+          {parting ? headline(top, overtaken) : `${top.title}: ${top.subject}`}
+        </p>
+      </div>
+      <div class={`stack under-${Math.min(total - 1, 2)}`}>
+        <Card key={top.id} item={top}>
+          {parting ? (
+            <Verdict item={top} said={parting.said} overtaken={overtaken}>
+              {overtaken && <Button onPress={stack.moveOn}>Go on</Button>}
+            </Verdict>
+          ) : (
+            <Actions item={top} act={stack.act} />
+          )}
+        </Card>
+      </div>
+      {total > 1 && <Coming stack={stack} />}
+    </section>
+  );
+}

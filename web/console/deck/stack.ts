@@ -1,0 +1,143 @@
+// What the deck does, apart from how it looks.
+import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+import type { Action, ApiItem, ItemActed } from "../../api/shapes.ts";
+
+export interface Source {
+  /** In deck order. */
+  items: ReadonlySignal<ApiItem[]>;
+  /** How many more there are than `items` holds. */
+  beyond: ReadonlySignal<number>;
+  readFurther(): void;
+  look(id: string): Promise<ApiItem>;
+  send(action: Action): Promise<ItemActed>;
+  /** Whether the person has typed something on this card. */
+  hasDraft(id: string): boolean;
+}
+
+/** Why the top card is about to go: the hub's answer to this person, or null when something else settled it. */
+interface Parting {
+  said: string | null;
+}
+
+export interface Stack {
+  cards: ReadonlySignal<ApiItem[]>;
+  top: ReadonlySignal<ApiItem | null>;
+  /** From 0. */
+  place: ReadonlySignal<number>;
+  total: ReadonlySignal<number>;
+  parting: ReadonlySignal<Parting | null>;
+  step(by: 1 | -1): void;
+  jump(id: string): Promise<void>;
+  moveOn(): void;
+  readFurther(): void;
+  /** Gives what the hub said, or throws its refusal. */
+  act(action: Action): Promise<string>;
+  close(): void;
+}
+
+const ownBeatMs = 1400;
+const overtakenBeatMs = 6000;
+const readAhead = 15;
+
+/** The top card is held by its id, so nothing that arrives can slip under a finger that is about to approve. */
+export function openStack(source: Source): Stack {
+  const held = signal<{ item: ApiItem; place: number } | null>(null);
+  const parting = signal<Parting | null>(null);
+  const sending = signal(false);
+  /** Known to be settled, which the stream may not have said yet. */
+  const settled = signal<string[]>([]);
+  let beat: ReturnType<typeof setTimeout> | undefined;
+
+  const listed = computed(() =>
+    source.items.value.filter(({ id, state }) => state !== "open" || !settled.value.includes(id)),
+  );
+  const found = computed(() => listed.value.findIndex(({ id }) => id === held.value?.item.id));
+  const cards = computed(() =>
+    held.value && found.value < 0 ? listed.value.toSpliced(held.value.place, 0, held.value.item) : listed.value,
+  );
+  const place = computed(() => cards.value.findIndex(({ id }) => id === held.value?.item.id));
+  const top = computed(() => (parting.value ? held.value?.item : cards.value[place.value]) ?? null);
+
+  function show(item: ApiItem | undefined, why: Parting | null = null): void {
+    clearTimeout(beat);
+    const at = cards.value.findIndex(({ id }) => id === item?.id);
+    batch(() => {
+      held.value = item ? { item, place: at < 0 ? cards.value.length : at } : null;
+      parting.value = why;
+      if (item && why) settled.value = [...settled.value, item.id];
+    });
+    // Words that were never sent stay in view until the person moves on.
+    if (item && why && (why.said || !source.hasDraft(item.id)))
+      beat = setTimeout(moveOn, why.said ? ownBeatMs : overtakenBeatMs);
+  }
+
+  function moveOn(): void {
+    show(cards.value[place.value + 1] ?? (place.value > 0 ? cards.value[0] : undefined));
+  }
+
+  /** The top card is not in the list. Either it was settled, or it lies further on than has been read. */
+  async function explain(id: string): Promise<void> {
+    const item = await source.look(id).catch(() => null);
+    if (held.value?.item.id !== id || parting.value || sending.value || found.value >= 0) return;
+    if (item && !isListed(item)) show(item, { said: null });
+    else if (item && source.beyond.value > 0) source.readFurther();
+    else moveOn();
+  }
+
+  const stop = effect(() => {
+    const [first, current, at] = [listed.value[0], held.value, found.value];
+    if (parting.value || sending.value) return;
+    untracked(() => {
+      if (!current) return first && show(first);
+      if (at < 0) return void explain(current.item.id);
+      if (at !== current.place) show(listed.value[at]);
+      if (at + readAhead >= listed.value.length) source.readFurther();
+    });
+  });
+
+  async function act(action: Action): Promise<string> {
+    const id = top.value?.id ?? "";
+    const partIfSettled = (item: ApiItem | null, said: string | null): void => {
+      if (item && !isListed(item) && top.value?.id === id) show(item, { said });
+    };
+    sending.value = true;
+    try {
+      const { item, said } = await source.send(action);
+      partIfSettled(item, said);
+      return said;
+    } catch (refusal) {
+      // It may have lost a race, which the card then explains.
+      partIfSettled(await source.look(id).catch(() => null), null);
+      throw refusal;
+    } finally {
+      sending.value = false;
+    }
+  }
+
+  return {
+    cards,
+    top,
+    place,
+    parting,
+    total: computed(() => cards.value.length + source.beyond.value),
+    moveOn,
+    act,
+    readFurther: source.readFurther,
+    step(by) {
+      const next = cards.value[place.value + by];
+      if (next) show(next);
+      else if (by > 0 && parting.value) moveOn();
+    },
+    async jump(id) {
+      if (id !== top.value?.id) show(cards.value.find((item) => item.id === id) ?? (await source.look(id)));
+    },
+    close() {
+      stop();
+      clearTimeout(beat);
+    },
+  };
+}
+
+function isListed({ state, not_resumed }: ApiItem): boolean {
+  return state === "open" || not_resumed !== null;
+}

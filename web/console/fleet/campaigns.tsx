@@ -1,0 +1,81 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { formatCost } from "../../../src/words/format.ts";
+import type { JobRow, Jobs } from "../../api/shapes.ts";
+import { readPages } from "../hub/pages.ts";
+import { useAnswer } from "../hub/use-answer.ts";
+import { Button } from "../parts/button.tsx";
+import { Pill, Problem } from "../parts/notes.tsx";
+import { Ago } from "../parts/time.tsx";
+import { campaignPath } from "../shell/places.ts";
+import { scoreOrDash, standingOf } from "./standing.ts";
+
+/** The fleet's live rows, and on request the older ones. */
+export function Campaigns({ latest }: { latest: JobRow[] }): JSX.Element {
+  const [count, setCount] = useState(1);
+  const { answer: pages = [], problem } = useAnswer("/api/jobs?limit=25", count, (path) =>
+    readPages<Jobs>(path, count),
+  );
+  const older = pages.flatMap(({ jobs }) => jobs).filter(({ id }) => !latest.some((job) => job.id === id));
+
+  return (
+    <>
+      <table class="table campaigns">
+        <thead>
+          <tr>
+            <th>Campaign</th>
+            <th>State</th>
+            <th class="figure">Best score</th>
+            <th class="figure">Experiments</th>
+            <th class="figure">Spend</th>
+            <th class="figure">Updated</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...latest, ...older].map((job) => (
+            <Row key={job.id} job={job} />
+          ))}
+        </tbody>
+      </table>
+      <Problem text={problem} />
+      {pages.at(-1)?.next_cursor && <Button onPress={() => setCount(count + 1)}>Show older</Button>}
+    </>
+  );
+}
+
+function Row({ job }: { job: JobRow }): JSX.Element {
+  const { word, tone } = standingOf(job);
+  return (
+    <tr>
+      <td>
+        <span class="two-lines">
+          <Link href={campaignPath(job.id)}>{job.id}</Link>
+          <small>{job.objective}</small>
+        </span>
+      </td>
+      <td>
+        <span class="two-lines">
+          <Pill tone={tone}>{word}</Pill>
+          {job.phase !== word && <small>{job.phase}</small>}
+        </span>
+      </td>
+      <td class="figure">
+        <span class="two-lines">
+          <span>{scoreOrDash(job.best_score)}</span>
+          {job.baseline !== null && <small>from {scoreOrDash(job.baseline)}</small>}
+        </span>
+      </td>
+      <td class="figure">
+        {job.experiments} <span class="faint">of {job.iterations}</span>
+      </td>
+      <td class="figure">{job.cost_usd === null ? "–" : formatCost(job.cost_usd)}</td>
+      <td class="figure">
+        <span class="two-lines">
+          <Ago at={job.updated_at} />
+          <small>{job.owner}</small>
+        </span>
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,45 @@
+import { signal } from "@preact/signals";
+import type { Action, Problem } from "../../api/shapes.ts";
+
+/** Set by any answer that says the cookie is missing, expired or revoked. */
+export const signedOut = signal(false);
+
+/** Its message is fit to show. */
+export class Refusal extends Error {
+  readonly code: string;
+
+  constructor({ error, code }: Problem) {
+    super(error);
+    this.code = code;
+  }
+}
+
+export async function request<Answer>(path: string, method = "GET", body?: object): Promise<Answer> {
+  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(path, { method, ...json }).catch(() => {
+    throw new Refusal({ code: "unreachable", error: "The hub did not answer. Try again when it is back." });
+  });
+  if (response.status === 401) signedOut.value = true;
+  const answer = await response.json().catch(() => null);
+  if (response.ok) return answer;
+  throw new Refusal(answer?.error ? answer : { code: "failed", error: `The hub answered ${response.status}.` });
+}
+
+export function send<Answer>({ path, method, body }: Action): Promise<Answer> {
+  return request(path, method, body);
+}
+
+/** The action with what the person typed for it. */
+export function filledIn(action: Action, text: string): Action {
+  return { ...action, body: { ...action.body, [`${action.input}`]: text } };
+}
+
+/** A path with a query, less what has no value. */
+export function withQuery(path: string, query: Record<string, string | number | false | null | undefined>): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : []));
+  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

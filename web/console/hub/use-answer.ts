@@ -1,0 +1,35 @@
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { connections } from "./fleet.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
+import { messageOf, request } from "./request.ts";
+
+interface Asked<Answer> {
+  answer?: Answer;
+  problem?: string;
+}
+
+/** A GET's answer. It is asked again when `version` changes or the hub comes back, and shows the old one meanwhile. */
+export function useAnswer<Answer>(
+  path: string,
+  version: unknown = null,
+  load: (path: string) => Promise<Answer> = request,
+): Asked<Answer> {
+  const [asked, setAsked] = useState<Asked<Answer> & { path?: string }>({});
+  const latest = useRef({ path, load });
+  latest.current = { path, load };
+
+  const ask = useMemo(
+    () =>
+      oneAtATime(async () => {
+        const { path, load } = latest.current;
+        const outcome = await load(path).then(
+          (answer) => ({ answer, problem: undefined }),
+          (error) => ({ problem: messageOf(error) }),
+        );
+        if (latest.current.path === path) setAsked((old) => ({ ...(old.path === path && old), ...outcome, path }));
+      }),
+    [],
+  );
+  useEffect(() => void ask(), [path, version, connections.value]);
+  return asked.path === path ? asked : {};
+}

@@ -1,0 +1,43 @@
+import type { LucideIcon } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+import type { Outcome } from "./use-sending.ts";
+
+export type Tone = "decide" | "answer" | "good" | "bad" | "live" | "plain";
+
+export function Pill({ tone, children }: { tone: Tone; children: ComponentChildren }): JSX.Element {
+  return <span class={`pill ${tone}`}>{children}</span>;
+}
+
+export function Problem({ text }: { text?: string | null }): JSX.Element | null {
+  return text ? (
+    <p class="note bad" role="alert">
+      {text}
+    </p>
+  ) : null;
+}
+
+/** What the hub answered to the last request. */
+export function Said({ outcome }: { outcome: Outcome | null }): JSX.Element | null {
+  if (outcome?.refused) return <Problem text={outcome.text} />;
+  return outcome?.text ? (
+    <p class="note good" role="status">
+      {outcome.text}
+    </p>
+  ) : null;
+}
+
+export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }): JSX.Element {
+  const { icon: Icon, title, children } = props;
+  return (
+    <div class="empty">
+      <Icon size={22} />
+      <p class="empty-title">{title}</p>
+      {children}
+    </div>
+  );
+}
+
+/** Stands where an answer will be. */
+export function Pending({ problem }: { problem?: string }): JSX.Element {
+  return problem ? <Problem text={problem} /> : <p class="pending">Loading…</p>;
+}

@@ -1,0 +1,79 @@
+import { Inbox, Keyboard, Layers, LogOut, type LucideIcon, Monitor, Moon, Radar, Sun } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Link, useLocation } from "wouter-preact";
+import type { Me } from "../../api/shapes.ts";
+import { standingOf } from "../fleet/standing.ts";
+import { fleet } from "../hub/fleet.ts";
+import { signOut } from "../hub/session.ts";
+import { IconButton } from "../parts/button.tsx";
+import { useKeys } from "../parts/keys.ts";
+import { Help } from "./help.tsx";
+import mark from "./mark.svg";
+import { campaignPath } from "./places.ts";
+import { nextTheme, theme } from "./theme.ts";
+
+const themeIcons = { system: Monitor, light: Sun, dark: Moon };
+
+export function Rail({ person }: { person: Me }): JSX.Element {
+  const [path, go] = useLocation();
+  const [helping, setHelping] = useState(false);
+  useKeys({ "g n": () => go("/"), "g i": () => go("/inbox"), "g f": () => go("/fleet"), "?": () => setHelping(true) });
+  const { total = 0, unread = 0, decisions = 0 } = fleet.value?.inbox ?? {};
+
+  const place = (href: string, Icon: LucideIcon, name: string, badge?: ComponentChildren): JSX.Element => (
+    <Link href={href} aria-current={path === href ? "page" : undefined}>
+      <Icon size={17} />
+      <span>{name}</span>
+      {badge}
+    </Link>
+  );
+  return (
+    <header class="rail">
+      <p class="brand">
+        <img src={mark} alt="" width={24} height={24} /> Kapso
+      </p>
+      <nav class="places" aria-label="Pages">
+        {place(
+          "/",
+          Layers,
+          "Needs you",
+          <Badge count={total} says={`open, ${decisions} to decide`} urgent={decisions > 0} />,
+        )}
+        {place("/inbox", Inbox, "Inbox", <Badge count={unread} says="unread" />)}
+        {place("/fleet", Radar, "Fleet")}
+      </nav>
+      <nav class="recent" aria-label="Latest campaigns">
+        {fleet.value?.campaigns.slice(0, 8).map((job) => (
+          <Link
+            key={job.id}
+            href={campaignPath(job.id)}
+            aria-current={path === campaignPath(job.id) ? "page" : undefined}
+          >
+            <span class={`dot ${standingOf(job).tone}`} title={standingOf(job).word} />
+            <span>{job.id}</span>
+          </Link>
+        ))}
+      </nav>
+      <div class="person">
+        <span class="two-lines">
+          <span>{person.name}</span>
+          <small>{person.role}</small>
+        </span>
+        <IconButton icon={Keyboard} label="Keys" onPress={() => setHelping(true)} />
+        <IconButton icon={themeIcons[theme.value]} label={`Theme: ${theme.value}`} onPress={nextTheme} />
+        <IconButton icon={LogOut} label="Sign out" onPress={signOut} />
+      </div>
+      {helping && <Help onClose={() => setHelping(false)} />}
+    </header>
+  );
+}
+
+function Badge({ count, says, urgent }: { count: number; says: string; urgent?: boolean }): JSX.Element | null {
+  return count > 0 ? (
+    <span class={`badge ${urgent ? "urgent" : ""}`}>
+      {count}
+      <span class="unseen"> {says}</span>
+    </span>
+  ) : null;
+}
