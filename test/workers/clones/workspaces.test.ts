@@ -33,7 +33,7 @@ test("an evaluation gets the hold-out in the place of what the candidate put the
   const run = await open();
   await run.sh("mkdir data/holdout; echo mine > data/holdout/labels.csv; touch data/holdout/json.py");
   const evaluation = await open({ commit: (await run.save()).code, hidden: true, datasets: false });
-  await evaluation.workspace.layHidden();
+  await evaluation.layHidden();
 
   expect(await evaluation.sh("ls data data/holdout; cat data/holdout/*")).toBe(
     "data:\nholdout\ntrain.csv\n\ndata/holdout:\nlabels.csv\nthe answers",
@@ -49,7 +49,7 @@ test("a link on the way to the hold-out is replaced, not followed", async () => 
   const run = await open();
   await run.sh(`rm -r data; ln -s ${outside} data`);
   const evaluation = await open({ commit: (await run.save()).code, hidden: true });
-  await evaluation.workspace.layHidden();
+  await evaluation.layHidden();
 
   expect(read(evaluation.clone, "data/holdout/labels.csv")).toBe("the answers");
   expect(readdirSync(join(outside, "holdout"))).toEqual(["keep"]);
