@@ -25,6 +25,7 @@ const runs: Record<string, () => Promise<Run>> = {
   mcp: async () => (await import("./commands/mcp.ts")).run,
   audit: async () => (await import("./commands/audit.ts")).run,
   serve: async () => (await import("./commands/serve.ts")).run,
+  worker: async () => (await import("./commands/worker.ts")).run,
   doctor: async () => (await import("./commands/doctor.ts")).run,
 };
 

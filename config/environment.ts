@@ -8,6 +8,8 @@ export interface Environment {
   configFile: string;
   /** Null means the embedded server. */
   redisUrl: string | null;
+  /** Where `kapso worker` finds the hub. */
+  hubUrl: string | null;
   host: string;
   port: number;
   /** The address that links use, with no slash at the end. */
@@ -33,6 +35,7 @@ export function readEnvironment(env: Record<string, string | undefined>): Enviro
     home,
     configFile: path(get("KAPSO_CONFIG") ?? join(home, "config.yaml")),
     redisUrl: url("KAPSO_REDIS_URL", ["redis", "rediss"]),
+    hubUrl: url("KAPSO_HUB_URL"),
     host: get("KAPSO_HOST") ?? "127.0.0.1",
     port: readPort(get("KAPSO_PORT") ?? "7878"),
     publicUrl: url("KAPSO_PUBLIC_URL")?.replace(/\/$/, "") ?? null,

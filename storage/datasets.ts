@@ -1,29 +1,58 @@
-import { constants, copyFile, mkdir, readdir, readlink, rm, symlink } from "node:fs/promises";
+import { constants, copyFile, mkdir, open, readdir, readlink, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { Supplied } from "../src/code/datasets.ts";
 import { DATASETS } from "../src/code/never-committed.ts";
+import type { Shelf } from "../src/service/ports.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets, type Version } from "./git/dataset-ledger.ts";
 import { blobId, look, obstacle } from "./git/files.ts";
 import { gitLine } from "./git/git.ts";
 
 /** Copies what people put or changed in the campaign's `kapso_datasets/` into a fresh clone. Returns what it wrote. */
-export async function copyDatasets(folder: string, clone: string): Promise<string[]> {
-  const ledger = await readDatasetLedger(folder);
-  const supplied: { path: string; blob: string }[] = [];
-  for (const path of await filesUnder(folder, DATASETS)) {
-    const blob = await blobId(join(folder, path));
-    if (blob && isFromPerson(blob, ledger.get(path))) supplied.push({ path, blob });
-  }
+export function copyDatasets(folder: string, clone: string): Promise<string[]> {
+  return copyFromShelf(folderShelf(folder), clone);
+}
+
+export function folderShelf(folder: string): Shelf {
+  return {
+    async list() {
+      const ledger = await readDatasetLedger(folder);
+      const supplied: Supplied[] = [];
+      for (const path of await filesUnder(folder, DATASETS)) {
+        const [file, versions] = [join(folder, path), ledger.get(path) ?? []];
+        const blob = await blobId(file);
+        if (!blob || !isFromPerson(blob, versions)) continue;
+        supplied.push({
+          path,
+          blob,
+          versions,
+          link: (await look(file))?.isSymbolicLink() ? await readlink(file) : null,
+        });
+      }
+      return supplied;
+    },
+    async read(path) {
+      if (await obstacle(folder, Supplied.shape.path.parse(path))) throw new Error(`${path} lies behind a link.`);
+      return (await open(join(folder, path), constants.O_RDONLY | constants.O_NOFOLLOW)).createReadStream();
+    },
+    copy: (path, to) => copyFile(join(folder, path), to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE),
+    record: (copied) => recordDatasets(folder, copied),
+  };
+}
+
+export async function copyFromShelf(shelf: Omit<Shelf, "read">, clone: string): Promise<string[]> {
+  const supplied = await shelf.list();
   if (supplied.length === 0) return [];
 
   const [head = "", ...ancestors] = (await gitLine(clone, ["rev-list", "HEAD", "--"])).split("\n");
   const copied: Version[] = [];
-  for (const { path, blob } of supplied) {
+  for (const { path, blob, link, versions } of supplied) {
     const inClone = (await obstacle(clone, path)) ? null : await blobId(join(clone, path));
-    if (inClone === blob || (inClone && isReworked(inClone, blob, ledger.get(path) ?? [], ancestors))) continue;
-    await place(folder, clone, path);
+    if (inClone === blob || (inClone && isReworked(inClone, blob, versions, ancestors))) continue;
+    const to = await makeWay(clone, path);
+    await (link === null ? shelf.copy(path, to) : symlink(link, to));
     copied.push({ path, blob, copiedOnto: head });
   }
-  await recordDatasets(folder, copied);
+  await shelf.record(copied);
   return copied.map(({ path }) => path);
 }
 
@@ -45,10 +74,9 @@ async function filesUnder(folder: string, dir: string): Promise<string[]> {
 }
 
 /** Whatever stands in the way is removed, never followed: an agent may have committed a link there. */
-async function place(folder: string, clone: string, path: string): Promise<void> {
-  const [from, to] = [join(folder, path), join(clone, path)];
+async function makeWay(clone: string, path: string): Promise<string> {
+  const to = join(clone, path);
   await rm((await obstacle(clone, path)) ?? to, { recursive: true, force: true });
   await mkdir(dirname(to), { recursive: true });
-  if ((await look(from))?.isSymbolicLink()) await symlink(await readlink(from), to);
-  else await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+  return to;
 }

@@ -9,6 +9,7 @@ import { errorCode } from "../config/files/unreadable.ts";
 import { InputError } from "../config/input-error.ts";
 import { apiRoutes } from "./api/routes.ts";
 import { streamRoutes } from "./api/streams.ts";
+import { type DepotOptions, depotRoutes } from "./depot/routes.ts";
 import type { Desk } from "./desk.ts";
 import { webhookRoute } from "./github/webhook.ts";
 import { openEntrance } from "./http/admit.ts";
@@ -28,6 +29,8 @@ export interface WebOptions extends Pick<Environment, "host" | "port" | "publicU
   /** Null until the hub is open, and while Redis is away. */
   desk(): Desk | null;
   slackEvents: RawHandler | null;
+  /** For workers on other machines. */
+  depot?: DepotOptions | null;
 }
 
 const largestBody = 256 * 1024;
@@ -57,6 +60,7 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
 
   const { webhookSecret } = github;
   if (webhookSecret) await server.register(async (scope) => webhookRoute(scope, entrance, webhookSecret));
+  if (options.depot) await server.register(depotRoutes, { ...options.depot, prefix: "/depot" });
   if (slackEvents) {
     // Slack signs the bytes of the body, so Bolt has to be the one that reads them.
     await server.register(async (scope) => {

@@ -14,6 +14,7 @@ import { consoleLink, webDesk } from "../hub/web-desk.ts";
 import { type Connection, userName } from "../link/connection.ts";
 import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
+import { accessForWorkers } from "../worker/remote-access.ts";
 
 const sweepEveryMs = 5000;
 
@@ -40,6 +41,7 @@ export const run: Run = async (invocation) => {
     log,
     problems,
     slackEvents,
+    depot: accessForWorkers(env, () => hub),
     desk: () => (hub?.store.isConnected() && desk) || null,
   });
   const interrupted = new Promise<"interrupted">((resolve) => onInterruption(() => resolve("interrupted")));

@@ -3,6 +3,7 @@ import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import type { Launch, Seed } from "../campaign/launch.ts";
 import type { Job } from "../campaign/owed-jobs.ts";
+import type { DatasetVersion, Supplied } from "../code/datasets.ts";
 
 export type { Seed };
 
@@ -95,8 +96,25 @@ export interface Upload {
 export interface Depot {
   /** Where git fetches a campaign's commits and pushes its saves. */
   remote(campaign: string): Promise<string>;
+  /** Only where the remote is on another machine. */
+  line?: GitLine;
   /** The env files as they are now: the campaign's over those it was granted, over the project's. */
   env(campaign: string): Promise<Record<string, string>>;
   /** Copies what people put in the campaign's `kapso_datasets/` into a fresh clone. Returns the paths it wrote. */
   copyDatasets(campaign: string, clone: string): Promise<string[]>;
+}
+
+export interface GitLine {
+  /** Runs a fetch or a push with the variables that let git in, for as long as the hub is away. */
+  transfer(git: (env: Record<string, string>) => Promise<string>): Promise<string>;
+  /** Git's options for a person who pushes from the worker's shell. They hold no secret. */
+  byHand: string[];
+}
+
+/** What people put in a campaign's `kapso_datasets/`. */
+export interface Shelf {
+  list(): Promise<Supplied[]>;
+  read(path: string): Promise<NodeJS.ReadableStream>;
+  copy(path: string, to: string): Promise<void>;
+  record(copied: DatasetVersion[]): Promise<void>;
 }

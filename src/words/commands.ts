@@ -127,6 +127,16 @@ export const commands: Command[] = [
     flags: [json],
   },
   {
+    name: "worker",
+    summary: "Run jobs for a hub on another machine",
+    doors: terminal,
+    arguments: "",
+    flags: [
+      { name: "label", value: "text", summary: "What this machine has, like gpu or gpu,arm", doors: terminal },
+      json,
+    ],
+  },
+  {
     name: "doctor",
     summary: "Check the set-up, and say how to mend it",
     doors: terminal,

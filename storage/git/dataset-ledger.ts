@@ -1,19 +1,9 @@
 import { appendFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import { DatasetVersion as Version } from "../../src/code/datasets.ts";
 import { look } from "./files.ts";
 
-/**
- * One version of a file in `kapso_datasets/`. Git cannot tell whose it is, since a file that a person dropped there
- * soon becomes tracked, and a checkout puts an agent's files beside it.
- */
-const Version = z.object({
-  path: z.string(),
-  blob: z.string(),
-  /** For a person's file, the commit whose clone got a copy. Null for a file that Kapso itself put in the folder. */
-  copiedOnto: z.string().nullable(),
-});
-export type Version = z.infer<typeof Version>;
+export type { Version };
 
 /** Each path's versions, oldest first. */
 export async function readDatasetLedger(folder: string): Promise<Map<string, Version[]>> {

@@ -1,7 +1,7 @@
 import { appendFile, constants, cp, lstat, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
-import { git, readable } from "./git.ts";
+import { git, readable, transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import type { Wanted } from "./workspace.ts";
 
@@ -22,7 +22,7 @@ export async function checkOut(folder: RunFolder, remote: string, wanted: Wanted
   const { vault, clone, session } = folder;
   await makeRepository(vault);
   await git(vault, ["config", "remote.hub.url", remote]);
-  await fetch(vault, wanted.commit, "refs/heads/base");
+  await fetch(folder, wanted.commit, "refs/heads/base");
   await git(vault, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } });
 
   // Copied while the vault holds this commit's history and nothing else.
@@ -34,14 +34,14 @@ export async function checkOut(folder: RunFolder, remote: string, wanted: Wanted
   await git(cloneGit, ["update-ref", "HEAD", wanted.commit]);
 
   if (wanted.transcript) {
-    await fetch(vault, wanted.transcript, "refs/heads/transcript");
+    await fetch(folder, wanted.transcript, "refs/heads/transcript");
     await layOver(folder, "transcript", session);
   }
 }
 
 /** Whatever a candidate put at the hold-out's paths goes first: it could stand in for a part of the evaluator. */
 export async function layHiddenFiles(folder: RunFolder): Promise<void> {
-  await fetch(folder.vault, HIDDEN_REF, "refs/heads/hidden");
+  await fetch(folder, HIDDEN_REF, "refs/heads/hidden");
   const commit = readable(await git(folder.vault, ["cat-file", "commit", "hidden"]));
   const [, , paths = ""] = commit.split("\n\n");
   for (const path of paths.split("\n").filter(Boolean)) await clear(folder.clone, path.split("/"));
@@ -62,8 +62,8 @@ export function copyIndex(from: string, to: string): Promise<void> {
   return cp(join(from, "index"), join(to, "index"), { preserveTimestamps: true });
 }
 
-function fetch(vault: string, what: string, ref: string): Promise<string> {
-  return git(vault, ["fetch", "--quiet", "--keep", "--no-tags", "--no-auto-gc", "hub", `${what}:${ref}`]);
+function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {
+  return transfer(folder, ["fetch", "--quiet", "--keep", "--no-tags", "--no-auto-gc", "hub", `${what}:${ref}`]);
 }
 
 function layOver({ vault }: RunFolder, branch: string, dir: string): Promise<string> {

@@ -1,5 +1,6 @@
 import { execa, type Options } from "execa";
 import { AS_KAPSO } from "../../src/code/conventions.ts";
+import type { RunFolder } from "./run-folder.ts";
 
 interface GitOptions {
   input?: Uint8Array;
@@ -12,6 +13,11 @@ export async function git(gitDir: string, args: string[], options: GitOptions = 
   if (!ended.failed) return Buffer.from(ended.stdout).toString("latin1").replace(/\n$/, "");
   const complaint = Buffer.from(ended.stderr ?? "").toString();
   throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || ended.shortMessage);
+}
+
+/** A fetch or a push. */
+export function transfer({ vault, line }: RunFolder, args: string[]): Promise<string> {
+  return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
 }
 
 export function gitSetting(gitDir: string, { input, env }: GitOptions) {

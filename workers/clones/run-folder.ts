@@ -2,6 +2,7 @@ import { closeSync, constants, existsSync, openSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
+import type { GitLine } from "../../src/service/ports.ts";
 
 /** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
 export interface RunFolder {
@@ -11,6 +12,8 @@ export interface RunFolder {
   session: string;
   /** The worker's own repository, through which every fetch and push goes. */
   vault: string;
+  /** How the vault reaches a hub on another machine. */
+  line?: GitLine;
   /** Marks the folder as the only copy of someone's work. */
   keep(why: string): Promise<void>;
   /** Takes that mark off. */

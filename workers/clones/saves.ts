@@ -2,7 +2,7 @@ import { FaultError } from "../../src/campaign/runs.ts";
 import type { Cell } from "../sandbox/sandbox.ts";
 import { commitCode } from "./commit-code.ts";
 import { commitTranscript } from "./commit-transcript.ts";
-import { git } from "./git.ts";
+import { transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import { commitFault, complaintOf, SessionPushError } from "./save-errors.ts";
 import type { Saved, SavedCode, Saving, Wanted } from "./workspace.ts";
@@ -59,15 +59,19 @@ async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string
   const transcriptSpec = `${transcript}:${refOf(turn, "transcript")}`;
   await push(folder, [`${code}:${refOf(turn, "code")}`, transcriptSpec]).catch((error) => {
     // Not the experiment's branch: the hub keeps that where the log says, and the log has not heard of this save.
-    const branch = `rescued/${wanted.run}-${number}`;
-    const command = ["git", "-C", folder.vault, "push", "hub", `${code}:refs/heads/${branch}`, transcriptSpec];
+    const name = `rescued/${wanted.run}-${number}`;
+    const [branch, ref] = folder.line
+      ? [`kapso/runs/${name}`, `refs/kapso/runs/${name}`]
+      : [name, `refs/heads/${name}`];
+    const options = ["-C", folder.vault, ...(folder.line?.byHand ?? [])];
+    const command = ["git", ...options, "push", "hub", `${code}:${ref}`, transcriptSpec];
     throw new SessionPushError(complaintOf(error, secrets), { folder: folder.path, branch, command });
   });
 }
 
 /** The campaign's folder is set to sync what it receives before it answers. */
-function push({ vault }: RunFolder, refspecs: string[]): Promise<string> {
-  return git(vault, ["push", "--quiet", "--atomic", "hub", ...refspecs]);
+function push(folder: RunFolder, refspecs: string[]): Promise<string> {
+  return transfer(folder, ["push", "--quiet", "--atomic", "hub", ...refspecs]);
 }
 
 function refOf({ wanted, number }: Turn, part: "code" | "transcript"): string {

@@ -21,7 +21,7 @@ export function openWorkspaces({ root, depot }: { root: string; depot: Depot }):
   return {
     async open(wanted) {
       const { campaign, run } = Names.parse(wanted);
-      const folder = await makeRunFolder(root, `${campaign}-${run}`);
+      const folder = { ...(await makeRunFolder(root, `${campaign}-${run}`)), line: depot.line };
       try {
         await checkOut(folder, await depot.remote(campaign), wanted);
         if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);

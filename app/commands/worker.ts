@@ -1,0 +1,63 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { destination, pino } from "pino";
+import { readEnvironment } from "../../config/environment.ts";
+import { InputError, quote } from "../../config/input-error.ts";
+import { openStore } from "../../queue/open-store.ts";
+import { openCampaigns } from "../../src/service/campaigns.ts";
+import { openHubLine } from "../../workers/remote/hub-line.ts";
+import { followSettings } from "../../workers/remote/hub-settings.ts";
+import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
+import { onInterruption } from "../terminal/interruption.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
+import { release, takeWorkerToken } from "../worker/remote-access.ts";
+import { remoteDepot } from "../worker/remote-depot.ts";
+import { startWorker } from "../worker/start-worker.ts";
+
+/** How long the runs get to save. With Redis away nothing can be recorded, so they get only a moment. */
+const drainMs = { connected: 28_000, away: 4000 };
+
+export const run: Run = async ({ env, flags, say, result }) => {
+  const environment = readEnvironment(env);
+  const { home, configFile } = environment;
+  const labels = readLabels(flags.label);
+  const token = takeWorkerToken(env) ?? missing("KAPSO_WORKER_TOKEN", "the token that the hub has");
+  const hubUrl = environment.hubUrl ?? missing("KAPSO_HUB_URL", "the hub's address, like http://hub:7878");
+  if (environment.redisUrl === null) missing("KAPSO_REDIS_URL", "the Redis that the hub uses");
+
+  const log = pino({ base: null }, destination({ fd: 2, sync: true }));
+  const interrupted = new Promise<null>((resolve) => onInterruption(() => resolve(null)));
+  const hub = openHubLine(hubUrl, token, log);
+  const hubSettings = await Promise.race([followSettings(hub, release), interrupted]);
+  if (!hubSettings) return 0;
+
+  const settings = hubSettings.current;
+  const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden: [home, configFile] });
+  const store = await openStore(environment, env, log);
+  const campaigns = openCampaigns(store.log, Date.now);
+  const depot = remoteDepot(hub, hubSettings, env);
+  const parts = { store, campaigns, depot, settings, sandbox, home, env, log, labels };
+  const worker = await startWorker(parts);
+
+  say(`The worker is ready${labels.length > 0 ? `, with the labels ${labels.join(", ")}` : ""}.`);
+  if (sandbox.reason !== null) say(`Its runs are not confined: ${sandbox.reason}`);
+  result({ labels, sandbox: sandbox.kind });
+
+  await interrupted;
+  if (!flags.json) say("Saving the live runs.");
+  const limit = delay(store.isConnected() ? drainMs.connected : drainMs.away, false);
+  const drained = await Promise.race([worker.drain().then(() => true), limit]);
+  if (!drained) log.warn("Some runs could not save in time. They go on elsewhere from their last save");
+  await store.close();
+  return 0;
+};
+
+function readLabels(flag: Invocation["flags"][string] | undefined): string[] {
+  const labels = typeof flag === "string" ? flag.split(",").map((label) => label.trim()) : [];
+  const bad = labels.find((label) => !/^[a-z0-9][a-z0-9-]{0,31}$/.test(label));
+  if (bad === undefined) return [...new Set(labels)];
+  throw new InputError(`--label: ${quote(bad)} is no label. Use up to 32 small letters, digits and dashes, like gpu.`);
+}
+
+function missing(name: string, what: string): never {
+  throw new InputError(`${name}: a worker needs it. Set it to ${what}.`);
+}

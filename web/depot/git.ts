@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { AS_KAPSO } from "../../src/code/conventions.ts";
+import { checkPush, packet } from "./push.ts";
+
+const Service = z.enum(["git-upload-pack", "git-receive-pack"]);
+type Service = z.infer<typeof Service>;
+
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  "safe.directory=*",
+  "uploadpack.allowAnySHA1InWant=true",
+  // A push is answered only once it is on the disk.
+  "core.fsync=objects,reference",
+  "receive.autogc=false",
+  "receive.maxInputSize=4g",
+].flatMap((setting) => ["-c", setting]);
+
+/** Git's smart HTTP protocol, for a campaign's folder. */
+export async function gitRoutes(
+  scope: FastifyInstance,
+  { folderOf }: { folderOf(request: FastifyRequest): Promise<string> },
+): Promise<void> {
+  scope.removeAllContentTypeParsers();
+  scope.addContentTypeParser("*", (_request, _body, done) => done(null));
+
+  scope.get("/:campaign/git/info/refs", async (request, reply) => {
+    const { service } = z.object({ service: Service }).parse(request.query);
+    const folder = await folderOf(request);
+    const isSecond = service === "git-upload-pack" && protocolOf(request) !== undefined;
+    const preamble = isSecond ? "" : `${packet(`# service=${service}\n`)}0000`;
+    answer(reply, `${service}-advertisement`).write(preamble);
+    serve(request, reply, service, ["--advertise-refs", folder], Readable.from([]));
+  });
+
+  scope.post("/:campaign/git/:service", async (request, reply) => {
+    const { service } = z.object({ service: Service }).parse(request.params);
+    const folder = await folderOf(request);
+    const isZipped = request.headers["content-encoding"] === "gzip";
+    const body: Readable = isZipped ? pipeline(request.raw, createGunzip(), () => {}) : request.raw;
+    const input = service === "git-receive-pack" ? await checkPush(body) : body;
+    // Git shows a refusal's words only when they come in its own format.
+    if (typeof input === "string") return void answer(reply, `${service}-result`).end(packet(`ERR ${input}`));
+    answer(reply, `${service}-result`);
+    serve(request, reply, service, [folder], input);
+  });
+}
+
+function answer(reply: FastifyReply, type: string): FastifyReply["raw"] {
+  return reply.hijack().raw.writeHead(200, { "content-type": `application/x-${type}`, "cache-control": "no-store" });
+}
+
+function serve(request: FastifyRequest, reply: FastifyReply, service: Service, args: string[], input: Readable): void {
+  const git = spawn("git", [...SETTINGS, service.replace("git-", ""), "--stateless-rpc", ...args], {
+    env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_PROTOCOL: protocolOf(request) },
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  git.on("error", () => reply.raw.destroy());
+  // When the worker goes, its pipes close, and git ends by itself and clears its locks.
+  pipeline(input, git.stdin, () => {});
+  pipeline(git.stdout, reply.raw, () => {});
+}
+
+function protocolOf({ headers }: FastifyRequest): string | undefined {
+  return headers["git-protocol"] === "version=2" ? "version=2" : undefined;
+}

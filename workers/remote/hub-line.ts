@@ -1,0 +1,67 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Logger } from "pino";
+import { Fault, FaultError } from "../../src/campaign/runs.ts";
+
+/** A worker's way to a hub on another machine. */
+export interface HubLine {
+  url: string;
+  authorization: string;
+  /** One try. Throws HubAway when another might go better. */
+  ask(path: string, init?: RequestInit): Promise<Response>;
+  /** Tries for as long as the hub is away. */
+  patiently<T>(attempt: () => Promise<T>): Promise<T>;
+}
+
+/** `status` is null when nothing answered. */
+export class HubAway extends Error {
+  readonly status: number | null;
+
+  constructor(message: string, status: number | null = null) {
+    super(message);
+    this.status = status;
+  }
+}
+
+const retryMs = 500;
+/** A link that is cut says nothing, so silence has to count. */
+export const silenceMs = 60_000;
+
+export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine {
+  const url = `${hubUrl.replace(/\/$/, "")}/depot`;
+  const authorization = `Basic ${Buffer.from(`worker:${token}`).toString("base64")}`;
+  let complaint: string | null = null;
+
+  async function ask(path: string, init: RequestInit = {}): Promise<Response> {
+    const headers = { authorization, "content-type": "application/json" };
+    const options = { headers, redirect: "manual", signal: AbortSignal.timeout(silenceMs), ...init } as const;
+    const response = await fetch(url + path, options).catch(awayOn);
+    // A hub with no worker token may answer with the console's page.
+    if (response.ok && !response.headers.get("content-type")?.startsWith("text/html")) return response;
+    const said = await response.text().catch(awayOn);
+    if (response.status === 422) throw new FaultError(Fault.parse(JSON.parse(said)));
+    if (response.status === 400) throw new Error(`The hub refused a request: ${said}`);
+    // A changed token is no fault of a campaign's either, so its run waits for the operator.
+    throw new HubAway(`it answered ${response.status}`, response.status);
+  }
+
+  async function patiently<T>(attempt: () => Promise<T>): Promise<T> {
+    for (; ; await delay(retryMs)) {
+      try {
+        const result = await attempt();
+        if (complaint !== null) log.info("The hub is back");
+        complaint = null;
+        return result;
+      } catch (error) {
+        if (!(error instanceof HubAway)) throw error;
+        if (error.message !== complaint) log.warn(`Waiting for the hub: ${error.message}`);
+        complaint = error.message;
+      }
+    }
+  }
+
+  return { url, authorization, ask, patiently };
+}
+
+export function awayOn(error: Error): never {
+  throw new HubAway((error.cause instanceof Error && error.cause.message) || error.message);
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { InputError } from "../../config/input-error.ts";
+import type { Settings } from "../../config/settings.ts";
+import { awayOn, HubAway, type HubLine } from "./hub-line.ts";
+
+export interface HubSettings {
+  /** As the hub last gave them. */
+  current(): Settings;
+  refresh(): Promise<void>;
+}
+
+/** The hub has checked the settings, and the same release gives them the same shape. */
+const Answer = z.object({ version: z.string(), settings: z.custom<Settings>((value) => value instanceof Object) });
+
+const refreshEveryMs = 5000;
+
+/** Waits for a hub that is not there yet, and refuses one that will not have this worker. */
+export async function followSettings({ ask, patiently }: HubLine, version: string): Promise<HubSettings> {
+  async function read(): Promise<Settings> {
+    const answer = Answer.parse(await (await ask("/settings")).json().catch(awayOn));
+    if (answer.version === version) return answer.settings;
+    throw new HubAway(`it runs Kapso ${answer.version}, and this worker ${version}`, 409);
+  }
+
+  let settings = await patiently(() => read().catch(refuseAtStart));
+  const refresh = async (): Promise<void> => {
+    settings = await patiently(read);
+  };
+  const keepFresh = (): void => {
+    setTimeout(() => refresh().then(keepFresh, keepFresh), refreshEveryMs).unref();
+  };
+  keepFresh();
+  return { current: () => settings, refresh };
+}
+
+function refuseAtStart(error: unknown): never {
+  if (!(error instanceof HubAway) || error.status === null || error.status >= 500) throw error;
+  if (error.status === 401)
+    throw new InputError("KAPSO_WORKER_TOKEN: the hub has another token. Set the same one on both.");
+  if (error.status === 409) throw new InputError(`KAPSO_HUB_URL: ${error.message}. Install the same release on both.`);
+  throw new InputError(
+    `KAPSO_HUB_URL: this is no hub that takes workers (${error.message}). ` +
+      "Correct the URL, or set KAPSO_WORKER_TOKEN on the hub and restart it.",
+  );
+}
