@@ -10,7 +10,7 @@ import { describeHost, type Host } from "./host.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { unconfined } from "./unconfined.ts";
 
-interface SandboxOptions {
+export interface SandboxOptions {
   mode: "auto" | "bubblewrap" | "none";
   /** The worker's own variables. Runs get only a short list of them. */
   hostEnv: NodeJS.ProcessEnv;

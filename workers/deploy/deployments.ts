@@ -1,0 +1,118 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { InputError } from "../../config/input-error.ts";
+import { FaultError } from "../../src/campaign/runs.ts";
+import { mask, secretValues } from "../../src/secrets/mask.ts";
+import { awaitHealth, isHealthy, makeRealCall } from "./calls.ts";
+import { checkOut } from "./check-out.ts";
+import { dockerTarget } from "./docker/docker.ts";
+import { localTarget } from "./local/local.ts";
+import { endOf, readLog } from "./log-file.ts";
+import { checkCampaign, checkOrder, type Order } from "./order.ts";
+import type { Release } from "./release.ts";
+import { beginRelease, clearCurrent, currentIn, type Deployed, endTrial, leftovers, makeCurrent } from "./release.ts";
+import type { Started } from "./target.ts";
+
+/** All state is on disk under `root`, so any later process can open the same deployments. */
+export interface Deployments {
+  /** Returns once the service is healthy and has answered a real call. Until then the previous one runs on. */
+  deploy(order: Order): Promise<Deployed>;
+  status(campaign: string): Promise<(Deployed & { healthy: boolean }) | null>;
+  /** The end of the log, with secrets masked. After a stop, that of the last deployment. */
+  logs(campaign: string): Promise<string>;
+  /** False when nothing was deployed. */
+  stop(campaign: string): Promise<boolean>;
+}
+
+interface Options {
+  root: string;
+  sandboxMode: "auto" | "bubblewrap" | "none";
+  hostEnv: NodeJS.ProcessEnv;
+  hidden: string[];
+  healthLimitMs?: number;
+}
+
+const LOG_BYTES_IN_ERROR = 1500;
+
+export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimitMs = 120_000 }: Options): Deployments {
+  const targets = {
+    local: localTarget({ mode: sandboxMode, hostEnv, hidden: [...hidden, root].map((path) => resolve(path)) }),
+    docker: dockerTarget(hostEnv),
+  };
+  const homeOf = (campaign: string): string => resolve(root, checkCampaign(campaign));
+  const lastLog = (campaign: string): string => join(homeOf(campaign), "last.log");
+
+  /** What cannot be removed now stays a leftover, for the next deploy or stop. */
+  async function sweep(home: string): Promise<void> {
+    const retire = async (release: Release): Promise<void> => {
+      await targets[release.target].stop(release);
+      await rm(release.folder, { recursive: true, force: true });
+      endTrial(release);
+    };
+    await Promise.allSettled(leftovers(home).map(retire));
+  }
+
+  async function explain(error: unknown, release: Release, { campaign, env }: Order): Promise<unknown> {
+    if (!(error instanceof InputError || error instanceof FaultError)) return error;
+    const cause = error instanceof FaultError ? `${error.fault.cause}. ${error.fault.fix}` : error.message;
+    const log = await targets[release.target].log(release).catch(() => "");
+    const lines = [
+      `${campaign} was not deployed: ${mask(cause, secretValues(env))}`,
+      currentIn(homeOf(campaign)) && "The previous deployment is untouched.",
+      log.trim() && `The end of the log:\n${endOf(log.trim(), LOG_BYTES_IN_ERROR)}`,
+    ];
+    return new InputError(lines.filter(Boolean).join("\n"));
+  }
+
+  return {
+    async deploy(order) {
+      const home = homeOf(order.campaign);
+      checkOrder(order);
+      const target = targets[order.target];
+      const release = beginRelease(home, order.target);
+      let started: Started | undefined;
+      try {
+        const commit = await checkOut(order.folder, order.commit, release, hostEnv);
+        started = await target.start(release, order);
+        await awaitHealth(started.url, () => target.isRunning(release), healthLimitMs);
+        await makeRealCall(started.url, order.call, secretValues(order.env));
+        const deployed = { url: started.url, target: order.target, commit, started_at: new Date().toISOString() };
+        makeCurrent(release, deployed);
+        return deployed;
+      } catch (error) {
+        throw await explain(error, release, order);
+      } finally {
+        started?.letGo();
+        endTrial(release);
+        await sweep(home);
+      }
+    },
+
+    async status(campaign) {
+      const current = currentIn(homeOf(campaign));
+      if (!current) return null;
+      const { release, deployed } = current;
+      // Once it has ended, whatever answers at its address is another program.
+      const healthy = (await targets[release.target].isRunning(release)) && (await isHealthy(deployed.url));
+      return { ...deployed, healthy };
+    },
+
+    async logs(campaign) {
+      const release = currentIn(homeOf(campaign))?.release;
+      return release ? targets[release.target].log(release) : readLog(lastLog(campaign));
+    },
+
+    async stop(campaign) {
+      const home = homeOf(campaign);
+      const release = currentIn(home)?.release;
+      if (release) {
+        const log = await targets[release.target].log(release);
+        await targets[release.target].stop(release);
+        if (currentIn(home)?.release.id === release.id) clearCurrent(home);
+        await writeFile(lastLog(campaign), log, { mode: 0o600 });
+      }
+      await sweep(home);
+      return release !== undefined;
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { execa } from "execa";
+import { InputError } from "../../../config/input-error.ts";
+import { findProgram } from "../../../config/programs.ts";
+import { keepTail } from "../../sandbox/tail.ts";
+
+interface Outcome {
+  ok: boolean;
+  stdout: string;
+  /** The end of both streams. */
+  output: string;
+}
+
+export type Docker = (args: string[], options?: { env?: Record<string, string>; timeout?: number }) => Promise<Outcome>;
+
+const MAX_OUTPUT_BYTES = 256 * 1024;
+
+/** The operator's docker command, with the operator's own settings: DOCKER_HOST, contexts and logins. */
+export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
+  return async (args, { env, timeout = 60_000 } = {}) => {
+    const program = findProgram("docker", hostEnv);
+    if (!program) {
+      throw new InputError("the `docker` program is not on the hub's PATH. Install Docker, or use `--target local`.");
+    }
+    const options = { extendEnv: false, stdin: "ignore", buffer: false, reject: false, timeout } as const;
+    const child = execa(program, args, { ...options, env: { ...hostEnv, ...env } });
+    const [stdout, output] = [keepTail(MAX_OUTPUT_BYTES), keepTail(MAX_OUTPUT_BYTES)];
+    child.stdout.on("data", stdout.push).on("data", output.push);
+    child.stderr.on("data", output.push);
+    const { failed, timedOut } = await child;
+    if (timedOut) output.push(`\ndocker ${args[0]} took over ${timeout / 1000} s.`);
+    return { ok: !failed, stdout: stdout.text(), output: output.text() };
+  };
+}
+
+export async function requireEngine(docker: Docker): Promise<void> {
+  const { ok, output } = await docker(["version", "--format", "{{.Server.Version}}"], { timeout: 20_000 });
+  if (ok) return;
+  throw new InputError(
+    `no Docker engine answers (${output.trim().slice(0, 300)}). Start Docker or set DOCKER_HOST, or use \`--target local\`.`,
+  );
+}

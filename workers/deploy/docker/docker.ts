@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError } from "../../../config/input-error.ts";
+import { mask, secretValues } from "../../../src/secrets/mask.ts";
+import { endOf, readLog } from "../log-file.ts";
+import type { Release } from "../release.ts";
+import { SETUP_LIMIT_MINUTES, type Service, type Target } from "../target.ts";
+import { type Docker, dockerCommand, requireEngine } from "./command.ts";
+import { dockerfileFor } from "./dockerfile.ts";
+import { freePort, passVariables, runOptions } from "./run-options.ts";
+
+const Container = z.object({
+  State: z.object({ Status: z.string() }),
+  Config: z.object({ Env: z.array(z.string()) }),
+});
+
+/** Both the image and the container. */
+const nameOf = ({ id }: Release): string => id.replace(/^docker/, "kapso");
+const dockerfile = ({ folder }: Release): string => join(folder, "Dockerfile");
+const buildLog = ({ folder }: Release): string => join(folder, "build.log");
+
+export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
+  const docker = dockerCommand(hostEnv);
+  return {
+    async start(release, service) {
+      await requireEngine(docker);
+      await build(docker, release, service);
+      return { url: await run(docker, release, service), letGo: () => {} };
+    },
+
+    isRunning: async (release) => (await inspect(docker, release))?.State.Status === "running",
+
+    async log(release) {
+      const container = await inspect(docker, release);
+      if (!container) return readLog(buildLog(release));
+      // The engine knows the container's variables, so no secret need be kept here to mask them.
+      const env = Object.fromEntries(container.Config.Env.map((line) => line.split(/=(.*)/s, 2).concat("")));
+      const { output } = await docker(["logs", "--tail", "1000", nameOf(release)]);
+      return endOf(mask(output, secretValues(env)));
+    },
+
+    async stop(release) {
+      if (!existsSync(dockerfile(release))) return;
+      const name = nameOf(release);
+      if (await inspect(docker, release)) {
+        await docker(["stop", name]);
+        const { ok, output } = await docker(["rm", "--force", "--volumes", name]);
+        if (!ok) throw new InputError(`Docker could not remove the container ${name}: ${output.trim()}`);
+      }
+      await docker(["image", "rm", name]);
+    },
+  };
+}
+
+async function build(docker: Docker, release: Release, service: Service): Promise<void> {
+  await writeFile(dockerfile(release), dockerfileFor(release.code, service));
+  const { ok, output } = await docker(
+    ["build", "--tag", nameOf(release), "--file", dockerfile(release), release.code],
+    {
+      timeout: SETUP_LIMIT_MINUTES * 60_000,
+    },
+  );
+  await writeFile(buildLog(release), mask(output, secretValues(service.env)));
+  if (!ok) throw new InputError("`docker build` failed.");
+}
+
+async function run(docker: Docker, release: Release, service: Service): Promise<string> {
+  const [name, port, envFile] = [nameOf(release), await freePort(), join(release.folder, "env")];
+  const { file, inherited } = passVariables(service.env);
+  await writeFile(envFile, file, { mode: 0o600 });
+  const args = ["run", "--name", name, ...runOptions(service, port), "--env-file", envFile, name];
+  const { ok, output } = await docker(args, { env: inherited }).finally(() => rm(envFile));
+  if (!ok) throw new InputError(`\`docker run\` failed: ${output.trim()}`);
+  return `http://127.0.0.1:${port}`;
+}
+
+/** Null only when an engine answers and has no such container. */
+async function inspect(docker: Docker, release: Release): Promise<z.infer<typeof Container> | null> {
+  const { ok, stdout } = await docker(["container", "inspect", "--format", "{{json .}}", nameOf(release)]);
+  if (ok) return Container.parse(JSON.parse(stdout));
+  await requireEngine(docker);
+  return null;
+}

@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import type { SandboxOptions } from "../../sandbox/open-sandbox.ts";
+import type { Walls } from "../../sandbox/sandbox.ts";
+import type { Release } from "../release.ts";
+import type { Service } from "../target.ts";
+
+/** What a keeper is told on standard input, so that no secret is in a file or a command line. */
+export interface Charge {
+  release: Release;
+  service: Service;
+  sandbox: SandboxOptions;
+}
+
+export function wallsOf({ folder, code }: Release, { env, mounts }: Service): Walls {
+  return { cwd: code, home: join(folder, "home"), writable: [], readable: mounts, gpu: false, network: true, env };
+}
+
+export const logFile = ({ folder }: Release): string => join(folder, "log");

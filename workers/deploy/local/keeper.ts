@@ -1,0 +1,44 @@
+// The process that runs one release. The program dies with it, and it ends when the program does.
+import { once } from "node:events";
+import { dirname } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { secretValues } from "../../../src/secrets/mask.ts";
+import { splitLines } from "../../sandbox/lines.ts";
+import { openSandbox } from "../../sandbox/open-sandbox.ts";
+import { writeLog } from "../log-file.ts";
+import { currentIn } from "../release.ts";
+import { type Charge, logFile } from "./charge.ts";
+import { serve } from "./serve.ts";
+
+const CHECK_EVERY_MS = 2000;
+
+const deployer = createInterface(process.stdin);
+const letGo = once(deployer, "close");
+const [told] = await once(deployer, "line");
+const charge: Charge = JSON.parse(told);
+const { release, service } = charge;
+const log = writeLog(logFile(release), secretValues(service.env));
+
+const { program, port } = await serve(await openSandbox(charge.sandbox), charge);
+process.on("SIGTERM", program.end);
+process.stdout.on("error", program.end).write(`http://127.0.0.1:${port}\n`);
+
+// A deploy may be killed at any step. Whatever it leaves running that is not the deployment ends by itself.
+void letGo.then(() => {
+  const endIfUnwanted = (): void => {
+    if (currentIn(dirname(release.folder))?.release.id !== release.id) program.end();
+  };
+  endIfUnwanted();
+  setInterval(endIfUnwanted, CHECK_EVERY_MS);
+});
+
+const [code] = await Promise.all([program.exited, record(program.stdout), record(program.stderr)]);
+log(`[kapso] The start command ended with ${code === null ? "a signal" : `code ${code}`}.`);
+process.exit();
+
+async function record(output: Readable): Promise<void> {
+  const lines = splitLines((line) => log(line));
+  for await (const chunk of output) lines.push(chunk);
+  lines.end();
+}

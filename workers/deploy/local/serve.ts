@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { copyFileSync, mkdirSync } from "node:fs";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import type { Program, Sandbox } from "../../sandbox/sandbox.ts";
+import { type Charge, wallsOf } from "./charge.ts";
+
+/**
+ * Starts the program. In bubblewrap it has a network of its own, so whatever it binds, the only way in is a port on
+ * this machine's loopback. For each caller there, the bridge inside is asked to dial out to a unix socket. Were we to
+ * dial in, the program could swap that socket for a link to any other on the machine.
+ */
+export async function serve(
+  sandbox: Sandbox,
+  { release, service }: Charge,
+): Promise<{ program: Program; port: number }> {
+  const front = createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }).listen(0, "127.0.0.1");
+  await once(front, "listening");
+  const { port } = front.address() as AddressInfo;
+  const walls = wallsOf(release, { ...service, env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) } });
+
+  if (sandbox.kind === "none") {
+    await once(front.close(), "close");
+    const program = sandbox.cell(walls).start(["/bin/sh", "-c", service.start]);
+    program.stdin.end();
+    return { program, port };
+  }
+
+  const folder = join(release.folder, "bridge");
+  const bridge = join(folder, "bridge.mjs");
+  mkdirSync(folder);
+  copyFileSync(new URL("bridge.js", import.meta.url), bridge);
+  // A socket's path may have only 108 bytes, so both sides name it from its folder.
+  process.chdir(folder);
+  const callers: Socket[] = [];
+  const back = createServer({ allowHalfOpen: true }, (line) => {
+    const caller = callers.shift();
+    if (caller) pipeline(caller, line, caller, () => {});
+    else line.destroy();
+  });
+  await once(back.listen("in.sock"), "listening");
+
+  const cell = sandbox.cell({ ...walls, network: false });
+  const program = cell.start([process.execPath, bridge, service.start], { readable: [folder] });
+  front.on("connection", (caller) => {
+    callers.push(caller.on("error", () => {}));
+    program.stdin.write("\n");
+  });
+  return { program, port };
+}
