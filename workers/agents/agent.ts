@@ -1,5 +1,6 @@
 import type { AgentSettings } from "../../config/settings.ts";
 import type { Fault, Memo, Role, Spend } from "../../src/campaign/runs.ts";
+import type { McpServers } from "../../src/harness/harness.ts";
 import type { ToolCall } from "../../src/policy/tool-call.ts";
 import type { Cell } from "../sandbox/sandbox.ts";
 
@@ -31,6 +32,10 @@ export interface Turn {
   /** Saved when the run ends and laid out again for the next. It holds the transcript, and never a login. */
   sessionDir: string;
   tools: { url: string; token: string };
+  /** More servers of tools, which the program starts in the cell. They get the env files' variables too. */
+  mcpServers?: McpServers;
+  /** More folders that the program and those servers may read. */
+  readable?: string[];
   /** The worker's own variables: where the login and `settings.env` come from. Never passed on whole. */
   hostEnv: NodeJS.ProcessEnv;
   /** The env files' variables. A login in them wins over the worker's. */

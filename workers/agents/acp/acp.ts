@@ -49,7 +49,8 @@ async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
 
   const own = join(turn.sessionDir, "own");
   const env = { ...agentVariables(turn), KAPSO_SESSION_DIR: own };
-  const start = () => turn.cell.start(command, { env, readable: foldersNamedBy(command), writable: [own] });
+  const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
+  const start = () => turn.cell.start(command, { env, readable, writable: [own] });
   const { verdict, text, acted, conversation } = await talk.hold(driver, before, start);
 
   const { totals, spend } = conversation.tally();

@@ -41,7 +41,7 @@ export async function openSession(agent: ClientContext, turn: Turn, id: string |
   }
   const place: NewSessionRequest = {
     cwd: turn.clone,
-    mcpServers: [toolServer(turn, can.mcpCapabilities?.http === true)],
+    mcpServers: [toolServer(turn, can.mcpCapabilities?.http === true), ...otherServers(turn)],
   };
   if (id === null) {
     const { sessionId, configOptions } = await agent.request("session/new", place);
@@ -60,6 +60,16 @@ export function failureOf(error: unknown, kind: Failure["kind"] = "error"): Fail
   if (!(error instanceof RequestError)) return { kind, cause: String(error) };
   const cause = error.data ? `${error.message}: ${JSON.stringify(error.data)}` : error.message;
   return { kind: error.code === authRequired ? "login" : kind, cause };
+}
+
+/** The protocol wants a program's whole path, and does not promise a server any of the agent's variables. */
+function otherServers({ mcpServers = {}, fileEnv }: Turn): McpServer[] {
+  return Object.entries(mcpServers).map(([name, { command, env }]) => ({
+    name,
+    command: "/usr/bin/env",
+    args: command,
+    env: Object.entries({ ...fileEnv, ...env }).map(([name, value]) => ({ name, value })),
+  }));
 }
 
 function toolServer({ tools: { url, token } }: Turn, takesUrl: boolean): McpServer {

@@ -37,7 +37,7 @@ export const claudeCode: Driver = {
     const mcpConfig = join(configDir, "mcp.json");
     const headers = { Authorization: `Bearer ${turn.tools.token}` };
     const kapso = { type: "http", url: turn.tools.url, headers, alwaysLoad: true, timeout: toolTimeoutMs };
-    await writeFile(mcpConfig, JSON.stringify({ mcpServers: { kapso } }), { mode: 0o600 });
+    await writeFile(mcpConfig, JSON.stringify({ mcpServers: { ...otherServers(turn), kapso } }), { mode: 0o600 });
 
     const env = {
       ...keys,
@@ -55,6 +55,13 @@ export const claudeCode: Driver = {
   },
   converse,
 };
+
+function otherServers({ mcpServers = {} }: Turn): Record<string, object> {
+  const servers = Object.entries(mcpServers).map(([name, { command, env }]) => {
+    return [name, { type: "stdio", command: command[0], args: command.slice(1), env, alwaysLoad: true }];
+  });
+  return Object.fromEntries(servers);
+}
 
 function argumentsFor(turn: Turn, mcpConfig: string): string[] {
   const { role, settings, memo, budgetUsd } = turn;

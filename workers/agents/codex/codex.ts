@@ -9,6 +9,9 @@ const keys = ["CODEX_API_KEY", "OPENAI_API_KEY"];
 /** Codex asks about none of these. With a terminal, one approved `bash` would take any number of commands unseen. */
 const ungatable = { unified_exec_tty: false, hooks: false, skill_mcp_dependency_install: false };
 
+/** A server that `npx` starts is downloaded first. */
+const serverStartSeconds = 120;
+
 export const codex: Driver = {
   program: "codex",
   npmPackage: "@openai/codex",
@@ -35,7 +38,8 @@ export const codex: Driver = {
   converse,
 };
 
-function configFor({ tools, gate }: Turn, login: Login, clonePaths: string[]): object {
+function configFor(turn: Turn, login: Login, clonePaths: string[]): object {
+  const { tools, gate } = turn;
   const key = keys.find((name) => login.keys[name]) ?? "OPENAI_API_KEY";
   return {
     model_providers: {
@@ -49,6 +53,7 @@ function configFor({ tools, gate }: Turn, login: Login, clonePaths: string[]): o
     model_provider: "kapso",
     cli_auth_credentials_store: "file",
     mcp_servers: {
+      ...otherServers(turn),
       kapso: {
         url: tools.url,
         bearer_token_env_var: "KAPSO_TOOLS_TOKEN",
@@ -76,6 +81,25 @@ function configFor({ tools, gate }: Turn, login: Login, clonePaths: string[]): o
     analytics: { enabled: false },
     check_for_update_on_startup: false,
   };
+}
+
+/** With a gate, the thread's own settings make Codex ask before each of their calls. */
+function otherServers({ mcpServers = {}, fileEnv }: Turn): Record<string, object> {
+  const servers = Object.entries(mcpServers).map(([name, { command, env }]) => [
+    name,
+    {
+      command: command[0],
+      args: command.slice(1),
+      env,
+      // It gives a server only a few of its own variables, and these.
+      env_vars: Object.keys(fileEnv),
+      required: true,
+      startup_timeout_sec: serverStartSeconds,
+      default_tools_approval_mode: "approve",
+      omit_tools_from: ["deferred", "code_mode"],
+    },
+  ]);
+  return Object.fromEntries(servers);
 }
 
 /** Dotted keys with JSON's strings, numbers and lists are valid TOML. */

@@ -41,7 +41,8 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
     });
   }
   const command = turn.settings.command ?? [];
-  const extra = { env: variablesFor(turn), readable: foldersNamedBy(command), writable: [turn.sessionDir] };
+  const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
+  const extra = { env: variablesFor(turn), readable, writable: [turn.sessionDir] };
   const heard = await listen(turn, turn.cell.start(command, extra), stop, resultGraceMs);
 
   const { text } = heard;
@@ -59,6 +60,7 @@ function variablesFor(turn: Turn): Record<string, string> {
     ...(turn.memo && { KAPSO_RESUMED: "1" }),
     KAPSO_SESSION_DIR: turn.sessionDir,
     KAPSO_TOOLS_URL: turn.tools.url,
+    KAPSO_MCP_SERVERS: JSON.stringify(turn.mcpServers ?? {}),
   };
 }
 

@@ -1,0 +1,3 @@
+name: node-speed
+version: 1.0.0
+description: Speeds up Node code without changing its behaviour

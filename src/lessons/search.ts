@@ -1,0 +1,19 @@
+import MiniSearch from "minisearch";
+import type { Card } from "./card.ts";
+import { termsOf } from "./terms.ts";
+
+const maxQueryLength = 500;
+
+/** The cards that best fit a query, best first, ranked by BM25. Longer words may be unfinished or misspelt. */
+export function searchLessons<T extends Card>(cards: readonly T[], query: string, limit: number): T[] {
+  const index = new MiniSearch({ fields: ["title", "tags", "body"], tokenize: termsOf });
+  // Two sources may use one id, so a card goes by its position.
+  index.addAll(cards.map(({ title, tags, kind, body }, id) => ({ id, title, tags: [...tags, kind].join(" "), body })));
+
+  const hits = index.search(query.slice(0, maxQueryLength), {
+    boost: { title: 3, tags: 2 },
+    prefix: (term) => term.length >= 4,
+    fuzzy: (term) => term.length >= 5 && 0.2,
+  });
+  return hits.slice(0, limit).flatMap(({ id }) => cards[id] ?? []);
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, posix } from "node:path";
+import { InputError, quote } from "../../config/input-error.ts";
+import { type Card, isCardPath, readCard } from "../../src/lessons/card.ts";
+import { look, obstacle } from "../git/files.ts";
+import { git } from "../git/git.ts";
+import { inTurn } from "../git/locks.ts";
+import { commitOf } from "../git/remote.ts";
+import { readCardsIn } from "./experience.ts";
+
+type Files = Record<string, string>;
+
+/** A bank's cards as they stand. A bank that does not exist yet has none. */
+export async function readBank(path: string): Promise<Card[]> {
+  return (await look(path)) ? readCardsIn(path) : [];
+}
+
+/**
+ * Commits cards, and nothing else that was edited there. Gives the commit, or null when nothing changed.
+ * Given a function, it works from the bank as it is in its own turn, so two that add to one card both count.
+ */
+export function commitToBank(
+  path: string,
+  files: Files | ((existing: Card[]) => Files),
+  message: string,
+): Promise<string | null> {
+  return inTurn(path, async () => {
+    const cards = Object.entries(typeof files === "function" ? files(await readBank(path)) : files);
+    if (cards.length === 0) return null;
+    for (const [name, text] of cards) await checkCard(path, name, text);
+
+    await makeRepository(path);
+    for (const [name, text] of cards) await writeWhole(join(path, name), text);
+    const names = cards.map(([name]) => name);
+    await git(path, ["add", "--force", "--", ...names]);
+    if ((await git(path, ["status", "--porcelain", "--", ...names])) === "") return null;
+    const settings = ["-c", "commit.gpgSign=false", "-c", "core.fsync=objects,reference"];
+    await git(path, [...settings, "commit", "--only", "-m", message, "--", ...names]);
+    return commitOf(path, "HEAD");
+  });
+}
+
+/** One broken card would stop every later launch of the project. */
+async function checkCard(bank: string, name: string, text: string): Promise<void> {
+  const isInside = posix.normalize(name) === name && !/^\/|(^|\/)\./.test(name) && !(await obstacle(bank, name));
+  if (!isInside || !isCardPath(name)) throw new InputError(`${quote(name)} is not a place for a card in ${bank}.`);
+  readCard(name, text);
+}
+
+async function makeRepository(path: string): Promise<void> {
+  if (await look(join(path, ".git"))) return;
+  if ((await look(join(path, "HEAD"))) && (await look(join(path, "objects")))) {
+    throw new InputError(`${path} is a bare repository. Give the project's \`bank\` a clone of it.`);
+  }
+  await mkdir(path, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
+    throw new InputError(`Could not make the bank ${path} (${error.code}). Give the project another \`bank\`.`);
+  });
+  await git(path, ["init", "--initial-branch=main"], { env: { GIT_TEMPLATE_DIR: "" } });
+}
+
+/** A launch may be reading the bank. It skips hidden files, and so never sees half a card. */
+async function writeWhole(file: string, text: string): Promise<void> {
+  const draft = join(dirname(file), `.${randomUUID()}`);
+  await mkdir(dirname(file), { recursive: true });
+  try {
+    await writeFile(draft, text, { flush: true });
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

@@ -1,0 +1,44 @@
+import { decodeText } from "../../config/files/decode-text.ts";
+import { type Card, isCardPath, readCard } from "../../src/lessons/card.ts";
+import { type PinnedExperience, provenanceOf } from "../../src/lessons/experience.ts";
+import { look } from "../git/files.ts";
+import { pinFiles } from "./pin.ts";
+import { type FolderFile, readFolder } from "./read-folder.ts";
+import { type Referred, readReference } from "./reference.ts";
+
+export type Experience = Omit<PinnedExperience, "scope" | "commit"> & { cards: Card[] };
+
+/** Reads a source of cards, or throws an `InputError` with the file and line of its mistake. */
+export async function checkExperience(reference: string, cacheDir: string): Promise<Experience> {
+  return experienceIn(await readReference(reference, cacheDir, isCardPath));
+}
+
+/** Null for a project's bank that does not exist yet. */
+export async function pinExperience(
+  campaignFolder: string,
+  reference: string,
+  scope: PinnedExperience["scope"],
+  cacheDir: string,
+): Promise<PinnedExperience | null> {
+  if (scope === "project" && !(await look(reference))) return null;
+  const referred = await readReference(reference, cacheDir, isCardPath);
+  const { cards: _, ...source } = experienceIn(referred);
+  return { ...source, scope, commit: await pinFiles(campaignFolder, referred.files, "Experience") };
+}
+
+export async function readCardsIn(dir: string): Promise<Card[]> {
+  return cardsOf(await readFolder(dir, dir, isCardPath), dir);
+}
+
+function experienceIn({ shown, resolved, head, edited, files }: Referred): Experience {
+  const cards = cardsOf(files, shown);
+  const provenance = provenanceOf(cards) + (edited ? "; with uncommitted changes" : "");
+  return { reference: shown, resolved, head, kind: head ? "git" : "folder", provenance, cards };
+}
+
+function cardsOf(files: FolderFile[], place: string): Card[] {
+  return files.map(({ path, bytes }) => {
+    const file = `${place}/${path}`;
+    return readCard(path, decodeText(bytes, file), file);
+  });
+}
