@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { FaultError } from "../../src/campaign/runs.ts";
+import { trustExtraAuthority } from "./authorities.ts";
 import type { Host } from "./host.ts";
 import { attempt, findProgram } from "./paths.ts";
 import { runToEnd } from "./run-to-end.ts";
@@ -35,10 +36,17 @@ function prepare(command: string[], extra: Extra, base: Walls, host: Host): Laun
     readable: [...base.readable, ...(extra.readable ?? [])],
   };
   const cwd = resolve(walls.cwd, extra.cwd ?? ".");
-  const env = { ...hostVariables(host), ...managerRoots(host), HOME: resolve(walls.home), ...walls.env, ...extra.env };
-  checkText(command, env);
+  const given = {
+    ...hostVariables(host),
+    ...managerRoots(host),
+    HOME: resolve(walls.home),
+    ...walls.env,
+    ...extra.env,
+  };
+  checkText(command, given);
   makeFolders(walls, cwd);
   copyDefaultVersions(host, walls.home);
+  const env = { ...trustExtraAuthority(host, walls.home), ...given };
 
   const [name = "", ...args] = command;
   const program = locate(name, cwd, env);

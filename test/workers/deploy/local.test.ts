@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { InputError } from "../../../config/input-error.ts";
 import { packageFile } from "../../../config/package-files.ts";
+import { companyNetwork } from "../../stand-ins/company-network.ts";
 import { get, server, site } from "./site.ts";
 
 const KEY = "sk-live-4f9a8b7c6d5e4f3a2b1c";
@@ -60,6 +63,20 @@ test("a program that binds every address is reachable on loopback alone, and see
   const bodies = Array.from({ length: 20 }, (_, index) => `${index},`.repeat(50_000));
   const echoes = bodies.map(async (body) => (await fetch(`${url}/echo`, { method: "POST", body })).text());
   expect(await Promise.all(echoes)).toEqual(bodies);
+});
+
+test("a program calls other services through the way out, and through the company's proxy", async () => {
+  const network = await companyNetwork();
+  const plain = await network.outside(http.createServer((request, response) => request.pipe(response)));
+  const secure = await network.outside(https.createServer(network.keys, (_, response) => response.end(" secure")));
+  const { deploy, options } = site();
+  Object.assign(options.hostEnv, network.env);
+  const start = `(curl -sS -d plain http://${plain}; curl -sS https://${secure}) > got 2>&1; node server.mjs`;
+
+  const { url } = await deploy(server('response.end(fs.readFileSync("got"))'), { start });
+
+  expect(await get(url)).toBe("plain secure");
+  expect(network.tunnels).toEqual([secure]);
 });
 
 test("a failed deploy says why and leaves the previous one running, and a good one replaces it", async () => {

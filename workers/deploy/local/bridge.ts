@@ -1,25 +1,33 @@
 // Runs inside the sandbox, beside the program. It is copied there alone, so it imports only Node's own modules.
 import { spawn } from "node:child_process";
-import { connect, type Socket } from "node:net";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream";
 
 const [, self = "", start = ""] = process.argv;
+const port = Number(process.env.PORT);
+const cwd = process.cwd();
+process.chdir(dirname(self));
 
-const program = spawn("/bin/sh", ["-c", start], { stdio: ["ignore", "inherit", "inherit"] });
+// Below the range that $PORT comes from, and away from the ports that programs take by habit.
+const wayOut = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(28_931, "127.0.0.1");
+await once(wayOut, "listening");
+const proxy = `http://127.0.0.1:${(wayOut.address() as AddressInfo).port}`;
+const proxies = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: "localhost,127.0.0.1,::1" };
+const inLowerCase = Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]));
+const env = { ...process.env, ...proxies, ...inLowerCase, NODE_USE_ENV_PROXY: "1" };
+
+const program = spawn("/bin/sh", ["-c", start], { cwd, env, stdio: ["ignore", "inherit", "inherit"] });
 program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
 // The program gets the same signal, and may want to finish its calls.
 process.on("SIGTERM", () => {});
-process.chdir(dirname(self));
 
 process.stdin.on("data", (callers: Buffer) => {
-  for (const _ of callers) {
-    const port = Number(process.env.PORT);
-    join(connect({ path: "in.sock", allowHalfOpen: true }), connect({ port, allowHalfOpen: true, noDelay: true }));
-  }
+  for (const _ of callers) join(connect({ port, allowHalfOpen: true, noDelay: true }), "in.sock");
 });
 
-function join(one: Socket, other: Socket): void {
-  pipeline(one, other, one, () => {});
+function join(socket: Socket, path: string): void {
+  pipeline(socket, connect({ path, allowHalfOpen: true }), socket, () => {});
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import type { Program, Sandbox } from "../../sandbox/sandbox.ts";
 import { type Charge, wallsOf } from "./charge.ts";
+import { wayOut } from "./way-out.ts";
 
 /**
  * Starts the program. In bubblewrap it has a network of its own, so whatever it binds, the only way in is a port on
@@ -13,7 +14,7 @@ import { type Charge, wallsOf } from "./charge.ts";
  */
 export async function serve(
   sandbox: Sandbox,
-  { release, service }: Charge,
+  { release, service, sandbox: options }: Charge,
 ): Promise<{ program: Program; port: number }> {
   const front = createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }).listen(0, "127.0.0.1");
   await once(front, "listening");
@@ -40,6 +41,7 @@ export async function serve(
     else line.destroy();
   });
   await once(back.listen("in.sock"), "listening");
+  await once(wayOut({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");
 
   const cell = sandbox.cell({ ...walls, network: false });
   const program = cell.start([process.execPath, bridge, service.start], { readable: [folder] });

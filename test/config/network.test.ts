@@ -1,0 +1,75 @@
+import { createServer } from "node:https";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { WebSocketServer } from "ws";
+import { packageFile } from "../../config/package-files.ts";
+import { isDirect } from "../../config/proxy.ts";
+import { companyNetwork } from "../stand-ins/company-network.ts";
+
+/** In a process of its own, since Node reads the CA only as it starts. */
+const script = `
+  import { once } from "node:events";
+  import WebSocket from "ws";
+  import { useProxy } from "./dist/config/network.js";
+  useProxy(process.env);
+  const said = await Promise.allSettled([
+    fetch("https://" + process.argv[1]).then((response) => response.text()),
+    once(new WebSocket("wss://" + process.argv[1]), "message").then(([data]) => data),
+  ]);
+  console.log(said.map(({ value, reason }) => value ?? (reason.cause ?? reason).message).join("\\n"));
+  process.exit();
+`;
+
+async function company(options?) {
+  const network = await companyNetwork(options);
+  const server = createServer(network.keys, (_, response) => response.end("page"));
+  new WebSocketServer({ server }).on("connection", (socket) => socket.send("greeting"));
+  const address = await network.outside(server);
+  const call = async (changes = {}) => {
+    const options = { cwd: packageFile(), env: { ...network.env, ...changes }, extendEnv: false, lines: true };
+    return (await execa(process.execPath, ["--input-type=module", "-e", script, address], options)).stdout;
+  };
+  return { ...network, address, call };
+}
+
+test.each(["http", "https"])("calls and sockets go through an %s proxy, and trust the CA", async (proxyScheme) => {
+  const { call, tunnels, address } = await company({ proxyScheme });
+  expect(await call()).toEqual(["page", "greeting"]);
+  expect(tunnels).toEqual([address, address]);
+});
+
+test("NO_PROXY goes round the proxy", async () => {
+  const { call, tunnels } = await company();
+  expect(await call({ NO_PROXY: "127.0.0.2" })).toEqual(["page", "greeting"]);
+  expect(tunnels).toEqual([]);
+});
+
+test("an unknown CA, a wrong password and a bad URL each say so, and none shows the password", async () => {
+  const { call, env } = await company();
+  const twice = (text) => [expect.stringMatching(text), expect.stringMatching(text)];
+  expect(await call({ NODE_EXTRA_CA_CERTS: undefined })).toEqual(twice(/unable to verify/));
+  expect(await call({ HTTPS_PROXY: env.HTTPS_PROXY.replace("p%40ss", "wrong") })).toEqual(
+    twice(/^HTTPS_PROXY: the proxy answered 407 for [\d.:]+ Put a working user:password@ in its URL$/),
+  );
+  expect(await call({ HTTPS_PROXY: env.HTTPS_PROXY.replace("http", "socks5") })).toEqual(
+    twice(/^HTTPS_PROXY: this is not an HTTP proxy's URL[^@]*$/),
+  );
+});
+
+test.each([
+  ["slack.com", "", false],
+  ["localhost", "", true],
+  ["slack.com", "*", true],
+  ["git.corp.example", "a.example, CORP.example", true],
+  ["corp.example", ".corp.example", true],
+  ["git.corp.example", "*.corp.example", true],
+  ["notcorp.example", "corp.example", false],
+  ["hub", "hub:443", true],
+  ["hub", "hub:7878", false],
+  ["10.1.2.3", "10.0.0.0/8", true],
+  ["11.1.2.3", "10.0.0.0/8,2.3,11.0.0.0/99,fd00::/8", false],
+  ["fd00::1", "fd00::/8", true],
+  ["fd00::1", "[fd00::1]:443", true],
+])("%s:443 under NO_PROXY=%s is direct: %s", (host, noProxy, direct) => {
+  expect(isDirect(host, 443, noProxy)).toBe(direct);
+});
