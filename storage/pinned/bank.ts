@@ -8,6 +8,7 @@ import { git } from "../git/git.ts";
 import { inTurn } from "../git/locks.ts";
 import { commitOf } from "../git/remote.ts";
 import { readCardsIn } from "./experience.ts";
+import { withLock } from "./lock.ts";
 
 type Files = Record<string, string>;
 
@@ -25,20 +26,31 @@ export function commitToBank(
   files: Files | ((existing: Card[]) => Files),
   message: string,
 ): Promise<string | null> {
-  return inTurn(path, async () => {
+  const cardsToWrite = async (): Promise<[name: string, text: string][]> => {
     const cards = Object.entries(typeof files === "function" ? files(await readBank(path)) : files);
-    if (cards.length === 0) return null;
     for (const [name, text] of cards) await checkCard(path, name, text);
-
-    await makeRepository(path);
-    for (const [name, text] of cards) await writeWhole(join(path, name), text);
-    const names = cards.map(([name]) => name);
-    await git(path, ["add", "--force", "--", ...names]);
-    if ((await git(path, ["status", "--porcelain", "--", ...names])) === "") return null;
-    const settings = ["-c", "commit.gpgSign=false", "-c", "core.fsync=objects,reference"];
-    await git(path, [...settings, "commit", "--only", "-m", message, "--", ...names]);
-    return commitOf(path, "HEAD");
+    return cards;
+  };
+  return inTurn(path, async () => {
+    // A bank is made only when there is something to put in it.
+    if (!(await look(path)) && (await cardsToWrite()).length === 0) return null;
+    await mkdir(path, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
+      throw new InputError(`Could not make the bank ${path} (${error.code}). Give the project another \`bank\`.`);
+    });
+    return withLock(join(path, ".kapso.lock"), async () => commitCards(path, await cardsToWrite(), message));
   });
+}
+
+async function commitCards(path: string, cards: [string, string][], message: string): Promise<string | null> {
+  if (cards.length === 0) return null;
+  await makeRepository(path);
+  for (const [name, text] of cards) await writeWhole(join(path, name), text);
+  const names = cards.map(([name]) => name);
+  await git(path, ["add", "--force", "--", ...names]);
+  if ((await git(path, ["status", "--porcelain", "--", ...names])) === "") return null;
+  const settings = ["-c", "commit.gpgSign=false", "-c", "core.fsync=objects,reference"];
+  await git(path, [...settings, "commit", "--only", "-m", message, "--", ...names]);
+  return commitOf(path, "HEAD");
 }
 
 /** One broken card would stop every later launch of the project. */
@@ -53,9 +65,6 @@ async function makeRepository(path: string): Promise<void> {
   if ((await look(join(path, "HEAD"))) && (await look(join(path, "objects")))) {
     throw new InputError(`${path} is a bare repository. Give the project's \`bank\` a clone of it.`);
   }
-  await mkdir(path, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
-    throw new InputError(`Could not make the bank ${path} (${error.code}). Give the project another \`bank\`.`);
-  });
   await git(path, ["init", "--initial-branch=main"], { env: { GIT_TEMPLATE_DIR: "" } });
 }
 

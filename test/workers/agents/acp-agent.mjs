@@ -25,7 +25,17 @@ const configOptions = () => [
   { type: "select", id: "m", name: "Model", category: "model", currentValue: model, options: [] },
 ];
 
-function connectTools([server]) {
+let others = [];
+
+async function callOther(name) {
+  const server = others.find((each) => each.name === name);
+  const client = new Client({ name: "small-agent", version: "1" });
+  await client.connect(new StdioClientTransport({ ...server, env: named(server.env) }));
+  return (await client.callTool({ name: "describe", arguments: {} })).content[0].text;
+}
+
+function connectTools([server, ...rest]) {
+  others = rest;
   return tools.connect(
     server.url
       ? new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: named(server.headers) } })
@@ -62,6 +72,7 @@ async function prompt({ params: { sessionId, prompt }, client }) {
       ifAllowed({ title: "mcp__kapso__notify_user" }, () =>
         tools.callTool({ name: "notify_user", arguments: { message } }),
       ),
+    describe: async (server) => say(await callOther(server)),
     cost: (usd) =>
       update({ sessionUpdate: "usage_update", used: 1, size: 2, cost: { amount: Number(usd), currency: "USD" } }),
     wait: () => cancel.signal.aborted || once(cancel.signal, "abort"),

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
-import { type Driver, toolTimeoutSeconds } from "../driven/driver.ts";
+import { type Driver, serverStartSeconds, toolTimeoutSeconds } from "../driven/driver.ts";
 import { converse } from "./conversation.ts";
 import { permissionArguments } from "./permissions.ts";
 
@@ -50,6 +50,8 @@ export const claudeCode: Driver = {
       // A run ends with its turn, so nothing may be left to report back later. Long commands are waited for instead.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       BASH_MAX_TIMEOUT_MS: String(toolTimeoutMs),
+      MCP_TIMEOUT: String(serverStartSeconds * 1000),
+      MCP_CONNECT_TIMEOUT_MS: String(serverStartSeconds * 1000),
     };
     return { args: argumentsFor(turn, mcpConfig), env };
   },

@@ -39,8 +39,13 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
   function hearNotice(notice: Notice): void {
     if (notice.subtype === "init") {
       id = notice.session_id;
-      if (notice.mcp_servers.some(({ name, status }) => name === "kapso" && status === "connected")) return;
-      abandon({ kind: "tools", cause: `claude could not reach Kapso's tools at ${turn.tools.url}.` });
+      const up = notice.mcp_servers.filter(({ status }) => status === "connected").map(({ name }) => name);
+      const down = Object.keys(turn.mcpServers ?? {}).filter((name) => !up.includes(name));
+      if (!up.includes("kapso")) {
+        abandon({ kind: "tools", cause: `claude could not reach Kapso's tools at ${turn.tools.url}.` });
+      } else if (down.length > 0) {
+        abandon({ kind: "server", cause: `claude could not start the MCP server ${down.join(" or ")}.` });
+      }
     } else if (notice.error_status === 401 && notice.attempt > 1) {
       // It would go on for minutes. The first retry is allowed, since that is how a token gets refreshed.
       abandon({ kind: "login", cause: `The model API turned claude's login away: 401 ${notice.error}` });

@@ -2,15 +2,12 @@ import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
-import { type Driver, type Login, toolTimeoutSeconds } from "../driven/driver.ts";
+import { type Driver, type Login, serverStartSeconds, toolTimeoutSeconds } from "../driven/driver.ts";
 import { converse } from "./conversation.ts";
 
 const keys = ["CODEX_API_KEY", "OPENAI_API_KEY"];
 /** Codex asks about none of these. With a terminal, one approved `bash` would take any number of commands unseen. */
 const ungatable = { unified_exec_tty: false, hooks: false, skill_mcp_dependency_install: false };
-
-/** A server that `npx` starts is downloaded first. */
-const serverStartSeconds = 120;
 
 export const codex: Driver = {
   program: "codex",
@@ -96,7 +93,7 @@ function otherServers({ mcpServers = {}, fileEnv }: Turn): Record<string, object
       required: true,
       startup_timeout_sec: serverStartSeconds,
       default_tools_approval_mode: "approve",
-      omit_tools_from: ["deferred", "code_mode"],
+      omit_tools_from: ["deferred"],
     },
   ]);
   return Object.fromEntries(servers);

@@ -97,6 +97,6 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
 }
 
 function openingFailure({ message }: Error): Failure {
-  if (/MCP server/i.test(message)) return { kind: "tools", cause: message };
+  if (/MCP server/i.test(message)) return { kind: /\bkapso:/.test(message) ? "tools" : "server", cause: message };
   return { kind: /rollout|thread.store|thread history/i.test(message) ? "transcript" : "error", cause: message };
 }

@@ -70,7 +70,7 @@ export interface Wire {
 /** How a turn ended, as the program tells it. */
 export type Verdict = { kind: "finished" | "stopped" } | Failure;
 export interface Failure {
-  kind: "error" | "refused" | "tools" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
+  kind: "error" | "refused" | "tools" | "server" | Extract<Fault["kind"], "login" | "quota" | "transcript">;
   cause: string;
   /** When a spent quota resets, in milliseconds since 1970. */
   retryAt?: number;
@@ -84,3 +84,6 @@ export interface Standing {
 
 /** A call to one of Kapso's tools may wait for an evaluation or for a person. */
 export const toolTimeoutSeconds = 24 * 60 * 60;
+
+/** A harness's server that `npx` starts is downloaded first. */
+export const serverStartSeconds = 120;

@@ -22,13 +22,18 @@ export function endingOf(
     quota: "Add credit to the model account, wait for its limit to reset, or use another login. Then try again.",
     transcript: transcriptFix,
     tools: "Check that the agent's `command` runs on the worker itself, where Kapso serves its tools. Then try again.",
+    server: "Check that the program in the harness's `mcp_servers` is installed on the worker. Then try again.",
     error:
       `Check the agent's \`model\` in the config, ${driver.login.baseUrl} if it is set, and that ` +
       `\`${driver.program}\` is up to date and can reach its API from the worker. Then try again.`,
   };
   return {
     kind: "fault",
-    fault: { kind: kind === "error" || kind === "tools" ? "other" : kind, cause, fix: fixes[kind] },
+    fault: {
+      kind: kind === "error" || kind === "tools" || kind === "server" ? "other" : kind,
+      cause,
+      fix: fixes[kind],
+    },
     ...(kind === "quota" && retryAt && { retryAt }),
   };
 }
