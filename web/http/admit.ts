@@ -14,7 +14,7 @@ export interface Entrance extends Site {
 }
 
 export const cookieName = "kapso_session";
-const perMinute = { person: 1200, nobody: 60 };
+const perMinute = { person: 1200, nobody: 120 };
 
 const visits = new WeakMap<FastifyRequest, Visit>();
 
