@@ -59,6 +59,7 @@ test("a campaign is started, answered and read to its Solution", async () => {
 
   const [experiment] = (await vic.get("/api/jobs/churn-1/trace")).experiments;
   expect(await vic.get("/api/jobs/churn-1/experiments/0")).toEqual(experiment);
+  expect((await vic.get("/api/jobs/churn-1/trace?light=1")).experiments).toEqual([{ ...experiment, output: null }]);
   const { turns } = await vic.get(`/api/jobs/churn-1/sessions/${experiment.sessions[0].id}`);
   expect(turns.slice(0, 2).map(({ text }) => text)).toEqual(["env:API_KEY", "added the key"]);
 

@@ -11,7 +11,6 @@ const extras = {
   deny: { reason: "no" },
   say: { text: "try harder" },
   read_experiment: { experiment: 0 },
-  read_conversation: { session: "churn-1-s1" },
 };
 
 /** A right is checked before the state, so whoever may act and comes second meets the state's refusal. */
@@ -72,6 +71,7 @@ test.each(["api", "mcp"] as const)("each role may do what the table says, throug
     ...(await owner.stopped("failed", "churn-3")).items,
   ];
 
+  const [{ id: session }] = (await owner.get("/api/jobs/churn-1/experiments/0")).sessions;
   const redis = redisOf(kapso.home);
   const stored = () => Promise.all([1, 2, 3, 4].map((number) => redis.llen(`kapso:log:churn-${number}`)));
   function inputFor({ command, on }) {
@@ -82,6 +82,7 @@ test.each(["api", "mcp"] as const)("each role may do what the table says, throug
         items.findIndex(({ kind }) => kind === on),
         1,
       )[0].id;
+    if (command === "read_conversation") return { id, session };
     return command === "delete_several" ? { ids: [id] } : { id, ...extras[command] };
   }
 

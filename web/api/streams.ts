@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
@@ -23,12 +24,17 @@ type Feed = (stream: EventStream, lastId: string, check: () => Promise<void>) =>
 const mostStreams = 20;
 const mostLines = 500;
 const beatMs = 15_000;
-/** Workers and read marks change with no signal. */
+/** Workers come and go with no signal. */
 const lookAgainMs = 3000;
 const restMs = 100;
 
 export function streamRoutes(server: FastifyInstance, log: Logger): void {
   const open = new Map<string, number>();
+  // A read mark is in no campaign's log, so the log's signal does not tell of it.
+  const marks = new EventEmitter().setMaxListeners(0);
+  server.addHook("onResponse", async ({ routeOptions }) => {
+    if (routeOptions.url === "/api/inbox/:id/read") marks.emit("read");
+  });
 
   async function serve(request: FastifyRequest, reply: FastifyReply, feed: Feed): Promise<void> {
     const visit = visitOf(request);
@@ -61,7 +67,7 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
     described("Server-sent events: `fleet`, with all of /api/fleet, when it changes", {
       querystring: z.strictObject({ everyone }),
     }),
-    (request, reply) => serve(request, reply, fleetFeed(visitOf(request), request.query.everyone)),
+    (request, reply) => serve(request, reply, fleetFeed(visitOf(request), request.query.everyone, marks)),
   );
   server.get<{ Params: { id: string } }>(
     "/api/jobs/:id/stream",
@@ -77,12 +83,13 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
 }
 
 /** An event is the whole fleet and its id is a digest of it, so a reader resumes from any id, on any hub. */
-function fleetFeed(visit: Visit, all: boolean): Feed {
+function fleetFeed(visit: Visit, all: boolean, marks: EventEmitter): Feed {
   return async ({ send, gone }, lastId, check) => {
     let changed = new AbortController();
     const wake = (): void => changed.abort();
     const stopListening = visit.log.listen(null, wake);
     gone.addEventListener("abort", wake);
+    marks.on("read", wake);
     try {
       for (let sent = lastId; !gone.aborted; ) {
         changed = new AbortController();
@@ -95,6 +102,7 @@ function fleetFeed(visit: Visit, all: boolean): Feed {
       }
     } finally {
       stopListening();
+      marks.off("read", wake);
     }
   };
 }

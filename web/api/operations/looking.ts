@@ -3,6 +3,7 @@ import { isLocal, may } from "../../../src/people/rights.ts";
 import { ExperimentJson, TraceJson } from "../../../src/record/shapes.ts";
 import { experimentJson, traceJson } from "../../../src/record/trace.ts";
 import { Refused } from "../../../src/service/refused.ts";
+import { oneLine } from "../../../src/text/clip.ts";
 import { formatDuration } from "../../../src/words/format.ts";
 import type { Visit } from "../../desk.ts";
 import { everyone, flag, type Operation, operation, page } from "../operation.ts";
@@ -21,6 +22,10 @@ export function meOf(visit: Visit): Me {
   const isAdmin = may(visit.settings(), visit.caller, "administer", { project: null });
   const listed = visit.settings().people.find((person) => person.name === name);
   return { name, role: isAdmin || !listed ? "admin" : listed.role, sees_everyone: isAdmin };
+}
+
+function lightened(whole: ExperimentJson): ExperimentJson {
+  return { ...whole, output: null, feedback: null, summary: whole.summary && oneLine(whole.summary, 120) };
 }
 
 export const lookingOperations: Operation[] = [
@@ -96,12 +101,11 @@ export const lookingOperations: Operation[] = [
     name: "read_trace",
     summary: "Each experiment and each decision of a campaign",
     route: "GET /api/jobs/:id/trace",
-    input: { id, light: flag("Leave out the experiments' output, feedback and summary") },
+    input: { id, light: flag("Leave out the experiments' output and feedback, and shorten their summaries") },
     output: TraceJson,
     async run({ service, caller }, input) {
       const trace = traceJson(await service.campaign(caller, input.id));
-      const without = input.light ? { output: null, feedback: null, summary: null } : {};
-      return { ...trace, experiments: trace.experiments.map((each) => ({ ...each, ...without })) };
+      return input.light ? { ...trace, experiments: trace.experiments.map(lightened) } : trace;
     },
   }),
   operation({
