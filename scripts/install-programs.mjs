@@ -1,18 +1,23 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { findChromium } from "./chromium.mjs";
 import { fail, run, say } from "./shell.mjs";
 
 const redis = { name: "redis-server", apt: "redis-server", brew: "redis", conda: "redis-server" };
 const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
+// conda-forge has no Chromium, and Homebrew has it as Chrome.
+const chromium = { name: "chromium", apt: "chromium", brew: process.platform === "darwin" && "google-chrome" };
 
 /** Tries each installer that this machine has, until no program is missing. */
 export function installPrograms({ findProgram, installLine }) {
-  const has = (name) => findProgram(name, process.env) !== undefined;
+  const has = (name) =>
+    (name === chromium.name ? findChromium(findProgram) : findProgram(name, process.env)) !== undefined;
   // The demo and the tests always start a server of their own.
   const hasRedisUrl = process.env.KAPSO_REDIS_URL && process.env.npm_lifecycle_event === "start";
   const wanted = [
     ...(hasRedisUrl || has("valkey-server") ? [] : [redis]),
     ...(process.platform === "linux" ? [bubblewrap] : []),
+    ...(process.env.npm_lifecycle_event === "test" ? [chromium] : []),
   ];
   const missing = (source) => wanted.filter((program) => program[source] && !has(program.name));
 
@@ -27,6 +32,7 @@ export function installPrograms({ findProgram, installLine }) {
 
   const left = missing("name");
   if (left.includes(bubblewrap)) say(`Agents run unconfined until you install bubblewrap: ${installLine("bwrap")}`);
+  if (left.includes(chromium)) say("The console's tests will fail until Chromium or Chrome is on your PATH.");
   if (left.includes(redis)) fail(`Redis is missing. Install it, then try again: ${installLine(redis.name)}`);
 }
 

@@ -10,15 +10,15 @@ const sudo = 'if [ "$1" = -n ]; then shift; fi; "$@"';
 const working = 'echo "ran $*"; case "$*" in *redis*) : > redis-server; : > bwrap;; esac';
 
 /** Runs the installer on a machine that has only these programs, each a line of shell. */
-function installWith(programs) {
+function installWith(programs, script = "demo") {
   const cwd = scratchFolder();
   for (const [name, line] of Object.entries(programs))
     writeFileSync(join(cwd, name), `#!/bin/sh\n${line}`, { mode: 0o755 });
   const input = `
     import { existsSync } from "node:fs";
     import { installPrograms } from "${pathToFileURL(packageFile("scripts/install-programs.mjs"))}";
-    installPrograms({ findProgram: (name) => existsSync(name) || undefined, installLine: (name) => "get " + name });`;
-  const options = { cwd, input, env: { PATH: cwd }, extendEnv: false, reject: false };
+    installPrograms({ findProgram: (name) => (!name.includes("/") && existsSync(name)) || undefined, installLine: (name) => "get " + name });`;
+  const options = { cwd, input, env: { PATH: cwd, npm_lifecycle_event: script }, extendEnv: false, reject: false };
   return execa(process.execPath, ["--input-type=module"], options);
 }
 
@@ -43,4 +43,10 @@ test("when apt fails, conda-forge is next", async () => {
 
 test("with no installer, it fails with the line to run", async () => {
   expect(await installWith({})).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("get redis-server") });
+});
+
+test("the tests get Chromium too, unless there is a Chrome", async () => {
+  const machine = { "redis-server": "", bwrap: "", sudo, "apt-get": 'echo "ran $*"; : > chromium' };
+  expect((await installWith(machine, "test")).stderr).toMatch(/ran install [^\n]* chromium$/);
+  expect((await installWith({ ...machine, "google-chrome": "" }, "test")).stderr).toBe("");
 });

@@ -3,7 +3,8 @@ import type { ExperimentJson } from "../../../src/record/shapes.ts";
 import { formatCost, formatScore } from "../../../src/words/format.ts";
 import type { Job } from "../../api/shapes.ts";
 import { scoreOrDash } from "../fleet/standing.ts";
-import { Pill } from "../parts/notes.tsx";
+import { useAnswer } from "../hub/use-answer.ts";
+import { Pending, Pill } from "../parts/notes.tsx";
 import { Rows } from "../parts/rows.tsx";
 import { Tabs } from "../parts/tabs.tsx";
 import type { Within } from "../shell/places.ts";
@@ -15,8 +16,8 @@ import type { Progress } from "./use-progress.ts";
 interface Props {
   path: string;
   job: Job;
-  /** Without one, it is the baseline. */
-  experiment?: ExperimentJson;
+  /** The experiment less its long texts, which stands in until they have come. */
+  outline: ExperimentJson;
   tab?: string;
   session: string | null;
   open(within: Within): void;
@@ -25,21 +26,26 @@ interface Props {
 
 const tabs = ["feedback", "diff", "output", "conversation"] as const;
 
-export function Detail({ path, job, experiment, tab: asked, session, open, progress }: Props): JSX.Element {
-  if (!experiment) {
-    return (
-      <div class="detail">
-        <header>
-          <h3>Baseline</h3>
-          <span class="faint">{scoreOrDash(job.status.baseline)}. The delivered change is against it.</span>
-        </header>
-        <Tabs names={["diff"]} chosen="diff" onChoose={() => {}}>
-          <Changes path={`${path}/diff`} version={job.status.best_score} />
-        </Tabs>
-      </div>
-    );
-  }
+export function Baseline({ path, job: { status } }: Pick<Props, "path" | "job">): JSX.Element {
+  return (
+    <div class="detail">
+      <header>
+        <h3>Baseline</h3>
+        <span class="faint">{scoreOrDash(status.baseline)}. The delivered change is against it.</span>
+      </header>
+      <Tabs names={["diff"]} chosen="diff" onChoose={() => {}}>
+        <Changes path={`${path}/diff`} version={status.best_score} />
+      </Tabs>
+    </div>
+  );
+}
 
+export function Detail({ path, job, outline, tab: asked, session, open, progress }: Props): JSX.Element {
+  const { answer, problem } = useAnswer<ExperimentJson>(
+    `${path}/experiments/${outline.number}`,
+    JSON.stringify(outline),
+  );
+  const experiment = answer ?? outline;
   const { number, verdict, branch, commit, output } = experiment;
   const tab = tabs.find((name) => name === asked) ?? (verdict === "under way" ? "conversation" : "feedback");
   return (
@@ -53,7 +59,9 @@ export function Detail({ path, job, experiment, tab: asked, session, open, progr
         {tab === "feedback" && <Feedback {...experiment} />}
         {tab === "diff" && <Changes path={`${path}/diff?experiment=${number}`} version={commit} />}
         {tab === "output" &&
+          answer &&
           (output ? <pre>{output}</pre> : <p class="pending">The evaluation has printed nothing.</p>)}
+        {(tab === "output" || problem) && !answer && <Pending problem={problem} />}
         {tab === "conversation" && (
           <Sessions
             path={path}

@@ -8,13 +8,13 @@ import { Empty, Pending } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";
 import { campaignPath, type Within } from "../shell/places.ts";
 import { Charts } from "./charts.tsx";
-import { Detail } from "./detail.tsx";
+import { Baseline, Detail } from "./detail.tsx";
 import { Tree } from "./tree.tsx";
 import type { Progress } from "./use-progress.ts";
 
 /** The charts, the tree and one experiment. The address holds which, so that it can be shared. */
 export function Experiments({ path, job, progress }: { path: string; job: Job; progress: Progress }): JSX.Element {
-  const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace`, job.status.version);
+  const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace?light=1`, job.status.version);
   const [, go] = useLocation();
   const query = new URLSearchParams(useSearch());
   if (!trace) return <Pending problem={problem} />;
@@ -44,15 +44,19 @@ export function Experiments({ path, job, progress }: { path: string; job: Job; p
           <Charts {...picking} />
           <div class="explorer">
             <Tree {...picking} />
-            <Detail
-              path={path}
-              job={job}
-              experiment={chosen}
-              tab={tab}
-              session={session}
-              open={open}
-              progress={progress}
-            />
+            {chosen ? (
+              <Detail
+                path={path}
+                job={job}
+                outline={chosen}
+                tab={tab}
+                session={session}
+                open={open}
+                progress={progress}
+              />
+            ) : (
+              <Baseline path={path} job={job} />
+            )}
           </div>
         </>
       )}

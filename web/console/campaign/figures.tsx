@@ -13,7 +13,8 @@ export function Figures({ job: { status, solution } }: { job: Job }): JSX.Elemen
     ["Baseline", scoreOrDash(status.baseline)],
     ["Target", scoreOrDash(status.target)],
     ["Experiments", `${status.experiments}`, `of ${status.iterations}`],
-    ["Spend", status.cost_usd === null ? "–" : formatCost(status.cost_usd), `for ${status.owner}`],
+    ["Spend", formatCost(status.cost_usd)],
+    ["Owner", status.owner],
   ];
   if (holdout) figures.splice(3, 0, ["Hold-out", scoreOrDash(holdout.score), `from ${scoreOrDash(holdout.baseline)}`]);
 

@@ -29,18 +29,18 @@ export function CampaignPage({ id }: { id: string }): JSX.Element {
 function Campaign({ path, first }: { path: string; first: Job }): JSX.Element {
   const progress = useProgress(path);
   const job = useAnswer<Job>(path, progress.version.value).answer ?? first;
-  const items = useSignal<ApiItem[]>(job.items);
+  const items = useSignal(inDeckOrder(job.items));
   const stack = useStack(items);
   useLayoutEffect(() => {
-    items.value = job.items;
+    items.value = inDeckOrder(job.items);
   }, [job]);
 
   const { status } = job;
   const { word, tone } = standingOf(status);
   const aside = (
     <>
-      <Pill tone={tone}>{word}</Pill>
-      {status.phase !== word && <span class="faint">{status.phase}</span>}
+      <Pill tone={tone}>{status.state === "done" ? status.phase : word}</Pill>
+      {status.state !== "done" && <span class="faint">{status.phase}</span>}
     </>
   );
   return (
@@ -51,4 +51,9 @@ function Campaign({ path, first }: { path: string; first: Job }): JSX.Element {
       <Timeline lines={progress.lines} />
     </Page>
   );
+}
+
+function inDeckOrder(items: ApiItem[]): ApiItem[] {
+  const groups = ["decide", "answer", "stopped", "news"];
+  return items.toSorted((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group));
 }

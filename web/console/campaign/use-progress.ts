@@ -8,7 +8,7 @@ export interface Progress {
   version: ReadonlySignal<number>;
   /** What has happened. */
   lines: ReadonlySignal<JobActivity[]>;
-  /** What the runs have done since the page opened. */
+  /** What the live runs have done since the page opened. */
   activity: ReadonlySignal<JobActivity[]>;
 }
 
@@ -20,6 +20,7 @@ export function useProgress(path: string): Progress {
   const activity = useSignal<JobActivity[]>([]);
 
   useEffect(() => {
+    let phase = "";
     const on = {
       progress(told: JobProgress, id: string): void {
         // A stream that is opened again may begin with what it has told already.
@@ -27,6 +28,9 @@ export function useProgress(path: string): Progress {
           !lines.value.some((old) => old.at === at && old.line === line);
         const all = [...lines.value, ...told.lines.slice(-kept).filter(isNew)];
         lines.value = all.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-kept);
+        // Another run has begun, and the saved conversation holds what the last one did.
+        if (told.status.phase !== phase) activity.value = [];
+        phase = told.status.phase;
         version.value = Math.max(version.value, Number(id));
       },
       activity(line: JobActivity): void {

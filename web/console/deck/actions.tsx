@@ -53,7 +53,7 @@ export function Actions({ item, act }: { item: ApiItem; act(action: Action): Pro
         <Composer
           id={item.id}
           label="Reason"
-          hint="Why not? Whoever asked is told."
+          hint="Why? The asker is told."
           submit={asking.label}
           look="danger"
           off={busy}
@@ -68,7 +68,7 @@ export function Actions({ item, act }: { item: ApiItem; act(action: Action): Pro
         <Composer
           id={item.id}
           label="Reply"
-          hint="Reply in plain text, never a secret"
+          hint="Reply, but never a secret"
           submit="Send"
           hotkey="r"
           off={busy}

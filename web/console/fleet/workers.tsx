@@ -21,7 +21,7 @@ export function Workers({ fleet: { queues, workers, stopped } }: { fleet: Fleet 
           </tr>
         </thead>
         <tbody>
-          {queues.map(({ name, workers: count, active, waiting }) => (
+          {queues.filter(isInUse).map(({ name, workers: count, active, waiting }) => (
             <tr key={name}>
               <td>
                 <span class={`dot ${active > 0 ? "live" : count === 0 && waiting > 0 ? "bad" : "plain"}`} /> {name}
@@ -36,4 +36,9 @@ export function Workers({ fleet: { queues, workers, stopped } }: { fleet: Fleet 
       </table>
     </Section>
   );
+}
+
+/** The queue of a chat service that nobody has set up is no news. */
+function isInUse({ name, workers, waiting }: Fleet["queues"][number]): boolean {
+  return workers + waiting > 0 || name === "sessions" || name === "evaluations";
 }

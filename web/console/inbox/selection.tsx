@@ -17,7 +17,7 @@ interface Props {
 }
 
 /** The most that one request may delete. */
-const batch = 100;
+const batch = 200;
 
 /** The bar over the history that deletes what is ticked. */
 export function Selection({ items, ticked, setTicked, onChange }: Props): JSX.Element {

@@ -1,5 +1,6 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { useKeys } from "./keys.ts";
 
 interface Props {
@@ -14,9 +15,18 @@ interface Props {
 }
 
 export function Button({ children, onPress, look, hotkey, off = false }: Props): JSX.Element {
-  useKeys(hotkey && !off ? { [hotkey]: onPress } : {});
+  const button = useRef<HTMLButtonElement>(null);
+  // A key presses only what can be seen, so a card that has scrolled away comes back first.
+  function onKey(): void {
+    const { top = 0, bottom = 0 } = button.current?.getBoundingClientRect() ?? {};
+    if (bottom > 0 && top < innerHeight) onPress?.();
+    else button.current?.scrollIntoView({ block: "center" });
+  }
+  useKeys(hotkey && !off ? { [hotkey]: onKey } : {});
+
   return (
     <button
+      ref={button}
       type={onPress ? "button" : "submit"}
       class={`button ${look ?? ""}`}
       aria-disabled={off}

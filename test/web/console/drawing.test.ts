@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { axis } from "../../../web/console/campaign/axis.ts";
+import { lineage } from "../../../web/console/campaign/lineage.ts";
+import { readDiff } from "../../../web/console/campaign/read-diff.ts";
+
+test("a tree's rows give every experiment its own parent, and stay shallow", () => {
+  const property = fc.property(fc.array(fc.nat(), { maxLength: 200, size: "max" }), (picks) => {
+    const nodes = picks.map((pick, number) => ({
+      number,
+      parent: pick % (number + 1) === number ? null : pick % (number + 1),
+    }));
+    const lastAt: (number | null)[] = [];
+    const read = lineage(nodes).flatMap(({ node, depth, forks }) => {
+      const parent = lastAt[forks ? depth - 1 : depth];
+      lastAt[depth] = node?.number ?? null;
+      return node ? [{ number: node.number, parent }] : [];
+    });
+    expect(read.toSorted((a, b) => a.number - b.number)).toEqual(nodes);
+    expect(lastAt.length - 1).toBeLessThanOrEqual(Math.log2(nodes.length + 1));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  [
+    [0.71, 0.86],
+    [0.7, 0.75, 0.8, 0.85, 0.9],
+  ],
+  [
+    [-3, 1200],
+    [-500, 0, 500, 1000, 1500],
+  ],
+  [[0], [0, 0.2]],
+  [
+    [0.3, 0.1 + 0.2],
+    [0.3, 0.31],
+  ],
+])("an axis over %j has round ticks that hold it", (values, ticks) => {
+  const made = axis(values, { from: 100, to: 0, ticks: 5 });
+  expect(made.ticks).toEqual(ticks);
+  expect(made.place(ticks[0])).toBeCloseTo(100);
+  expect(made.place(ticks.at(-1))).toBeCloseTo(0);
+});
+
+test("a changed line that looks like a header is still a line of its file", () => {
+  const patch = [
+    "diff --git a/a b/c.sql b/a b/c.sql",
+    "--- a/a b/c.sql",
+    "+++ b/a b/c.sql",
+    "@@ -1 +1,2 @@",
+    "--- a comment",
+    "+diff --git a/x b/x",
+    "+++ b/x",
+    "diff --git a/old.png b/new.png",
+    "rename from old.png",
+  ];
+  expect(readDiff(patch.join("\n"))).toMatchObject([
+    { path: "a b/c.sql", added: 2, removed: 1 },
+    { path: "new.png", added: 0, lines: [{ kind: "note" }] },
+  ]);
+});
