@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../config/input-error.ts";
 import { packageFile } from "../config/package-files.ts";
+import { hasProxy } from "../config/proxy.ts";
 import { printable } from "../src/text/printable.ts";
 import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
@@ -21,6 +22,11 @@ const runs: Record<string, () => Promise<Run>> = {
   explain: async () => (await import("./commands/look.ts")).explain,
   diff: async () => (await import("./commands/look.ts")).diff,
   pr: async () => (await import("./commands/pr.ts")).run,
+  learn: async () => (await import("./commands/errands.ts")).learn,
+  deploy: async () => (await import("./commands/errands.ts")).deploy,
+  init: async () => (await import("./commands/init.ts")).run,
+  restore: async () => (await import("./commands/upkeep.ts")).restore,
+  gc: async () => (await import("./commands/upkeep.ts")).gc,
   token: async () => (await import("./commands/token.ts")).run,
   mcp: async () => (await import("./commands/mcp.ts")).run,
   audit: async () => (await import("./commands/audit.ts")).run,
@@ -42,6 +48,7 @@ async function main(): Promise<number> {
     if (!load) continue;
     const command = define(program, definition);
     command.action(async () => {
+      if (hasProxy(process.env)) (await import("../config/network.ts")).useProxy(process.env);
       exitCode = await (await load())(invocationOf(command.args, flagsOf(command)));
     });
   }

@@ -1,11 +1,12 @@
-import { choice, numeric, onOff, readWith, section } from "./files/fields.ts";
+import { z } from "zod";
+import { choice, listOf, numeric, onOff, readWith, section, text } from "./files/fields.ts";
 import { quote } from "./input-error.ts";
 import { nearest } from "./nearest.ts";
 import { Agents } from "./sections/agents.ts";
 import { Inbox, Tools } from "./sections/inbox.ts";
 import { Groups, People } from "./sections/people.ts";
 import { Policy } from "./sections/policy.ts";
-import { findPerson, Projects } from "./sections/projects.ts";
+import { findPerson, label, Projects } from "./sections/projects.ts";
 import { orNone } from "./values/choice.ts";
 import { readDuration } from "./values/duration.ts";
 import { readCount, readMoney } from "./values/number.ts";
@@ -13,7 +14,7 @@ import { readCount, readMoney } from "./values/number.ts";
 const slots = numeric((written) => readCount(written, 1000));
 
 /** The config as it is written, once the defaults are under it. A new key goes here and in defaults.yaml. */
-export const ConfigFile = section({
+export const ConfigKeys = section({
   projects: Projects.describe("The repositories that people may build, by name."),
   people: People.describe("Who may build and answer."),
   groups: Groups.describe("Roles for Slack user groups and Discord roles."),
@@ -31,9 +32,15 @@ export const ConfigFile = section({
     daily_cost_usd: numeric(orNone(readMoney)).describe("US dollars a day, or none."),
     reserve_usd: numeric(readMoney).describe("The least that an experiment reserves against a cap."),
   }),
+  harnesses: z.record(text(60), text(1000)).describe("Folders or git references that a brief may name."),
+  labels: listOf(label).describe("The labels of the hub's own worker."),
+  save_every: readWith(readDuration).describe("How often a running session's files are saved."),
   sandbox: choice(["auto", "bubblewrap", "none"], { bwrap: "bubblewrap" }),
   concurrency: section({ sessions: slots, evaluations: slots }).describe("Jobs that one worker runs at once."),
-}).transform((config, context) => {
+});
+
+/** The same, with the check that a project's members exist. */
+export const ConfigFile = ConfigKeys.transform((config, context) => {
   for (const [project, { members }] of Object.entries(config.projects)) {
     members?.forEach((member, index) => {
       if (findPerson(config.people, member)) return;

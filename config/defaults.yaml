@@ -26,6 +26,9 @@ guests: refuse
 limits:
   daily_cost_usd: none
   reserve_usd: 2
+harnesses: {}
+labels: []
+save_every: 3m
 sandbox: auto
 concurrency:
   sessions: 4

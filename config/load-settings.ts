@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ConfigFile } from "./config-file.ts";
+import { ConfigFile, ConfigKeys } from "./config-file.ts";
 import type { Environment } from "./environment.ts";
 import { checkInput } from "./files/check-input.ts";
 import { refuseLargeFile } from "./files/decode-text.ts";
@@ -9,22 +9,31 @@ import { errorCode, unreadable } from "./files/unreadable.ts";
 import { isMapping } from "./files/yaml-tree.ts";
 import { InputError } from "./input-error.ts";
 import { packageFile } from "./package-files.ts";
-import { toProject } from "./sections/projects.ts";
+import { isGitUrl, toProject } from "./sections/projects.ts";
 import type { AgentSettings, Settings } from "./settings.ts";
 import { hostPath } from "./values/host-path.ts";
 
 /** Reads the operator's config over the packaged defaults. */
-export function loadSettings({ home, configFile }: Pick<Environment, "home" | "configFile">): Settings {
+export function loadSettings(
+  { home, configFile }: Pick<Environment, "home" | "configFile">,
+  { reloading = false } = {},
+): Settings {
   const defaults = parseYaml(readFileSync(packageFile("config", "defaults.yaml")), "defaults.yaml");
   const written = parseYaml(readConfig(configFile, home), configFile);
-  const config = checkInput(ConfigFile, { ...written, value: merge(defaults.value, written.value) });
+  // Someone who was taken out of `people` must lose their rights at once, even if a project still names them.
+  const config = checkInput(reloading ? ConfigKeys : ConfigFile, {
+    ...written,
+    value: merge(defaults.value, written.value),
+  });
 
   const folder = dirname(configFile);
   const locate = (path: string): string => hostPath(path, folder);
   const { implement, ideate, judge } = config.agents;
   const { mode, allow_self, expire, rules } = config.approvals;
   return {
-    projects: Object.entries(config.projects).map(([name, entry]) => toProject(name, entry, config.people, locate)),
+    projects: Object.entries(config.projects).map(([name, entry]) =>
+      toProject(name, entry, config.people, locate, home),
+    ),
     people: config.people,
     groups: config.groups,
     agents: {
@@ -46,6 +55,11 @@ export function loadSettings({ home, configFile }: Pick<Environment, "home" | "c
     approvals: { mode, allowSelf: allow_self, expireMs: expire, rules },
     guests: config.guests,
     limits: { dailyCostUsd: config.limits.daily_cost_usd, reserveUsd: config.limits.reserve_usd },
+    harnesses: Object.fromEntries(
+      Object.entries(config.harnesses).map(([name, source]) => [name, isGitUrl(source) ? source : locate(source)]),
+    ),
+    labels: config.labels,
+    saveEveryMs: config.save_every,
     sandbox: config.sandbox,
     concurrency: config.concurrency,
   };

@@ -50,6 +50,11 @@ export interface Project {
   members: string[] | null;
   tools: Partial<ToolSwitches>;
   access: AccessSet[];
+  /** The label of the workers that may run it. */
+  requires: string | null;
+  /** Repositories or folders of lessons, and the one that `learn` writes to. */
+  experience: string[];
+  bank: string;
   dailyCostUsd: number | null;
 }
 
@@ -86,6 +91,11 @@ export interface Settings {
   guests: "refuse" | "ask";
   /** An experiment reserves at least `reserveUsd` against the daily caps before it starts. */
   limits: { dailyCostUsd: number | null; reserveUsd: number };
+  /** The harnesses that a brief may name, beside those that ship with Kapso. */
+  harnesses: Record<string, string>;
+  /** The labels of the hub's own worker. */
+  labels: string[];
+  saveEveryMs: number;
   sandbox: "auto" | "bubblewrap" | "none";
   /** How many jobs of each queue one worker runs at once. */
   concurrency: { sessions: number; evaluations: number };

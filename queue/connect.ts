@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
 import { InputError } from "../config/input-error.ts";
@@ -7,7 +8,7 @@ const patient: RedisOptions = { maxRetriesPerRequest: null, retryStrategy: () =>
 
 /** Connects to a URL or a unix socket, and refuses a server that could lose or misread what Kapso stores. */
 export async function connect(address: string, log: Logger): Promise<Redis> {
-  const redis = new Redis(address, patient);
+  const redis = new Redis(address, { ...patient, ...serverName(address) });
   let complaint: string | null = null;
   redis.on("error", ({ message }: Error) => {
     if (message !== complaint) log.warn(`Redis: ${message}`);
@@ -30,6 +31,12 @@ export async function connect(address: string, log: Logger): Promise<Redis> {
     redis.disconnect();
     throw error;
   }
+}
+
+/** Hosted Redis services choose a certificate, and often the database, by a name that ioredis does not send. */
+function serverName(address: string): RedisOptions {
+  const host = address.startsWith("rediss://") ? new URL(address).hostname.replace(/^\[|]$/g, "") : "";
+  return host && !isIP(host) ? { tls: { servername: host } } : {};
 }
 
 function checkServer(info: string): void {

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { hostname } from "node:os";
 import { DelayedError, type Job as Delivery, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { Job, type QueueName } from "../src/campaign/owed-jobs.ts";
+import { Job } from "../src/campaign/owed-jobs.ts";
 import { keys } from "./keys.ts";
 
 /** The signal fires when the worker is shutting down or has lost the job's lock. A handler that throws is run again. */
@@ -18,7 +19,7 @@ const lockMs = 10_000;
 const stallCheckMs = 2000;
 const longestBackoffMs = 60_000;
 
-export function consume(redis: Redis, queue: QueueName, concurrency: number, handle: Handler, log: Logger): Consumer {
+export function consume(redis: Redis, queue: string, concurrency: number, handle: Handler, log: Logger): Consumer {
   const draining = new AbortController();
 
   // BullMQ passes a signal only to a function that declares three parameters.
@@ -42,6 +43,7 @@ export function consume(redis: Redis, queue: QueueName, concurrency: number, han
 
   setMaxListeners(0, draining.signal);
   const worker = new Worker(queue, process, {
+    name: hostname(),
     connection: redis,
     prefix: keys.bullmq,
     concurrency,

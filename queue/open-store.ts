@@ -9,16 +9,16 @@ import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
 import { openNews } from "./news.ts";
-import { type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
+import { lineName, type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
 import { redisLog } from "./redis-log.ts";
 import { redisPasses } from "./redis-passes.ts";
 
 /** Redis and BullMQ, as the rest of Kapso sees them. */
-export interface Store extends Pick<OwedJobs, "countDue"> {
+export interface Store extends Pick<OwedJobs, "countDue" | "lineUp"> {
   log: Log;
   passes: Passes;
   census(): Promise<QueueCensus[]>;
-  consume(queue: QueueName, concurrency: number, handle: Handler): Consumer;
+  consume(queue: QueueName, concurrency: number, handle: Handler, label?: string): Consumer;
   isConnected(): boolean;
   close(): Promise<void>;
 }
@@ -53,7 +53,8 @@ export async function openStore(
     passes: redisPasses(redis),
     census: census.take,
     countDue: owedJobs.countDue,
-    consume: (queue, concurrency, handle) => consume(redis, queue, concurrency, handle, logger),
+    lineUp: owedJobs.lineUp,
+    consume: (queue, concurrency, handle, label) => consume(redis, lineName(queue, label), concurrency, handle, logger),
     isConnected: () => redis.status === "ready",
 
     async close() {

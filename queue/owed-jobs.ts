@@ -2,6 +2,7 @@ import { type JobsOptions, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { Job, type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
+import type { Queued } from "../src/campaign/tasks.ts";
 import { keys } from "./keys.ts";
 
 /** Keeps BullMQ supplied with the jobs that the logs owe. */
@@ -12,19 +13,28 @@ export interface OwedJobs {
   reconcile(): Promise<void>;
   /** How many jobs of these queues should be running by now. */
   countDue(queues: QueueName[]): Promise<number>;
+  /** The first runs in each line that have waited a while for a worker, with their places. */
+  lineUp(): Promise<{ job: Job; queued: Queued }[]>;
   close(): Promise<void>;
 }
 
 const reconcileEveryMs = 10_000;
 const page = 500;
+const [mostPlaced, placedAfterMs] = [100, 3000];
 
 export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
-  const queues = new Map(queueNames.map((name) => [name, openQueue(name, redis)]));
+  const queues = new Map<string, Queue<Job>>();
+  function queueFor({ queue, label }: Job): Queue<Job> {
+    const name = lineName(queue, label);
+    const found = queues.get(name) ?? openQueue(name, redis);
+    queues.set(name, found);
+    return found;
+  }
   const warn = (error: unknown): void =>
     log.warn({ err: error }, "Could not queue owed jobs; they will be tried again");
 
   async function add(jobs: Job[]): Promise<void> {
-    await Promise.all(jobs.map((job) => queues.get(job.queue)?.add(job.kind, job, optionsFor(job)))).catch(warn);
+    await Promise.all(jobs.map((job) => queueFor(job).add(job.kind, job, optionsFor(job)))).catch(warn);
   }
 
   async function reconcile(): Promise<void> {
@@ -52,6 +62,10 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
       const counts = await Promise.all(names.map((name) => redis.zcount(keys.owed(name), "-inf", Date.now())));
       return counts.reduce((sum, count) => sum + count, 0);
     },
+    async lineUp() {
+      const lines = [...queues].filter(([name]) => /^(sessions|evaluations)/.test(name));
+      return (await Promise.all(lines.map(([, queue]) => placesIn(queue)))).flat();
+    },
     async close() {
       clearInterval(timer);
       await Promise.all([...queues.values()].map((queue) => queue.close()));
@@ -60,16 +74,31 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
 }
 
 /** A job as its queue's set of debts holds it. The spelling is fixed, because clearing a debt must match it. */
-export function debtOf({ id, queue, kind, campaign }: Job): string {
-  return [id, queue, kind, campaign].join(" ");
+export function debtOf({ id, queue, kind, campaign, label }: Job): string {
+  return [id, queue, kind, campaign, ...(label ? [label] : [])].join(" ");
+}
+
+/** Each label has a BullMQ queue of its own, which only its workers read. */
+export function lineName(queue: QueueName, label?: string): string {
+  return label ? `${queue}-${label}` : queue;
+}
+
+async function placesIn(queue: Queue<Job>): Promise<{ job: Job; queued: Queued }[]> {
+  const waiting = await queue.getJobs(["waiting", "prioritized"], 0, mostPlaced - 1, true);
+  // A job can be taken between the listing and the reading.
+  const late = waiting.flatMap((each, ahead) =>
+    each && Date.now() - each.timestamp > placedAfterMs ? [{ job: each.data, ahead }] : [],
+  );
+  const unserved = late.length > 0 && (await queue.getWorkersCount()) === 0;
+  return late.map(({ job, ahead }) => ({ job: Job.parse(job), queued: { ahead, unserved } }));
 }
 
 function readDebt(debt: string): Job {
-  const [id, queue, kind, campaign] = debt.split(" ");
-  return Job.parse({ id, queue, kind, campaign });
+  const [id, queue, kind, campaign, label] = debt.split(" ");
+  return Job.parse({ id, queue, kind, campaign, label });
 }
 
-function openQueue(name: QueueName, redis: Redis): Queue<Job> {
+function openQueue(name: string, redis: Redis): Queue<Job> {
   const queue = new Queue<Job>(name, { connection: redis, prefix: keys.bullmq, streams: { events: { maxLen: 100 } } });
   // The connection reports its own errors.
   return queue.on("error", () => {});

@@ -1,9 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { packageFile } from "../config/package-files.ts";
 import { readEntry } from "../src/campaign/events.ts";
 import type { Log, Write } from "../src/service/ports.ts";
+import { exclusively } from "./exclusive.ts";
 import { keys } from "./keys.ts";
 import type { News } from "./news.ts";
 import { debtOf, type OwedJobs } from "./owed-jobs.ts";
@@ -48,6 +50,22 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
       await owedJobs.add(write.owed.added);
       return "written";
     },
+
+    async erase({ campaign, expected, deck, messages }) {
+      const steps: Step[] = [
+        ["any", "DEL", keys.log(campaign), keys.snapshot(campaign)],
+        ["zset", "ZREM", keys.index("all"), campaign],
+        ...deck.map((entry): Step => ["zset", "ZREM", keys.index("deck"), entry]),
+        ...messages.map((message): Step => ["hash", "HDEL", keys.markers, message]),
+      ];
+      const named = [keys.log(campaign), keys.delivery(randomUUID()), keys.ledgerVersion];
+      return (
+        Result.parse(await (redis as Scripted).kapsoWrite(...named, expected, "", 1, JSON.stringify(steps), ""))[0] ===
+        "written"
+      );
+    },
+
+    exclusively: (name, work) => exclusively(redis, keys.once(`held/${name}`), work),
 
     async settle(job) {
       await redis.zrem(keys.owed(job.queue), debtOf(job));

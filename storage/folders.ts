@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { appendFile, mkdir, readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { errorCode } from "../config/files/unreadable.ts";
-import { InputError } from "../config/input-error.ts";
+import { InputError, quote } from "../config/input-error.ts";
+import { suggest } from "../config/nearest.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Folders } from "../src/service/ports.ts";
 import { addDataset } from "./add-dataset.ts";
@@ -10,7 +11,11 @@ import { readEnvFile, setEnvValue } from "./env-files.ts";
 import { diff } from "./git/branches.ts";
 import { seedFolder } from "./git/seed.ts";
 import { isRemote, listSourceFiles, readSourceFile } from "./git/source.ts";
+import { readBank } from "./pinned/bank.ts";
+import { checkExperience, pinExperience } from "./pinned/experience.ts";
+import { checkHarness, pinHarness, shippedHarnesses } from "./pinned/harness.ts";
 import { writeRecord } from "./record/write-record.ts";
+import { knownFolders, readLog, removeFolder, whyKeep } from "./upkeep.ts";
 
 export function openFolders(home: string, settings: () => Settings): Folders {
   const cacheDir = join(home, "sources");
@@ -49,14 +54,36 @@ export function openFolders(home: string, settings: () => Settings): Folders {
       await appendFile(registry, `${JSON.stringify({ id, folder })}\n`);
     },
 
-    seed: ({ folder, source, brief, envFile }) =>
-      seedFolder({
-        folder,
-        source,
-        hidden: brief.holdout?.paths ?? [],
-        exclude: envFile ? [home, envFile] : [home],
-        cacheDir,
-      }),
+    async checkKit({ harness: name, experience, bank }) {
+      for (const source of experience) await checkExperience(source, cacheDir);
+      await readBank(bank);
+      if (name === null) return null;
+      const allowed = { ...shippedHarnesses(), ...settings().harnesses };
+      const reference = Object.hasOwn(allowed, name) ? allowed[name] : undefined;
+      if (!reference)
+        throw new InputError(
+          `${quote(name)} is not a harness that the operator allows. ${suggest(name, Object.keys(allowed))}`,
+        );
+      await checkHarness(reference, cacheDir);
+      return reference;
+    },
+
+    async seed({ folder, source, brief, envFile, kit }) {
+      const exclude = envFile ? [home, envFile] : [home];
+      const seed = await seedFolder({ folder, source, hidden: brief.holdout?.paths ?? [], exclude, cacheDir });
+      const harness = kit.harness ? await pinHarness(folder, kit.harness, cacheDir) : null;
+      const experience = [];
+      for (const reference of kit.experience)
+        experience.push(await pinExperience(folder, reference, "shared", cacheDir));
+      experience.push(await pinExperience(folder, kit.bank, "project", cacheDir));
+      return { seed, pinned: { harness, experience: experience.filter((pinned) => pinned !== null) } };
+    },
+
+    bankFor: (name) => join(home, "banks", name),
+    known: () => knownFolders(home, settings().inbox.registry),
+    readLog,
+    whyKeep: (campaign) => whyKeep(home, campaign),
+    remove: removeFolder,
   };
 }
 

@@ -1,5 +1,6 @@
 import { granted } from "../src/approvals/access.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
+import { urlPasswords } from "../src/secrets/key-formats.ts";
 import { mask, secretValues } from "../src/secrets/mask.ts";
 import { clipStart, oneLine } from "../src/text/clip.ts";
 import type { Wanted, Workspace } from "./clones/workspace.ts";
@@ -27,7 +28,8 @@ export async function openSite(bench: Workbench, campaign: Campaign, wanted: Omi
   const fileEnv = await bench.depot.env(campaign.id);
   const project = bench.settings().projects.find(({ name }) => name === campaign.project);
   const workspace = await bench.workspaces.open({ campaign: campaign.id, ...wanted });
-  const secrets = secretValues(fileEnv);
+  const proxies = Object.entries(bench.hostEnv).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
+  const secrets = [...secretValues(fileEnv), ...proxies.flatMap(([, url]) => urlPasswords(url ?? ""))];
   let [remarkedAt, last] = [0, ""];
   const lastRemark = (): string => oneLine(mask(last, secrets), 200);
 

@@ -38,9 +38,16 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
 
 async function resuming({ words, flags: { resume, ...flags } }: Invocation): Promise<Beginning> {
   const { draft, agent } = readBuildFlags(flags);
-  const fixed = words.length > 0 ? "repository" : ["base", "output", "env-file"].find((name) => name in flags);
+  const fixed =
+    words.length > 0
+      ? "repository"
+      : ["base", "output", "env-file", "harness", "unattended", "no-notices", "no-questions"].find(
+          (name) => name in flags,
+        );
   if (fixed)
-    throw new InputError(`--resume: a campaign keeps its ${fixed}. A resume takes a budget, a target or an agent.`);
+    throw new InputError(
+      `--resume: a campaign keeps its ${fixed === "repository" ? fixed : `--${fixed}`}. A resume takes a budget, a target or an agent.`,
+    );
   const campaign: Ref | null = await findRef(typeof resume === "string" ? resume : null);
   if (!campaign) throw new InputError("--resume: name a campaign by its id or folder. `kapso status` lists them.");
   return (link) => link.call("resume", { campaign, draft, agent });

@@ -1,11 +1,13 @@
 import { readEnvironment } from "../../config/environment.ts";
 import { alignRows } from "../../src/record/rows.ts";
 import { runChecks } from "../doctor/checks.ts";
+import { withSavedVariables } from "../hub/saved-variables.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 const marks = { ok: "ok  ", warning: "note", problem: "FAIL" };
 
-export const run: Run = async ({ env, flags, say, result }) => {
+export const run: Run = async ({ env: given, flags, say, result }) => {
+  const env = await withSavedVariables(given);
   const checks = await runChecks(readEnvironment(env), env);
   const ok = checks.every(({ verdict }) => verdict !== "problem");
   if (!flags.json) say(alignRows(checks.map(({ name, verdict, detail }) => [`${marks[verdict]}  ${name}`, detail])));

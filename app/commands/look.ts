@@ -6,13 +6,13 @@ import type { SolutionJson } from "../../src/record/shapes.ts";
 import { traceText } from "../../src/record/trace.ts";
 import { printable } from "../../src/text/printable.ts";
 import { Solution } from "../library/solution.ts";
-import type { Ref, Standing } from "../link/calls.ts";
+import type { Standing } from "../link/calls.ts";
 import { withHub } from "../link/link.ts";
-import { findRef, fromHubOrFolder } from "../link/refs.ts";
+import { fromHubOrFolder, namedRef } from "../link/refs.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
 export const trace: Run = async (invocation) => {
-  const campaign = await named(invocation);
+  const campaign = await namedRef(invocation.words[0]);
   const traced = await withHub(invocation.env, "terminal", (link) => link.call("trace", { campaign }));
   if (!invocation.flags.json) invocation.say(traceText(traced));
   invocation.result(traced);
@@ -35,16 +35,10 @@ export const diff: Run = async (invocation) => {
 };
 
 async function solutionOf(invocation: Invocation): Promise<SolutionJson> {
-  const campaign = await named(invocation);
+  const campaign = await namedRef(invocation.words[0]);
   const recorded = ({ status, solution }: Standing): SolutionJson => {
     if (solution) return { ...solution, folder: campaign.folder ?? solution.folder };
     throw new InputError(`${status.campaign} has not stopped yet. Follow it with: kapso watch ${status.campaign}`);
   };
   return fromHubOrFolder(campaign, invocation.env, (link) => link.call("solution", { campaign }), recorded);
-}
-
-async function named({ words }: Invocation): Promise<Ref> {
-  const campaign = await findRef(words[0] ?? null);
-  if (campaign) return campaign;
-  throw new InputError("Name a campaign by its id or its folder. `kapso status` lists them.");
 }

@@ -9,6 +9,7 @@ import { openWeb } from "../../web/server.ts";
 import { makeBots, startBot } from "../hub/bots.ts";
 import { openDoor } from "../hub/door.ts";
 import { type Hub, openHub } from "../hub/open-hub.ts";
+import { withSavedVariables } from "../hub/saved-variables.ts";
 import { takeHome } from "../hub/take-home.ts";
 import { consoleLink, webDesk } from "../hub/web-desk.ts";
 import { type Connection, userName } from "../link/connection.ts";
@@ -19,7 +20,8 @@ import { accessForWorkers } from "../worker/remote-access.ts";
 const sweepEveryMs = 5000;
 
 export const run: Run = async (invocation) => {
-  const { env, flags } = invocation;
+  const { flags } = invocation;
+  const env = await withSavedVariables(invocation.env);
   const environment = readEnvironment(env);
   checkBots(environment);
   loadSettings(environment);

@@ -14,7 +14,9 @@ import { owedCallbacks } from "../../src/search/callback.ts";
 import { branchOf } from "../../src/search/experiment.ts";
 import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
+import { collect } from "../../src/service/collect.ts";
 import { Refused } from "../../src/service/refused.ts";
+import { restore } from "../../src/service/restore.ts";
 import type { Done } from "../../src/service/service.ts";
 import { operations } from "../../web/api/operations.ts";
 import type { Desk } from "../../web/desk.ts";
@@ -36,7 +38,7 @@ const mostListed = 200;
 
 /** The service, for the terminal and the library. Each answer waits until the campaign's folder has caught up. */
 export function answersOf(
-  { service, chores, context }: Hub,
+  { service, chores, context, deployments }: Hub,
   desk: Desk,
 ): Answers<Exclude<CallName, "hello" | "handOver" | "leave">> {
   async function find(caller: Caller, { id, folder }: Ref): Promise<Campaign> {
@@ -98,6 +100,12 @@ export function answersOf(
       await service.act(caller, campaign.id, { type: "ReturnCallback", task, result });
       return {};
     },
+
+    errand: async ({ campaign, errand }, { caller }) =>
+      begun(await service.act(caller, (await find(caller, campaign)).id, { type: "BeginErrand", errand }), null),
+    restore: () => restore(context),
+    collect: (wanted) =>
+      collect(context, { ...wanted, isDeployed: async (id) => (await deployments.status(id)) !== null }),
 
     halt: async ({ campaign, type }, { caller }) =>
       begun(await service.act(caller, await idOf(caller, campaign, "live"), { type }), null),

@@ -1,9 +1,12 @@
 // The hub that a command starts when none is running. It has no bots, and exits when nothing needs it.
+
 import { pino } from "pino";
 import { readEnvironment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
+import { hasProxy } from "../../config/proxy.ts";
 import { openDoor } from "./door.ts";
 import { type HubOptions, openHub } from "./open-hub.ts";
+import { withSavedVariables } from "./saved-variables.ts";
 import { takeHome } from "./take-home.ts";
 
 const idleCheckMs = 200;
@@ -41,9 +44,11 @@ function tell(error: unknown): Promise<void> {
 }
 
 try {
-  const environment = readEnvironment(process.env);
+  const env = await withSavedVariables(process.env);
+  const environment = readEnvironment(env);
+  if (hasProxy(env)) (await import("../../config/network.ts")).useProxy(env);
   const isOurs = await takeHome(environment.home, async () => "yield");
-  if (isOurs) await run({ environment, env: process.env, log: pino(), worker: true, chats: [] });
+  if (isOurs) await run({ environment, env, log: pino(), worker: true, chats: [] });
   await tell(null);
   if (!isOurs) process.exit();
 } catch (error) {

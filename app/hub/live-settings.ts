@@ -17,7 +17,7 @@ export function liveSettings(environment: Environment, log: Logger): () => Setti
     const before = stamp;
     try {
       stamp = stampOf();
-      if (stamp !== before) settings = loadSettings(environment);
+      if (stamp !== before) settings = loadSettings(environment, { reloading: true });
     } catch (error) {
       log.error(`The config was not reloaded. ${(error as Error).message}`);
     }

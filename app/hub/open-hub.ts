@@ -2,7 +2,6 @@ import type { Logger } from "pino";
 import type { Environment } from "../../config/environment.ts";
 import type { ChatService } from "../../config/settings.ts";
 import type { Consumer, Handler } from "../../queue/consume.ts";
-import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { openStore, type Store } from "../../queue/open-store.ts";
 import type { QueueName } from "../../src/campaign/owed-jobs.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
@@ -11,9 +10,12 @@ import type { Context } from "../../src/service/context.ts";
 import { openService, type Service } from "../../src/service/service.ts";
 import { localDepot } from "../../storage/depot.ts";
 import { openFolders } from "../../storage/folders.ts";
+import type { Deployments } from "../../workers/deploy/deployments.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
 import { startWorker } from "../worker/start-worker.ts";
+import { deploymentsOf, hiddenPaths } from "./deployments.ts";
+import { finishErrand } from "./errands.ts";
 import { liveSettings } from "./live-settings.ts";
 
 export interface Hub {
@@ -22,6 +24,7 @@ export interface Hub {
   chores: Chores;
   store: Store;
   sandbox: Sandbox;
+  deployments: Deployments;
   /** Binds a queue to its handler until the hub closes. */
   handle(queue: QueueName, concurrency: number, handler: Handler): void;
   /** Lets the live runs save, and then lets go of Redis. */
@@ -39,11 +42,12 @@ export interface HubOptions {
 /** How long the runs get to save. With Redis away nothing can be recorded, so they get only a moment. */
 const drainMs = { connected: 28_000, away: 4000 };
 
+const placeEveryMs = 4000;
+
 export async function openHub({ environment, env, log, worker, chats }: HubOptions): Promise<Hub> {
-  const { home, configFile } = environment;
+  const { home } = environment;
   const settings = liveSettings(environment, log);
-  const hidden = [home, configFile, socketPath(home, "hub"), socketPath(home, "redis")];
-  const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden });
+  const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden: hiddenPaths(environment) });
   const store = await openStore(environment, env, log);
 
   const campaigns = openCampaigns(store.log, Date.now);
@@ -54,20 +58,35 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const consumers: Consumer[] = [];
   const handle: Hub["handle"] = (...binding) => consumers.push(store.consume(...binding));
 
+  const depot = localDepot(campaigns.get, settings);
+  const deployments = deploymentsOf(environment, settings(), env);
   handle("chores", 8, async ({ kind, campaign }) => {
-    await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
+    if (kind === "errand") await finishErrand({ context, depot, deployments }, campaign);
+    else await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
   });
 
-  const depot = localDepot(campaigns.get, settings);
-  const working = worker ? await startWorker({ store, campaigns, depot, settings, sandbox, home, env, log }) : null;
+  async function notePlaces(): Promise<void> {
+    for (const { job, queued } of await store.lineUp())
+      await campaigns.send(job.campaign, { type: "Queued", job: job.id, queued });
+  }
+  const placing = setInterval(
+    () => store.isConnected() && notePlaces().catch((err: unknown) => log.warn({ err }, "Could not read the queues")),
+    placeEveryMs,
+  );
+
+  const { labels } = settings();
+  const working = worker
+    ? await startWorker({ store, campaigns, depot, settings, sandbox, home, env, log, labels })
+    : null;
   if (working) consumers.push(working);
 
   async function close(): Promise<void> {
+    clearInterval(placing);
     const limit = AbortSignal.timeout(store.isConnected() ? drainMs.connected : drainMs.away);
     const tooLate = new Promise((resolve) => limit.addEventListener("abort", resolve));
     await Promise.race([Promise.all(consumers.map((consumer) => consumer.drain())), tooLate]);
     await store.close();
   }
 
-  return { context, service: openService(context), chores, store, sandbox, handle, close };
+  return { context, service: openService(context), chores, store, sandbox, deployments, handle, close };
 }

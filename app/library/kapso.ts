@@ -1,15 +1,19 @@
 import { resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import type { ErrandKind, ErrandResult } from "../../src/errands/errand.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
-import type { Link } from "../link/link.ts";
+import { type Link, withHub } from "../link/link.ts";
 import { findRef, fromHubOrFolder } from "../link/refs.ts";
 import { whatToBuild } from "../link/what-to-build.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";
+import type { Deployment } from "./deployment.ts";
 import { drive, type Following } from "./drive.ts";
 import { type BuildOptions, readBuildOptions } from "./options.ts";
 import type { Solution } from "./solution.ts";
 
 export type Item = CamelCased<ItemJson>;
+
+type Named = Pick<Solution, "campaign" | "folder">;
 
 export interface KapsoOptions {
   /** Where `KAPSO_HOME`, the agents' logins and the rest are read. Default: `process.env`. */
@@ -56,6 +60,18 @@ export class Kapso {
     return drive(this.#env, following, (link) => link.call("build", order));
   }
 
+  /** Runs the delivered commit. It resolves once that is healthy and has answered a real call. */
+  async deploy(solution: Named, { target = "local" }: { target?: "local" | "docker" } = {}): Promise<Deployment> {
+    const { url } = await runErrand(this.#env, solution, { kind: "deploy", target });
+    // Only a program that deploys loads the sandbox.
+    return (await import("./deployment.ts")).deploymentAt(url ?? "", solution.campaign, this.#env);
+  }
+
+  /** Turns a finished campaign into lessons for the next, and says what was added. */
+  async learn(solution: Named): Promise<string> {
+    return (await runErrand(this.#env, solution, { kind: "learn" })).said;
+  }
+
   /** What waits on a person in one campaign, named by id or folder, or in all of them. */
   static async inbox(
     campaign?: string,
@@ -83,4 +99,20 @@ export class Kapso {
     };
     return drive(env, options, (link) => link.call("answer", given));
   }
+}
+
+async function runErrand(
+  env: NodeJS.ProcessEnv,
+  { campaign: id, folder }: Named,
+  errand: ErrandKind,
+): Promise<ErrandResult> {
+  const { status } = await withHub(env, "library", async (link) => {
+    const { after } = await link.call("errand", { campaign: { id, folder }, errand });
+    return link.follow({ campaign: id, after, until: "stopped" }, () => {});
+  });
+  if (status.errand?.ok) return status.errand;
+  throw new Error(
+    status.errand?.said ??
+      `${id}'s ${errand.kind} has not finished: ${status.error?.cause ?? status.phase}. See Kapso.inbox().`,
+  );
 }

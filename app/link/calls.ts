@@ -3,7 +3,16 @@
 import { z } from "zod";
 import { agentKinds } from "../../config/settings.ts";
 import { BriefDraft } from "../../src/brief/brief.ts";
-import { AuditJson, ItemJson, SolutionJson, StatusJson, TraceJson } from "../../src/record/shapes.ts";
+import { ErrandKind } from "../../src/errands/errand.ts";
+import {
+  AuditJson,
+  CollectedJson,
+  ItemJson,
+  RestoredJson,
+  SolutionJson,
+  StatusJson,
+  TraceJson,
+} from "../../src/record/shapes.ts";
 import { CallbackResult } from "../../src/search/experiment.ts";
 import { ItemAct } from "../../src/service/item-act.ts";
 import { TokenJson } from "../../src/service/tokens.ts";
@@ -81,6 +90,9 @@ export const calls = {
   say: { input: z.object({ campaign: Ref, text: z.string(), allowSecret: z.boolean() }), output: Begun },
   callback: { input: z.object({ campaign: Ref, task: z.number(), result: CallbackResult }), output: nothing },
   halt: { input: z.object({ campaign: Ref.nullable(), type: z.enum(["Stop", "Pause"]) }), output: Begun },
+  errand: { input: z.object({ campaign: Ref, errand: ErrandKind }), output: Begun },
+  restore: { input: nothing, output: z.array(RestoredJson) },
+  collect: { input: z.object({ olderThanMs: z.number(), confirmed: z.boolean() }), output: z.array(CollectedJson) },
   pullRequest: { input: z.object({ campaign: Ref }), output: PullRequest },
 
   createToken: { input: z.object({ person: z.string() }), output: TokenJson.extend({ token: z.string() }) },

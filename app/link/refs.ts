@@ -53,3 +53,10 @@ export async function fromHubOrFolder<T>(
     return read({ status, solution: status.state === "done" ? await readSolution(folder) : null });
   }
 }
+
+/** For a command that cannot do without a campaign. */
+export async function namedRef(word: string | undefined): Promise<Ref> {
+  const ref = await findRef(word ?? null);
+  if (ref) return ref;
+  throw new InputError("Name a campaign by its id or its folder. `kapso status` lists them.");
+}

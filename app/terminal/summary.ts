@@ -20,8 +20,8 @@ export function summary({ status, solution }: Standing, kapso: string): string {
     ...nextFor(requests, kapso),
     ...(offer?.kind === "budget"
       ? [
-          ["Lately", offer.trend] as Row,
-          ["Extend", `${kapso} inbox approve ${campaign} ${offer.number}  # by ${offer.offer}`] as Row,
+          ["Lately", `${offer.trend} Extending adds ${offer.offer}.`] as Row,
+          ["Extend", `${kapso} inbox approve ${campaign} ${offer.number}`] as Row,
         ]
       : []),
     ...(requests.length > 0 ? [["See again", `${kapso} inbox ${campaign}`] as Row] : []),
@@ -91,7 +91,8 @@ function linesFor(item: ItemJson, inbox: string): Row[] {
     case "job_start":
     case "access":
       return [
-        ["Approve", line("approve", `  # not as ${oneLine(item.owner, 40)}, unless approvals.allow_self is set`)],
+        ["Approve", line("approve")],
+        ["Who may", `Anyone but ${oneLine(item.owner, 40)}, unless approvals.allow_self is set`],
         ...(item.kind === "tool_call" && item.similar
           ? [["For this turn", line("approve", " --for-turn")] as Row]
           : []),

@@ -12,19 +12,21 @@ export interface WorkerParts extends Pick<Workbench, "campaigns" | "depot" | "se
   store: Store;
   home: string;
   env: NodeJS.ProcessEnv;
+  /** It takes the jobs of projects that require one of these, and of those that require none. */
+  labels?: string[];
 }
 
 /** Takes sessions and evaluations until it is drained. */
-export async function startWorker({ store, home, env, ...parts }: WorkerParts): Promise<Consumer> {
+export async function startWorker({ store, home, env, labels = [], ...parts }: WorkerParts): Promise<Consumer> {
   const workspaces = openWorkspaces({ root: join(home, "clones"), depot: parts.depot });
   const bench: Workbench = { ...parts, workspaces, tools: await openToolServer(), floor: openFloor(), hostEnv: env };
   await workspaces.sweep().catch((err: unknown) => parts.log.warn({ err }, "Could not remove old clones"));
 
   const { concurrency } = parts.settings();
-  const consumers = [
-    store.consume("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving)),
-    store.consume("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, bench, leaving)),
-  ];
+  const consumers = [undefined, ...labels].flatMap((label) => [
+    store.consume("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving), label),
+    store.consume("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, bench, leaving), label),
+  ]);
   return {
     async drain() {
       await Promise.all(consumers.map((consumer) => consumer.drain()));

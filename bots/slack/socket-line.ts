@@ -1,4 +1,6 @@
+import type { Socket } from "node:net";
 import { SocketModeReceiver } from "@slack/bolt";
+import { proxyDispatcher } from "../../config/network.ts";
 import type { Line } from "./line.ts";
 import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
 import { tryToken } from "./tokens.ts";
@@ -6,8 +8,12 @@ import { tryToken } from "./tokens.ts";
 /** The SDK pings Slack, and closes a socket that has not answered for five seconds. */
 export function socketLine(appToken: string, options: SlackOptions): Line {
   let attempt = new AbortController();
+  let tunnel: Socket | undefined;
   const receiver = new SocketModeReceiver({
     appToken,
+    dispatcher: proxyDispatcher(process.env, (socket) => {
+      tunnel = socket;
+    }),
     logger: boltLogger(options.log),
     // The SDK's own reconnect meets a revoked token or a network fault with an unhandled rejection.
     autoReconnectEnabled: false,
@@ -19,6 +25,8 @@ export function socketLine(appToken: string, options: SlackOptions): Line {
     },
   });
   const { client } = receiver;
+  // The SDK destroys a stalled socket only if its own dispatcher opened it.
+  client.on("disconnected", () => tunnel?.destroy());
 
   return {
     receiver,

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { listOf, numeric, onOff, readWith, section, text } from "../files/fields.ts";
 import { InputError, quote } from "../input-error.ts";
@@ -21,6 +22,11 @@ const channel = readWith(
   z.union([z.string(), z.int()]),
 );
 
+export const label = text(40).regex(
+  /^[a-z0-9][a-z0-9-]{0,31}$/,
+  "a label is up to 32 lower-case letters, digits and `-`.",
+);
+
 const AccessEntry = section({
   description: text(500).nullish().describe("What it is for. The agent and whoever decides both read it."),
   env_file: path.nullish().describe("A file of variables."),
@@ -37,6 +43,9 @@ const LongForm = section({
   members: listOf(text(80), 1000).nullish().describe("Names from `people`. Default: every member."),
   tools: Tools.nullish().describe("Over the hub's own `tools`."),
   access: z.record(text(60), AccessEntry).nullish().describe("What an agent may ask to be granted, by name."),
+  requires: label.nullish().describe("Only workers with this label run it."),
+  experience: listOf(path).nullish().describe("Git repositories or folders of lessons."),
+  bank: path.nullish().describe("Where `learn` commits its lessons. Default: under KAPSO_HOME."),
   daily_cost_usd: numeric(orNone(readMoney)).nullish().describe("What its campaigns may spend in a day."),
 });
 type ProjectEntry = z.infer<typeof LongForm>;
@@ -57,6 +66,7 @@ export function toProject(
   entry: ProjectEntry,
   people: Person[],
   locate: (path: string) => string,
+  home: string,
 ): Project {
   return {
     name: key.toLowerCase(),
@@ -74,6 +84,9 @@ export function toProject(
       envFile: env_file ? locate(env_file) : null,
       mounts: mounts?.map(locate) ?? [],
     })),
+    requires: entry.requires ?? null,
+    experience: entry.experience?.map((source) => (isGitUrl(source) ? source : locate(source))) ?? [],
+    bank: entry.bank ? locate(entry.bank) : join(home, "banks", key.toLowerCase()),
     dailyCostUsd: entry.daily_cost_usd ?? null,
   };
 }
@@ -83,6 +96,6 @@ export function findPerson(people: Person[], written: string): Person | undefine
 }
 
 /** Git's own rule: a colon before any slash means `scheme://…` or `host:path`. */
-function isGitUrl(repo: string): boolean {
+export function isGitUrl(repo: string): boolean {
   return /^\w[^/:]*:/.test(repo);
 }

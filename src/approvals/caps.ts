@@ -73,7 +73,7 @@ export function fund(
   now: number,
 ): { events: Event[]; granted: boolean } {
   const experiment = session.experiment === null ? null : experimentOf(campaign, session.experiment);
-  const hasBegun = !experiment || experiment.tasks[0] !== session.id || session.epoch > 0;
+  const hasBegun = !experiment || experiment.tasks[0] !== session.id || session.runs > 0;
   if (hasBegun || isWaived(campaign, now)) return { events: [], granted: true };
 
   const reservedUsd = reservationFrom(campaign, funds);

@@ -40,6 +40,7 @@ const Cost = z.object({
 /** What to achieve and how it is measured, with every default filled in. */
 export const Brief = z.object({
   objective: z.string(),
+  /** Empty until a drafted evaluator has been accepted. */
   evaluate: z.string(),
   setup: z.string().nullable(),
   direction: z.enum(["maximize", "minimize"]),
@@ -53,6 +54,7 @@ export const Brief = z.object({
   gates: z.array(z.string()),
   holdout: z.object({ evaluate: z.string(), paths: z.array(z.string()) }).nullable(),
   start: z.string().nullable(),
+  harness: z.string().nullable(),
 });
 export type Brief = z.infer<typeof Brief>;
 

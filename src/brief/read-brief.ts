@@ -91,6 +91,7 @@ export const BriefFile = section({
   holdout: section({ evaluate: shellCommand, paths: listOf(repositoryPath) })
     .nullish()
     .describe("A second measure, whose paths never reach an agent."),
+  harness: text(60).nullish().describe("The name of a harness that the operator allows."),
   start: shellCommand.nullish().describe("What deploy runs. It listens on $PORT."),
 });
 

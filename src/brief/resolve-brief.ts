@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
 import { listOf } from "../../config/files/fields.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError, quote } from "../../config/input-error.ts";
 import { Brief, type BriefDraft } from "./brief.ts";
 import { maxIterations, maxLanes, maxRepeats, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
 import { namedFiles } from "./named-files.ts";
@@ -19,10 +19,11 @@ const defaults: BriefDraft = {
   gates: [],
   holdout: null,
   start: null,
+  harness: null,
 };
 
 /** Lays the drafts over the defaults, later ones on top. `sourceFiles` are paths from the repository's root. */
-export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief {
+export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[], { mayDraft = false } = {}): Brief {
   const layers = [defaults, ...drafts];
   const inner = (key: "budget" | "search" | "evaluation"): object => overlay(layers.map((layer) => layer[key] ?? {}));
   const merged = {
@@ -36,7 +37,8 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief
       'The brief has no objective. Say what to achieve with --objective "…", or with `objective:` in kapso.yaml.',
     );
   }
-  if (!merged.evaluate) {
+  merged.evaluate ??= "";
+  if (!merged.evaluate && !mayDraft) {
     throw new InputError(
       "The brief has no evaluation. Give a command that prints a line like `score: 0.83` " +
         'with --evaluate "…", or with `evaluate:` in kapso.yaml.',
@@ -49,7 +51,27 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[]): Brief
   const named = [brief.evaluate, brief.cost?.estimator ?? "", brief.holdout?.evaluate ?? "", ...gateScripts].flatMap(
     (command) => namedFiles(command, sourceFiles),
   );
-  return { ...brief, protect: [...new Set([...brief.protect, "kapso.yaml", ...named])] };
+  return { ...brief, protect: [...new Set(["kapso_evaluation", ...brief.protect, "kapso.yaml", ...named])] };
+}
+
+/** A mistyped path would protect or hide nothing, and nobody would notice. */
+export function checkPaths(drafts: BriefDraft[], sourceFiles: string[]): void {
+  for (const { protect = [], holdout } of drafts) {
+    const listed = [
+      ...protect.map((path) => ["protect", path]),
+      ...(holdout?.paths ?? []).map((path) => ["holdout.paths", path]),
+    ];
+    for (const [key, path = ""] of listed) {
+      if (
+        path === "kapso_evaluation" ||
+        sourceFiles.some((file) => file === path || file.startsWith(`${path.replace(/\/$/, "")}/`))
+      )
+        continue;
+      throw new InputError(
+        `${key}: the repository has no ${quote(path)}. Give a path from its root, of files that git does not ignore.`,
+      );
+    }
+  }
 }
 
 const positive = z.number().positive("it must be above zero.");
@@ -58,7 +80,7 @@ const upTo = (max: number): z.ZodInt => z.int(`write a whole number from 1 to ${
 // A draft from the library or the API has been through no reader.
 const WithinLimits = Brief.extend({
   objective,
-  evaluate: shellCommand,
+  evaluate: z.literal("").or(shellCommand),
   setup: shellCommand.nullable(),
   budget: z.object({
     iterations: upTo(maxIterations),

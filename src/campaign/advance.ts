@@ -1,11 +1,13 @@
 import { orphanedCalls } from "../approvals/tool-calls.ts";
+import { errandStep } from "../errands/errands.ts";
+import { draftStep, verdictOnProposal } from "../evaluator/versions.ts";
 import type { ItemContent } from "../inbox/items.ts";
 import { blockingItems, isReadyToResume, waitsForCaller } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { budgetItem } from "../search/extension.ts";
 import { finishingStep, isFinishing } from "../search/finishing.ts";
 import { baselineStep, nextStep, openExperiment } from "../search/steps.ts";
-import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
+import { type Campaign, errandOf, hasTask, unclosedSessions } from "./campaign.ts";
 import type { Event, Stop } from "./events.ts";
 
 const waiting: Stop = { reason: "waiting_for_user", detail: null, fault: null };
@@ -14,6 +16,9 @@ const waiting: Stop = { reason: "waiting_for_user", detail: null, fault: null };
 export function advance(campaign: Campaign, now: number): Event[] {
   const moot = mootItems(campaign);
   if (moot.length > 0) return moot;
+
+  const verdict = verdictOnProposal(campaign);
+  if (verdict.length > 0) return verdict;
 
   const ready = unclosedSessions(campaign).filter((session) => isReadyToResume(campaign, session));
   if (ready.length > 0) return ready.map(({ id }) => ({ type: "SessionWoken", task: id }));
@@ -31,8 +36,10 @@ export function advance(campaign: Campaign, now: number): Event[] {
 
 /** A held call ends with its run, and an item about a stop ends when the campaign goes on. */
 function mootItems(campaign: Campaign): Event[] {
+  // An errand leaves alone the item of the stop that it will return to.
+  const since = (errandOf(campaign)?.returnTo?.at ?? -1) + 1;
   const aboutAStop = campaign.items.filter(
-    ({ kind, state }) => state === "open" && (kind === "failed" || kind === "budget"),
+    ({ kind, state, openedAt }) => state === "open" && (kind === "failed" || kind === "budget") && openedAt >= since,
   );
   const moot = [...orphanedCalls(campaign), ...(campaign.stop ? [] : aboutAStop)];
   return moot.map(({ number }) => ({ type: "ItemSettled", item: number, state: "closed" }));
@@ -40,6 +47,9 @@ function mootItems(campaign: Campaign): Event[] {
 
 function finishHalting(campaign: Campaign, { reason, detail, fault }: Stop): Event[] {
   if (hasTask(campaign, "running")) return [];
+  if (errandOf(campaign) && reason === "stopped" && detail === null) {
+    return [{ type: "ErrandEnded", result: { ok: false, said: "It was stopped.", url: null } }];
+  }
   // A pause that leaves only open items is an ordinary wait, which the reply ends.
   const onlyWaits = detail === "paused" && !hasTask(campaign, "due") && blockingItems(campaign).length > 0;
   return stopping(campaign, onlyWaits ? waiting : { reason, detail, fault });
@@ -55,10 +65,13 @@ function goOn(campaign: Campaign, now: number): Event[] {
   const { seed, experiments, brief } = campaign;
   const busy = hasTask(campaign, "due", "running");
   if (blockingItems(campaign).length > 0) return busy ? [] : stopping(campaign, waiting);
+  const errand = errandOf(campaign);
+  if (errand) return errandStep(campaign, errand);
   const open = experiments.filter(({ closed }) => !closed).length;
   // With no experiment open, a live task is a run of the baseline or a closing run, and nothing starts beside it.
   if (!seed || (busy && open === 0)) return [];
 
+  if (campaign.evaluator.version === 0) return draftStep(campaign, seed.commit);
   const calibration = baselineStep(campaign, seed.commit);
   if (calibration) return [calibration];
 

@@ -1,10 +1,12 @@
 import type { ChatProgress } from "../chat/posts.ts";
+import type { Errand } from "../errands/errand.ts";
+import type { Evaluator, Proposal } from "../evaluator/proposal.ts";
 import type { Item, Message } from "../inbox/items.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Experiment, Runs } from "../search/experiment.ts";
 import type { Clock } from "./clock.ts";
 import type { Stop } from "./events.ts";
-import type { Launch, Seed } from "./launch.ts";
+import type { Launch, Pinned, Seed } from "./launch.ts";
 import type { Spend } from "./runs.ts";
 import type { Evaluation, Measurement, Session, SessionFailure, Task } from "./tasks.ts";
 
@@ -17,6 +19,12 @@ export interface Campaign extends Launch {
   createdAt: number;
   updatedAt: number;
   seed: Seed | null;
+  pinned: Pinned;
+  evaluator: Evaluator;
+  proposals: Proposal[];
+  errands: Errand[];
+  /** The epoch that new tasks count from. A restore moves it past any that the lost log can have reached. */
+  firstEpoch: number;
   /** Its first measurement. */
   baseline: Measurement | null;
   /** Every score of the baseline, the first included, and its score on the hold-out. */
@@ -77,7 +85,19 @@ export function unclosedSessions(campaign: Campaign): Session[] {
 }
 
 export function hasTask(campaign: Campaign, ...states: Task["state"][]): boolean {
-  return campaign.tasks.some((task) => states.includes(task.state));
+  return campaign.tasks.some((task) => states.includes(task.state) && isInHand(campaign, task));
+}
+
+/** The errand that is under way. */
+export function errandOf({ errands }: Campaign): Errand | null {
+  const last = errands.at(-1);
+  return last && !last.result ? last : null;
+}
+
+/** During an errand, whatever the search left unfinished stays where it is. */
+export function isInHand(campaign: Campaign, task: Task): boolean {
+  const errand = errandOf(campaign);
+  return !errand || errand.session === task.id;
 }
 
 export function closedExperiments(campaign: Campaign): Experiment[] {

@@ -1,7 +1,7 @@
 import type { AgentSettings } from "../../config/settings.ts";
 import { type Funds, fund } from "../approvals/caps.ts";
 import { followUpFor } from "../inbox/follow-up.ts";
-import type { Campaign } from "./campaign.ts";
+import { type Campaign, isInHand } from "./campaign.ts";
 import { type Decision, record, refuse } from "./decision.ts";
 import type { Event } from "./events.ts";
 import { haltOn } from "./life.ts";
@@ -26,7 +26,7 @@ export function claim(campaign: Campaign, { job, funds }: Claim, now: number): D
     (candidate) =>
       (candidate.state === "due" || candidate.state === "running") && jobFor(campaign, candidate).id === job,
   );
-  const held = campaign.halting !== null || campaign.stop !== null;
+  const held = campaign.halting !== null || campaign.stop !== null || (task !== undefined && !isInHand(campaign, task));
   if (!task || (held && task.state === "due")) return refuse("not_owed", `${job} is no longer owed.`);
 
   const lost: Event[] = task.state === "running" ? [{ type: "RunLost", task: task.id }] : [];
@@ -57,7 +57,8 @@ export function refuseStale(run: RunId): Decision {
 
 /** A resume can name another agent, but a conversation stays with the kind of program that holds it. */
 function agentFor(campaign: Campaign, session: Session): AgentSettings {
-  const wanted = campaign.agents[session.role] ?? session.agent;
+  const { role } = session;
+  const wanted = campaign.agents[role === "ideate" || role === "judge" ? role : "implement"] ?? session.agent;
   return session.save?.memo && wanted.kind !== session.agent.kind ? session.agent : wanted;
 }
 

@@ -1,5 +1,7 @@
 import { lateReplies } from "../inbox/follow-up.ts";
+import { readTag } from "../reading/tags.ts";
 import { readReport } from "../search/reports.ts";
+import { clip, clipStart } from "../text/clip.ts";
 import { type Campaign, sessionOf } from "./campaign.ts";
 import { isLive, type RunId, refuseStale } from "./claims.ts";
 import { type Decision, record } from "./decision.ts";
@@ -24,6 +26,8 @@ export interface CloseSession {
   leftOut: LeftOut[];
   /** Files that were kept out of the save because they hold a secret. */
   leaked: string[];
+  /** For a draft: its change to the protected paths. */
+  diff?: string;
   /** Messages that the program took in during the run. */
   steered: number[];
   spend: Spend;
@@ -38,6 +42,7 @@ export interface CloseEvaluation {
 }
 
 const mostLeftOut = 20;
+const longestReport = 64_000;
 
 export function closeSession(campaign: Campaign, command: CloseSession): Decision {
   const { run, save, spend } = command;
@@ -54,7 +59,7 @@ export function closeSession(campaign: Campaign, command: CloseSession): Decisio
 }
 
 function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSession, heard: FollowUp): Event[] {
-  const { ending, save, text } = command;
+  const { ending, save } = command;
   const task = session.id;
   const ended = (next: Extract<Event, { type: "RunEnded" }>["next"]): Event => ({ type: "RunEnded", task, next });
   const waits = session.waitingOn.some((item) => !heard.items.includes(item));
@@ -71,11 +76,26 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   }
   if (ending.kind === "interrupted" || waits) return [ended(save ? "interrupted" : "due")];
 
-  const report = readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
+  const report = reportOf(campaign, session, command);
   if (ending.kind === "failed")
     return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
   const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
   return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
+}
+
+function reportOf(campaign: Campaign, session: Session, { text, ending, save, diff = "" }: CloseSession): Event[] {
+  if (session.role === "learn" || session.role === "deploy")
+    return [{ type: "ErrandReported", text: clipStart(text, longestReport) }];
+  if (session.role !== "draft")
+    return readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
+  const proposed = {
+    commit: save?.code ?? session.commit,
+    evaluate: clip(readTag(text, "evaluate") ?? "", 4000),
+    direction: /^min/i.test(readTag(text, "direction") ?? campaign.brief.direction) ? "minimize" : "maximize",
+    case: clip(readTag(text, "measures") ?? "The agent did not say.", 2000),
+    diff,
+  } as const;
+  return [{ type: "EvaluatorProposed", proposed }];
 }
 
 /** Whether a `command` agent reports its cost shows only once it has run. */

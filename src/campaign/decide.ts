@@ -3,6 +3,8 @@ import { type Funds, type HoldStart, holdStart } from "../approvals/caps.ts";
 import { type DenyCall, denyCall, type HoldCall, holdCall } from "../approvals/tool-calls.ts";
 import { giveVerdict, type Verdict } from "../approvals/verdicts.ts";
 import type { ChatEvent } from "../chat/posts.ts";
+import { type BeginErrand, beginErrand, type FinishErrand, finishErrand } from "../errands/errands.ts";
+import { type ProposeChange, proposeChange } from "../evaluator/versions.ts";
 import { type Notify, notify } from "../inbox/notices.ts";
 import { askQuestion, type Question } from "../inbox/questions.ts";
 import { type Snooze, snooze } from "../inbox/reminders.ts";
@@ -14,13 +16,14 @@ import { type ReturnCallback, returnCallback } from "../search/callback.ts";
 import { type OrderTrial, orderTrial } from "../search/trials.ts";
 import { advance } from "./advance.ts";
 import type { Campaign } from "./campaign.ts";
-import { type Claim, claim, isLive, type RunId } from "./claims.ts";
+import { type Claim, claim } from "./claims.ts";
 import { type CloseEvaluation, type CloseSession, closeEvaluation, closeSession } from "./closing.ts";
 import { type Decision, type Refusal, record, unchanged } from "./decision.ts";
 import type { Entry, Event, Stamp } from "./events.ts";
 import { evolve } from "./evolve.ts";
 import { formatVersion } from "./format.ts";
-import { type Fail, fail, pause, type Resume, resume, type Start, start, stop } from "./life.ts";
+import { type Fail, fail, pause, type Resume, restored, resume, type Start, start, stop } from "./life.ts";
+import { type Note, note } from "./notes.ts";
 import { tick } from "./tick.ts";
 
 export type Command =
@@ -51,7 +54,11 @@ export type Command =
   | ReturnCallback
   | { type: "Mute"; muted: boolean }
   | { type: "Tick"; funds?: Funds }
-  | { type: "Progress"; run: RunId; line: string }
+  | Note
+  | ProposeChange
+  | BeginErrand
+  | FinishErrand
+  | { type: "Restore" }
   /** Stores a refusal that the service made, so that a repeated delivery meets it too. */
   | { type: "Refuse"; refusal: Refusal }
   | { type: "NoteChat"; events: ChatEvent[] };
@@ -133,9 +140,18 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
     case "Mute":
       return command.muted === campaign.muted ? unchanged : record({ type: "NoticesMuted", muted: command.muted });
     case "Progress":
-      return isLive(campaign, command.run)
-        ? record({ type: "RunProgressed", task: command.run.task, line: command.line })
-        : unchanged;
+    case "Checkpoint":
+    case "ReadLesson":
+    case "Queued":
+      return note(campaign, command);
+    case "ProposeChange":
+      return proposeChange(campaign, command);
+    case "BeginErrand":
+      return beginErrand(campaign, command);
+    case "FinishErrand":
+      return finishErrand(campaign, command);
+    case "Restore":
+      return restored(campaign);
     case "Refuse":
       return { refusal: command.refusal };
     case "Tick":

@@ -2,13 +2,15 @@ import { z } from "zod";
 import { AgentSettings } from "../../config/settings.ts";
 import { Brief } from "../brief/brief.ts";
 import { chatEvents } from "../chat/posts.ts";
+import { ErrandKind, ErrandResult } from "../errands/errand.ts";
+import { Proposed } from "../evaluator/proposal.ts";
 import { ItemContent, Receipt, SettledState } from "../inbox/items.ts";
 import { Actor } from "../people/actor.ts";
 import { CallbackResult, Judgement, Submission, TooDear } from "../search/experiment.ts";
 import { checkFormat, formatVersion } from "./format.ts";
-import { Agents, Launch, Seed } from "./launch.ts";
+import { Agents, Launch, Pinned, Seed } from "./launch.ts";
 import { Fault, Role, Spend } from "./runs.ts";
-import { FollowUp, LeftOut, Measurement, Purpose, Save, SessionFailure } from "./tasks.ts";
+import { FollowUp, LeftOut, Measurement, Purpose, Queued, Save, SessionFailure } from "./tasks.ts";
 
 export const Stop = z.object({
   reason: z.enum([
@@ -37,11 +39,13 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 
 const lifeEvents = [
   event("CampaignCreated", { launch: Launch }),
-  event("CampaignStarted", { seed: Seed }),
+  event("CampaignStarted", { seed: Seed, pinned: Pinned }),
   event("TermsChanged", { brief: Brief, agents: Agents }),
   event("HaltRequested", { stop: Stop }),
   event("CampaignStopped", { stop: Stop }),
   event("CampaignResumed", {}),
+  /** The log was rebuilt from a copy that may lag, so runs that it does not know of may be alive. */
+  event("CampaignRestored", {}),
   event("NoticesMuted", { muted: z.boolean() }),
 ] as const;
 
@@ -53,6 +57,8 @@ const taskEvents = [
     commit: z.string(),
     fingerprint: z.string().optional(),
   }),
+  event("TaskQueued", { task: id, queued: Queued }),
+  event("RunCheckpointed", { task: id, code: z.string() }),
   event("RunClaimed", { task: id }),
   event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
   event("RunProgressed", { task: id, line: z.string() }),
@@ -72,6 +78,7 @@ const searchEvents = [
   event("ExperimentFunded", { experiment: id, reservedUsd: z.number() }),
   event("IdeaProposed", { experiment: id, idea: z.string() }),
   event("MemoryWritten", { experiment: id, memory: z.string() }),
+  event("LessonRead", { experiment: id, lesson: z.string() }),
   event("Assumed", { experiment: id, text: z.string() }),
   event("CandidateSubmitted", { experiment: id, submission: Submission }),
   event("Measured", { task: id, measurement: Measurement }),
@@ -101,17 +108,33 @@ const inboxEvents = [
   event("EditMissed", { message: id }),
 ] as const;
 
+const evaluatorEvents = [
+  event("EvaluatorProposed", { proposed: Proposed }),
+  event("EvaluatorAccepted", {}),
+  event("EvaluatorRefused", {}),
+] as const;
+
+const errandEvents = [
+  event("ErrandBegun", { errand: ErrandKind, commit: z.string() }),
+  event("ErrandReported", { text: z.string() }),
+  event("ErrandEnded", { result: ErrandResult }),
+] as const;
+
 export const Event = z.discriminatedUnion("type", [
   ...lifeEvents,
   ...taskEvents,
   ...searchEvents,
   ...inboxEvents,
+  ...evaluatorEvents,
+  ...errandEvents,
   ...chatEvents,
 ]);
 export type Event = z.infer<typeof Event>;
 export type LifeEvent = z.infer<(typeof lifeEvents)[number]>;
 export type TaskEvent = z.infer<(typeof taskEvents)[number]>;
 export type SearchEvent = z.infer<(typeof searchEvents)[number]>;
+export type EvaluatorEvent = z.infer<(typeof evaluatorEvents)[number]>;
+export type ErrandEvent = z.infer<(typeof errandEvents)[number]>;
 export type InboxEvent = z.infer<(typeof inboxEvents)[number]>;
 
 /** When a command was decided, and who sent it. */
@@ -137,3 +160,5 @@ export const isLifeEvent = among<LifeEvent>(lifeEvents);
 export const isTaskEvent = among<TaskEvent>(taskEvents);
 export const isSearchEvent = among<SearchEvent>(searchEvents);
 export const isInboxEvent = among<InboxEvent>(inboxEvents);
+export const isEvaluatorEvent = among<EvaluatorEvent>(evaluatorEvents);
+export const isErrandEvent = among<ErrandEvent>(errandEvents);

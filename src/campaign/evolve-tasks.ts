@@ -1,4 +1,13 @@
-import { type Campaign, evaluationOf, experimentOf, itemOf, messageOf, sessionOf, taskOf } from "./campaign.ts";
+import {
+  type Campaign,
+  errandOf,
+  evaluationOf,
+  experimentOf,
+  itemOf,
+  messageOf,
+  sessionOf,
+  taskOf,
+} from "./campaign.ts";
 import { addSpan } from "./clock.ts";
 import type { Entry, TaskEvent } from "./events.ts";
 import { addSpend, nothingSpent, roundUsd } from "./spend.ts";
@@ -16,9 +25,17 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
       const task = taskOf(campaign, event.task);
       task.state = "running";
       task.epoch += 1;
+      task.runs += 1;
+      task.queued = null;
       task.startedAt = entry.at;
       return;
     }
+    case "TaskQueued":
+      taskOf(campaign, event.task).queued = event.queued;
+      return;
+    case "RunCheckpointed":
+      sessionOf(campaign, event.task).checkpoint = event.code;
+      return;
     case "RunBriefed":
       brief(campaign, event);
       return;
@@ -68,7 +85,20 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
 function open(campaign: Campaign, event: Of<"SessionOpened" | "EvaluationOrdered">, version: number): void {
   const { experiment, commit } = event;
   const id = campaign.tasks.length;
-  const due = { id, experiment, commit, state: "due", dueAt: version, epoch: 0, startedAt: null, losses: 0 } as const;
+  const due = {
+    id,
+    experiment,
+    commit,
+    state: "due",
+    dueAt: version,
+    epoch: campaign.firstEpoch,
+    runs: 0,
+    queued: null,
+    startedAt: null,
+    losses: 0,
+  } as const;
+  const errand = errandOf(campaign);
+  if (errand && event.type === "SessionOpened" && event.role === errand.kind) errand.session = id;
   if (experiment !== null) experimentOf(campaign, experiment).tasks.push(id);
   if (event.type === "EvaluationOrdered") {
     campaign.tasks.push({
@@ -87,6 +117,7 @@ function open(campaign: Campaign, event: Of<"SessionOpened" | "EvaluationOrdered
     role: event.role,
     agent: event.agent,
     save: null,
+    checkpoint: null,
     asked: [],
     waitingOn: [],
     followUp: null,
@@ -116,6 +147,7 @@ function lose(task: Task): void {
 function save(campaign: Campaign, { task, save, heard, leaked }: Of<"RunSaved">): void {
   const session = sessionOf(campaign, task);
   session.save = save;
+  session.checkpoint = null;
   session.interruption = null;
   session.waitingOn = session.waitingOn.filter((item) => !heard.items.includes(item));
   for (const number of heard.messages) {

@@ -1,11 +1,24 @@
 import { produce } from "immer";
 import { evolveChat } from "../chat/posts.ts";
+import { evolveErrands } from "../errands/evolve-errands.ts";
+import { evolveEvaluator } from "../evaluator/evolve-evaluator.ts";
 import { evolveInbox } from "../inbox/evolve-inbox.ts";
 import { evolveSearch } from "../search/evolve-search.ts";
-import { type Campaign, closedExperiments } from "./campaign.ts";
-import { type Entry, isInboxEvent, isLifeEvent, isSearchEvent, isTaskEvent, type LifeEvent } from "./events.ts";
+import { type Campaign, closedExperiments, errandOf } from "./campaign.ts";
+import {
+  type Entry,
+  isErrandEvent,
+  isEvaluatorEvent,
+  isInboxEvent,
+  isLifeEvent,
+  isSearchEvent,
+  isTaskEvent,
+  type LifeEvent,
+} from "./events.ts";
 import { evolveTasks } from "./evolve-tasks.ts";
 import { nothingSpent } from "./spend.ts";
+
+const epochsSkipped = 1000;
 
 /** The state after these entries. The state that was passed in is left as it was. */
 export function evolve(campaign: Campaign, entries: Entry[]): Campaign {
@@ -24,6 +37,11 @@ export function replay([first, ...rest]: Entry[]): Campaign | null {
     createdAt: first.at,
     updatedAt: first.at,
     seed: null,
+    pinned: { harness: null, experience: [] },
+    evaluator: { version: first.event.launch.brief.evaluate ? 1 : 0, commit: null, measures: null },
+    proposals: [],
+    errands: [],
+    firstEpoch: 0,
     baseline: null,
     baselineRuns: [],
     baselineHoldout: [],
@@ -55,6 +73,8 @@ function evolveOne(campaign: Campaign, entry: Entry): void {
   else if (isTaskEvent(event)) evolveTasks(campaign, event, entry);
   else if (isSearchEvent(event)) evolveSearch(campaign, event);
   else if (isInboxEvent(event)) evolveInbox(campaign, event, entry);
+  else if (isEvaluatorEvent(event)) evolveEvaluator(campaign, event);
+  else if (isErrandEvent(event)) evolveErrands(campaign, event, entry.version);
   else {
     evolveChat(campaign.chat, event, entry);
     return;
@@ -69,6 +89,7 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: E
       throw new Error(`${campaign.id} was created twice.`);
     case "CampaignStarted":
       campaign.seed = event.seed;
+      campaign.pinned = event.pinned;
       return;
     case "TermsChanged":
       campaign.brief = event.brief;
@@ -82,13 +103,17 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: E
       campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version, at };
       campaign.halting = null;
       return;
+    case "CampaignRestored":
+      campaign.firstEpoch += epochsSkipped;
+      for (const task of campaign.tasks) task.epoch += epochsSkipped;
+      return;
     case "NoticesMuted":
       campaign.muted = event.muted;
       return;
     case "CampaignResumed":
       if (campaign.stop?.reason === "plateau") campaign.sinceGain = 0;
       campaign.stop = null;
-      campaign.resumed = { version, experiments: closedExperiments(campaign).length };
+      if (!errandOf(campaign)) campaign.resumed = { version, experiments: closedExperiments(campaign).length };
       // A job from before the stop may still be queued. A new id keeps it from claiming.
       for (const task of campaign.tasks) if (task.state === "due") Object.assign(task, { dueAt: version, losses: 0 });
       return;

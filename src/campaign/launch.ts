@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { AgentSettings, chatServices, QuietHours } from "../../config/settings.ts";
 import { Brief } from "../brief/brief.ts";
+import { PinnedHarness } from "../harness/harness.ts";
+import { PinnedExperience } from "../lessons/experience.ts";
 import { Actor } from "../people/actor.ts";
 
 /** The agent for each role. Null skips the step. */
@@ -35,6 +37,14 @@ export const Launch = z.object({
   /** Whether the program that launched it evaluates each candidate too, and so has to be there. */
   callback: z.boolean(),
   confined: z.boolean(),
+  /** Only workers with this label run it. */
+  label: z.string().nullable(),
+  /** Where its harness and lessons come from, and the bank that it learns into. */
+  kit: z.object({
+    harness: z.string().nullable(),
+    experience: z.array(z.string()),
+    bank: z.string(),
+  }),
   /** Where the campaign talks. */
   home: z.object({ service: z.enum(chatServices), channel: z.string() }).nullable(),
 });
@@ -50,3 +60,7 @@ export const Seed = z.object({
   notes: z.array(z.string()),
 });
 export type Seed = z.infer<typeof Seed>;
+
+/** Copies in the campaign's own repository, which no later edit of their sources can change. */
+export const Pinned = z.object({ harness: PinnedHarness.nullable(), experience: z.array(PinnedExperience) });
+export type Pinned = z.infer<typeof Pinned>;

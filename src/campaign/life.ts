@@ -2,13 +2,13 @@ import type { Brief } from "../brief/brief.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { finishingStep } from "../search/finishing.ts";
-import { type Campaign, hasTask, unclosedSessions } from "./campaign.ts";
+import { type Campaign, errandOf, hasTask, unclosedSessions } from "./campaign.ts";
 import { type Decision, record, refuse, unchanged } from "./decision.ts";
 import type { Event } from "./events.ts";
-import type { Agents, Seed } from "./launch.ts";
+import type { Agents, Pinned, Seed } from "./launch.ts";
 import type { Fault } from "./runs.ts";
 
-export type Start = { type: "Start"; seed: Seed };
+export type Start = { type: "Start"; seed: Seed; pinned?: Pinned };
 export type Fail = { type: "Fail"; fault: Fault };
 export interface Resume {
   type: "Resume";
@@ -19,8 +19,8 @@ export interface Resume {
   newSession?: boolean;
 }
 
-export function start(campaign: Campaign, { seed }: Start): Decision {
-  return campaign.seed ? unchanged : record({ type: "CampaignStarted", seed });
+export function start(campaign: Campaign, { seed, pinned = campaign.pinned }: Start): Decision {
+  return campaign.seed ? unchanged : record({ type: "CampaignStarted", seed, pinned });
 }
 
 export function fail(campaign: Campaign, { fault }: Fail): Decision {
@@ -52,12 +52,21 @@ export function pause(campaign: Campaign): Decision {
   return record({ type: "HaltRequested", stop: { reason: "stopped", detail: "paused", fault: null } });
 }
 
+/** No run from before can report again, and whatever was under way waits for a person. */
+export function restored(campaign: Campaign): Decision {
+  const lost = campaign.tasks.flatMap(({ id, state }): Event[] =>
+    state === "running" ? [{ type: "RunLost", task: id }] : [],
+  );
+  const held = campaign.stop ? unchanged : pause(campaign);
+  return record({ type: "CampaignRestored" }, ...lost, ...("events" in held ? held.events : []));
+}
+
 /** Safe to repeat: a campaign that is live, or that has nothing to go on with, is left as it is. */
 export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: Resume, now: number): Decision {
   if (campaign.halting) {
     return refuse("still_stopping", `${campaign.id} is still saving its work. Resume it once it has stopped.`);
   }
-  if (campaign.stop && campaign.callback && !hasEvaluator) return refuse("needs_caller", callerNeeded(campaign));
+  if (campaign.callback && !hasEvaluator && !errandOf(campaign)) return refuse("needs_caller", callerNeeded(campaign));
   if (
     campaign.items.some(({ kind, state }) => kind === "job_start" && state !== "open" && state !== "approved") &&
     !campaign.seed
@@ -65,6 +74,8 @@ export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: 
     return refuse("not_allowed", `${campaign.id} was never approved to start. Start a new campaign.`);
   }
   const forgotten = unclosedSessions(campaign).filter(({ fault }) => newSession && fault?.kind === "transcript");
+  if (newSession && forgotten.length === 0)
+    return refuse("wrong_kind", `${campaign.id} has lost no transcript, so a plain retry goes on with its session.`);
   const changes: Event[] = [
     ...(terms ? [{ type: "TermsChanged", ...terms } as const] : []),
     ...forgotten.map(({ id }) => ({ type: "SessionRestarted", task: id }) as const),
@@ -84,7 +95,7 @@ function takenUp({ items }: Campaign): Event[] {
 
 function wouldGoOn(campaign: Campaign, now: number): boolean {
   if (!campaign.stop) return false;
-  if (hasTask(campaign, "due") || campaign.stop.reason === "plateau") return true;
+  if (hasTask(campaign, "due") || errandOf(campaign) || campaign.stop.reason === "plateau") return true;
   if (campaign.stop.detail === "finishing_cut" && finishingStep(campaign, campaign.seed?.commit ?? "", now) !== "cut")
     return true;
   const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;

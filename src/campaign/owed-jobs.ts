@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { chatServices } from "../../config/settings.ts";
+import { isLeftToHub } from "../errands/errands.ts";
 import { isCallback } from "../search/callback.ts";
-import type { Campaign } from "./campaign.ts";
+import { type Campaign, errandOf, isInHand } from "./campaign.ts";
 import type { Task } from "./tasks.ts";
 import { nextTick } from "./tick.ts";
 
@@ -12,8 +13,10 @@ export type QueueName = (typeof queueNames)[number];
 export const Job = z.object({
   id: z.string(),
   queue: z.enum(queueNames),
-  kind: z.enum(["run", "resume", "seed", "tick", "record", "show"]),
+  kind: z.enum(["run", "resume", "seed", "errand", "tick", "record", "show"]),
   campaign: z.string(),
+  /** Only workers with this label take it. */
+  label: z.string().optional(),
   /** When it falls due, if that is not at once. */
   at: z.number().optional(),
 });
@@ -24,10 +27,15 @@ export function owedJobs(campaign: Campaign): Job[] {
   const { id, home, chat } = campaign;
   const live = !campaign.halting && !campaign.stop;
   const jobs = campaign.tasks
-    .filter((task) => task.state === "running" || (live && task.state === "due" && !isCallback(task)))
+    .filter(
+      (task) =>
+        task.state === "running" || (live && task.state === "due" && !isCallback(task) && isInHand(campaign, task)),
+    )
     .map((task) => jobFor(campaign, task));
 
   if (live && !campaign.seed) jobs.push(job(id, "chores", "seed", campaign.resumed.version));
+  const errand = errandOf(campaign);
+  if (live && errand && isLeftToHub(campaign, errand)) jobs.push(job(id, "chores", "errand", errand.begunAt));
   const at = nextTick(campaign);
   if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
   // The id holds still while the chat is behind, so a burst of changes is one delivery.
@@ -42,8 +50,9 @@ export function recordJob({ id, version }: Campaign): Job {
 
 export function jobFor(campaign: Campaign, task: Task): Job {
   const id = `${campaign.id}_task${task.id}_v${task.dueAt}`;
-  if (task.kind === "evaluation") return { id, queue: "evaluations", kind: "run", campaign: campaign.id };
-  return { id, queue: "sessions", kind: task.save ? "resume" : "run", campaign: campaign.id };
+  const where = { campaign: campaign.id, ...(campaign.label && { label: campaign.label }) };
+  if (task.kind === "evaluation") return { id, queue: "evaluations", kind: "run", ...where };
+  return { id, queue: "sessions", kind: task.save ? "resume" : "run", ...where };
 }
 
 function job(campaign: string, queue: QueueName, kind: Job["kind"], version: number): Job {

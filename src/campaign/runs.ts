@@ -1,7 +1,12 @@
 import { z } from "zod";
 
-export const Role = z.enum(["ideate", "implement", "judge"]);
+export const Role = z.enum(["ideate", "implement", "judge", "draft", "learn", "deploy"]);
 export type Role = z.infer<typeof Role>;
+
+/** The other roles only read: their files are dropped. */
+export function writesCode(role: Role): boolean {
+  return role === "implement" || role === "draft" || role === "deploy";
+}
 
 /** What one run used. A cost of null is unknown, which is never shown as 0. */
 export const Spend = z.object({

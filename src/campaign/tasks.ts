@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { AgentSettings } from "../../config/settings.ts";
+import { Verification } from "../harness/verification.ts";
 import { type Fault, Memo, type Role, type Spend } from "./runs.ts";
 
 /** What a worker claims and runs. A task outlives its runs. */
@@ -15,6 +16,9 @@ interface Claimable {
   dueAt: number;
   /** Counts claims. Only the newest claim's results are accepted. */
   epoch: number;
+  runs: number;
+  /** Its place, once it has waited a while for a worker. */
+  queued: Queued | null;
   startedAt: number | null;
   /** Runs in a row that vanished without a result. */
   losses: number;
@@ -25,6 +29,8 @@ export interface Session extends Claimable {
   role: Role;
   agent: AgentSettings;
   save: Save | null;
+  /** Its files as a live run last pushed them, if that is later than the save. */
+  checkpoint: string | null;
   /** Every item that it raised or joined. */
   asked: number[];
   /** The items whose outcome is not yet in its saved conversation. */
@@ -51,6 +57,11 @@ export const Purpose = z.enum([
   "baseline",
   /** A live session's tree, at its own request. */
   "trial",
+  /** The baseline, by an evaluator that is not accepted yet. */
+  "draft",
+  /** An earlier candidate, by a new version of the evaluator. */
+  "remeasure",
+  "verify",
   "gates",
   "price",
   "candidate",
@@ -82,6 +93,10 @@ export type LeftOut = z.infer<typeof LeftOut>;
 export const FollowUp = z.object({ items: z.array(z.number()), messages: z.array(z.number()) });
 export type FollowUp = z.infer<typeof FollowUp>;
 
+/** `unserved` means that no connected worker could take it. */
+export const Queued = z.object({ ahead: z.number(), unserved: z.boolean() });
+export type Queued = z.infer<typeof Queued>;
+
 export const Measurement = z.object({
   score: z.number().nullable(),
   /** Why there is no score. */
@@ -91,6 +106,7 @@ export const Measurement = z.object({
   durationMs: z.number(),
   /** Whether the commit broke a rule of the brief, and so was not scored. */
   rejected: z.boolean(),
+  verification: Verification.optional(),
 });
 export type Measurement = z.infer<typeof Measurement>;
 

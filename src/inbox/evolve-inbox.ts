@@ -8,6 +8,8 @@ export function evolveInbox(campaign: Campaign, event: InboxEvent, { at, by }: S
       const { content, session, waits, mentionsOwner } = event;
       const number = campaign.items.length + 1;
       campaign.items.push({ ...content, ...untouched(), number, session, mentionsOwner, openedAt: at });
+      const proposal = campaign.proposals.at(-1);
+      if (proposal && content.kind === "question" && content.aboutEvaluator) proposal.item = number;
       if (waits && session !== null) wait(campaign, session, number);
       return;
     }

@@ -20,7 +20,12 @@ export const ItemContent = z.discriminatedUnion("kind", [
     /** The earlier request for the same key, when the agent is still blocked. */
     previous: z.number().nullable(),
   }),
-  z.object({ kind: z.literal("question"), question: z.string(), options: z.array(z.string()) }),
+  z.object({
+    kind: z.literal("question"),
+    question: z.string(),
+    options: z.array(z.string()),
+    aboutEvaluator: z.boolean().optional(),
+  }),
   z.object({
     kind: z.literal("notice"),
     message: z.string(),

@@ -1,4 +1,4 @@
-import { type Campaign, itemOf, unclosedSessions } from "../campaign/campaign.ts";
+import { type Campaign, errandOf, itemOf, unclosedSessions } from "../campaign/campaign.ts";
 import type { Session } from "../campaign/tasks.ts";
 import { type Item, type Message, takesReply } from "./items.ts";
 
@@ -32,7 +32,12 @@ export function isStranded(campaign: Campaign, item: Item): boolean {
 
 /** The program that evaluates its candidates returned at the pause, so the last reply cannot resume it. */
 export function waitsForCaller(campaign: Campaign): boolean {
-  return campaign.callback && campaign.stop?.reason === "waiting_for_user" && blockingItems(campaign).length === 0;
+  return (
+    campaign.callback &&
+    !errandOf(campaign) &&
+    campaign.stop?.reason === "waiting_for_user" &&
+    blockingItems(campaign).length === 0
+  );
 }
 
 export function callerNeeded({ id }: Campaign): string {

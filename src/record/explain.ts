@@ -1,3 +1,4 @@
+import { branchOf } from "../search/experiment.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { formatCost, formatScore } from "../words/format.ts";
 import type { Row } from "./rows.ts";
@@ -6,7 +7,18 @@ import { describeStop } from "./stop-words.ts";
 
 /** A Solution as people read it. Rows with nothing to say are left out. */
 export function solutionRows(solution: SolutionJson): Row[] {
-  const { brief, branch, commit, experiments, experiments_total: total, error } = solution;
+  const {
+    brief,
+    branch,
+    commit,
+    experiments,
+    experiments_total: total,
+    error,
+    evaluator,
+    harness,
+    verification,
+    feedback,
+  } = solution;
   const rows: [string, string | null][] = [
     ["Solution for", brief.objective],
     ["Campaign", `${solution.campaign} in ${solution.folder}`],
@@ -14,14 +26,14 @@ export function solutionRows(solution: SolutionJson): Row[] {
     ["Score", scoreRow(solution)],
     ["Gain", gainRow(solution)],
     ["Hold-out", holdoutRow(solution)],
-    ["Goal achieved", solution.goal_achieved ? "yes" : "no"],
+    ["Goal achieved", solution.goal_achieved ? "yes" : brief.target === null && !feedback ? null : "no"],
     ["Stopped", [describeStop(solution), error?.cause, error?.fix].filter(Boolean).join("\n")],
     ["Experiments", experiments === total ? `${total}` : `${total} (${experiments} since the last resume)`],
     [
       "Rejected",
       solution.rejected_candidates
         .slice(-5)
-        .map(({ branch, reason }) => `${branch}: ${oneLine(reason, 160)}`)
+        .map(({ branch, reason }) => `${branch}: ${oneLine(reason.replace(/^Rejected:? /, ""), 160)}`)
         .join("\n"),
     ],
     [
@@ -34,7 +46,24 @@ export function solutionRows(solution: SolutionJson): Row[] {
     ],
     ["Sessions failed", failuresRow(solution)],
     ["Cost", costRow(solution)],
-    ["Feedback", solution.feedback?.text ?? null],
+    [
+      "Evaluator",
+      evaluator && (evaluator.version > 1 || evaluator.measures)
+        ? `version ${evaluator.version}: ${evaluator.measures ?? evaluator.command}`
+        : null,
+    ],
+    ["Harness", harness && `${harness.name} ${harness.version} (${harness.hash.slice(0, 19)})`],
+    [
+      "Verified",
+      verification && [verification.summary || verification.verdict, ...verification.findings.slice(0, 5)].join("\n"),
+    ],
+    [
+      "Feedback",
+      feedback &&
+        (branch === branchOf(feedback.experiment)
+          ? feedback.text
+          : `(experiment ${feedback.experiment}) ${feedback.text}`),
+    ],
   ];
   return rows.filter((row): row is Row => Boolean(row[1]));
 }
@@ -58,13 +87,19 @@ function gainRow({ gain }: SolutionJson): string | null {
   if (!gain || (gain.verdict === "gain" && !gain.candidate)) return null;
   if (gain.verdict === "unconfirmed") return "not confirmed: the metric is noisy, and the closing runs were not made";
   const span = ({ mean, low, high }: { mean: number; low: number; high: number }): string =>
-    `${formatScore(mean)} (95%: ${formatScore(low)} to ${formatScore(high)})`;
+    `${round(mean, high - low)} (95%: ${round(low, high - low)} to ${round(high, high - low)})`;
   const lines = [
     gain.verdict === "gain" ? "confirmed" : "no measurable gain",
     gain.candidate && `mean of ${gain.runs} fresh runs ${span(gain.candidate)}`,
     gain.difference && `against the baseline ${span(gain.difference)}`,
   ];
   return lines.filter(Boolean).join("\n");
+}
+
+/** To the third digit of the interval's width, past which digits are noise. */
+function round(value: number, width: number): string {
+  const step = 10 ** (Math.floor(Math.log10(width)) - 2);
+  return formatScore(width > 0 ? Math.round(value / step) * step : value);
 }
 
 function holdoutRow({ holdout }: SolutionJson): string | null {

@@ -40,7 +40,8 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       return `Experiment ${event.experiment}: ${oneLine(event.idea, 200)}`;
     case "RunBriefed": {
       const { role, experiment } = sessionOf(campaign, event.task);
-      if (event.followUp.items.length > 0) return `Experiment ${experiment}: resuming the session with the reply`;
+      if (event.followUp.items.length > 0)
+        return `${experiment === null ? `The ${role}` : `Experiment ${experiment}`}: resuming the session with the reply`;
       if (role !== "implement" || experiment === null) return null;
       return `Experiment ${experiment}: ${event.agent.kind} is working on ${branchOf(experiment)}`;
     }
@@ -60,6 +61,8 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       const files = event.leftOut.map(({ path, reason }) => `${path} (${reason})`);
       return files.length > 0 ? `Left out of the commit: ${files.join(", ")}` : null;
     }
+    case "EvaluatorAccepted":
+      return "The evaluator is accepted, and frozen as a new version";
     case "RunLost":
       return "A run was lost with its worker, and starts again from its last save";
     case "ItemOpened":
@@ -81,11 +84,12 @@ function measuredLine(
   const result = describeMeasurement(measurement, null);
   if (experiment === null) {
     if (purpose === "holdout") return `Baseline, on the hold-out: ${result}`;
-    if (id === 0) return `Baseline: ${result}`;
+    if (id === 0 || purpose === "draft") return `Baseline: ${result}`;
     return measurement.score === campaign.baseline?.score ? null : `Baseline, again: ${result}`;
   }
   if ((purpose === "gates" && measurement.problem === null) || (purpose === "closing" && !isNoisy(campaign)))
     return null;
+  if (purpose === "verify") return `Experiment ${experiment}: ${measurement.problem ?? "the verifier passed it"}`;
   if (purpose === "candidate" || purpose === "gates") return candidateLine(campaign, experiment, measurement);
   if (purpose === "price" && measurement.score !== null)
     return `Experiment ${experiment}: priced at ${formatScore(measurement.score)}`;

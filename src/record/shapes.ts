@@ -89,6 +89,8 @@ export const StatusJson = z.object({
   requests: z.array(ItemJson),
   /** The open offer of more budget, after a stop for the want of it. */
   offer: ItemJson.nullable(),
+  /** How the latest `learn` or `deploy` ended. Null while it is under way. */
+  errand: z.object({ kind: words, ok: z.boolean(), said: words, url: text }).nullable(),
   updated_at: z.string(),
 });
 export type StatusJson = z.infer<typeof StatusJson>;
@@ -110,10 +112,13 @@ const BriefJson = z.object({
   gates: z.array(z.string()),
   holdout: z.object({ evaluate: z.string(), paths: z.array(z.string()) }).nullable(),
   start: text,
+  harness: text,
 });
 
 /** A mean and its 95% interval. */
 const Interval = z.object({ mean: z.number(), low: z.number(), high: z.number() });
+
+const Verification = z.object({ verdict: z.enum(["pass", "void"]), summary: words, findings: z.array(words) });
 
 export const SolutionJson = z.object({
   format_version: z.number(),
@@ -151,13 +156,15 @@ export const SolutionJson = z.object({
   feedback: z
     .object({ experiment: z.number(), text: z.string(), evaluation_valid: z.boolean(), goal_achieved: z.boolean() })
     .nullable(),
-  evaluator: z.null(),
-  harness: z.null(),
-  verification: z.null(),
+  evaluator: z.object({ version: z.number(), command: words, measures: text, commit: text }).nullable(),
+  harness: z.object({ name: words, version: words, hash: words, source: words }).nullable(),
+  verification: Verification.nullable(),
   rejected_candidates: z.array(z.object({ experiment: z.number(), branch: z.string(), reason: z.string() })),
   callback_metrics: z.record(z.string(), z.number()).nullable(),
   callback_primary_metric: text,
-  experience: z.array(z.never()),
+  experience: z.array(
+    z.object({ reference: words, resolved: words, head: text, kind: words, scope: words, provenance: words }),
+  ),
   session_failures: z.array(
     z.object({
       label: z.string(),
@@ -188,12 +195,23 @@ export const ExperimentJson = z.object({
   price: figure,
   callback: z.object({ metrics: z.record(words, z.number()), primary_metric: text, error: text }).nullable(),
   evaluation_valid: z.boolean().nullable(),
-  verdict: z.enum(["under way", "new best", "no gain", "no score", "rejected", "voided", "too dear"]),
+  verdict: z.enum([
+    "under way",
+    "new best",
+    "no gain",
+    "no score",
+    "rejected",
+    "voided",
+    "too dear",
+    "older evaluator",
+  ]),
   problem: text,
   output: text,
   feedback: text,
   cost_usd: figure,
   lessons: z.array(words),
+  evaluator_version: z.number(),
+  verification: Verification.nullable(),
 });
 export type ExperimentJson = z.infer<typeof ExperimentJson>;
 
@@ -217,3 +235,10 @@ export const AuditJson = z.object({
   reason: text,
 });
 export type AuditJson = z.infer<typeof AuditJson>;
+
+export const RestoredJson = z.object({ folder: words, campaign: text, saved_at: text, outcome: words });
+export type RestoredJson = z.infer<typeof RestoredJson>;
+
+/** `kept` is why it stays. */
+export const CollectedJson = z.object({ campaign: words, folder: words, removed: z.boolean(), kept: text });
+export type CollectedJson = z.infer<typeof CollectedJson>;

@@ -12,7 +12,8 @@ import type { SolutionJson } from "./shapes.ts";
 import { requestsJson, stopJson } from "./status.ts";
 
 export function solutionJson(campaign: Campaign): SolutionJson {
-  const { brief, spend } = campaign;
+  const { brief, spend, evaluator } = campaign;
+  const { harness, experience } = campaign.pinned;
   const best = bestCandidate(campaign);
   const delivered = best && experimentOf(campaign, best.number);
   const gain = gainJson(campaign);
@@ -42,9 +43,12 @@ export function solutionJson(campaign: Campaign): SolutionJson {
     tokens: { input: spend.inputTokens, cached: spend.cachedTokens, output: spend.outputTokens },
     requests: requestsJson(campaign),
     feedback: latestFeedback(campaign),
-    evaluator: null,
-    harness: null,
-    verification: null,
+    evaluator:
+      evaluator.version > 0
+        ? { ...evaluator, command: brief.evaluate, commit: evaluator.commit ?? campaign.seed?.commit ?? null }
+        : null,
+    harness: harness && { name: harness.name, version: harness.version, hash: harness.hash, source: harness.source },
+    verification: delivered?.verification ?? null,
     rejected_candidates: campaign.experiments.flatMap(({ number, measurement }) =>
       measurement?.rejected
         ? [{ experiment: number, branch: branchOf(number), reason: measurement.problem ?? "" }]
@@ -52,10 +56,16 @@ export function solutionJson(campaign: Campaign): SolutionJson {
     ),
     callback_metrics: delivered?.callback?.metrics ?? null,
     callback_primary_metric: delivered?.callback?.primaryMetric ?? null,
-    experience: [],
+    experience: experience.map(({ commit: _, ...source }) => source),
     session_failures: campaign.failures.map(({ session: id, exit, error }) => {
       const { experiment, role, agent } = sessionOf(campaign, id);
-      return { label: `experiment ${experiment}, session ${id}`, module: role, host: agent.kind, exit, error };
+      return {
+        label: `${experiment === null ? role : `experiment ${experiment}`}, session ${id}`,
+        module: role,
+        host: agent.kind,
+        exit,
+        error,
+      };
     }),
   };
 }

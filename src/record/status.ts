@@ -1,6 +1,7 @@
-import { type Campaign, closedExperiments, unclosedSessions } from "../campaign/campaign.ts";
+import { type Campaign, closedExperiments, errandOf, isInHand, unclosedSessions } from "../campaign/campaign.ts";
 import type { Stop } from "../campaign/events.ts";
 import { formatVersion } from "../campaign/format.ts";
+import type { Role } from "../campaign/runs.ts";
 import type { Purpose, Task } from "../campaign/tasks.ts";
 import { isDecision, takesReply } from "../inbox/items.ts";
 import { blockingItems, listedItems } from "../inbox/waiting.ts";
@@ -14,6 +15,7 @@ import { describeStop } from "./stop-words.ts";
 
 export function statusJson(campaign: Campaign): StatusJson {
   const { stop, halting, seed, brief } = campaign;
+  const errand = campaign.errands.at(-1);
   const offer = campaign.items.findLast(({ kind, state }) => kind === "budget" && state === "open");
   return {
     format_version: formatVersion,
@@ -34,6 +36,7 @@ export function statusJson(campaign: Campaign): StatusJson {
     cost_usd: campaign.spend.costUsd,
     requests: requestsJson(campaign),
     offer: offer ? itemJson(campaign, offer) : null,
+    errand: errand?.result ? { kind: errand.kind, ...errand.result } : null,
     updated_at: new Date(campaign.updatedAt).toISOString(),
   };
 }
@@ -80,14 +83,25 @@ function phaseOf(campaign: Campaign): string {
   if (campaign.stop) return describeStop(stopJson(campaign.stop));
   if (campaign.halting) return "saving its work";
   if (!campaign.seed) return "copying the repository";
-  const tasks = campaign.tasks.filter(({ state }) => state === "running" || state === "due");
-  return tasks.map((task) => (task.state === "due" ? `queued: ${doing(task)}` : doing(task))).join(", ");
+  const tasks = campaign.tasks.filter(
+    (task) => (task.state === "running" || task.state === "due") && isInHand(campaign, task),
+  );
+  if (tasks.length === 0) return errandOf(campaign)?.kind === "deploy" ? "deploying" : "storing the lessons";
+  return tasks
+    .map((task) => (task.state === "due" ? `${waiting(campaign, task)}: ${doing(task)}` : doing(task)))
+    .join(", ");
+}
+
+function waiting({ label }: Campaign, { queued }: Task): string {
+  if (queued?.unserved) return label ? `no worker with the label ${label} is connected` : "no worker is connected";
+  return queued ? `number ${queued.ahead + 1} in the queue` : "queued";
 }
 
 const evaluating: Partial<Record<Purpose, string>> = {
   gates: "running the gates of",
   price: "pricing",
-  callback: "the calling script's evaluation of",
+  verify: "verifying",
+  callback: "the calling script (if it has gone, call build({ resume: true })) is evaluating",
   confirm: "confirming",
   holdout: "running the hold-out on",
   closing: "confirming",
@@ -97,5 +111,13 @@ const evaluating: Partial<Record<Purpose, string>> = {
 function doing(task: Task): string {
   const subject = task.experiment === null ? "the baseline" : `experiment ${task.experiment}`;
   if (task.kind === "evaluation") return `${evaluating[task.purpose] ?? "measuring"} ${subject}`;
-  return `${{ ideate: "choosing an idea for", implement: "implementing", judge: "judging" }[task.role]} ${subject}`;
+  const doings: Record<Role, string> = {
+    ideate: `choosing an idea for ${subject}`,
+    implement: `implementing ${subject}`,
+    judge: `judging ${subject}`,
+    draft: "drafting the evaluator",
+    learn: "writing down the lessons",
+    deploy: "writing the entry point",
+  };
+  return doings[task.role];
 }

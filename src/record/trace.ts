@@ -37,7 +37,7 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
       role: session.role,
       agent: session.agent.kind,
       state: session.state,
-      runs: session.epoch,
+      runs: session.runs,
       cost_usd: session.spend.costUsd,
     })),
     evaluations: tasks.flatMap((task) =>
@@ -54,7 +54,9 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
     output: measurement?.output ?? null,
     feedback: judgement?.feedback ?? null,
     cost_usd: sessions.map(({ spend }) => spend).reduce(addSpend, nothingSpent).costUsd,
-    lessons: [],
+    lessons: experiment.lessons,
+    evaluator_version: experiment.evaluatorVersion,
+    verification: experiment.verification,
   };
 }
 
@@ -82,7 +84,7 @@ export function traceText({ experiments, items }: TraceJson): string {
         const how = item.door ? ` through ${item.door} at ${item.settled_at}` : "";
         return [
           item.kind,
-          `#${item.number} ${oneLine(item.subject, 80)}: ${itemState(item)}${how}${item.reason ? ` (${item.reason})` : ""}`,
+          `#${item.number} ${oneLine(item.subject, 80).replace(/\.$/, "")}: ${itemState(item)}${how}${item.reason ? ` (${item.reason})` : ""}`,
         ];
       });
   const blocks = experiments.map((each) => {
@@ -105,6 +107,8 @@ export function traceText({ experiments, items }: TraceJson): string {
       ["result", describeResult(each)],
       ["callback", each.callback && (each.callback.error ?? JSON.stringify(each.callback.metrics))],
       ["feedback", each.feedback],
+      ["verified", each.verification && `${each.verification.verdict}: ${each.verification.summary}`],
+      ["lessons", each.lessons.join(", ")],
       ["cost", formatCost(each.cost_usd)],
     ];
     return `Experiment ${each.number}  ${each.branch}\n${alignRows(
@@ -123,6 +127,8 @@ function verdictOf(campaign: Campaign, experiment: Experiment): ExperimentJson["
   const { closed, measurement, judgement, gained, tooDear } = experiment;
   if (!closed) return "under way";
   if (measurement?.rejected) return "rejected";
+  if (measurement?.score != null && experiment.evaluatorVersion !== campaign.evaluator.version)
+    return "older evaluator";
   if (tooDear) return "too dear";
   if (judgement?.valid === false && measurement?.score !== null) return "voided";
   if (!candidateOf(campaign, experiment)) return "no score";

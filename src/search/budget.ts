@@ -1,4 +1,4 @@
-import type { Campaign } from "../campaign/campaign.ts";
+import { type Campaign, errandOf } from "../campaign/campaign.ts";
 import { type Span, workedMs } from "../campaign/clock.ts";
 import type { Session } from "../campaign/tasks.ts";
 import { isNoisy, runMs, runsWanted, wholeTime } from "./noise.ts";
@@ -31,7 +31,9 @@ export function costLeft(campaign: Campaign): number | null {
 /** How long a session's run may take. One that was answered gets its resume even when nothing is left. */
 export function sessionDeadline(campaign: Campaign, session: Session, now: number): number | null {
   const whole = wholeTime(campaign);
-  return whole === null ? null : Math.max(searchTimeLeft(campaign, now) ?? 0, whole * leastShare(session));
+  return whole === null || errandOf(campaign)
+    ? null
+    : Math.max(searchTimeLeft(campaign, now) ?? 0, whole * leastShare(session));
 }
 
 /** How many dollars a session's run may spend. Lanes share what is left, so that none of it is spent twice. */
@@ -47,5 +49,5 @@ export function sessionAllowance(campaign: Campaign, session: Session): number |
 
 /** The part of the whole budget that a run gets in any case: an answer deserves acting on, and a score a verdict. */
 function leastShare({ role, followUp }: Session): number {
-  return role === "judge" || (followUp?.items.length ?? 0) > 0 ? 0.1 : 0.01;
+  return role === "judge" || role === "learn" || role === "deploy" || (followUp?.items.length ?? 0) > 0 ? 0.1 : 0.01;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Measurement } from "../campaign/tasks.ts";
+import type { Verification } from "../harness/verification.ts";
 
 /** One idea on one branch. Each field is null until its step is done. */
 export interface Experiment {
@@ -21,6 +22,10 @@ export interface Experiment {
   price: number | null;
   tooDear: TooDear | null;
   measurement: Measurement | null;
+  evaluatorVersion: number;
+  verification: Verification | null;
+  /** The ids of the lessons that its sessions read. */
+  lessons: string[];
   callback: CallbackResult | null;
   judgement: Judgement | null;
   runs: Record<"confirm" | "holdout" | "closing" | "closing_baseline", Runs>;

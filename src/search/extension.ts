@@ -66,7 +66,7 @@ function trendOf(campaign: Campaign): string {
   const usd = campaign.spend.costUsd === null ? null : latest.reduce((sum, { costUsd }) => sum + costUsd, 0);
   const rate = usd && gain > 0 ? `, which is ${formatScore(gain / usd)} per dollar` : "";
   const price = usd === null ? "at an unknown cost" : `for ${formatCost(usd)}`;
-  return `The last ${plural(latest.length, "experiment")} gained ${gain > 0 ? formatScore(gain) : "nothing"} ${price}${rate}.`;
+  return `The last ${latest.length === 1 ? "experiment" : `${latest.length} experiments`} gained ${gain > 0 ? formatScore(gain) : "nothing"} ${price}${rate}.`;
 }
 
 function moreIterations({ brief }: Campaign): number {

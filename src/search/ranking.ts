@@ -45,6 +45,7 @@ export function candidateOf(campaign: Campaign, experiment: Experiment): Candida
   const { number, measurement, judgement, price, runs: all } = experiment;
   if (!measurement || measurement.score === null || judgement?.valid === false || all.confirm.includes(null))
     return null;
+  if (experiment.evaluatorVersion !== campaign.evaluator.version) return null;
   const wanted = runsWanted(campaign);
   const complete = (scores: number[], count: number): number[] | null =>
     count > 0 && scores.length >= count ? scores : null;

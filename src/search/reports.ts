@@ -36,6 +36,10 @@ function readVerdict(
   failure: SessionFailure | null,
 ): Event[] {
   switch (role) {
+    case "draft":
+    case "learn":
+    case "deploy":
+      return [];
     case "ideate": {
       const idea = clip((readTag(text, "idea") ?? text).trim(), longest.idea);
       return idea ? [{ type: "IdeaProposed", experiment, idea }] : [];

@@ -42,6 +42,10 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
   if (!had("implement")) return session("implement", agents.implement);
   if (!experiment.measurement) return measuringStep(campaign, experiment, tasks);
 
+  const isVerified = tasks.some((task) => task.kind === "evaluation" && task.purpose === "verify");
+  if (campaign.pinned.harness?.verifier && experiment.measurement.score !== null && !isVerified)
+    return order(experiment, "verify");
+
   const wasRun =
     !experiment.measurement.rejected &&
     experiment.tooDear === null &&

@@ -27,6 +27,8 @@ export interface Campaigns {
   /** Yields at once with the entries after a version, and then whenever there is news, until the signal ends it. */
   follow(id: string, after: number, signal: AbortSignal): AsyncGenerator<Progress>;
   remark: Log["remark"];
+  /** Drops what is remembered of a campaign that was erased. */
+  forget(id: string): void;
 }
 
 export interface Sender {
@@ -113,6 +115,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
     send: (id, command, sender = { by: null }) => inTurn(id, () => send(id, command, sender)),
     follow: (id, after, signal) => follow({ log, get }, id, after, signal),
     remark: log.remark,
+    forget: (id) => known.delete(id),
   };
 }
 

@@ -15,12 +15,14 @@ export interface Chores {
 
 export function openChores({ campaigns, folders, log, settings }: Context): Chores {
   const inTurn = takeTurns();
+  const alone = <T>(id: string, work: () => Promise<T>): Promise<T> =>
+    inTurn(id, () => log.exclusively(`folder/${id}`, work));
   return {
     async seed(id) {
       const campaign = await campaigns.get(id);
       if (campaign.seed || campaign.stop) return;
-      const command = await folders.seed(campaign).then(
-        (seed) => ({ type: "Start", seed }) as const,
+      const command = await alone(`${id}/seed`, () => folders.seed(campaign)).then(
+        (seeded) => ({ type: "Start", ...seeded }) as const,
         (error: unknown) => ({ type: "Fail", fault: faultOf(error) }) as const,
       );
       await campaigns.send(id, command);
@@ -32,7 +34,7 @@ export function openChores({ campaigns, folders, log, settings }: Context): Chor
     },
 
     record: (id) =>
-      inTurn(id, async () => {
+      alone(id, async () => {
         const campaign = await campaigns.get(id);
         await folders.record(campaign, (after) => log.read(id, after));
         await log.settle(recordJob(campaign));

@@ -4,7 +4,7 @@ import type { ChatService, Project, Settings } from "../../config/settings.ts";
 import { capReached, dayOf, fundsFor, type HoldStart } from "../approvals/caps.ts";
 import type { BriefDraft } from "../brief/brief.ts";
 import { readBrief } from "../brief/read-brief.ts";
-import { resolveBrief } from "../brief/resolve-brief.ts";
+import { checkPaths, resolveBrief } from "../brief/resolve-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { Launch } from "../campaign/launch.ts";
 import type { Actor } from "../people/actor.ts";
@@ -38,7 +38,9 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
   const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
   const source = { repo, base: order.base ?? null };
-  const brief = resolveBrief([await draftOf(context, source), order.draft], await folders.listFiles(source));
+  const [drafts, files] = [[await draftOf(context, source), order.draft], await folders.listFiles(source)];
+  checkPaths(drafts, files);
+  const brief = resolveBrief(drafts, files, { mayDraft: settings.inbox.enabled && !order.tools?.unattended });
   const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) }, settings, {
     project: project?.name ?? null,
     owner,
@@ -47,6 +49,8 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
   const envFile = await folders.findEnvFile(source, named ? { path: named, mustExist: Boolean(order.envFile) } : null);
   const switchedOn = (tool: "notifyUser" | "askUser"): boolean =>
     order.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
+
+  const [experience, bank] = [project?.experience ?? [], project?.bank ?? folders.bankFor(stemOf(repo))];
 
   const frozen = {
     ...terms,
@@ -62,6 +66,8 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
     },
     callback: order.callback ?? false,
     confined: context.confined,
+    label: project?.requires ?? null,
+    kit: { harness: await folders.checkKit({ harness: brief.harness, experience, bank }), experience, bank },
     home: order.home ?? homeOf(project, context.chats),
   };
   return create(context, frozen, order.output ?? null, guest);
@@ -70,10 +76,12 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
 /** The same brief as a new campaign, from the source as it is now. */
 export function relaunch(context: Context, campaign: Campaign, owner: Actor): Promise<Campaign> {
   const { brief, ...earlier } = Launch.parse(campaign);
+  // A drafted evaluator lives in the old campaign's folder, so the new one drafts its own.
+  const evaluate = campaign.proposals[0]?.over === 0 ? "" : brief.evaluate;
   const until = (brief.budget.until ?? 0) > context.now() ? brief.budget.until : null;
   const changes = {
     owner,
-    brief: { ...brief, budget: { ...brief.budget, until } },
+    brief: { ...brief, evaluate, budget: { ...brief.budget, until } },
     callback: false,
     confined: context.confined,
   };
@@ -136,11 +144,11 @@ function locate(settings: Settings, what: Order["what"]): { project: Project | u
   return { project, repo: project.repo };
 }
 
-/** The count can be behind the folders, as after Redis was replaced. */
+/** The count can be behind the campaigns, as after a restore. */
 async function reserve(context: Context, stem: string, output: string | null): Promise<Pick<Launch, "id" | "folder">> {
   for (;;) {
     const id = `${stem}-${await context.log.count(stem)}`;
-    const folder = await context.folders.reserve(id, output);
+    const folder = !(await context.campaigns.find(id)) && (await context.folders.reserve(id, output));
     if (folder) return { id, folder };
   }
 }

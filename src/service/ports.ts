@@ -1,7 +1,7 @@
 import type { Ledger } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
-import type { Launch, Seed } from "../campaign/launch.ts";
+import type { Launch, Pinned, Seed } from "../campaign/launch.ts";
 import type { Job } from "../campaign/owed-jobs.ts";
 import type { DatasetVersion, Supplied } from "../code/datasets.ts";
 
@@ -14,6 +14,10 @@ export interface Log {
   snapshot(campaign: string): Promise<string | null>;
   /** All or nothing. Once it is written, the jobs that it owes are queued. */
   write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
+  /** Removes a finished campaign, unless it has moved past that version. */
+  erase(what: { campaign: string; expected: number; deck: string[]; messages: string[] }): Promise<boolean>;
+  /** Runs work while no other hub runs any under the same name. */
+  exclusively<T>(name: string, work: () => Promise<T>): Promise<T>;
   /** Clears a debt that no event does. */
   settle(job: Job): Promise<void>;
   /** Calls back when the log may have grown, and with each passing remark. Null hears every campaign. Returns the way to stop. */
@@ -77,7 +81,17 @@ export interface Folders {
   /** Takes a folder for a new campaign. Null when the default one for that id is in use. */
   reserve(id: string, output: string | null): Promise<string | null>;
   register(launch: Launch): Promise<void>;
-  seed(campaign: Campaign): Promise<Seed>;
+  /** Where a harness of this name is, once it and the sources of lessons are known to be sound. */
+  checkKit(wanted: Launch["kit"]): Promise<string | null>;
+  /** The bank of a repository that is no project's. */
+  bankFor(name: string): string;
+  seed(campaign: Campaign): Promise<{ seed: Seed; pinned: Pinned }>;
+  /** Every campaign folder that this hub knows of. */
+  known(): Promise<string[]>;
+  readLog(folder: string): Promise<Entry[]>;
+  /** Why a finished campaign's folder must stay, or null. */
+  whyKeep(campaign: Campaign): Promise<string | null>;
+  remove(campaign: Campaign): Promise<void>;
   /** Brings the readable record and the branches up to this state. */
   record(campaign: Campaign, read: (after: number) => Promise<Entry[]>): Promise<void>;
   diff(campaign: Campaign, from: string, to: string): Promise<string>;

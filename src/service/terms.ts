@@ -44,6 +44,7 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
         { target: draft.target, budget: draft.budget, search: draft.search, cost: newCost(campaign.brief, draft) },
       ],
       [],
+      { mayDraft: true },
     ),
     agents: agent ? agentsFor(settings, agent) : campaign.agents,
   };

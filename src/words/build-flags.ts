@@ -44,6 +44,7 @@ export function readBuildFlags(flags: Flags): BuildFlags {
   const draft = stated({
     objective: read("objective", (value) => checkInput(objective, { value, placeOf: () => "" })),
     evaluate: read("evaluate", (value) => checkInput(shellCommand, { value, placeOf: () => "" })),
+    harness: read("harness", String),
     direction: readDirection(flags),
     target: read("target", orNone(readNumber)),
     budget: Object.keys(budget).length > 0 ? budget : undefined,

@@ -51,6 +51,7 @@ export const commands: Command[] = [
       { name: "no-notices", summary: "Give the agent no notify_user tool", doors: both },
       { name: "no-questions", summary: "Give the agent no ask_user tool", doors: both },
       { name: "agent", value: "kind", summary: "claude-code, codex, acp or command", doors: both },
+      { name: "harness", value: "kind", summary: "A harness that the operator allows", doors: both },
       { name: "base", value: "ref", summary: "The branch, tag or commit to start from", doors: both },
       {
         name: "resume",
@@ -104,6 +105,39 @@ export const commands: Command[] = [
     doors: terminal,
     arguments: "",
     flags: [{ name: "since", value: "time", summary: "A date, or a length of time like 7d", doors: terminal }, json],
+  },
+  onCampaign("learn", "Turn a finished campaign into lessons for the next", terminal),
+  {
+    name: "deploy",
+    summary: "Run the delivered commit",
+    doors: terminal,
+    arguments: "[campaign]",
+    flags: [
+      { name: "target", value: "kind", summary: "local (the default) or docker", doors: both },
+      { name: "status", summary: "Show whether it is running", doors: both },
+      { name: "logs", summary: "Show the end of its log", doors: both },
+      { name: "stop", summary: "Stop it", doors: both },
+      json,
+    ],
+  },
+  { name: "init", summary: "Set Kapso up, step by step", doors: terminal, arguments: "", flags: [json] },
+  {
+    name: "restore",
+    summary: "Rebuild Redis from the campaign folders",
+    doors: terminal,
+    arguments: "",
+    flags: [json],
+  },
+  {
+    name: "gc",
+    summary: "Remove old clones and finished campaigns",
+    doors: terminal,
+    arguments: "",
+    flags: [
+      { name: "older-than", value: "duration", summary: "How long ago they finished (default 30d)", doors: terminal },
+      { name: "yes", summary: "Really remove the campaigns, with their folders", doors: terminal },
+      json,
+    ],
   },
   {
     name: "serve",

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Campaign, itemOf, messageOf } from "../../src/campaign/campaign.ts";
 import type { Entry } from "../../src/campaign/events.ts";
+import type { Session } from "../../src/campaign/tasks.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { narrate } from "../../src/record/narrate.ts";
 import { recordFile } from "../../src/record/places.ts";
@@ -80,7 +81,13 @@ async function updateBranches(campaign: Campaign, entries: Entry[]): Promise<voi
       branchOf(number),
       commit ?? parentCommit,
     ]);
-    await moveBranches(campaign.folder, Object.fromEntries(tips));
+    const entryPoint = campaign.tasks.findLast(
+      (task): task is Session => task.kind === "session" && task.role === "deploy",
+    )?.save;
+    await moveBranches(campaign.folder, {
+      ...Object.fromEntries(tips),
+      ...(entryPoint && { kapso_deploy: entryPoint.code }),
+    });
   }
   const best = campaign.stop && has("CampaignStopped") ? bestCandidate(campaign) : null;
   if (best) await checkOut(campaign.folder, branchOf(best.number));

@@ -30,6 +30,7 @@ export async function companyNetwork({ proxyScheme = "http" } = {}) {
 
   const allowed = new Set<string>();
   const tunnels: string[] = [];
+  let arrivals = 0;
   const proxy = proxyScheme === "https" ? https.createServer(keys) : http.createServer();
   proxy.on("connect", ({ url = "", headers }, caller) => {
     const known = headers["proxy-authorization"] === `Basic ${btoa("kapso:p@ss")}`;
@@ -44,7 +45,10 @@ export async function companyNetwork({ proxyScheme = "http" } = {}) {
 
   /** Puts a server outside, and gives its host and port. */
   async function outside(server: net.Server) {
-    const address = await listen(server, OUTSIDE);
+    const address = await listen(
+      server.on("connection", () => arrivals++),
+      OUTSIDE,
+    );
     allowed.add(address);
     return address;
   }
@@ -55,6 +59,8 @@ export async function companyNetwork({ proxyScheme = "http" } = {}) {
     keys,
     /** The host and port of each tunnel that the proxy opened. */
     tunnels,
+    /** How many connections reached the outside, by any way. */
+    arrivals: () => arrivals,
     env: { HTTPS_PROXY: proxyUrl, NODE_EXTRA_CA_CERTS: ca },
     outside,
     /** The host and port of a TLS front for a plain server on loopback. */

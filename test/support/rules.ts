@@ -32,6 +32,8 @@ export function launchOf(brief = {}, changes: Partial<Launch> = {}): Launch {
     tools: { notifyUser: true, askUser: true, unattended: false },
     callback: false,
     confined: true,
+    label: null,
+    kit: { harness: null, experience: [], bank: "/banks/churn" },
     home: null,
     ...changes,
   };

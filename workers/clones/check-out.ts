@@ -1,7 +1,8 @@
 import { appendFile, constants, cp, lstat, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { FaultError } from "../../src/campaign/runs.ts";
 import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
-import { git, readable, transfer } from "./git.ts";
+import { git, joinList, readable, splitList, transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import type { Wanted } from "./workspace.ts";
 
@@ -33,8 +34,16 @@ export async function checkOut(folder: RunFolder, remote: string, wanted: Wanted
   await git(cloneGit, ["symbolic-ref", "HEAD", `refs/heads/${wanted.branch}`]);
   await git(cloneGit, ["update-ref", "HEAD", wanted.commit]);
 
+  if (wanted.overlay) await overlay(folder, wanted.overlay);
   if (wanted.transcript) {
-    await fetch(folder, wanted.transcript, "refs/heads/transcript");
+    await fetch(folder, wanted.transcript, "refs/heads/transcript").catch((cause: Error) => {
+      const fix = "Put the campaign's folder back from a backup, or retry with a new session.";
+      throw new FaultError({
+        kind: "transcript",
+        cause: `The session's transcript could not be fetched: ${cause.message}`,
+        fix,
+      });
+    });
     await layOver(folder, "transcript", session);
   }
 }
@@ -46,6 +55,24 @@ export async function layHiddenFiles(folder: RunFolder): Promise<void> {
   const [, , paths = ""] = commit.split("\n\n");
   for (const path of paths.split("\n").filter(Boolean)) await clear(folder.clone, path.split("/"));
   await layOver(folder, "hidden", folder.clone);
+}
+
+export async function unpack(folder: RunFolder, commit: string, name: string): Promise<string> {
+  const dir = join(folder.home, name);
+  await mkdir(dir);
+  await fetch(folder, commit, `refs/heads/${name}`);
+  await layOver(folder, name, dir);
+  return dir;
+}
+
+async function overlay(folder: RunFolder, { commit, paths }: NonNullable<Wanted["overlay"]>): Promise<void> {
+  const { vault, clone } = folder;
+  const env = { GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(vault, "overlay.index") };
+  await fetch(folder, commit, "refs/heads/overlay");
+  for (const path of paths) await clear(clone, path.split("/"));
+  await git(vault, ["read-tree", "overlay"], { env });
+  const files = splitList(await git(vault, ["ls-files", "-z", "--", ...paths], { env }));
+  await git(vault, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
 }
 
 export async function makeRepository(gitDir: string, { workTree }: { workTree?: string } = {}): Promise<void> {

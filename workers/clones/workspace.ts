@@ -17,6 +17,8 @@ export interface Wanted {
   transcript: string | null;
   /** Whether to bring in what people put in the campaign's `kapso_datasets/`. */
   datasets: boolean;
+  /** Paths to take from another commit. */
+  overlay?: { commit: string; paths: string[] };
   /** For hold-out evaluations only: such a workspace cannot be saved. */
   hidden?: boolean;
 }
@@ -39,6 +41,10 @@ export interface Workspace {
   tampering(check: { seed: string; commit: string; protect: string[] }): Promise<Tampering[]>;
   /** The same for two commits that differ at most in the agent's own notes. */
   fingerprint(commit: string): Promise<string>;
+  /** Lays a commit out in a new folder under the home, and returns its path. Call it before anything runs. */
+  unpack(commit: string, name: string): Promise<string>;
+  /** The change to some paths, between the seed or the overlay and a commit of this workspace. */
+  diff(from: string, to: string, paths: string[]): Promise<string>;
   /** Lays the hold-out over the tree, if the workspace was opened for it. */
   layHidden(): Promise<void>;
   /** Does nothing after a save that failed: the folder then holds the only copy. */

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { NOTES } from "../../src/code/conventions.ts";
 import type { Depot } from "../../src/service/ports.ts";
-import { checkOut, layHiddenFiles } from "./check-out.ts";
-import { git, splitList } from "./git.ts";
+import { checkOut, layHiddenFiles, unpack } from "./check-out.ts";
+import { git, readable, splitList } from "./git.ts";
 import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
 import { complaintOf } from "./save-errors.ts";
 import { save, snapshot } from "./saves.ts";
@@ -27,6 +27,7 @@ export function openWorkspaces({ root, depot }: { root: string; depot: Depot }):
         if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
       } catch (error) {
         await folder.leave();
+        if (error instanceof FaultError) throw error;
         const cause = `${wanted.branch} could not be checked out: ${complaintOf(error, [])}`;
         const fix = "Check that the campaign's folder is in its place, and that the worker's disk has room.";
         throw new FaultError({ kind: "other", cause, fix }, { cause: error });
@@ -62,6 +63,9 @@ function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
     snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
     tampering: (check) => findTampering(folder.vault, check),
     fingerprint: (commit) => fingerprintOf(folder.vault, commit),
+    unpack: (commit, name) => unpack(folder, Commit.parse(commit), Name.parse(name)),
+    diff: async (from, to, paths) =>
+      readable(await git(folder.vault, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths])),
     layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
     remove: () => inTurn(folder.leave),
   };

@@ -14,11 +14,13 @@ const installed = /(^|\/)(node_modules|__pycache__|\.?venv)\//;
 /** Compares the protected paths of a commit with the seed's, whose hashes git has held since the launch. */
 export async function checkCommit(
   workspace: Workspace,
-  { seed, brief }: Campaign,
+  { seed, brief, evaluator }: Campaign,
   commit: string,
 ): Promise<Measurement | null> {
   if (!seed || commit === seed.commit) return null;
-  return rejectionFor(await workspace.tampering({ seed: seed.commit, commit, protect: brief.protect }));
+  return rejectionFor(
+    await workspace.tampering({ seed: evaluator.commit ?? seed.commit, commit, protect: brief.protect }),
+  );
 }
 
 /** `setup` runs a candidate's own code, such as an install script. Returns a check that it left the evaluator alone. */

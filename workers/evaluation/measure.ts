@@ -11,6 +11,7 @@ export interface Bed {
   site: Site;
   terms: Brief["evaluation"];
   signal: AbortSignal;
+  env?: Record<string, string>;
 }
 
 /** Characters of an evaluation's output that the log keeps. */
@@ -48,8 +49,8 @@ export async function passGates(bed: Bed, gates: string[]): Promise<Measurement>
   return { score: null, problem: null, output: "", durationMs: 0, rejected: false };
 }
 
-async function run(
-  { site, terms, signal }: Bed,
+export async function run(
+  { site, terms, signal, env }: Bed,
   name: string,
   command: string,
   hear?: (line: string, stream: "stdout" | "stderr") => void,
@@ -60,6 +61,7 @@ async function run(
     {
       signal,
       timeoutMs: terms.timeoutMs,
+      env,
       onLine(line, stream) {
         hear?.(line, stream);
         site.remark(line);

@@ -11,8 +11,10 @@ import { type Claim, withClaim } from "../claim.ts";
 import { maskedFault } from "../masked-fault.ts";
 import { openSite, type Site, setUp } from "../site.ts";
 import type { Workbench } from "../workbench.ts";
+import { evaluatorOverlay } from "./evaluator-files.ts";
 import { checkCommit, guardFiles } from "./integrity.ts";
 import { measure, passGates, price } from "./measure.ts";
+import { layOutVerifier, verify } from "./verify.ts";
 
 const firstProgressMs = 5000;
 
@@ -29,6 +31,8 @@ async function runClaimed(bench: Workbench, claim: Claim): Promise<void> {
   const { commit, experiment, purpose } = evaluation;
   const branch = experiment === null ? "main" : branchOf(experiment);
   const hidden = purpose === "holdout";
+  const draft = purpose === "draft" ? campaign.proposals.at(-1) : undefined;
+  const overlay = draft ? { commit: draft.commit, paths: campaign.brief.protect } : evaluatorOverlay(campaign);
 
   let site: Site | undefined;
   let ending: CloseEvaluation["ending"];
@@ -41,6 +45,7 @@ async function runClaimed(bench: Workbench, claim: Claim): Promise<void> {
       transcript: null,
       datasets: false,
       hidden,
+      overlay,
     });
     const measurement = await evaluate(site, claim, evaluation).finally(reportProgress(bench, claim, site));
     ending = claim.ended.aborted
@@ -53,15 +58,22 @@ async function runClaimed(bench: Workbench, claim: Claim): Promise<void> {
   await site?.workspace.remove();
 }
 
-async function evaluate(site: Site, claim: Claim, { commit, purpose }: Evaluation): Promise<Measurement> {
+async function evaluate(site: Site, claim: Claim, { commit, purpose, experiment }: Evaluation): Promise<Measurement> {
   const { campaign } = claim;
   const { brief } = campaign;
-  const obstacle = (await checkCommit(site.workspace, campaign, commit)) ?? (await prepare(site, claim, commit));
+  const { harness } = campaign.pinned;
+  const verifier = purpose === "verify" && harness ? await layOutVerifier(site, campaign, harness) : null;
+  // A closed experiment passed this check, against the evaluator of its own day.
+  const isChecked = campaign.experiments[experiment ?? -1]?.closed;
+  const obstacle =
+    (isChecked ? null : await checkCommit(site.workspace, campaign, commit)) ?? (await prepare(site, claim, commit));
   if (obstacle) return obstacle;
 
   // Only now, since `setup` is the candidate's code and always has the network.
   await site.workspace.layHidden();
   const bed = { site, terms: brief.evaluation, signal: claim.ended };
+  if (verifier) return verify(bed, verifier);
+  if (purpose === "draft") return measure(bed, campaign.proposals.at(-1)?.evaluate ?? "");
   if (purpose === "gates") return passGates(bed, brief.gates);
   if (purpose === "price" && brief.cost) return price(bed, brief.cost.estimator);
   return measure(bed, purpose === "holdout" && brief.holdout ? brief.holdout.evaluate : brief.evaluate);

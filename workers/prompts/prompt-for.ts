@@ -1,13 +1,16 @@
 import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/campaign/campaign.ts";
+import { writesCode } from "../../src/campaign/runs.ts";
 import type { Session } from "../../src/campaign/tasks.ts";
 import { type Message, subjectOf } from "../../src/inbox/items.ts";
 import { unavailableKeys } from "../../src/inbox/requests.ts";
+import { itemJson } from "../../src/record/item-json.ts";
 import { datasetsOf, envFileOf } from "../../src/record/places.ts";
 import { timeLeft } from "../../src/search/budget.ts";
 import { branchOf } from "../../src/search/experiment.ts";
 import { priceBudgetLeft } from "../../src/search/price.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { formatDuration, formatScore } from "../../src/words/format.ts";
+import type { Kit } from "../sessions/kit.ts";
 import { historyOf, resultOf } from "./history.ts";
 import { render } from "./render.ts";
 
@@ -17,21 +20,28 @@ const mostEarlierMessages = 20;
 interface Occasion {
   /** The end of the set-up command's output, if it failed. */
   setupFailure: string | null;
+  harness?: Kit["harness"];
   /** The names of the tools that the run has. The prompt speaks of no other. */
   tools: string[];
   now: number;
 }
 
 /** A new conversation gets its role's whole prompt. One that continues gets only what happened meanwhile. */
-export function promptFor(campaign: Campaign, session: Session, { setupFailure, tools, now }: Occasion): string {
+export function promptFor(
+  campaign: Campaign,
+  session: Session,
+  { setupFailure, harness = null, tools, now }: Occasion,
+): string {
   const view = {
     ...briefOf(campaign, now),
     ...experimentView(campaign, session),
     ...historyOf(campaign),
     ...newsOf(campaign, session),
+    ...pastOf(campaign),
     setupFailure,
+    harness,
     ...Object.fromEntries(tools.map((name) => [name, true])),
-    implementing: session.role === "implement",
+    implementing: writesCode(session.role),
   };
   return render(session.save?.memo ? "follow-up" : session.role, view);
 }
@@ -119,6 +129,7 @@ function newsOf(campaign: Campaign, session: Session): object {
       .map((message) => said(campaign, message)),
     earlierSaid,
     anyEarlierSaid: earlierSaid.length > 0,
+    checkpointed: session.checkpoint !== null,
     lostRun: session.interruption === "unsaved",
     forgotten,
     cutShort: session.interruption === "saved",
@@ -141,4 +152,18 @@ function memoryFor(campaign: Campaign, experiment: number): string | null {
     if (memory) return memory;
   }
   return null;
+}
+
+/** For the sessions that come before and after the search. */
+function pastOf(campaign: Campaign): object {
+  const draft = campaign.proposals.at(-1);
+  const requests = campaign.items.filter((item) => item.kind === "request").slice(-mostEarlierMessages);
+  return {
+    lastDraft: draft && {
+      evaluate: draft.evaluate,
+      result: resultOf(draft.baseline),
+      output: draft.baseline?.output ?? "",
+    },
+    blockers: requests.map((item) => ({ ...itemJson(campaign, item), hit: oneLine(item.hit, 300) })),
+  };
 }

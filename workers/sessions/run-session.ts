@@ -1,15 +1,17 @@
 import { sessionOf } from "../../src/campaign/campaign.ts";
 import type { CloseSession } from "../../src/campaign/closing.ts";
 import type { Job } from "../../src/campaign/owed-jobs.ts";
-import { faultOf } from "../../src/campaign/runs.ts";
+import { faultOf, writesCode } from "../../src/campaign/runs.ts";
 import { nothingSpent, priced } from "../../src/campaign/spend.ts";
 import type { Session } from "../../src/campaign/tasks.ts";
+import { serversAt } from "../../src/harness/harness.ts";
 import { sessionName } from "../../src/record/item-json.ts";
 import { sessionAllowance } from "../../src/search/budget.ts";
 import { branchOf } from "../../src/search/experiment.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { agents } from "../agents/agents.ts";
 import { type Claim, withClaim } from "../claim.ts";
+import { evaluatorDiff, evaluatorOverlay } from "../evaluation/evaluator-files.ts";
 import type { Seat } from "../floor.ts";
 import { maskedFault } from "../masked-fault.ts";
 import { promptFor } from "../prompts/prompt-for.ts";
@@ -17,8 +19,10 @@ import { openSite, type Site, setUp } from "../site.ts";
 import { toolsFor } from "../tools/tools-for.ts";
 import type { Workbench } from "../workbench.ts";
 import { type Attended, attend } from "./attend.ts";
+import { saveNowAndThen } from "./checkpoints.ts";
 import { endingOf } from "./ending.ts";
 import { gateFor } from "./gate.ts";
+import { layOutKit } from "./kit.ts";
 import type { Sitting } from "./sitting.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
@@ -47,7 +51,7 @@ function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat)
     let result: Result;
     try {
       site = await checkOut(bench, claim, session);
-      const outcome = await converse({ bench, claim, session, site, seat });
+      const outcome = await converse({ bench, claim, session, site, seat, kit: await layOutKit(site, campaign) });
       result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
     } catch (error) {
       const fault = maskedFault(faultOf(error), site?.secrets ?? []);
@@ -61,21 +65,22 @@ function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat)
 function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session): Promise<Site> {
   return openSite(bench, campaign, {
     run: `s${run.task}-${run.epoch}`,
-    commit: session.save?.code ?? session.commit,
-    branch: session.experiment === null ? "main" : branchOf(session.experiment),
-    transcript: session.save?.transcript ?? null,
+    commit: session.checkpoint ?? session.save?.code ?? session.commit,
+    overlay: evaluatorOverlay(campaign),
+    branch: session.experiment === null ? `kapso_${session.role}` : branchOf(session.experiment),
+    transcript: session.save?.memo ? session.save.transcript : null,
     datasets: session.role !== "judge",
   });
 }
 
 /** Null when the run was ended before the agent started. */
 async function converse(sitting: Sitting): Promise<Attended | null> {
-  const { bench, claim, session, site } = sitting;
+  const { bench, claim, session, site, kit } = sitting;
   const { campaign } = claim;
   const { clone, home, sessionDir } = site.workspace;
   const agent = agents[session.agent.kind];
   site.secrets.push(...(await agent.secrets(session.agent, bench.hostEnv)));
-  const setupFailure = session.role === "implement" ? await setUp(site, campaign, claim.ended) : null;
+  const setupFailure = writesCode(session.role) ? await setUp(site, campaign, claim.ended) : null;
   if (claim.ended.aborted) return null;
 
   const given = toolsFor(sitting);
@@ -87,7 +92,12 @@ async function converse(sitting: Sitting): Promise<Attended | null> {
       role: session.role,
       sessionId: sessionName(campaign, session),
       experiment: session.experiment,
-      prompt: promptFor(campaign, session, { setupFailure, tools: given.map(({ name }) => name), now: Date.now() }),
+      prompt: promptFor(campaign, session, {
+        setupFailure,
+        harness: kit.harness,
+        tools: given.map(({ name }) => name),
+        now: Date.now(),
+      }),
       memo: session.save?.memo ?? null,
       cell: site.cell,
       clone,
@@ -99,8 +109,9 @@ async function converse(sitting: Sitting): Promise<Attended | null> {
       budgetUsd: sessionAllowance(campaign, session),
       onActivity: site.remark,
       gate: gateFor(sitting),
+      mcpServers: kit.harness ? serversAt(kit.harness, kit.harness.folder) : undefined,
     });
-    return await attend(running, claim, bench.campaigns);
+    return await attend(running, claim, bench.campaigns).finally(saveNowAndThen(sitting));
   } finally {
     tools.revoke();
   }
@@ -123,11 +134,13 @@ async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outc
   if (!outcome.acted) return { ...result, ending };
 
   try {
-    const message = `Experiment ${session.experiment}, run ${run.epoch} of ${sessionName(campaign, session)}`;
-    const saved = await site.workspace.save(site.cell, { code: session.role === "implement", message, secrets });
+    const subject = session.experiment === null ? `The ${session.role} session` : `Experiment ${session.experiment}`;
+    const message = `${subject}, run ${session.runs} of ${sessionName(campaign, session)}`;
+    const saved = await site.workspace.save(site.cell, { code: writesCode(session.role), message, secrets });
     const { code, transcript, leftOut, leaked } = saved;
     const fingerprint = await site.workspace.fingerprint(code);
-    return { ...result, ending, leftOut, leaked, save: { code, fingerprint, transcript, memo } };
+    const diff = session.role === "draft" ? await evaluatorDiff(site, campaign, code) : undefined;
+    return { ...result, ending, leftOut, leaked, diff, save: { code, fingerprint, transcript, memo } };
   } catch (error) {
     return { ...result, ending: { kind: "fault", fault: maskedFault(faultOf(error), secrets), mayHaveActed: true } };
   }

@@ -3,6 +3,7 @@ import type { Claim } from "../claim.ts";
 import type { Seat } from "../floor.ts";
 import type { Site } from "../site.ts";
 import type { Workbench } from "../workbench.ts";
+import type { Kit } from "./kit.ts";
 
 /** One run of a session, as its tools and its gate see it. */
 export interface Sitting {
@@ -11,4 +12,5 @@ export interface Sitting {
   session: Session;
   site: Site;
   seat: Seat;
+  kit: Kit;
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import fastify from "fastify";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
 import type { Tool } from "./tool.ts";
 
 /** Serves each run its tools over MCP, on loopback. */
@@ -21,45 +21,47 @@ const largestCall = 1024 * 1024;
 
 export async function openToolServer(): Promise<ToolServer> {
   const granted = new Map<string, Tool[]>();
-  const server = fastify({ bodyLimit: largestCall, forceCloseConnections: true });
-  // A script's one-line POST rarely names its content type.
-  server.removeAllContentTypeParsers();
-  server.addContentTypeParser("*", { parseAs: "string" }, (_request, body, done) => done(null, body));
 
-  server.all<{ Body: string }>("/mcp", async (request, reply) => {
+  async function answer(request: IncomingMessage): Promise<Response> {
     const tools = granted.get(request.headers.authorization?.replace(/^Bearer /i, "") ?? "");
-    if (!tools) return reply.code(401).send({ error: "This token is not that of a live run." });
-    if (request.method !== "POST") return reply.code(405).header("allow", "POST").send();
-    const response = await answer(tools, request.body);
-    return reply
-      .code(response.status)
-      .type("application/json")
-      .send(await response.text());
+    if (!tools) return refusal(401, "This token is not that of a live run.");
+    if (request.method !== "POST" || request.url !== "/mcp") return refusal(405, "Only POST /mcp is served.");
+    const body = await readBody(request);
+    if (body === null) return refusal(413, "A call can hold 1 MB.");
+    // The SDK takes longer to load than the rest of a hub, and most commands start no run.
+    return (await import("./answer-call.ts")).answerCall(tools, body);
+  }
+
+  const server = createServer(async (request, reply) => {
+    const response = await answer(request).catch((error: Error) => refusal(500, error.message));
+    reply.writeHead(response.status, { "content-type": "application/json" }).end(await response.text());
   });
-  const address = await server.listen({ host: "127.0.0.1", port: 0 });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
 
   return {
     grant(tools) {
       const token = randomBytes(32).toString("base64url");
       granted.set(token, tools);
-      return { url: `${address}/mcp`, token, revoke: () => granted.delete(token) };
+      return { url, token, revoke: () => granted.delete(token) };
     },
-    close: () => server.close(),
+    async close() {
+      server.close().closeAllConnections();
+    },
   };
 }
 
-/** Stateless: every request meets a new server, so no call needs a handshake before it. */
-async function answer(tools: Tool[], body: string): Promise<Response> {
-  const mcp = new McpServer({ name: "kapso", version: "1" });
-  for (const { name, description, input, call } of tools) {
-    mcp.registerTool(name, { description, inputSchema: input }, async (given) => ({
-      content: [{ type: "text", text: await call(given) }],
-    }));
+/** Null when it is too large. The rest is read and dropped, so that the caller gets to hear why. */
+async function readBody(request: IncomingMessage): Promise<string | null> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request) {
+    size += chunk.length;
+    if (size <= largestCall) chunks.push(chunk);
   }
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await mcp.connect(transport);
-  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
-  return transport
-    .handleRequest(new Request("http://localhost/mcp", { method: "POST", headers, body }))
-    .finally(() => mcp.close());
+  return size > largestCall ? null : Buffer.concat(chunks).toString();
+}
+
+function refusal(status: number, error: string): Response {
+  return Response.json({ error }, { status });
 }

@@ -1,5 +1,7 @@
 import { grantable } from "../../src/approvals/access.ts";
 import type { Sitting } from "../sessions/sitting.ts";
+import { changeEvaluator } from "./change-evaluator.ts";
+import { lessonTools } from "./lessons.ts";
 import { askUser, notifyUser } from "./messages.ts";
 import { requestAccess } from "./request-access.ts";
 import { requestFromUser } from "./request-from-user.ts";
@@ -17,6 +19,13 @@ export function toolsFor(sitting: Sitting): Tool[] {
     tools.notifyUser && notifyUser(sitting),
     // A candidate that costs money to run is run once, by Kapso, after it has been priced.
     session.role === "implement" && !brief.cost && runEvaluation(sitting),
+    // Another lane would be measured by an evaluator that it never saw.
+    session.role === "implement" &&
+      mayPause &&
+      !tools.unattended &&
+      brief.search.lanes === 1 &&
+      changeEvaluator(sitting),
+    ...lessonTools(sitting),
   ];
   return offered.filter((tool) => tool !== false);
 }

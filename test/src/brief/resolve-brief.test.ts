@@ -30,7 +30,11 @@ test.each([
   ["pytest bench/score.py::test_speed", ["bench/score.py"]],
 ])("the files that `%s` names are protected", (evaluate, named) => {
   const files = ["bench/run.mjs", "bench/score.py", "my labels.csv", "out.txt", "model.py"];
-  expect(resolveBrief([{ ...least, evaluate, protect: [] }], files).protect).toEqual(["kapso.yaml", ...named]);
+  expect(resolveBrief([{ ...least, evaluate, protect: [] }], files).protect).toEqual([
+    "kapso_evaluation",
+    "kapso.yaml",
+    ...named,
+  ]);
 });
 
 test.each([

@@ -24,7 +24,7 @@ export interface DiscordWorld extends ChatWorld, Pick<ReturnType<typeof people>,
 }
 
 /** A Discord server on loopback, with the bot invited by Kapso's link. */
-export async function startDiscord(setup: Setup = {}): Promise<DiscordWorld> {
+export async function startDiscord(setup: Setup = {}, publish = async (url: string) => url): Promise<DiscordWorld> {
   const guild = createGuild(setup);
   const faults: Faults = { lose: [], fail: [], limitedUntil: new Map(), downloads: null };
   const redirected: (string | null)[] = [];
@@ -38,7 +38,7 @@ export async function startDiscord(setup: Setup = {}): Promise<DiscordWorld> {
     redirected.push(request.headers.authorization ?? null);
     response.end("from another host");
   });
-  guild.url = await listen(server);
+  guild.url = await publish(await listen(server));
   const elsewhereUrl = await listen(elsewhere);
 
   const threadUnder = ({ id }: MessageRef) => guild.channels.get(id).thread_metadata;

@@ -24,7 +24,7 @@ export interface SlackWorld extends ChatWorld {
 }
 
 /** A Slack workspace on loopback, with Kapso's app installed from its manifest. */
-export async function startSlack(options: Options): Promise<SlackWorld> {
+export async function startSlack(options: Options, publish = async (url: string) => url): Promise<SlackWorld> {
   const scopes: string[] = manifest.oauth_config.scopes.bot;
   const workspace = createWorkspace(scopes.filter((scope) => !options.withoutScopes?.includes(scope)));
   const faults: Faults = { lose: [], fail: [], limitedUntil: new Map() };
@@ -46,7 +46,7 @@ export async function startSlack(options: Options): Promise<SlackWorld> {
 
   server.on("request", httpHandler(workspace, webMethods(workspace, events), faults, socketUrl, downloads.serve));
   await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");
-  workspace.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  workspace.url = await publish(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
 
   return {
     service: "slack",

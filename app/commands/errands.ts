@@ -1,0 +1,59 @@
+// `learn` and `deploy`.
+import { readEnvironment } from "../../config/environment.ts";
+import { at } from "../../config/input-error.ts";
+import { loadSettings } from "../../config/load-settings.ts";
+import { readChoice } from "../../config/values/choice.ts";
+import type { ErrandKind } from "../../src/errands/errand.ts";
+import { alignRows } from "../../src/record/rows.ts";
+import { deploymentsOf } from "../hub/deployments.ts";
+import type { Ref } from "../link/calls.ts";
+import { withHub } from "../link/link.ts";
+import { namedRef } from "../link/refs.ts";
+import { drive, report } from "../terminal/follow.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
+
+export const learn: Run = async (invocation) =>
+  runErrand(invocation, await namedRef(invocation.words[0]), { kind: "learn" });
+
+export const deploy: Run = async (invocation) => {
+  const { words, flags } = invocation;
+  const campaign = await namedRef(words[0]);
+  if (flags.status || flags.logs || flags.stop) return manage(invocation, campaign.id);
+  const target = at("--target", () => readChoice(String(flags.target ?? "local"), ["local", "docker"]));
+  return runErrand(invocation, campaign, { kind: "deploy", target });
+};
+
+async function runErrand(invocation: Invocation, campaign: Ref, errand: ErrandKind): Promise<0 | 1> {
+  const standing = await withHub(invocation.env, "terminal", (link) =>
+    drive(invocation, link, () => link.call("errand", { campaign, errand })),
+  );
+  const result = standing.status.errand;
+  // With no result yet, its session has asked for something, or has broken.
+  if (!result) return report(invocation, standing);
+  invocation.say(result.said);
+  invocation.result(result);
+  return result.ok ? 0 : 1;
+}
+
+async function manage({ env, flags, say, result }: Invocation, id: string): Promise<0 | 1> {
+  const environment = readEnvironment(env);
+  const deployments = deploymentsOf(environment, loadSettings(environment), env);
+  if (flags.logs) {
+    const logs = await deployments.logs(id);
+    if (!flags.json) say(logs.trimEnd());
+    result({ logs });
+    return 0;
+  }
+  if (flags.stop) {
+    const stopped = await deployments.stop(id);
+    say(stopped ? `${id}'s deployment is stopped.` : `${id} is not deployed.`);
+    result({ stopped });
+    return 0;
+  }
+  const status = await deployments.status(id);
+  say(
+    status ? alignRows(Object.entries(status).map(([name, value]) => [name, String(value)])) : `${id} is not deployed.`,
+  );
+  result(status ?? { url: null, healthy: false });
+  return status?.healthy ? 0 : 1;
+}

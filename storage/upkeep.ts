@@ -1,0 +1,53 @@
+// What `restore` and `gc` need of the campaigns' folders.
+import { existsSync } from "node:fs";
+import { readdir, readFile, realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Campaign } from "../src/campaign/campaign.ts";
+import { type Entry, readEntry } from "../src/campaign/events.ts";
+import { recordFile } from "../src/record/places.ts";
+import { git } from "./git/git.ts";
+
+const RegistryLine = z.object({ folder: z.string() });
+
+/** The folders in the registry, and those under the home, since a campaign with no inbox has no line. */
+export async function knownFolders(home: string, registry: string): Promise<string[]> {
+  const listed = (await wholeLines(registry)).map((line) => RegistryLine.parse(JSON.parse(line)).folder);
+  const names = await readdir(join(home, "campaigns")).catch(() => []);
+  const present = [...listed, ...names.map((name) => join(home, "campaigns", name))].filter((folder) =>
+    existsSync(folder),
+  );
+  return [...new Set(await Promise.all(present.map((folder) => realpath(folder))))];
+}
+
+export async function readLog(folder: string): Promise<Entry[]> {
+  const entries = (await wholeLines(recordFile(folder, "events.jsonl"))).map(readEntry);
+  const gap = entries.findIndex(({ version }, index) => version !== index + 1);
+  if (gap >= 0) throw new Error(`line ${gap + 1} of its .kapso/events.jsonl is out of order`);
+  return entries;
+}
+
+/** Why a campaign's folder must stay, or null when all that it holds is the campaign's own. */
+export async function whyKeep(home: string, { folder, seed, experiments }: Campaign): Promise<string | null> {
+  if (!existsSync(folder)) return null;
+  if (!folder.startsWith(join(await realpath(home), "campaigns"))) return "its folder was chosen with --output";
+  if (!seed) return null;
+  if (await git(folder, ["status", "--porcelain"])) return "its folder has changes that are not committed";
+  const own = new Set([seed.commit, ...experiments.map(({ commit }) => commit)]);
+  const branches = (await git(folder, ["for-each-ref", "--format=%(objectname) %(refname:short)", "refs/heads"]))
+    .trim()
+    .split("\n");
+  const foreign = branches
+    .map((line) => line.split(" "))
+    .find(([commit = "", name]) => !own.has(commit) && name !== "kapso_deploy");
+  return foreign ? `the branch ${foreign[1]} holds work that the campaign did not deliver` : null;
+}
+
+export function removeFolder({ folder }: Campaign): Promise<void> {
+  return rm(folder, { recursive: true, force: true });
+}
+
+/** A last line that a crash cut short is left out. */
+async function wholeLines(path: string): Promise<string[]> {
+  return existsSync(path) ? (await readFile(path, "utf8")).split("\n").slice(0, -1).filter(Boolean) : [];
+}

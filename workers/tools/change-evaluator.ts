@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { mask } from "../../src/secrets/mask.ts";
+import { accepted } from "../../src/service/refused.ts";
+import { evaluatorDiff } from "../evaluation/evaluator-files.ts";
+import { render } from "../prompts/render.ts";
+import type { Sitting } from "../sessions/sitting.ts";
+import type { Tool } from "./tool.ts";
+
+const Input = z.object({
+  evidence: z.string().trim().min(1).max(4000).describe("What shows that the evaluator is wrong."),
+});
+
+export function changeEvaluator({ bench, claim: { campaign, run }, site }: Sitting): Tool<z.infer<typeof Input>> {
+  return {
+    name: "propose_evaluator_change",
+    description: render("tools/change-evaluator"),
+    input: Input,
+    async call({ evidence }) {
+      const { code: commit } = await site.workspace.snapshot(site.cell, site.secrets);
+      const diff = await evaluatorDiff(site, campaign, commit);
+      if (!diff) throw new Error("The protected files are as they were. Make the change first, then call again.");
+      const change = { commit, diff, case: mask(evidence, site.secrets) };
+      accepted(await bench.campaigns.send(campaign.id, { type: "ProposeChange", run, change }));
+      return render("tools/asked", { grace: campaign.inbox.stopGraceSeconds });
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { cardText } from "../../src/lessons/card.ts";
+import { searchLessons } from "../../src/lessons/search.ts";
+import { render } from "../prompts/render.ts";
+import type { Sitting } from "../sessions/sitting.ts";
+import type { Tool } from "./tool.ts";
+
+const Search = z.object({ query: z.string().trim().min(1).max(1000) });
+const Read = z.object({ id: z.string().trim().max(1000) });
+
+const mostFound = 8;
+
+export function lessonTools({ bench, claim, kit: { lessons } }: Sitting): Tool[] {
+  const search: Tool<z.infer<typeof Search>> = {
+    name: "search_lessons",
+    description: render("tools/search-lessons"),
+    input: Search,
+    call: async ({ query }) =>
+      searchLessons(lessons, query, mostFound)
+        .map(({ id, kind, title }) => `${id} (${kind}): ${title}`)
+        .join("\n") || "No lesson matches.",
+  };
+  const read: Tool<z.infer<typeof Read>> = {
+    name: "read_lesson",
+    description: render("tools/read-lesson"),
+    input: Read,
+    async call({ id }) {
+      const lesson = lessons.find((each) => each.id === id);
+      if (!lesson) throw new Error("There is no such lesson. search_lessons gives their ids.");
+      await bench.campaigns.send(claim.campaign.id, { type: "ReadLesson", run: claim.run, lesson: id });
+      return cardText(lesson);
+    },
+  };
+  return lessons.length > 0 ? [search, read] : [];
+}
