@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export { type Harness, type HarnessFile, readHarness } from "./read-harness.ts";
+export { type Harness, readHarness } from "./read-harness.ts";
 export { readVerification, Verification } from "./verification.ts";
 
 const McpServers = z.record(

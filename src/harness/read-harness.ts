@@ -9,7 +9,7 @@ import { readFrontMatter } from "../lessons/front-matter.ts";
 import type { PinnedHarness } from "./harness.ts";
 import { MANIFEST, Manifest, SkillFrontMatter } from "./manifest.ts";
 
-export interface HarnessFile {
+interface HarnessFile {
   /** From the top of the harness. */
   path: string;
   bytes: Uint8Array;
