@@ -1,24 +1,15 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { install, outputOf, type Setup } from "../support/installation.ts";
 import { write } from "../support/repos.ts";
+import { freePort } from "./net.ts";
 
 export const token = "worker-token-0123456789abcdef";
 const command = resolve(import.meta.dirname, "../../dist/app/kapso.js");
 
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 /** The variables of a hub that has a Redis of its own and takes workers. */
-export async function hubVariables() {
+async function hubVariables() {
   return {
     KAPSO_REDIS_URL: `redis://127.0.0.1:${await freePort()}`,
     KAPSO_PORT: String(await freePort()),
@@ -29,25 +20,26 @@ export async function hubVariables() {
 type Installation = ReturnType<typeof install>;
 
 /** Starts a program that ends with the installation, and waits until it has printed this. */
-export async function startIn({ root }: Installation, words: string[], env: Record<string, string>, ready: string) {
-  const child = execa(words[0], words.slice(1), { cwd: root, env, extendEnv: false, reject: false, all: true });
+async function startIn({ root }: Installation, words: string[], env: Record<string, string>, ready: string) {
+  const options = { cwd: root, env, extendEnv: false, reject: false, all: true, forceKillAfterDelay: false } as const;
+  const child = execa(words[0], words.slice(1), options);
   const output = outputOf(child);
   await expect.poll(() => output().includes(ready) || child.exitCode !== null).toBe(true);
   expect(output()).toContain(ready);
   return { child, output };
 }
 
-export function startRedis(kapso: Installation) {
+function startRedis(kapso: Installation) {
   const { port } = new URL(kapso.env.KAPSO_REDIS_URL);
   const dir = write(join(kapso.root, "redis"), {});
   const settings = ["--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes"];
   return startIn(kapso, ["redis-server", ...settings], kapso.env, "Ready to accept");
 }
 
-export const kapsoLine = (...words: string[]) => [process.execPath, "--", command, ...words];
+const kapsoLine = (...words: string[]) => [process.execPath, "--", command, ...words];
 
 /** All that a worker is told. Its folders are its own. */
-export function workerVariables({ root, env }: Installation, name: string, more: Record<string, string> = {}) {
+function workerVariables({ root, env }: Installation, name: string, more: Record<string, string> = {}) {
   return {
     PATH: env.PATH,
     HOME: write(join(root, name, "home"), {}),
@@ -59,7 +51,7 @@ export function workerVariables({ root, env }: Installation, name: string, more:
   };
 }
 
-/** A Redis and a hub that runs no job itself. `setup.env` goes to the workers too. */
+/** A Redis, and the ways to start hubs and workers on it. `within` is a command that runs the rest of its line. */
 export async function fleet(setup: Setup = {}) {
   const kapso = install({
     ...setup,
@@ -67,19 +59,21 @@ export async function fleet(setup: Setup = {}) {
     env: { ...(await hubVariables()), ...setup.env },
   });
   await startRedis(kapso);
-  const hub = await kapso.serve("--no-worker");
 
-  /** `within` is a command that runs the rest of its line. */
-  async function worker(name: string, within: string[] = []) {
-    const env = workerVariables(kapso, name, setup.env);
-    const started = await startIn(kapso, [...within, ...kapsoLine("worker")], env, "The worker is ready");
-    return { ...started, home: env.KAPSO_HOME };
-  }
-
-  return { kapso, hub, worker };
+  return {
+    kapso,
+    /** It runs no job itself. */
+    hub: (within: string[] = [], more: Record<string, string> = {}) =>
+      startIn(kapso, [...within, ...kapsoLine("serve", "--no-worker")], { ...kapso.env, ...more }, "Kapso is ready"),
+    worker: (name: string, within: string[] = []) =>
+      startIn(kapso, [...within, ...kapsoLine("worker")], workerVariables(kapso, name, setup.env), "worker is ready"),
+  };
 }
 
-export const brief = `objective: Raise the score
+/** Runs a program with this machine's files, but for the changes that follow. */
+export const bubblewrap = ["bwrap", "--unshare-user", "--dev-bind", "/", "/", "--die-with-parent"];
+
+const brief = `objective: Raise the score
 evaluate: sh kapso_evaluation/evaluate.sh
 target: 0.85
 evaluation: { repeats: 1 }

@@ -1,29 +1,33 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startPuppet } from "../support/puppet/strings.ts";
+import { agentPrograms, callTool, heard, say, scriptedAgent, shell, whenTold } from "../support/agents.ts";
+import { need, startPuppet } from "../support/puppet/strings.ts";
 import { git, write } from "../support/repos.ts";
 import { fleet, token } from "./fleet.ts";
 
 test("a worker gets code, env and datasets from the hub, waits out its restart, and drains on SIGTERM", async () => {
   const puppet = await startPuppet();
-  const { kapso, hub, worker } = await fleet({ agent: { ...puppet.config, env: ["KAPSO_WORKER_TOKEN"] } });
+  const { kapso, hub: startHub, worker } = await fleet({ agent: { ...puppet.config, env: ["KAPSO_WORKER_TOKEN"] } });
   write(kapso.repo, { ".env": "DATA_KEY=from-the-hub\n" });
-  const first = await worker("first");
+  const [hub, first] = await Promise.all([startHub(), worker("first")]);
   await kapso.run("build", "churn", "--detach");
 
   const run = await puppet.next();
   expect(run.env.DATA_KEY).toBe("from-the-hub");
   expect(JSON.stringify(run.env)).not.toContain(token);
   expect((await run.shell("grep -rl -e worker-token -e d29ya2Vy . /proc/*/environ")).output).toBe("");
-  await run.shell("echo half > work.txt; echo thought > $KAPSO_SESSION_DIR/notes");
   write(join(kapso.folder(), "kapso_datasets"), { "new labels.csv": "a,b\n" });
 
   hub.child.kill("SIGKILL");
-  await hub.child;
-  first.child.kill("SIGTERM");
-  await run.ended;
+  await run.ask("file:labels.csv");
   await expect.poll(first.output).toContain("Waiting for the hub");
-  await kapso.serve("--no-worker");
+  await startHub();
+  await kapso.stopped("waiting_for_user");
+  await kapso.run("inbox", "reply", "churn-1", "added", "--detach");
+
+  await (await puppet.next()).shell("echo half > work.txt; echo thought > $KAPSO_SESSION_DIR/notes");
+  first.child.kill("SIGTERM");
   expect((await first.child).exitCode).toBe(0);
 
   const second = await worker("second");
@@ -36,4 +40,33 @@ test("a worker gets code, env and datasets from the hub, waits out its restart, 
 
   expect(git(kapso.folder(), "show", "generic_exp_0:work.txt")).toBe("half");
   expect(first.output() + second.output() + hub.output() + kapso.stored()).not.toContain(token);
+});
+
+test.each(agentPrograms)("a %s session that paused on one worker continues on another", async (kind) => {
+  const agent = await scriptedAgent(
+    kind,
+    whenTold(
+      ["the key is there", shell("pwd && cat PLAN.md && echo 0.9 > score.txt"), say("<score>0.9</score>")],
+      [
+        "You are implementing",
+        shell("pwd && echo 'Join the tables' > PLAN.md"),
+        callTool("request_from_user", { requests: [need("env:DATA_KEY")] }),
+        say("I will wait for the key."),
+      ],
+    ),
+  );
+  const { kapso, hub, worker } = await fleet({ agent: agent.config, env: agent.env });
+  const [, first] = await Promise.all([hub(), worker("first")]);
+  await kapso.run("build", "churn", "--detach");
+  await kapso.stopped("waiting_for_user");
+
+  first.child.kill("SIGKILL");
+  await first.child;
+  rmSync(join(kapso.root, "first"), { recursive: true, maxRetries: 5 });
+  await Promise.all([worker("second"), kapso.run("inbox", "reply", "churn-1", "the key is there", "--detach")]);
+
+  expect((await kapso.stopped("goal_achieved")).score).toBe(0.9);
+  expect(heard(agent.model, "assistant")).toContain("I will wait for the key.");
+  expect(heard(agent.model, "tool").join("\n")).toMatch(/\/first\/.*\/second\/.*Join the tables/s);
+  expect(heard(agent.model, "user").filter((text) => text.includes("the key is there"))).toHaveLength(1);
 });

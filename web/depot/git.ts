@@ -43,8 +43,8 @@ export async function gitRoutes(
     const isZipped = request.headers["content-encoding"] === "gzip";
     const body: Readable = isZipped ? pipeline(request.raw, createGunzip(), () => {}) : request.raw;
     const input = service === "git-receive-pack" ? await checkPush(body) : body;
-    // Git shows a refusal's words only when they come in its own format.
-    if (typeof input === "string") return void answer(reply, `${service}-result`).end(packet(`ERR ${input}`));
+    // Git shows the words of a refusal only when they come on its error band, number 3.
+    if (typeof input === "string") return void answer(reply, `${service}-result`).end(packet(`\x03${input}\n`));
     answer(reply, `${service}-result`);
     serve(request, reply, service, [folder], input);
   });

@@ -1,5 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
+// Node 20's own fetch never settles when its first connection is closed at once, as by a proxy with no hub behind it.
+import { Agent, fetch, type RequestInit, type Response } from "undici";
 import { Fault, FaultError } from "../../src/campaign/runs.ts";
 
 /** A worker's way to a hub on another machine. */
@@ -29,12 +31,16 @@ export const silenceMs = 60_000;
 export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine {
   const url = `${hubUrl.replace(/\/$/, "")}/depot`;
   const authorization = `Basic ${Buffer.from(`worker:${token}`).toString("base64")}`;
+  // The hub is reached directly, like Redis, and never through a proxy for the outside world.
+  const dispatcher = new Agent();
   let complaint: string | null = null;
 
   async function ask(path: string, init: RequestInit = {}): Promise<Response> {
     const headers = { authorization, "content-type": "application/json" };
-    const options = { headers, redirect: "manual", signal: AbortSignal.timeout(silenceMs), ...init } as const;
-    const response = await fetch(url + path, options).catch(awayOn);
+    const signal = AbortSignal.timeout(silenceMs);
+    const response = await fetch(url + path, { dispatcher, headers, redirect: "manual", signal, ...init }).catch(
+      awayOn,
+    );
     // A hub with no worker token may answer with the console's page.
     if (response.ok && !response.headers.get("content-type")?.startsWith("text/html")) return response;
     const said = await response.text().catch(awayOn);

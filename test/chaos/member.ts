@@ -1,0 +1,93 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export type Member = ReturnType<typeof member>;
+
+interface Program {
+  name: string;
+  words: string[];
+  env: Record<string, string>;
+  /** What it prints once it is up. */
+  ready: string;
+}
+
+/** One program of the cluster. Like a service manager, this starts it again whenever it ends. */
+export function member(root: string, { name, words, env, ready }: Program) {
+  let child: ChildProcess;
+  let frozen: number[] = [];
+  let isStopping = false;
+
+  function start() {
+    if (isStopping) return;
+    child = spawn(words[0], words.slice(1), { cwd: root, env, stdio: ["ignore", "pipe", "pipe"] });
+    for (const output of [child.stdout, child.stderr]) {
+      output.on("data", (chunk) => {
+        appendFileSync(join(root, `${name}.log`), chunk);
+        if (String(chunk).includes(ready)) self.isUp = true;
+      });
+    }
+    child.on("exit", (code) => {
+      if (self.isUp && !isStopping) self.crashes.push(`${name} exited by itself, with ${code}`);
+      self.isUp = false;
+      setTimeout(start, 500);
+    });
+  }
+
+  const self = {
+    name,
+    isUp: false,
+    crashes: [] as string[],
+    start,
+
+    /** The process alone: what it started has to go by itself. */
+    kill() {
+      self.isUp = false;
+      child.kill("SIGKILL");
+    },
+
+    /** With all that it started, as when a machine is suspended. */
+    freeze() {
+      self.isUp = false;
+      for (let more = [child.pid]; more.length > 0; more = childrenOf(more)) {
+        for (const id of more) signal(id, "SIGSTOP");
+        frozen.push(...more);
+      }
+    },
+
+    thaw() {
+      for (const id of frozen.reverse()) signal(id, "SIGCONT");
+      self.isUp ||= frozen.length > 0;
+      frozen = [];
+    },
+
+    async stop() {
+      isStopping = true;
+      self.thaw();
+      if (child?.kill("SIGKILL")) await once(child, "exit");
+    },
+  };
+  return self;
+}
+
+export function signal(id: number, name: NodeJS.Signals) {
+  try {
+    process.kill(id, name);
+  } catch {
+    // It has just ended.
+  }
+}
+
+function childrenOf(parents: number[]): number[] {
+  const parentOf = (id: number) => {
+    try {
+      return Number(/\) \S (\d+)/.exec(readFileSync(`/proc/${id}/stat`, "utf8"))?.[1]);
+    } catch {
+      return 0;
+    }
+  };
+  return readdirSync("/proc")
+    .map(Number)
+    .filter((id) => id > 0 && parents.includes(parentOf(id)));
+}
