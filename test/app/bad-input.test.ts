@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packageFile } from "../../config/package-files.ts";
 import { install } from "../support/installation.ts";
 import { write } from "../support/repos.ts";
 
@@ -15,9 +16,13 @@ test("a bad flag or config gets one message with the place, the cause and the fi
     ["build churn --targt 1", /^.*--targt.*Did you mean .?--target.*$/],
     ["build churn --target 85%", /^--target: .*0\.85 or 85.*$/],
     ["build chrun", /^`chrun` is not .*Did you mean `churn`\?$/],
+    ["build churn --objective --detach", /^--objective: it has no value.*$/],
+    ["inbox reply ./campain 1 done", /^`.\/campain` is neither a campaign's id nor its folder.*$/],
+    ["inbox reply churn 1 done", /^`churn` is neither a campaign's id nor its folder.*$/],
     ["build --resume churn-1 --base main", /^--resume: a campaign keeps its base.*$/],
   ];
   for (const [line, message] of mistakes) expect(await kapso.run(...line.split(" "))).toMatchObject(refusal(message));
+  expect((await kapso.run("--version")).stdout).toMatch(/^\d+\.\d+\.\d+/);
   expect(await kapso.json("build", "--time", "90")).toEqual({ error: expect.stringMatching(/^--time: /) });
 
   write(kapso.home, { "config.yaml": "inbox:\n  enabeld: false\n" });
@@ -29,17 +34,23 @@ test("a bad flag or config gets one message with the place, the cause and the fi
 
 test("a bad brief, path or ref creates no campaign", async () => {
   const kapso = install({ agent });
-  await kapso.serve();
+  const { url } = await kapso.serve();
   const build = (...flags: string[]) => kapso.run("build", "churn", ...flags);
 
   expect(await build("--base", "nowhere")).toMatchObject(refusal(/^.*nowhere.*$/));
-  expect(await build("--env-file", "missing.env")).toMatchObject(refusal(/^.*missing\.env.*$/));
+  // Node has an --env-file of its own, which must not take this one.
+  for (const launcher of ["sh bin/kapso", "$(sed -n '1s/^#!//p' dist/app/kapso.js) dist/app/kapso.js"]) {
+    const line = `KAPSO_HOME=${kapso.home} ${launcher} build churn --env-file missing.env`;
+    expect(await kapso.paste(line, packageFile())).toMatchObject(refusal(/^.*missing\.env.*$/));
+  }
   expect(await build("--output", kapso.repo)).toMatchObject(refusal(/^.*--output.*$/));
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\nevaluate: sh score.sh\ntargte: 1\n" });
   expect(await build()).toMatchObject(refusal(/^kapso\.yaml:3.*targte.*`target`.*$/));
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\n" });
   expect(await build()).toMatchObject(refusal(/^.*--evaluate.*$/));
 
+  const elsewhere = `KAPSO_HOME=${kapso.home} KAPSO_REDIS_URL=redis://${new URL(url).host} bin/kapso status`;
+  expect(await kapso.paste(elsewhere, packageFile())).toMatchObject(refusal(/^KAPSO_REDIS_URL: the hub .* is running/));
   expect(await kapso.json("status")).toEqual({ campaigns: [] });
 });
 

@@ -1,7 +1,8 @@
 import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { callTool, say, scriptedAgent, whenTold } from "../support/agents.ts";
+import { inOrder } from "../stand-ins/model/script.ts";
+import { callTool, heard, say, scriptedAgent, shell, whenTold } from "../support/agents.ts";
 import { install, row } from "../support/installation.ts";
 import { need, startPuppet } from "../support/puppet/strings.ts";
 import { git, scratch, write } from "../support/repos.ts";
@@ -63,9 +64,15 @@ test("a wrong model key stops the campaign at once with no iteration used, and t
   expect(kapso.record("solution.json")).toMatchObject({ stopped_reason: "max_iterations", experiments_total: 1 });
 });
 
-test("a saved transcript that has gone fails the resume, and no new session is started", async () => {
+test("a saved transcript that has gone fails the resume, and a new session starts only when asked for", async () => {
   const ask = callTool("request_from_user", { requests: [need("env:API_KEY")] });
-  const agent = await scriptedAgent("codex", whenTold(["You are implementing", ask, say("Waiting.")]));
+  const agent = await scriptedAgent(
+    "codex",
+    whenTold(
+      ["its conversation is lost", shell("cp draft.txt score.txt"), say("Done.")],
+      ["You are implementing", shell("echo 0.9 > draft.txt"), ask, say("Waiting.")],
+    ),
+  );
   const kapso = install({ agent: agent.config, env: agent.env });
   await kapso.serve();
   await kapso.run("build", "churn");
@@ -77,6 +84,27 @@ test("a saved transcript that has gone fails the resume, and no new session is s
   const failed = await kapso.run("inbox", "reply", "added the key");
   expect(failed).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("answered, campaign not resumed") });
   expect(agent.model.requests).toHaveLength(calls);
+
+  expect(await kapso.json("inbox", "retry", "churn-1.2", "--new-session")).toMatchObject({ score: 0.9 });
+  expect(heard(agent.model, "user")).toEqual([expect.stringContaining("> added the key")]);
+});
+
+test("Retry goes back into the session that failed, and --fresh starts over from the base", async () => {
+  const agent = await scriptedAgent(
+    "claude-code",
+    inOrder(shell("echo 0.9 > score.txt"), { fail: "quota" }, { fail: "quota" }, { fail: "quota" }),
+  );
+  const kapso = install({ agent: agent.config, env: agent.env });
+  await kapso.serve();
+  const failed = { stopped_reason: "failed", experiments_total: 0 };
+  expect(await kapso.json("build", "churn")).toMatchObject(failed);
+
+  expect(await kapso.json("inbox", "retry", "churn-1.1")).toMatchObject({ campaign: "churn-1", ...failed });
+  expect(heard(agent.model, "assistant").join()).toContain("echo 0.9");
+
+  expect(await kapso.json("inbox", "retry", "churn-1.2", "--fresh")).toMatchObject({ campaign: "churn-2", ...failed });
+  expect(heard(agent.model, "assistant")).toEqual([]);
+  expect(await kapso.json("inbox")).toMatchObject({ items: [{ id: "churn-2.1", kind: "failed" }] });
 });
 
 test("a rejected push stops the campaign, and its clone outlives later runs until the printed line rescues it", async () => {

@@ -1,7 +1,8 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { InputError, Kapso, Solution } from "../../app/library/index.ts";
+import { type BuildOptions, InputError, Kapso, Solution } from "../../app/library/index.ts";
+import { read } from "../support/repos.ts";
 import { driven, served } from "./scenes.ts";
 
 test("a program builds, reads the inbox, replies, and opens the Solution from a copy", async () => {
@@ -61,6 +62,41 @@ test("a script that imports the package pauses by its signal, and then exits wit
   expect(kapso.processes()).toEqual([]);
 });
 
+test("an iterationEvaluator sees each candidate that was run, and a reply from elsewhere waits for its script", async () => {
+  const { kapso, puppet } = await served();
+  const output = join(kapso.root, "campaign");
+  const [seen, stops]: [string[], object[]] = [[], []];
+  const options: BuildOptions = {
+    output,
+    onStatus: (status) => status.state === "done" && stops.push(status),
+    iterationEvaluator({ checkout }) {
+      seen.push(read(checkout, "score.txt"));
+      return { metrics: { latency_ms: 12 }, primaryMetric: "latency_ms" };
+    },
+  };
+  const library = new Kapso({ env: kapso.env });
+
+  const building = library.build({ repo: kapso.repo, ...options });
+  const cheat = await puppet.next();
+  await cheat.shell("rm kapso_evaluation/evaluate.sh");
+  await cheat.score(0.99);
+  await (await puppet.next()).ask("env:API_KEY");
+  await building;
+  expect(stops).toEqual([JSON.parse(read(output, ".kapso/status.json"))]);
+
+  expect((await kapso.run("inbox", "reply", "added the key")).stdout).toContain("build({ resume: true })");
+  expect(puppet.runs).toHaveLength(2);
+
+  const resuming = library.build({ resume: true, ...options });
+  const resumed = await puppet.next();
+  expect(resumed.prompt).toContain("> added the key");
+  await resumed.score(0.9);
+  expect(await resuming).toMatchObject({ callbackMetrics: { latency_ms: 12 }, callbackPrimaryMetric: "latency_ms" });
+  expect(seen).toEqual(["0.9\n"]);
+});
+
 test("a misspelt option is refused by name", async () => {
-  await expect(new Kapso({ env: {} }).build({ objectve: "Raise it" })).rejects.toThrow(/^build\(\): .*objectve/);
+  await expect(new Kapso({ env: {} }).build({ objectve: "Raise it" })).rejects.toThrow(
+    /^build\(\): .*objectve.*`objective`/,
+  );
 });

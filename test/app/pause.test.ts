@@ -21,7 +21,7 @@ test("several requests: the resume waits for the last, a declined key stays decl
   expect((await kapso.run("inbox", "reply", "1", "added the key")).stdout).toContain("Still open: #2 file:labels.csv");
   expect(puppet.runs).toHaveLength(1);
 
-  const reply = kapso.run("inbox", "reply", "Not available.");
+  const reply = kapso.run("inbox", "decline", "churn-1", "2");
   const second = await puppet.next();
   expect(second.prompt).toMatch(/> added the key.*Fetch the data.*labels.csv\s+It is not available/s);
   expect(await second.call("request_from_user", { requests: [need("file:labels.csv")] })).toMatch(/^Not asked/);

@@ -1,5 +1,7 @@
+import { expect } from "vitest";
 import { install, type Setup } from "../support/installation.ts";
 import { startPuppet } from "../support/puppet/strings.ts";
+import type { Files } from "../support/repos.ts";
 
 /** An installation whose agent the test drives. */
 export async function driven(setup: Setup = {}) {
@@ -18,4 +20,19 @@ export async function pauseOn({ puppet, kapso }: Awaited<ReturnType<typeof drive
   const build = kapso.run("build", "churn");
   await (await puppet.next()).ask(...needs);
   return await build;
+}
+
+/** The test project with these lines in its brief, beside the objective and the evaluation. */
+export function briefed(lines: string, files: Files = {}): Files {
+  return {
+    "kapso.yaml": `objective: Raise the score\nevaluate: sh kapso_evaluation/evaluate.sh\n${lines}\n`,
+    ...files,
+  };
+}
+
+/** Waits for an item to exist, and gives it as the folder's record has it. */
+export async function itemOf(kapso: ReturnType<typeof install>, number: number, id = "churn-1") {
+  const find = () => kapso.lines("inbox.jsonl", id).findLast((item) => item.number === number);
+  await expect.poll(find, { message: `${id} #${number}` }).toBeDefined();
+  return find();
 }

@@ -17,6 +17,7 @@ test("with no serve, a pause leaves nothing running, and the printed lines take 
   expect(paused.stdout).toMatch(
     /key +env:WAREHOUSE_KEY\n +for +experiment 0: Raise the score\n +hit +401.*\n +tried +Retried once.\n +fix .*\n +next +Fetch/,
   );
+  expect(paused.stdout).not.toMatch(/Goal achieved|Solution for/);
   expect(paused.stdout).not.toContain("\x1b");
   expect(kapso.processes()).toEqual([]);
   expect(readdirSync(join(kapso.home, "clones"))).toEqual([]);
@@ -30,7 +31,10 @@ test("with no serve, a pause leaves nothing running, and the printed lines take 
   expect(read(kapso.home, "campaigns.jsonl")).toContain(kapso.folder());
 
   expect((await kapso.run("watch", "churn-1")).stdout).toMatch(/WAITING ON YOU.*1 open request.*env:WAREHOUSE_KEY/s);
-  expect((await kapso.paste(row(paused.stdout, "See again"))).stdout).toContain("env:WAREHOUSE_KEY");
+  const again = await kapso.paste(row(paused.stdout, "See again"));
+  for (const { stdout } of [paused, again]) {
+    expect(stdout).toMatch(/env:WAREHOUSE_KEY.*\nVariables go in .*\nReply .*\nNot available .* decline churn-1 1/s);
+  }
   expect(kapso.processes()).toEqual([]);
 
   write("/", { [row(paused.stdout, "Variables go in")]: "WAREHOUSE_KEY=dummy-12345678\n" });
@@ -43,11 +47,7 @@ test("with no serve, a pause leaves nothing running, and the printed lines take 
   expect(kapso.processes()).toEqual([]);
   expect(git(kapso.folder(), "status", "--short", "--branch")).toBe("## generic_exp_0");
   expect(kapso.record("run_state.json")).toMatchObject({ status: "completed", completed_iterations: 1 });
-  const lines = (name: string) =>
-    read(kapso.folder(), `.kapso/${name}`)
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
+  const { lines } = kapso;
   expect(lines("inbox.jsonl").at(0)).toMatchObject({ number: 1, state: "open" });
   expect(lines("inbox.jsonl").at(-1)).toMatchObject({ number: 1, state: "answered", reply: "done" });
   const versions = lines("events.jsonl").map(({ version }) => version);
@@ -70,6 +70,7 @@ test("a folder names its campaign, and --json prints one object", async () => {
   expect((await idsIn(kapso.root)).sort()).toEqual(["churn-1.1", "churn-2.1"]);
   expect(await idsIn(join(folder, "kapso_evaluation"))).toEqual(["churn-2.1"]);
   expect(await idsIn(folder, kapso.folder())).toEqual(["churn-1.1"]);
+  expect(await idsIn(folder, "churn-1.1")).toEqual(["churn-1.1"]);
   expect(await kapso.run("inbox", "reply", "added")).toMatchObject({
     exitCode: 2,
     stderr: expect.stringMatching(/Several campaigns are waiting: churn-\d, churn-\d/),
@@ -100,7 +101,9 @@ test("Ctrl-C saves and pauses a build, and its session goes on under --detach", 
   const first = await puppet.next();
   await first.shell("echo half > work.txt");
 
+  // Under npm one Ctrl-C arrives twice. Two signals of one kind could merge, so the echo here is a SIGTERM.
   build.kill("SIGINT");
+  build.kill("SIGTERM");
 
   const paused = await build;
   expect(paused).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("PAUSED  churn-1") });

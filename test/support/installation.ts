@@ -96,6 +96,12 @@ export function install({ agent, config = {}, project = {}, files = {}, env: mor
     killAll,
     folder,
     record,
+    /** The finished lines of a JSON Lines file of the record. */
+    lines: (name: string, id?: string) =>
+      readIfThere(join(folder(id), ".kapso", name))
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line)),
     /** Runs the command with --json, and gives its object. */
     json: async (...args: string[]) => JSON.parse((await run(...args, "--json")).stdout),
 
