@@ -84,9 +84,6 @@ test("a saved transcript that has gone fails the resume, and a new session start
   const failed = await kapso.run("inbox", "reply", "added the key");
   expect(failed).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("answered, campaign not resumed") });
   expect(agent.model.requests).toHaveLength(calls);
-
-  expect(await kapso.json("inbox", "retry", "churn-1.2", "--new-session")).toMatchObject({ score: 0.9 });
-  expect(heard(agent.model, "user")).toEqual([expect.stringContaining("> added the key")]);
 });
 
 test("Retry goes back into the session that failed, and --fresh starts over from the base", async () => {

@@ -1,0 +1,4 @@
+agents:
+  implement: { kind: command, command: [node, ./tune.mjs] }
+  ideate: false
+  judge: false
