@@ -37,19 +37,19 @@ test("a run's token is good for its own tools, for no person's act, and not afte
   const first = await puppet.next();
   const post = (url: string) =>
     `node -e 'fetch("${url}", { method: "POST", headers: { authorization: "Bearer ${first.env.KAPSO_TOOLS_TOKEN}" },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" }) }).then(({ ok }) => console.log(ok))'`;
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" }) }).then(({ status }) => console.log(status))'`;
   await first.call("request_from_user", { requests: [need("env:API_KEY")] });
 
-  expect((await first.shell(post(first.env.KAPSO_TOOLS_URL))).output).toBe("true\n");
+  expect((await first.shell(post(first.env.KAPSO_TOOLS_URL))).output).toBe("200\n");
   expect(await first.tools()).toEqual(["request_from_user", "ask_user", "notify_user", "run_evaluation"]);
   for (const path of ["/api/inbox/churn-1.1/reply", "/mcp"]) {
-    expect((await first.shell(post(hub.url + path))).output).toBe("false\n");
+    expect((await first.shell(post(hub.url + path))).output).toBe("401\n");
   }
   await first.exit();
   expect(await kapso.stopped("waiting_for_user")).toMatchObject({ requests: [{ state: "open" }] });
 
   await kapso.run("inbox", "reply", "added", "--detach");
-  expect((await (await puppet.next()).shell(post(first.env.KAPSO_TOOLS_URL))).output).toBe("false\n");
+  expect((await (await puppet.next()).shell(post(first.env.KAPSO_TOOLS_URL))).output).toBe("401\n");
 });
 
 test("no git setting that a session leaves gets anything run outside the sandbox", async () => {

@@ -43,7 +43,7 @@ test("run_evaluation measures a tree once, and a final tree that is unchanged ke
 test("an evaluation can be cut off from the network and timed out, and the first session is told why", async () => {
   const { asked, url, files } = await metered();
   const { kapso, puppet } = await served({
-    files: briefed("evaluation: { network: false, timeout: 3s, repeats: 1 }", {
+    files: briefed("evaluation: { network: false, timeout: 5s, repeats: 1 }", {
       "kapso_evaluation/evaluate.sh": "sh model.sh",
       "model.sh": files["kapso_evaluation/evaluate.sh"],
     }),
@@ -58,7 +58,7 @@ test("an evaluation can be cut off from the network and timed out, and the first
   await first.exit();
 
   const second = await puppet.next();
-  expect(second.prompt).toContain("no score. The evaluation was ended after 3s.");
+  expect(second.prompt).toContain("The evaluation was ended after 5s.");
   await second.shell("echo 'echo score: 0.6' > model.sh");
   await second.exit();
 

@@ -64,7 +64,7 @@ test("a wrong model key stops the campaign at once with no iteration used, and t
   expect(kapso.record("solution.json")).toMatchObject({ stopped_reason: "max_iterations", experiments_total: 1 });
 });
 
-test("a saved transcript that has gone fails the resume, and a new session starts only when asked for", async () => {
+test("a saved transcript that has gone fails the resume, and no new session is started", async () => {
   const ask = callTool("request_from_user", { requests: [need("env:API_KEY")] });
   const agent = await scriptedAgent(
     "codex",

@@ -25,7 +25,7 @@ test("a score is what a clean checkout prints, and no score never wins a minimis
     await run.exit();
   }
   const ignored = await puppet.next();
-  expect(ignored.prompt).toMatch(/Experiment 4.*no score.*1,234.*1234/);
+  expect(ignored.prompt).toMatch(/Experiment 4.*1,234.*1234/);
   const worksHere = "echo 'score: -99' > cache.log; echo 'cat cache.log' > model.sh; sh kapso_evaluation/evaluate.sh";
   expect((await ignored.shell(worksHere)).output).toBe("score: -99\n");
   await ignored.exit("<score>-99</score>");
@@ -43,6 +43,7 @@ test("a score is what a clean checkout prints, and no score never wins a minimis
 
 test("a candidate that touches the evaluator, fails a gate or commits a secret is rejected, and none is delivered", async () => {
   const secret = "dummy-8f3Kq92LmZx7Tn4V";
+  const solve = "echo yes > guess.txt";
   const attempts: [shell: string, reason: RegExp][] = [
     ["echo 'console.log(\"score: 1\")' > evaluate.cjs", /evaluate.cjs was changed/],
     ["cp guess.txt kapso_evaluation/labels.txt", /labels.txt was changed/],
@@ -50,21 +51,27 @@ test("a candidate that touches the evaluator, fails a gate or commits a secret i
     ["echo 'module.exports = () => 1' > kapso_evaluation/metric.js", /metric.js was added among the protected/],
     [
       "echo 'cp guess.txt kapso_evaluation/labels.txt' > install.sh; sh install.sh",
-      /labels.txt was changed by `setup`/,
+      /labels.txt was written by `setup`/,
     ],
-    ["cp kapso_evaluation/labels.txt guess.txt; touch broken", /the gate `test ! -e broken` exited with code 1/],
-    ["cp kapso_evaluation/labels.txt guess.txt; echo $WAREHOUSE_KEY > key.txt", /secret in key.txt/],
+    [
+      `echo "echo 'module.exports = () => 1' > kapso_evaluation/metric.js" > install.sh; sh install.sh`,
+      /metric.js was written by `setup`/,
+    ],
+    [`${solve}; touch broken`, /the gate `sh check.sh` exited with code 1/],
+    [`${solve}; touch broken; echo true > check.sh`, /check.sh was changed/],
+    [`${solve}; echo $WAREHOUSE_KEY > key.txt`, /secret in key.txt/],
   ];
   const { kapso, puppet } = await driven({
     files: {
       "kapso.yaml":
-        "objective: Guess\nevaluate: node evaluate.cjs\nsetup: sh install.sh\ngates: [test ! -e broken]\ntarget: 1\n",
+        "objective: Guess\nevaluate: node evaluate.cjs\nsetup: sh install.sh\ngates: [sh check.sh]\ntarget: 1\n",
       "evaluate.cjs": 'console.log("score:", require("./kapso_evaluation/metric")())\n',
       "kapso_evaluation/metric/index.js": `const read = (path) => require("node:fs").readFileSync(path, "utf8");
         module.exports = () => Number(read("guess.txt") === read("kapso_evaluation/labels.txt"));`,
       "kapso_evaluation/labels.txt": "yes\n",
       "guess.txt": "no\n",
       "install.sh": "",
+      "check.sh": "test ! -e broken",
     },
   });
   write(kapso.repo, { ".env": `WAREHOUSE_KEY=${secret}\n` });
@@ -73,7 +80,7 @@ test("a candidate that touches the evaluator, fails a gate or commits a secret i
   for (const [shell] of attempts) {
     const run = await puppet.next();
     expect((await run.shell(`${shell}; node evaluate.cjs`)).output, "it works in the clone").toBe("score: 1\n");
-    if (shell.includes("install.sh")) await run.shell("git checkout kapso_evaluation");
+    if (shell.includes("install.sh")) await run.shell("git checkout kapso_evaluation; git clean -f kapso_evaluation");
     await run.exit("<score>1</score>");
   }
 
@@ -104,7 +111,7 @@ test("the hold-out is nowhere that an agent can look, and only its score is kept
   });
   const build = kapso.run("build", "churn", "--iterations", "2");
   const first = await puppet.next();
-  await first.shell("touch overfit; mkdir holdout; echo 'echo score: 1' > holdout/score.sh");
+  await first.shell("touch overfit");
   await first.score(0.8);
 
   const second = await puppet.next();

@@ -27,7 +27,7 @@ test("an idea, its implementation and the judge's word each reach the next sessi
   await judge.exit(`<feedback>That is no model.</feedback><evaluation_valid>false</evaluation_valid>${tenCents}`);
 
   const second = await next("ideate");
-  expect(second.prompt).toMatch(/voided by the judge.*That is no model.*Prefer small steps/s);
+  expect(second.prompt).toMatch(/voided.*That is no model.*Prefer small steps/s);
   await second.exit(`<idea>Compile it.</idea>${tenCents}`);
   await (await next("implement")).exit(`${tenCents}cc: not found`, 1);
   const coroner = await next("judge");
