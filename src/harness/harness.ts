@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 export { type Harness, readHarness } from "./read-harness.ts";
-export { readVerification, Verification } from "./verification.ts";
+export { readVerification } from "./verification.ts";
 
 const McpServers = z.record(
   z.string(),

@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { readEnvironment } from "../../config/environment.ts";
+import { unreadable } from "../../config/files/unreadable.ts";
+import { InputError, quote } from "../../config/input-error.ts";
+import { loadSettings } from "../../config/load-settings.ts";
+import { suggest } from "../../config/nearest.ts";
+import { readChoice } from "../../config/values/choice.ts";
+import { hostPath } from "../../config/values/host-path.ts";
+import { Name } from "../../src/harness/manifest.ts";
+import { starterFiles } from "../../src/harness/starter.ts";
+import { alignRows, type Row } from "../../src/record/rows.ts";
+import { checkHarness, shippedHarnesses } from "../../storage/pinned/harness.ts";
+import type { Invocation, Run } from "../terminal/invocation.ts";
+
+type Action = (word: string | undefined, invocation: Invocation) => ReturnType<Run>;
+
+export const run: Run = (invocation) => {
+  const [action = "list", word] = invocation.words;
+  return { new: create, check, list }[readChoice(action, ["new", "check", "list"])](word, invocation);
+};
+
+const create: Action = async (word, { env, flags, say, result }) => {
+  if (!word) throw new InputError("Name the folder to make: kapso harness new sql-tuning");
+  const folder = hostPath(word, process.cwd());
+  const { data: name, error } = Name.safeParse(basename(folder));
+  if (!name) throw new InputError(`${quote(basename(folder))}: ${error?.issues[0]?.message}`);
+  if ((await readdir(folder).catch(() => [])).length > 0) {
+    throw new InputError(`${folder} is not empty. Choose a new or empty folder.`);
+  }
+
+  for (const [path, text] of Object.entries(starterFiles(name))) {
+    await mkdir(dirname(join(folder, path)), { recursive: true }).catch((error) => {
+      throw unreadable(folder, error);
+    });
+    await writeFile(join(folder, path), text, { flag: "wx" });
+  }
+  const entry = `harnesses:\n  ${name}: ${JSON.stringify(folder)}`;
+  if (!flags.json)
+    say(`Made ${folder}. To let campaigns use it, add to ${readEnvironment(env).configFile}:\n\n${entry}`);
+  result({ name, folder });
+  return 0;
+};
+
+const check: Action = async (word = ".", { env, flags, say, result }) => {
+  const { listed, cacheDir } = harnessesOf(env);
+  if (!listed.has(word) && Name.safeParse(word).success && !existsSync(word)) {
+    throw new InputError(`${quote(word)} is neither a harness nor a folder. ${suggest(word, [...listed.keys()])}`);
+  }
+  const { instructions, mcpServers, ...harness } = await checkHarness(listed.get(word) ?? word, cacheDir);
+  const rows: Row[] = [
+    ["source", harness.source],
+    ["hash", harness.hash],
+    ["instructions", `${instructions.length} characters`],
+    ["skills", harness.skills.map(({ name }) => name).join(", ") || "none"],
+    ["servers", Object.keys(mcpServers).join(", ") || "none"],
+    ["verifier", harness.verifier ?? "none"],
+  ];
+  if (!flags.json) say(`${harness.name} ${harness.version} is valid.\n${alignRows(rows, "  ")}`);
+  result({ ...harness, mcp_servers: Object.keys(mcpServers) });
+  return 0;
+};
+
+const list: Action = async (_, { env, flags, say, result }) => {
+  const { listed, cacheDir } = harnessesOf(env);
+  const harnesses = await Promise.all(
+    [...listed].map(([name, reference]) =>
+      checkHarness(reference, cacheDir).then(
+        ({ version, description, hash, source }) => ({ name, version, description, hash, source }),
+        (error: Error) => ({ name, problem: error.message }),
+      ),
+    ),
+  );
+  const rows = harnesses.map((each): Row => {
+    if ("problem" in each) return [each.name, `Broken: ${each.problem}`];
+    return [each.name, `${each.version}  ${each.description ?? ""}\n${each.source}`];
+  });
+  if (!flags.json) say(alignRows(rows));
+  result({ harnesses });
+  return harnesses.some((each) => "problem" in each) ? 1 : 0;
+};
+
+function harnessesOf(env: NodeJS.ProcessEnv): { listed: Map<string, string>; cacheDir: string } {
+  const environment = readEnvironment(env);
+  const listed = new Map(Object.entries({ ...shippedHarnesses(), ...loadSettings(environment).harnesses }));
+  return { listed, cacheDir: join(environment.home, "sources") };
+}
