@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { attempt, entriesOf } from "../sandbox/paths.ts";
@@ -37,7 +37,9 @@ export function endTrial(release: Release): void {
 }
 
 export function currentIn(home: string): { release: Release; deployed: Deployed } | null {
-  const current = attempt(() => Current.parse(JSON.parse(readFileSync(currentFile(home), "utf8"))));
+  // A failure to read is thrown. Taken for "none", it would have a running service cleared away.
+  const text = statSync(currentFile(home), { throwIfNoEntry: false }) ? readFileSync(currentFile(home), "utf8") : "";
+  const current = attempt(() => Current.parse(JSON.parse(text)));
   return current ? { release: releaseIn(home, current.release), deployed: current.deployed } : null;
 }
 

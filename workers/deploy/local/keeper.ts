@@ -6,6 +6,7 @@ import type { Readable } from "node:stream";
 import { secretValues } from "../../../src/secrets/mask.ts";
 import { splitLines } from "../../sandbox/lines.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
+import { attempt } from "../../sandbox/paths.ts";
 import { writeLog } from "../log-file.ts";
 import { currentIn } from "../release.ts";
 import { type Charge, logFile } from "./charge.ts";
@@ -27,7 +28,7 @@ process.stdout.on("error", program.end).write(`http://127.0.0.1:${port}\n`);
 // A deploy may be killed at any step. Whatever it leaves running that is not the deployment ends by itself.
 void letGo.then(() => {
   const endIfUnwanted = (): void => {
-    if (currentIn(dirname(release.folder))?.release.id !== release.id) program.end();
+    if (attempt(() => currentIn(dirname(release.folder))?.release.id !== release.id)) program.end();
   };
   endIfUnwanted();
   setInterval(endIfUnwanted, CHECK_EVERY_MS);
