@@ -24,6 +24,8 @@ const runs: Record<string, () => Promise<Run>> = {
   pr: async () => (await import("./commands/pr.ts")).run,
   learn: async () => (await import("./commands/errands.ts")).learn,
   deploy: async () => (await import("./commands/errands.ts")).deploy,
+  harness: async () => (await import("./commands/harness.ts")).run,
+  experience: async () => (await import("./commands/experience.ts")).run,
   init: async () => (await import("./commands/init.ts")).run,
   restore: async () => (await import("./commands/upkeep.ts")).restore,
   gc: async () => (await import("./commands/upkeep.ts")).gc,

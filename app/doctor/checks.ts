@@ -1,20 +1,19 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
-import { type Logger, pino } from "pino";
-import { checkBots, type Environment } from "../../config/environment.ts";
+import type { Environment } from "../../config/environment.ts";
 import { loadSettings } from "../../config/load-settings.ts";
-import { findProgram, installLine } from "../../config/programs.ts";
-import type { AgentSettings, Project, Settings } from "../../config/settings.ts";
-import { connect } from "../../queue/connect.ts";
-import { findRedis } from "../../queue/embedded/embedded-redis.ts";
+import { type AgentSettings, chatServices, type Project, type Settings } from "../../config/settings.ts";
 import { readBrief } from "../../src/brief/read-brief.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
+import { projectNamed } from "../../src/service/launch.ts";
 import { agentsFor } from "../../src/service/terms.ts";
 import { plural } from "../../src/text/clip.ts";
 import { openFolders } from "../../storage/folders.ts";
 import { agents } from "../../workers/agents/agents.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
+import { checkChat } from "./chats.ts";
+import { tryEvaluation } from "./evaluation.ts";
+import type { Finding } from "./finding.ts";
+import { checkDisk, checkGit, checkRedis } from "./machine.ts";
 
 export interface Check {
   name: string;
@@ -23,13 +22,8 @@ export interface Check {
   detail: string;
 }
 
-/** What a check finds. One that fails throws. */
-type Finding = string | { warning: string };
-
-const silent: Logger = pino({ enabled: false });
-
-/** Looks at everything that a campaign will need. It starts no hub and calls no model. */
-export async function runChecks(environment: Environment, env: NodeJS.ProcessEnv): Promise<Check[]> {
+/** Looks at everything that a campaign will need. It starts no hub and calls no model. A named project is evaluated. */
+export async function runChecks(environment: Environment, env: NodeJS.ProcessEnv, project?: string): Promise<Check[]> {
   let settings: Settings | undefined;
   const config = await check("config", async () => {
     settings = loadSettings(environment);
@@ -37,12 +31,16 @@ export async function runChecks(environment: Environment, env: NodeJS.ProcessEnv
       ? environment.configFile
       : `the defaults; there is no ${environment.configFile}`;
   });
+  const named = settings && project !== undefined ? projectNamed(settings, project) : undefined;
   const rest = [
     check("git", () => checkGit(env)),
     check("redis", () => checkRedis(environment, env)),
-    ...(environment.slack ? [check("slack", () => checkSlack(environment))] : []),
-    ...(environment.discord ? [check("discord", () => checkDiscord(environment))] : []),
+    check("disk", () => checkDisk(environment.home)),
+    ...chatServices.flatMap((service) =>
+      environment[service] ? [check(service, () => checkChat(service, environment, settings))] : [],
+    ),
     ...(settings ? configuredChecks(settings, environment, env) : []),
+    ...(named ? [check("evaluation", () => tryEvaluation(named, settings as Settings, environment, env))] : []),
   ];
   return [config, ...(await Promise.all(rest))];
 }
@@ -79,41 +77,9 @@ async function check(name: string, look: () => Promise<Finding>): Promise<Check>
   }
 }
 
-async function checkGit(env: NodeJS.ProcessEnv): Promise<Finding> {
-  const git = findProgram("git", env);
-  if (!git) throw new Error(`It is not installed. Install it: ${installLine("git")}`);
-  return (await execa(git, ["--version"])).stdout;
-}
-
-async function checkRedis({ redisUrl, home }: Environment, env: NodeJS.ProcessEnv): Promise<Finding> {
-  if (redisUrl === null) return `${findRedis(env)}, run by Kapso with its data in ${join(home, "redis")}`;
-  const redis = await connect(redisUrl, silent);
-  const info = await redis.info().finally(() => redis.disconnect());
-  const found = `version ${/^redis_version:(\S+)/m.exec(info)?.[1]} at ${new URL(redisUrl).host}`;
-  if (/^aof_enabled:1/m.test(info)) return found;
-  return {
-    warning: `${found} would lose recent replies in a crash. Set \`appendonly yes\` and \`appendfsync always\`.`,
-  };
-}
-
 async function checkAgent(settings: AgentSettings, env: NodeJS.ProcessEnv): Promise<Finding> {
   const checked = await agents[settings.kind].check(settings, env);
   if ("fault" in checked) throw new FaultError(checked.fault);
-  return checked.found;
-}
-
-async function checkSlack(environment: Environment): Promise<Finding> {
-  checkBots(environment);
-  const slack = await import("../../bots/slack/bot.ts");
-  const checked = await slack.checkSlack({ botToken: "", ...environment.slack, log: silent });
-  if ("problem" in checked) throw new Error(checked.problem);
-  return checked.found;
-}
-
-async function checkDiscord({ discord }: Environment): Promise<Finding> {
-  const bot = await import("../../bots/discord/bot.ts");
-  const checked = await bot.checkDiscord({ token: "", ...discord, log: silent });
-  if ("problem" in checked) throw new Error(checked.problem);
   return checked.found;
 }
 

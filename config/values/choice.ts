@@ -25,8 +25,3 @@ export function isSwitch(written: string): boolean {
 export function orNone<T>(read: (written: string) => T): (written: string) => T | null {
   return (written) => (/^(none|unlimited)$/i.test(written.trim()) ? null : read(written));
 }
-
-/** For a documented choice that this version cannot honour. Ignoring it would leave someone trusting it. */
-export function notSupported(choice: string, instead: string): InputError {
-  return new InputError(`\`${choice}\` is not supported by this version of Kapso. Use ${instead}.`);
-}

@@ -74,3 +74,8 @@ export function readMarker(marker: string): { campaign: string; card: string } |
   const [, campaign, card] = /^([\w-]+)\/([\w/]+)$/.exec(marker) ?? [];
   return campaign && card ? { campaign, card } : null;
 }
+
+/** Discord's ids are all digits, and Slack's never are. */
+export function serviceOfChannel(channel: string): ChatService {
+  return /^\d+$/.test(channel) ? "discord" : "slack";
+}

@@ -7,6 +7,7 @@ import { readBrief } from "../brief/read-brief.ts";
 import { checkPaths, resolveBrief } from "../brief/resolve-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { Launch } from "../campaign/launch.ts";
+import { serviceOfChannel } from "../chat/posts.ts";
 import type { Actor } from "../people/actor.ts";
 import { asGuest, type Caller, isLocal, permit } from "../people/rights.ts";
 import { looksLikeToken } from "../secrets/looks-like-token.ts";
@@ -164,7 +165,7 @@ function stemOf(repo: string): string {
 
 function homeOf(project: Project | undefined, connected: ChatService[]): Launch["home"] {
   const homes = (project?.channels ?? []).map((channel) => ({
-    service: /^\d+$/.test(channel) ? ("discord" as const) : ("slack" as const),
+    service: serviceOfChannel(channel),
     channel,
   }));
   return homes.find(({ service }) => connected.includes(service)) ?? homes[0] ?? null;

@@ -23,7 +23,7 @@ const longestValue = 16_000;
 const mostAnswered = 1000;
 
 /** The variable that a request asks for, if it can be entered in a form. */
-export function variableOf(item: Item): string | null {
+function variableOf(item: Item): string | null {
   return (item.kind === "request" && /^env:\s*([A-Za-z_]\w{0,127})$/.exec(item.key)?.[1]) || null;
 }
 

@@ -120,6 +120,20 @@ export const commands: Command[] = [
       json,
     ],
   },
+  {
+    name: "harness",
+    summary: "Make, check or list harnesses",
+    doors: terminal,
+    arguments: "[new|check|list] [name-or-path]",
+    flags: [json],
+  },
+  {
+    name: "experience",
+    summary: "List, show or search a project's lessons",
+    doors: terminal,
+    arguments: "[list|show|search] [project] [words...]",
+    flags: [json],
+  },
   { name: "init", summary: "Set Kapso up, step by step", doors: terminal, arguments: "", flags: [json] },
   {
     name: "restore",
@@ -172,9 +186,9 @@ export const commands: Command[] = [
   },
   {
     name: "doctor",
-    summary: "Check the set-up, and say how to mend it",
+    summary: "Check the set-up, and run a project's evaluation in the sandbox",
     doors: terminal,
-    arguments: "",
+    arguments: "[project]",
     flags: [json],
   },
   {

@@ -40,5 +40,11 @@ test("init checks each token, asks again after a mistake, and leaves a hub that 
     approvals: { allow_self: true },
   });
   expect(statSync(join(kapso.home, "hub.env")).mode & 0o777).toBe(0o600);
+  const { checks } = await kapso.json("doctor", "churn");
+  expect(checks.filter(({ name }) => /slack|discord|evaluation/.test(name))).toMatchObject([
+    { name: "slack", verdict: "ok" },
+    { name: "discord", verdict: "ok" },
+    { name: "evaluation", detail: expect.stringContaining("score 0.5") },
+  ]);
   expect((await kapso.serve()).output()).toContain("slack, discord");
 });

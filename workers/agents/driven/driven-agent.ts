@@ -30,7 +30,8 @@ export function drivenAgent(driver: Driver): Agent {
       const program = checkProgram(settings.command?.[0] ?? driver.program, hostEnv, installFix(driver));
       if ("fault" in program) return program;
       const { keys, file } = await findLogin(driver.login, hostEnv, {});
-      const source = Object.keys(keys)[0] ?? file;
+      const cloud = settings.env.find((name) => /^CLAUDE_CODE_USE_(BEDROCK|VERTEX)$/.test(name) && hostEnv[name]);
+      const source = cloud ?? Object.keys(keys)[0] ?? file;
       if (source) return { found: `${program.found}, logged in by ${source}` };
       return { fault: { kind: "login", cause: `\`${driver.program}\` has no login here.`, fix: driver.login.fix } };
     },

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { statfs } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { pino } from "pino";
+import type { Environment } from "../../config/environment.ts";
+import { findProgram, installLine } from "../../config/programs.ts";
+import { connect } from "../../queue/connect.ts";
+import { findRedis } from "../../queue/embedded/embedded-redis.ts";
+import type { Finding } from "./finding.ts";
+
+const enoughGigabytes = 2;
+
+export async function checkGit(env: NodeJS.ProcessEnv): Promise<Finding> {
+  const git = findProgram("git", env);
+  if (!git) throw new Error(`It is not installed. Install it: ${installLine("git")}`);
+  return (await execa(git, ["--version"])).stdout;
+}
+
+/** Connecting refuses an old version and an eviction policy. */
+export async function checkRedis({ redisUrl, home }: Environment, env: NodeJS.ProcessEnv): Promise<Finding> {
+  if (redisUrl === null) return `${findRedis(env)}, run by Kapso with its data in ${join(home, "redis")}`;
+  const redis = await connect(redisUrl, pino({ enabled: false }));
+  const info = await redis.info().finally(() => redis.disconnect());
+  const { host, password } = new URL(redisUrl);
+  const found = `version ${/^redis_version:(\S+)/m.exec(info)?.[1]} at ${host}`;
+  const warnings = [
+    !/^aof_enabled:1/m.test(info) &&
+      "It would lose recent replies in a crash. Set `appendonly yes` and `appendfsync always`.",
+    !password &&
+      "It has no password, and a session has the network, so an agent could act as a person. Set `requirepass`.",
+  ].filter(Boolean);
+  return warnings.length > 0 ? { warning: [found, ...warnings].join("\n") } : found;
+}
+
+export async function checkDisk(home: string): Promise<Finding> {
+  if (!existsSync(home)) return checkDisk(dirname(home));
+  const { bavail, bsize } = await statfs(home);
+  const gigabytes = (bavail * bsize) / 1e9;
+  const found = `${gigabytes.toFixed(1)} GB free`;
+  return gigabytes >= enoughGigabytes ? found : { warning: `Only ${found}. Make room, for one with \`kapso gc\`.` };
+}
