@@ -46,6 +46,8 @@ test("a bad brief, path or ref creates no campaign", async () => {
   expect(await build("--output", kapso.repo)).toMatchObject(refusal(/^.*--output.*$/));
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\nevaluate: sh score.sh\ntargte: 1\n" });
   expect(await build()).toMatchObject(refusal(/^kapso\.yaml:3.*targte.*`target`.*$/));
+  write(kapso.repo, { "kapso.yaml": "objective: Raise it\nevaluate: sh score.sh\nprotect: [lables]\n" });
+  expect(await build()).toMatchObject(refusal(/^protect: .*lables.*$/));
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\n" });
   expect(await build()).toMatchObject(refusal(/^.*--evaluate.*$/));
 

@@ -64,7 +64,7 @@ test("a wrong model key stops the campaign at once with no iteration used, and t
   expect(kapso.record("solution.json")).toMatchObject({ stopped_reason: "max_iterations", experiments_total: 1 });
 });
 
-test("a saved transcript that has gone fails the resume, and no new session is started", async () => {
+test("a saved transcript that has gone fails the resume, and a new session starts only when asked for", async () => {
   const ask = callTool("request_from_user", { requests: [need("env:API_KEY")] });
   const agent = await scriptedAgent(
     "codex",
@@ -78,12 +78,17 @@ test("a saved transcript that has gone fails the resume, and no new session is s
   await kapso.run("build", "churn");
   const calls = agent.model.requests.length;
 
-  const saved = git(kapso.folder(), "for-each-ref", "--format=%(objectname)", "refs/kapso/runs/*/*/transcript");
+  const ref = git(kapso.folder(), "for-each-ref", "--format=%(refname)", "refs/kapso/runs/*/*/transcript");
+  const saved = git(kapso.folder(), "rev-parse", ref);
+  git(kapso.folder(), "update-ref", "-d", ref);
   rmSync(join(kapso.folder(), ".git/objects", saved.slice(0, 2), saved.slice(2)));
 
   const failed = await kapso.run("inbox", "reply", "added the key");
   expect(failed).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("answered, campaign not resumed") });
   expect(agent.model.requests).toHaveLength(calls);
+
+  expect(await kapso.json("inbox", "retry", "churn-1.2", "--new-session")).toMatchObject({ score: 0.9 });
+  expect(heard(agent.model, "user")).toEqual([expect.stringContaining("> added the key")]);
 });
 
 test("Retry goes back into the session that failed, and --fresh starts over from the base", async () => {
