@@ -49,7 +49,7 @@ test("a bad brief, path or ref creates no campaign", async () => {
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\nevaluate: sh score.sh\nprotect: [lables]\n" });
   expect(await build()).toMatchObject(refusal(/^protect: .*lables.*$/));
   write(kapso.repo, { "kapso.yaml": "objective: Raise it\n" });
-  expect(await build()).toMatchObject(refusal(/^.*--evaluate.*$/));
+  expect(await build("--unattended")).toMatchObject(refusal(/^.*--evaluate.*$/));
 
   const elsewhere = `KAPSO_HOME=${kapso.home} KAPSO_REDIS_URL=redis://${new URL(url).host} bin/kapso status`;
   expect(await kapso.paste(elsewhere, packageFile())).toMatchObject(refusal(/^KAPSO_REDIS_URL: the hub .* is running/));
