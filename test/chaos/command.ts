@@ -41,6 +41,7 @@ export async function main(words: string[]): Promise<number> {
       hubs: 1,
       workers: 2,
     };
+    if (stopping.signal.aborted) return 1;
     console.log(`Without ${name}:`);
     if (!(await runOnce({ ...plan, ...small, patienceMs: 45_000, kinds: guards[name].against }, name))) missed++;
   }
@@ -77,7 +78,7 @@ async function runOnce(given: Partial<Plan>, without: string | null): Promise<bo
   for (const problem of [...crashes, ...(isWhole ? [] : ["The run fell short of its size."])]) console.log(problem);
 
   const passed = without
-    ? breaches.some(({ promise }) => promise === guards[without].keeps)
+    ? !plan.stopped.aborted && breaches.some(({ promise }) => promise === guards[without].keeps)
     : isWhole && breaches.length + crashes.length === 0;
   if (passed) rmSync(root, { recursive: true, force: true });
   else console.log(`The logs, the campaigns' folders and evidence.json are in ${root}`);

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Promised } from "./checker.ts";
 import type { FaultName } from "./faults.ts";
@@ -53,10 +53,9 @@ export const guards: Record<string, Guard> = {
 /** Copies the compiled Kapso, less one guard if one is named. A rebuild meanwhile does not reach the copy. */
 export function copyKapso(project: string, to: string, without: string | null): string {
   const dist = join(to, "dist");
-  mkdirSync(to);
-  cpSync(join(project, "dist"), dist, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
-  for (const name of ["package.json", "node_modules", "config", "queue"])
-    symlinkSync(join(project, name), join(to, name));
+  for (const name of ["dist", "config", "queue", "package.json"])
+    cpSync(join(project, name), join(to, name), { recursive: true, filter: (path) => !path.endsWith(".ts") });
+  symlinkSync(join(project, "node_modules"), join(to, "node_modules"));
 
   if (without !== null) for (const [file, code] of codeWithout(without, dist)) writeFileSync(file, code);
   return dist;

@@ -28,8 +28,9 @@ export function member(root: string, { name, words, env, ready }: Program) {
         if (String(chunk).includes(ready)) self.isUp = true;
       });
     }
-    child.on("exit", (code) => {
-      if (self.isUp && !isStopping) self.crashes.push(`${name} exited by itself, with ${code}`);
+    child.on("exit", (code, signal) => {
+      const hadStarted = self.isUp || frozen.length > 0;
+      if (hadStarted && !isStopping) self.crashes.push(`${name} ended by itself, with ${code ?? signal}`);
       self.isUp = false;
       setTimeout(start, 500);
     });

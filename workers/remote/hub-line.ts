@@ -33,7 +33,7 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
   const authorization = `Basic ${Buffer.from(`worker:${token}`).toString("base64")}`;
   // The hub is reached directly, like Redis, and never through a proxy for the outside world.
   const dispatcher = new Agent();
-  let complaint: string | null = null;
+  let away: HubAway | null = null;
 
   async function ask(path: string, init: RequestInit = {}): Promise<Response> {
     const headers = { authorization, "content-type": "application/json" };
@@ -54,13 +54,13 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
     for (; ; await delay(retryMs)) {
       try {
         const result = await attempt();
-        if (complaint !== null) log.info("The hub is back");
-        complaint = null;
+        if (away) log.info("The hub is back");
+        away = null;
         return result;
       } catch (error) {
         if (!(error instanceof HubAway)) throw error;
-        if (error.message !== complaint) log.warn(`Waiting for the hub: ${error.message}`);
-        complaint = error.message;
+        if (error.status !== away?.status) log.warn(`Waiting for the hub: ${error.message}`);
+        away = error;
       }
     }
   }
