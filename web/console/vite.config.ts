@@ -1,8 +1,20 @@
-import { defineConfig } from "vite";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { defineConfig, type Plugin } from "vite";
+
+/** Vite gathers the licences of bundled code, and the font's has to travel with it too. */
+const fontLicense: Plugin = {
+  name: "font-license",
+  generateBundle() {
+    const source = readFileSync(createRequire(import.meta.url).resolve("@fontsource-variable/inter/LICENSE"));
+    this.emitFile({ type: "asset", fileName: "inter-license.txt", source });
+  },
+};
 
 export default defineConfig({
   logLevel: "warn",
   publicDir: false,
+  plugins: [fontLicense],
   build: {
     outDir: "../../dist/console",
     emptyOutDir: true,

@@ -1,11 +1,14 @@
 import { expect, test } from "vitest";
+import { startGitHub } from "../../stand-ins/github/github.ts";
 import { webHub } from "../hub.ts";
 import { barriers, useChromium } from "./browser.ts";
 
 const signIn = useChromium();
 
-test("a campaign is started on the fleet, followed on its page and tidied away in the inbox", async () => {
-  const { puppet, kapso, hub } = await webHub({ config: { people: [] } });
+test("a campaign is started on the fleet, followed on its page, tidied in the inbox and put up for review", async () => {
+  const github = await startGitHub();
+  const { puppet, kapso, hub } = await webHub({ config: { people: [] }, env: github.env });
+  github.adopt(kapso.repo);
   const { page, card, press } = await signIn(hub);
   const panel = page.getByRole("tabpanel");
 
@@ -61,6 +64,14 @@ test("a campaign is started on the fleet, followed on its page and tidied away i
 
   await (await puppet.next()).score(0.95);
   expect(await kapso.stopped("goal_achieved")).toMatchObject({ score: 0.95, brief: { target: 0.9 } });
+  await page.getByRole("link", { name: "churn-1" }).click();
+  await page.getByRole("button", { name: "Open PR" }).click();
+  await page.getByRole("link", { name: "See the pull request" }).waitFor();
+  await page.getByRole("link", { name: "Needs you" }).click();
+  const links = page.getByRole("region", { name: "Review queue" }).getByRole("link");
+  await expect
+    .poll(() => links.evaluateAll((all) => all.map((link) => link.getAttribute("href"))))
+    .toEqual([github.pulls[0].html_url, "/campaigns/churn-1"]);
 });
 
 test("Stopped opens a failure in the deck and a missing worker on the fleet, and a link signs in once", async () => {

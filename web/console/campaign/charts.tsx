@@ -5,7 +5,9 @@ import { Chart } from "./chart.tsx";
 import type { Picking } from "./picking.ts";
 import type { Point } from "./plot.tsx";
 
-const dollars = (usd: number): string => (Number.isInteger(usd) ? `$${usd}` : formatCost(usd));
+function dollars(usd: number): string {
+  return Number.isInteger(usd) || usd < 0.1 ? `$${usd < 1 ? Number(usd.toPrecision(2)) : usd}` : formatCost(usd);
+}
 
 export function Charts(picking: Picking): JSX.Element {
   const { experiments } = picking;

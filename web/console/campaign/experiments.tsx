@@ -1,10 +1,9 @@
 import { FlaskConical } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLocation, useSearch } from "wouter-preact";
-import type { TraceJson } from "../../../src/record/shapes.ts";
+import type { ExperimentJson } from "../../../src/record/shapes.ts";
 import type { Job } from "../../api/shapes.ts";
-import { useAnswer } from "../hub/use-answer.ts";
-import { Empty, Pending } from "../parts/notes.tsx";
+import { Empty } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";
 import { campaignPath, type Within } from "../shell/places.ts";
 import { Charts } from "./charts.tsx";
@@ -12,14 +11,17 @@ import { Baseline, Detail } from "./detail.tsx";
 import { Tree } from "./tree.tsx";
 import type { Progress } from "./use-progress.ts";
 
+interface Props {
+  path: string;
+  job: Job;
+  experiments: ExperimentJson[];
+  progress: Progress;
+}
+
 /** The charts, the tree and one experiment. The address holds which, so that it can be shared. */
-export function Experiments({ path, job, progress }: { path: string; job: Job; progress: Progress }): JSX.Element {
-  const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace?light=1`, job.status.version);
+export function Experiments({ path, job, experiments, progress }: Props): JSX.Element {
   const [, go] = useLocation();
   const query = new URLSearchParams(useSearch());
-  if (!trace) return <Pending problem={problem} />;
-
-  const { experiments } = trace;
   const [named, tab, session] = [query.get("experiment"), query.get("tab") ?? undefined, query.get("session")];
   const chosen =
     named === "baseline"

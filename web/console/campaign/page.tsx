@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
+import type { TraceJson } from "../../../src/record/shapes.ts";
 import type { ApiItem, Job } from "../../api/shapes.ts";
 import { Deck } from "../deck/deck.tsx";
 import { useStack } from "../deck/use-stack.ts";
@@ -12,13 +13,14 @@ import { Controls } from "./controls.tsx";
 import { Experiments } from "./experiments.tsx";
 import { Figures } from "./figures.tsx";
 import { Timeline } from "./timeline.tsx";
-import { useProgress } from "./use-progress.ts";
+import { type Progress, useProgress } from "./use-progress.ts";
 
 export function CampaignPage({ id }: { id: string }): JSX.Element {
   const path = `/api/jobs/${encodeURIComponent(id)}`;
-  const { answer: job, problem } = useAnswer<Job>(path);
+  const progress = useProgress(path);
+  const { answer: job, problem } = useAnswer<Job>(path, progress.version.value);
   return job ? (
-    <Campaign path={path} first={job} />
+    <Campaign path={path} job={job} progress={progress} />
   ) : (
     <Page title={id}>
       <Pending problem={problem} />
@@ -26,9 +28,12 @@ export function CampaignPage({ id }: { id: string }): JSX.Element {
   );
 }
 
-function Campaign({ path, first }: { path: string; first: Job }): JSX.Element {
-  const progress = useProgress(path);
-  const job = useAnswer<Job>(path, progress.version.value).answer ?? first;
+function Campaign({ path, job, progress }: { path: string; job: Job; progress: Progress }): JSX.Element {
+  const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace?light=1`, job.status.version);
+  // The stream begins with the whole log, which would keep the charts waiting.
+  const isDrawn = Boolean(trace ?? problem);
+  useEffect(() => (isDrawn ? progress.follow() : undefined), [isDrawn]);
+
   const items = useSignal(inDeckOrder(job.items));
   const stack = useStack(items);
   useLayoutEffect(() => {
@@ -47,7 +52,11 @@ function Campaign({ path, first }: { path: string; first: Job }): JSX.Element {
     <Page title={status.id} aside={aside} lead={status.objective} tools={<Controls job={job} />}>
       <Figures job={job} />
       <Deck stack={stack} />
-      <Experiments path={path} job={job} progress={progress} />
+      {trace ? (
+        <Experiments path={path} job={job} experiments={trace.experiments} progress={progress} />
+      ) : (
+        <Pending problem={problem} />
+      )}
       <Timeline lines={progress.lines} />
     </Page>
   );

@@ -1,5 +1,4 @@
 import { type ReadonlySignal, useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
 import type { JobActivity, JobProgress } from "../../api/shapes.ts";
 import { listen } from "../hub/listen.ts";
 
@@ -10,6 +9,8 @@ export interface Progress {
   lines: ReadonlySignal<JobActivity[]>;
   /** What the live runs have done since the page opened. */
   activity: ReadonlySignal<JobActivity[]>;
+  /** Opens the stream, and gives the way to close it. */
+  follow(): () => void;
 }
 
 const kept = 200;
@@ -19,7 +20,7 @@ export function useProgress(path: string): Progress {
   const lines = useSignal<JobActivity[]>([]);
   const activity = useSignal<JobActivity[]>([]);
 
-  useEffect(() => {
+  function follow(): () => void {
     let phase = "";
     const on = {
       progress(told: JobProgress, id: string): void {
@@ -38,6 +39,6 @@ export function useProgress(path: string): Progress {
       },
     };
     return listen(`${path}/stream`, { on });
-  }, [path]);
-  return { version, lines, activity };
+  }
+  return { version, lines, activity, follow };
 }

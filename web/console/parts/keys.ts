@@ -39,6 +39,6 @@ addEventListener("keydown", (event) => {
 
 function isShortcut({ target, ctrlKey, metaKey, altKey, defaultPrevented }: KeyboardEvent): boolean {
   if (!keysAreOn.value || defaultPrevented || ctrlKey || metaKey || altKey) return false;
-  const taken = "textarea, select, input:not([type=checkbox]), dialog";
-  return !(target instanceof Element && target.closest(taken));
+  if (document.querySelector("dialog[open]")) return false;
+  return !(target instanceof Element && target.matches("textarea, select, input:not([type=checkbox])"));
 }
