@@ -31,6 +31,7 @@ oauth_config:
       - files:read
       - files:write
       - users:read
+      - usergroups:read
 settings:
   socket_mode_enabled: true
   token_rotation_enabled: false

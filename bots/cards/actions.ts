@@ -14,7 +14,7 @@ const Action = z.union([
   z.tuple([z.literal("stop"), id]),
   /** A verb, a campaign, an item and, on a card of the deck, the deck's place. */
   z.tuple([z.literal("item"), z.union([ItemVerb, z.templateLiteral(["option-", z.int()])]), id, count, id]),
-  /** A place in the deck, such as `3`, or `all3` in everyone's. */
+  /** A place in the deck, such as `3`, `all3` in everyone's, or `home3` on a home page. */
   z.tuple([z.literal("deck"), id]),
   /** A channel, a thread and a message in it. */
   z.tuple([z.literal("send-anyway"), id, id, id]),
@@ -31,10 +31,18 @@ export function readAction(written: string): Action | null {
   return Action.safeParse(written.split(":")).data ?? null;
 }
 
-export function deckPlace(offset: number, everything: boolean): string {
-  return `${everything ? "all" : ""}${offset}`;
+export interface DeckPlace {
+  offset: number;
+  /** For an admin: everyone's items. */
+  everything?: boolean;
+  atHome?: boolean;
 }
 
-export function readDeckPlace(place: string): { offset: number; everything: boolean } {
-  return { offset: Number(place.replace("all", "")) || 0, everything: place.startsWith("all") };
+export function deckPlace({ offset, everything, atHome }: DeckPlace): string {
+  return `${everything ? "all" : atHome ? "home" : ""}${offset}`;
+}
+
+export function readDeckPlace(place: string): DeckPlace {
+  const offset = Number(place.replace(/^\D+/, "")) || 0;
+  return { offset, everything: place.startsWith("all"), atHome: place.startsWith("home") };
 }

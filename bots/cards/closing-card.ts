@@ -13,7 +13,7 @@ import { mentions } from "./plain.ts";
 /** These are in the heading, or on the campaign's card. */
 const saidElsewhere = ["Solution for", "Goal achieved", "Stopped"];
 
-/** Says how a campaign stopped. Only a failure needs the owner to act, so only a failure mentions them. */
+/** Says how a campaign stopped. It mentions the owner only for a failure, or to give them the reason for a denial. */
 export function closingCard(campaign: Campaign, item: ItemJson | null, audience: Audience): Card {
   const solution = solutionJson(campaign);
   const { error, requests } = solution;
@@ -22,23 +22,37 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
   const flags = resumeFlags(solution);
   const kept = requests.some((item) => item.not_resumed) ? "The reply is kept. " : "";
 
-  const parts: Part[] = [{ kind: "text", spans: [...mentions(error ? audience.owner : []), { bold: heading }] }];
+  const denial = campaign.items.findLast(({ kind }) => kind === "job_start");
+  const reason = denial?.state === "denied" && denial.settledAt === campaign.stop?.at && denial.reason;
+
+  const parts: Part[] = [
+    { kind: "text", spans: [...mentions(error || reason ? audience.owner : []), { bold: heading }] },
+  ];
+  if (reason) parts.push({ kind: "row", label: "Denied", value: reason });
   if (error) parts.push({ kind: "row", label: "Cause", value: error.cause, code: true });
   if (error?.fix) parts.push({ kind: "row", label: "Fix", value: error.fix });
   for (const [label, value] of solutionRows(solution)) {
     if (!saidElsewhere.includes(label)) parts.push({ kind: "row", label, value });
   }
-  if (item?.kind === "budget")
+  if (item?.kind === "budget" && item.state === "open")
     parts.push({ kind: "row", label: "Extend?", value: `${item.trend} Extend adds ${item.offer}.` });
   if (item?.kind === "failed" && item.retry_at) {
     parts.push({ kind: "note", spans: [`It retries by itself at ${formatMoment(Date.parse(item.retry_at))}.`] });
   }
-  if (item && item.state !== "open") parts.push({ kind: "note", spans: [`#${item.number} ${itemState(item)}`] });
-  if (flags !== null) {
+  if (item && item.state !== "open") parts.push({ kind: "note", spans: [verdictOn(item)] });
+  // A guest's build that was denied can never be resumed.
+  if (flags !== null && (campaign.seed || !reason)) {
     parts.push({
       kind: "note",
       spans: [`${kept}To go on: `, { code: `/kapso build --resume ${campaign.id}${flags}` }],
     });
   }
   return { summary: heading, parts, buttons: item ? itemButtons(item, audience) : [] };
+}
+
+function verdictOn(item: ItemJson): string {
+  const isFinished = item.kind === "budget" && item.state === "acknowledged";
+  return isFinished
+    ? `Finished by ${item.settled_by}.`
+    : `#${item.number} ${itemState(item)}. ${item.reason ?? ""}`.trim();
 }

@@ -1,19 +1,17 @@
 import { itemTitle } from "../../src/record/item-words.ts";
 import type { Deck } from "../../src/service/deck.ts";
 import { oneLine, plural } from "../../src/text/clip.ts";
-import { action, deckPlace } from "./actions.ts";
+import { action, type DeckPlace, deckPlace } from "./actions.ts";
 import type { Audience } from "./audience.ts";
 import type { Button, Card, Part } from "./card.ts";
 import { itemCard } from "./item-card.ts";
-import { saying } from "./plain.ts";
+import { saying, withNote } from "./plain.ts";
 
-export interface DeckView {
-  everything: boolean;
+interface DeckView {
+  place: DeckPlace;
   audience: Audience;
   /** What came of the last press. */
   said: string | null;
-  /** Whether the service can show a card whole. */
-  fits(card: Card): boolean;
 }
 
 export function emptyDeck({ running }: Deck, said: string | null): Card {
@@ -22,11 +20,11 @@ export function emptyDeck({ running }: Deck, said: string | null): Card {
 }
 
 /** One card, its place in the deck, the way to its neighbours and the names of those that follow. */
-export function deckCard(deck: Deck, top: Deck["cards"][number], { everything, audience, said, fits }: DeckView): Card {
+export function deckCard(deck: Deck, top: Deck["cards"][number], { place, audience, said }: DeckView): Card {
   const { offset, total, unread, cards } = deck;
-  const card = itemCard(top.campaign, top.item, audience, { place: deckPlace(offset, everything) });
+  const card = itemCard(top.campaign, top.item, audience, { place: deckPlace({ ...place, offset }) });
   const move = (label: string, to: number): Button[] =>
-    to >= 0 && to < total ? [{ label, action: action("deck", deckPlace(to, everything)) }] : [];
+    to >= 0 && to < total ? [{ label, action: action("deck", deckPlace({ ...place, offset: to })) }] : [];
   const note = (text: string): Part => ({ kind: "note", spans: [text] });
   const following = cards.slice(1).map(({ item }) => note(`Then: ${itemTitle(item)}: ${oneLine(item.subject, 60)}`));
 
@@ -37,13 +35,11 @@ export function deckCard(deck: Deck, top: Deck["cards"][number], { everything, a
     ...following,
   ];
   const moves = [...move("Previous", offset - 1), ...move("Next", offset + 1)];
-  const whole = { summary: card.summary, parts, buttons: [...(card.buttons ?? []), ...moves] };
-  if (fits(whole)) return whole;
-  // A private card can have no file, and nobody should approve what they cannot read to the end.
-  const buttons = whole.buttons.filter((button) => !button.action.startsWith("item:approve"));
-  return {
-    ...whole,
-    parts: [note("This is cut short. Its card in the channel has the whole text attached."), ...parts],
-    buttons,
-  };
+  return { summary: card.summary, parts, buttons: [...(card.buttons ?? []), ...moves] };
+}
+
+/** A private card can have no file, and nobody should approve what they cannot read to the end. */
+export function cutDeckCard(card: Card, whereWhole: string): Card {
+  const buttons = card.buttons?.filter(({ action }) => !action.startsWith("item:approve"));
+  return { ...withNote(card, `Cut short. ${whereWhole}`), buttons };
 }

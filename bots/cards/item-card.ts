@@ -32,7 +32,7 @@ export function itemCard(
       { kind: "text", spans: [...mentions(calling), { bold: title }, ` · ${itemState(item)}`] },
       ...itemRows(item).map(([label, value]): Part => ({ kind: "row", label, value, code: codeRows.includes(label) })),
       ...(item.not_resumed ? [causeRow(item.not_resumed)] : []),
-      ...[...notes, origin(item, audience)].map((spans): Part => ({ kind: "note", spans })),
+      ...[...guestOf(campaign, item), ...notes, origin(item, audience)].map((spans): Part => ({ kind: "note", spans })),
     ],
     buttons: itemButtons(item, audience, place),
   };
@@ -82,6 +82,11 @@ function advice(campaign: Campaign, item: ItemJson, audience: Audience, inDeck: 
     ...(place ? [[`${drop}On the hub, it goes in `, { code: place }]] : []),
     [`${how}Replies are kept and passed on as plain text, so never paste a secret.`],
   ];
+}
+
+/** The log knows a guest only by their id, which the service can show as a name. */
+function guestOf({ owner }: Campaign, item: ItemJson): Span[][] {
+  return item.kind === "job_start" && owner.user ? [["Asked for by ", { mention: owner.user }]] : [];
 }
 
 function aftermath(item: ItemJson): Span[][] {

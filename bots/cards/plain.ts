@@ -7,6 +7,11 @@ export function saying(text: string, buttons: Button[] = []): Card {
   return { summary: oneLine(text, 200), parts, buttons };
 }
 
+/** The note goes under the first line, where it is seen however much of the card is cut. */
+export function withNote(card: Card, note: string): Card {
+  return { ...card, parts: card.parts.toSpliced(1, 0, { kind: "note", spans: withCode(note) }) };
+}
+
 export function mentions(users: string[]): Span[] {
   return users.slice(0, 5).flatMap((mention) => [{ mention }, " "]);
 }

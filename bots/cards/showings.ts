@@ -1,4 +1,4 @@
-import { type Campaign, closedExperiments, itemOf, sessionOf } from "../../src/campaign/campaign.ts";
+import { type Campaign, closedExperiments, itemOf } from "../../src/campaign/campaign.ts";
 import { type Item, type ItemOf, takesReply } from "../../src/inbox/items.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import type { Audience } from "./audience.ts";
@@ -9,7 +9,7 @@ import { headline, itemCard } from "./item-card.ts";
 import { noticeCard } from "./notice-card.ts";
 import { saying } from "./plain.ts";
 import { receiptCard } from "./receipt-card.ts";
-import { reminderLine, resultLine } from "./thread-lines.ts";
+import { outcomeLine, reminderLine, resultLine } from "./thread-lines.ts";
 
 /** A card and where it belongs. */
 export interface Showing {
@@ -73,7 +73,7 @@ function itemShowings(campaign: Campaign, item: Item, audience: Audience): Showi
   const aboutAStop = item.kind === "failed" || item.kind === "budget";
   // One that was dealt with before the chat ever showed it is no news.
   if (aboutAStop && !campaign.chat.posts[key]) return [];
-  const calling = item.mentionsOwner && !aboutAStop ? audience.approvers.slice(0, 3) : [];
+  const calling = item.mentionsOwner && item.state === "open" && !aboutAStop ? audience.approvers.slice(0, 3) : [];
   const card = itemCard(campaign, itemJson(campaign, item), audience, { calling });
   const under = item.kind === "tool_call" || item.kind === "denied" ? "campaign" : null;
   return [
@@ -139,22 +139,11 @@ function reminders(campaign: Campaign, item: Item, under: string, calling: strin
   });
 }
 
-/** The thread hears how it went. When the agent is still blocked, its new request says so. */
 function outcome(campaign: Campaign, item: ItemOf<"request" | "question">, under: string): Showing[] {
-  if (!item.resumed || item.session === null) return [];
+  if (!item.resumed) return [];
   const resumed = { key: `resumed/${item.number}`, under, card: saying("The session has resumed.") };
-  const askedAgain = campaign.items.some((other) => other.kind === "request" && other.previous === item.number);
-  if (item.kind !== "request" || askedAgain || sessionOf(campaign, item.session).state !== "closed") return [resumed];
-
-  const failed = campaign.failures.some(({ session }) => session === item.session);
-  const past =
-    item.state === "answered"
-      ? "The session got past this, and finished its work."
-      : "The session finished its work without this.";
-  return [
-    resumed,
-    { key: `past/${item.number}`, under, card: saying(failed ? "The session ended with an error." : past) },
-  ];
+  const card = item.kind === "request" && outcomeLine(campaign, item);
+  return card ? [resumed, { key: `past/${item.number}`, under, card }] : [resumed];
 }
 
 /** The message that ends a run of the campaign. It doubles as the card of the item that the stop raised. */

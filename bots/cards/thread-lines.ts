@@ -1,13 +1,13 @@
 // The one-line messages that keep a thread informed.
-import { type Campaign, experimentOf } from "../../src/campaign/campaign.ts";
-import { type Item, subjectOf } from "../../src/inbox/items.ts";
+import { type Campaign, experimentOf, sessionOf } from "../../src/campaign/campaign.ts";
+import { type Item, type Request, subjectOf, takesReply } from "../../src/inbox/items.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
 import { describeResult, experimentJson } from "../../src/record/trace.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { formatDuration } from "../../src/words/format.ts";
 import type { Card } from "./card.ts";
 import { itemButton } from "./item-buttons.ts";
-import { mentions } from "./plain.ts";
+import { mentions, saying } from "./plain.ts";
 
 export function resultLine(campaign: Campaign, number: number): Card {
   const experiment = experimentJson(campaign, experimentOf(campaign, number));
@@ -17,6 +17,23 @@ export function resultLine(campaign: Campaign, number: number): Card {
     summary: `Experiment ${number}: ${result}`,
     parts: [{ kind: "text", spans: [{ bold: `Experiment ${number}` }, ` ${result}${idea && ` · ${idea}`}`] }],
   };
+}
+
+/** How it went after the resume. Null while that is not known, and when a new request in the thread says it. */
+export function outcomeLine(campaign: Campaign, { number, session, state, settledAt }: Request): Card | null {
+  const { items, failures } = campaign;
+  if (session === null || items.some((other) => other.kind === "request" && other.previous === number)) return null;
+  if (sessionOf(campaign, session).state === "closed") {
+    if (failures.some((failure) => failure.session === session)) return saying("The session ended with an error.");
+    const past = state === "answered" ? "got past this, and finished its work" : "finished its work without this";
+    return saying(`The session ${past}.`);
+  }
+  const next = items.find(
+    (other) => other.session === session && takesReply(other) && other.openedAt > (settledAt ?? 0),
+  );
+  if (!next) return null;
+  const line = `The session went on, and stopped again for #${next.number}: `;
+  return { summary: line, parts: [{ kind: "text", spans: [line, { code: oneLine(subjectOf(next), 100) }] }] };
 }
 
 export function reminderLine(campaign: Campaign, item: Item, at: number, calling: string[]): Card {

@@ -3,8 +3,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import { takesReply } from "../../src/inbox/items.ts";
-import { ChatError, type Page } from "./chat.ts";
-import { type Desk, meet } from "./desk.ts";
+import { ChatError, nullIfGone, type Page } from "./chat.ts";
+import type { Desk } from "./desk.ts";
 import { hearMessage } from "./messages.ts";
 import { hearReaction } from "./reactions.ts";
 
@@ -48,8 +48,8 @@ async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
     oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
   }
   for (const [channel, rootsSince] of oldest)
-    await unlessGone(readChannel(desk, channel, rootsSince - overlapMs, stopped));
-  for (const id of attended) await unlessGone(sweepCards(desk, await desk.campaigns.get(id), stopped));
+    await readChannel(desk, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
+  for (const id of attended) await sweepCards(desk, await desk.campaigns.get(id), stopped).catch(nullIfGone);
 }
 
 /** Only this advances a channel's cursor: a live message says nothing about the ones before it. */
@@ -63,7 +63,7 @@ async function readChannel(desk: Desk, channel: string, rootsSince: number, stop
       () => desk.chat.movedThreads(channel, rootsSince, since, page),
       stopped,
     );
-    for (const thread of threads.found) await unlessGone(readThread(desk, channel, thread, since, stopped));
+    for (const thread of threads.found) await readThread(desk, channel, thread, since, stopped).catch(nullIfGone);
     page = threads.next;
     const cursor = page === null ? { since: startedAt - overlapMs, pass: null } : { since, pass: { startedAt, page } };
     await desk.remember(name, JSON.stringify(cursor));
@@ -85,10 +85,7 @@ async function readThread(
       () => desk.chat.replies({ channel, thread }, since, page),
       stopped,
     );
-    for (const message of replies.found) {
-      await meet(desk, message.user);
-      await patiently(() => hearMessage(desk, message), stopped);
-    }
+    for (const message of replies.found) await patiently(() => hearMessage(desk, message), stopped);
     page = replies.next;
   } while (page !== null);
 }
@@ -104,7 +101,6 @@ async function sweepCards(desk: Desk, { id, items, chat }: Campaign, stopped: Ab
       continue;
     }
     for (const reaction of await patiently(() => desk.chat.reactionsOn(message), stopped)) {
-      await meet(desk, reaction.user);
       await hearReaction(desk, { ...reaction, message, old: true });
     }
     await delay(sweepPauseMs, undefined, { signal: stopped });
@@ -121,10 +117,4 @@ async function patiently<T>(call: () => Promise<T>, stopped: AbortSignal): Promi
       await delay(error.retryAfterMs ?? retryMs, undefined, { signal: stopped });
     }
   }
-}
-
-function unlessGone(work: Promise<void>): Promise<void> {
-  return work.catch((error: unknown) => {
-    if (!(error instanceof ChatError) || !error.kind.endsWith("_gone")) throw error;
-  });
 }

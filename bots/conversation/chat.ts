@@ -79,7 +79,7 @@ export interface Chat {
   /** Shows a card to one person only, as near to the place as the service allows. */
   whisper(place: Place, user: string, card: Card): Promise<void>;
   /** Which of these user groups or roles a person is in. */
-  groupsOf?(user: string, groups: string[]): Promise<string[]>;
+  groupsOf(user: string, groups: string[]): Promise<string[]>;
   /** Sends a direct message. */
   direct(user: string, card: Card): Promise<void>;
 }
@@ -95,6 +95,12 @@ export class ChatError extends Error {
     this.kind = kind;
     this.retryAfterMs = retryAfterMs;
   }
+}
+
+/** For `catch`: a message, thread or channel that is gone gives null, and any other error is thrown on. */
+export function nullIfGone(error: unknown): null {
+  if (error instanceof ChatError && error.kind.endsWith("_gone")) return null;
+  throw error;
 }
 
 /**

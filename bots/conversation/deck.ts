@@ -1,24 +1,54 @@
-import { audienceOf } from "../cards/audience.ts";
+import { itemOf } from "../../src/campaign/campaign.ts";
+import type { Deck } from "../../src/service/deck.ts";
+import type { DeckPlace } from "../cards/actions.ts";
+import { type Audience, audienceOf } from "../cards/audience.ts";
 import type { Card } from "../cards/card.ts";
-import { deckCard, emptyDeck } from "../cards/deck-card.ts";
+import { cutDeckCard, deckCard, emptyDeck } from "../cards/deck-card.ts";
+import { itemCard } from "../cards/item-card.ts";
+import { wholeText } from "./decorate.ts";
 import { callerFor, type Desk, linkToCard } from "./desk.ts";
 
 interface Looking {
-  offset: number;
-  everything: boolean;
+  /** What came of the last press. */
   said?: string;
-  /** A home page is opened in passing. It lists more, and marks nothing as read. */
-  atHome?: boolean;
+  /** Opening a home page marks nothing as read. */
+  inPassing?: boolean;
 }
 
-export async function deckFor(desk: Desk, user: string, { offset, everything, said, atHome }: Looking): Promise<Card> {
+export async function deckFor(desk: Desk, user: string, place: DeckPlace, looking: Looking = {}): Promise<Card> {
   const { service, chat } = desk;
+  const { offset, everything = false, atHome } = place;
+  const { said = null, inPassing } = looking;
   const caller = callerFor(desk, user);
   const deck = await service.deck(caller, { offset, limit: atHome ? 10 : 3, everything });
   const [top] = deck.cards;
-  if (!top) return emptyDeck(deck, said ?? null);
+  if (!top) return emptyDeck(deck, said);
 
-  if (top.unread && !atHome) await service.markRead(caller, top.campaign.id, top.item.number);
-  const audience = audienceOf(desk.settings(), top.campaign, chat.service, await linkToCard(desk, top.campaign));
-  return deckCard(deck, top, { everything, audience, said: said ?? null, fits: chat.fits });
+  if (top.unread && !inPassing) await service.markRead(caller, top.campaign.id, top.item.number);
+  // The deck is how people reach an item when its channel is out of order, so it goes without a link if it must.
+  const link = await linkToCard(desk, top.campaign).catch(() => null);
+  const audience = audienceOf(desk.settings(), top.campaign, chat.service, link);
+  const card = deckCard(deck, top, { place, audience, said });
+  return chat.fits(card) ? card : cutDeckCard(card, await whereWhole(desk, top, audience));
+}
+
+/** A notice that was muted or folded has no card of its own, so its text is attached when someone comes to read it. */
+async function whereWhole(
+  { chat }: Desk,
+  { campaign, item }: Deck["cards"][number],
+  audience: Audience,
+): Promise<string> {
+  const { id, home } = campaign;
+  const onHub = `\`kapso inbox ${id}\` on the hub shows all of it.`;
+  const root = home?.service === chat.service && campaign.chat.posts.campaign;
+  if (!root) return onHub;
+  const stored = itemOf(campaign, item.number);
+  if (stored.kind !== "notice" || (!stored.muted && stored.foldedInto === null))
+    return "Its card in the channel has all of it.";
+
+  const file = wholeText(item.id, itemCard(campaign, item, audience));
+  return chat.attach({ channel: root.channel, thread: root.id }, file).then(
+    () => `The whole text is attached in ${id}'s thread.`,
+    () => onHub,
+  );
 }

@@ -3,12 +3,13 @@ import type { Logger } from "pino";
 import { InputError } from "../../config/input-error.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Campaign } from "../../src/campaign/campaign.ts";
+import { messageKey } from "../../src/chat/posts.ts";
 import type { Caller } from "../../src/people/rights.ts";
 import type { Campaigns } from "../../src/service/campaigns.ts";
 import type { Folders, Log } from "../../src/service/ports.ts";
 import type { Service } from "../../src/service/service.ts";
 import { saying } from "../cards/plain.ts";
-import type { Chat, ChatHistory, Interaction } from "./chat.ts";
+import { type Chat, type ChatHistory, type Interaction, nullIfGone } from "./chat.ts";
 
 /** What the conversation works with, on one chat service. */
 export interface Desk extends Pick<Log, "markerAt" | "once" | "recall" | "remember">, Pick<Folders, "diff"> {
@@ -31,13 +32,8 @@ export const rememberMs = 30 * 24 * 3600_000;
 export async function meet({ chat, groups, settings, log }: Desk, user: string): Promise<void> {
   const { people, groups: configured } = settings();
   const wanted = configured.flatMap((group) => group[chat.service] ?? []);
-  if (
-    !chat.groupsOf ||
-    wanted.length === 0 ||
-    groups.has(user) ||
-    people.some((person) => person[chat.service] === user)
-  )
-    return;
+  const isListed = people.some((person) => person[chat.service] === user);
+  if (wanted.length === 0 || isListed || groups.has(user)) return;
   await chat.groupsOf(user, wanted).then(
     (theirs) => groups.set(user, theirs),
     (err: unknown) => log.warn({ err }, "Could not look up a person's groups"),
@@ -48,11 +44,18 @@ export function callerFor({ chat, groups }: Desk, user: string): Caller {
   return { door: chat.service, user, groups: groups.get(user, { allowStale: true }) };
 }
 
+/** The address never changes, so the service is asked for it once. A card that is gone has none. */
 export async function linkToCard(
-  { chat }: Desk,
+  { chat, recall, remember }: Desk,
   { home, chat: { posts } }: Pick<Campaign, "home" | "chat">,
 ): Promise<string | null> {
-  return posts.campaign && home?.service === chat.service ? chat.linkTo(posts.campaign) : null;
+  if (!posts.campaign || home?.service !== chat.service) return null;
+  const name = `link/${messageKey(chat.service, posts.campaign)}`;
+  const known = await recall(name);
+  if (known) return known;
+  const link = await chat.linkTo(posts.campaign).catch(nullIfGone);
+  if (link) await remember(name, link);
+  return link;
 }
 
 /** A command or a button is never delivered again, so whatever goes wrong is told to the person at once. */

@@ -17,7 +17,7 @@ export async function hearForm(desk: Desk, form: Submission): Promise<Record<str
   if (!text.trim()) return { text: "This cannot be empty." };
   await answering(desk, form, async () => {
     const said = await submit(desk, form.user, verb, { campaign, number, text });
-    if (place) await (form.replace ?? form.respond)(await deckFor(desk, form.user, { ...readDeckPlace(place), said }));
+    if (place) await (form.replace ?? form.respond)(await deckFor(desk, form.user, readDeckPlace(place), { said }));
     else if (verb === "value-project") await form.respond(saying(said));
   });
   return null;

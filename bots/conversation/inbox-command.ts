@@ -1,8 +1,10 @@
+import { InputError } from "../../config/input-error.ts";
 import { listedItems } from "../../src/inbox/waiting.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { describeAnswer } from "../../src/record/resume-words.ts";
 import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
+import { Refused } from "../../src/service/refused.ts";
 import type { ChatLine } from "../../src/words/chat-line.ts";
 import { readInboxWords } from "../../src/words/inbox-words.ts";
 import type { Card } from "../cards/card.ts";
@@ -21,8 +23,10 @@ export async function inboxCommand(desk: Desk, user: string, { words, flags }: C
     const id = asked.campaign ?? (await soleCampaign(service, caller, "waiting"));
     return saying(describeAnswer(await answer(service, caller, id, asked)));
   }
-  if (asked.verb === "act")
-    return saying((await actOnEach(service, caller, asked.campaign, asked.items, asked.act)).said);
+  if (asked.verb === "act") {
+    const { said } = await actOnEach(service, caller, asked.campaign, asked.items, asked.act).catch(sayHowToConfirm);
+    return saying(said);
+  }
   if (!asked.campaign && !flags.all) return deckFor(desk, user, { offset: 0, everything: flags.everyone === true });
 
   const campaigns = asked.campaign
@@ -33,5 +37,11 @@ export async function inboxCommand(desk: Desk, user: string, { words, flags }: C
       itemJson(campaign, item),
     ),
   );
-  return itemList(items);
+  // History can be long, so its latest part is what shows.
+  return itemList(flags.all ? items.sort((a, b) => b.opened_at.localeCompare(a.opened_at)) : items);
+}
+
+function sayHowToConfirm(error: unknown): never {
+  const isUnconfirmed = error instanceof Refused && error.code === "needs_confirmation";
+  throw isUnconfirmed ? new InputError(`${error.message} To go ahead, add \`--yes\`.`) : error;
 }

@@ -24,14 +24,15 @@ export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
     command: from((command) => answering(desk, command, () => hearCommand(desk, command))),
     button: from((press) => answering(desk, press, () => hearButton(desk, press))),
     form: from((form) => hearForm(desk, form)),
-    message: from((message) => hearMessage(desk, message)),
-    edit: from((message) => hearEdit(desk, message)),
-    reaction: from((reaction) => hearReaction(desk, reaction)),
+    // Most of these are a channel's own talk, so their people are met only once they prove to be for the bot.
+    message: (message) => hearMessage(desk, message),
+    edit: (message) => hearEdit(desk, message),
+    reaction: (reaction) => hearReaction(desk, reaction),
     connected: catchUpOn(desk, stopped),
 
     async home(user) {
       await meet(desk, user);
-      return deckFor(desk, user, { offset: 0, everything: false, atHome: true }).catch((error: unknown) => {
+      return deckFor(desk, user, { offset: 0, atHome: true }, { inPassing: true }).catch((error: unknown) => {
         if (error instanceof InputError) return saying(error.message);
         throw error;
       });

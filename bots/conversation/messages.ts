@@ -6,7 +6,7 @@ import { Refused } from "../../src/service/refused.ts";
 import { action } from "../cards/actions.ts";
 import { saying } from "../cards/plain.ts";
 import type { Heard } from "./chat.ts";
-import { callerFor, type Desk, rememberMs } from "./desk.ts";
+import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
 import { withFilesSaved } from "./files.ts";
 import { itemAnswered, type Recognised, rootOf } from "./recognise.ts";
 import { tellRefusal, whisper } from "./whisper.ts";
@@ -14,12 +14,15 @@ import { tellRefusal, whisper } from "./whisper.ts";
 /** A message in one of the bot's threads. It is stored, or refused for good, before this returns. */
 export async function hearMessage(desk: Desk, message: Heard): Promise<void> {
   const root = await rootOf(desk, message);
-  if (root) await refusalsTold(desk, root, message, consider(desk, root, message, "sent"));
+  if (!root) return;
+  await meet(desk, message.user);
+  await refusalsTold(desk, root, message, consider(desk, root, message, "sent"));
 }
 
 export async function hearEdit(desk: Desk, message: Heard & { editedAt: number }): Promise<void> {
   const root = await rootOf(desk, message);
   if (!root) return;
+  await meet(desk, message.user);
   const origin = messageKey(desk.chat.service, message);
   const attempt = `edited-${message.editedAt}`;
   const stored = root.campaign.messages.find((known) => known.origin === origin);

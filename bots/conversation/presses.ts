@@ -52,7 +52,7 @@ export async function hearButton(desk: Desk, press: Interaction & { action: stri
       const [, verb, campaign, number, place] = asked;
       const said = await pressItem(desk, press, { verb, campaign, number, place });
       if (said === null) return;
-      if (place) return inPlace(await deckFor(desk, press.user, { ...readDeckPlace(place), said }));
+      if (place) return inPlace(await deckFor(desk, press.user, readDeckPlace(place), { said }));
       return needsWord.includes(verb) && inPlace(saying(said));
     }
     default:

@@ -7,7 +7,7 @@ import { Refused } from "../../src/service/refused.ts";
 import { confirmDecline } from "../cards/item-forms.ts";
 import { noticesIn } from "../cards/showings.ts";
 import type { MessageRef, Place } from "./chat.ts";
-import { callerFor, type Desk, rememberMs } from "./desk.ts";
+import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
 import { recognise } from "./recognise.ts";
 import { tellRefusal, whisper } from "./whisper.ts";
 
@@ -30,6 +30,7 @@ export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void
   const item = card && (card.kind === "item" || card.kind === "headline") && card.campaign.items[card.number - 1];
   if (!meaning || !card || !item) return;
 
+  await meet(desk, user);
   const { campaign } = card;
   const to = { channel: message.channel, thread: campaign.chat.posts[`item/${item.number}`]?.thread ?? null, user };
   const items = item.kind === "notice" ? noticesIn(campaign, item.number) : [item];

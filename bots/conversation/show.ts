@@ -5,11 +5,12 @@ import { blockingItems } from "../../src/inbox/waiting.ts";
 import { whoAnswersFor } from "../../src/people/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { audienceOf } from "../cards/audience.ts";
-import { cardText, saying } from "../cards/plain.ts";
+import type { Card } from "../cards/card.ts";
+import { saying, withNote } from "../cards/plain.ts";
 import { rootShowing, type Showing, showings } from "../cards/showings.ts";
 import { ChatError, type Place } from "./chat.ts";
+import { decorate } from "./decorate.ts";
 import { type Desk, linkToCard, rememberMs } from "./desk.ts";
-import { resultFiles } from "./result-files.ts";
 
 /** Our clock says when a post began, and the service's when it landed. */
 const clockSlackMs = 5 * 60_000;
@@ -47,31 +48,38 @@ export async function show(desk: Desk, id: string): Promise<void> {
 }
 
 async function showOne(board: Board, showing: Showing): Promise<void> {
-  const { key, card, under } = showing;
+  const { desk, id } = board;
+  const { key, under } = showing;
+  const card = desk.chat.fits(showing.card)
+    ? showing.card
+    : withNote(showing.card, "Cut short. The whole text is attached in the thread.");
   const digest = createHash("sha256").update(JSON.stringify(card)).digest("base64url").slice(0, 12);
   const thread = under === null ? null : board.chat.posts[under]?.id;
   const known = board.chat.posts[key];
   // A needed card whose root was posted anew has to follow it there.
   const post = known && showing.vital && known.thread !== thread ? undefined : known;
   if (thread === undefined || post?.digest === digest) return;
+  const givenUp = `thread-gone/${id}/${key}/${thread}`;
+  if (!post && board.chat.begun[key] !== undefined && (await desk.recall(givenUp))) return;
 
   try {
-    if (post) await board.desk.chat.edit(post, card, markerFor(board.id, key));
-    const landed = post ?? (await postOnce(board, showing, { channel: board.channel, thread }));
-    if (!post?.digest) await decorate(board, showing, landed);
+    if (post) await desk.chat.edit(post, card, markerFor(id, key));
+    const landed = post ?? (await postOnce(board, key, card, { channel: board.channel, thread }));
+    await decorate(desk, board.campaign, showing, landed, !post?.digest);
   } catch (error) {
     const lost = isChatError(error, "thread_gone") ? under : isChatError(error, "message_gone") ? key : null;
     if (lost === null) throw error;
     if (showing.vital) {
       await note(board, { type: "PostLost", card: lost });
-      throw new ChatError("uncertain", `${board.id}'s ${lost} was deleted, and is posted again`, 0);
+      throw new ChatError("uncertain", `${id}'s ${lost} was deleted, and is posted again`, 0);
     }
+    if (!post) await desk.remember(givenUp, "yes");
   }
   await note(board, { type: "PostShown", card: key, digest });
 }
 
 /** A post whose result is not known may have landed, so it is looked for first. Of two, the earlier stays. */
-async function postOnce(board: Board, { key, card }: Showing, place: Place): Promise<Post> {
+async function postOnce(board: Board, key: string, card: Card, place: Place): Promise<Post> {
   const { chat } = board.desk;
   const marker = markerFor(board.id, key);
   const begun = board.chat.begun[key];
@@ -86,24 +94,13 @@ async function postOnce(board: Board, { key, card }: Showing, place: Place): Pro
   return post;
 }
 
-async function decorate({ desk, id, campaign }: Board, showing: Showing, post: Post): Promise<void> {
-  const { chat } = desk;
-  const { key, card, reactions = [], delivers } = showing;
-  for (const emoji of reactions) await chat.react(post, emoji);
-  const whole = chat.fits(card)
-    ? []
-    : [{ name: `${id}-${key.replaceAll("/", "-")}.txt`, content: Buffer.from(cardText(card)) }];
-  for (const file of [...whole, ...(delivers ? await resultFiles(desk, campaign) : [])]) {
-    await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file);
-  }
-}
-
-/** With no channel to talk in, the owner still has to learn of each new item and of each stop. */
+/** With no channel to talk in, the owner still has to learn of each new item, reminder and stop. */
 async function tellDirectly({ chat, once, log }: Desk, campaign: Campaign, owner: string[]): Promise<void> {
   const { id, stop } = campaign;
   log.warn({ campaign: id }, "The campaign's channel is gone, or the bot was removed from it");
   const open = blockingItems(campaign);
-  if (!(await once(`channel-gone/${id}/${open.at(-1)?.number ?? stop?.version}`, rememberMs))) return;
+  const news = `${open.at(-1)?.number ?? `stop-${stop?.version}`}/${open[0]?.reminders.length}`;
+  if (!(await once(`channel-gone/${id}/${news}`, rememberMs))) return;
   const next = open.length > 0 ? `It needs an answer: see \`/kapso inbox ${id}\`.` : `See \`/kapso status ${id}\`.`;
   for (const user of owner) await chat.direct(user, saying(`I can no longer post in ${id}'s channel. ${next}`));
 }

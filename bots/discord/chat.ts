@@ -1,19 +1,15 @@
-import { ChannelType, RESTJSONErrorCodes as Code, type RequestData, Routes } from "discord.js";
+import { RESTJSONErrorCodes as Code, type RequestData, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
 import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
-import { type Api, Channel, channelOf, Roles } from "./api.ts";
+import { type Api, channelOf } from "./api.ts";
 import { nullOn } from "./errors.ts";
 import { heard } from "./hear/heard.ts";
 import { Message, markerOn, messageAt, messagesIn, posted } from "./messages.ts";
 import type { DiscordOptions } from "./options.ts";
-import { grantedIn, lacking } from "./permissions.ts";
 import { fits, messageBody } from "./render/card.ts";
+import { obstacleIn, rolesOf } from "./roles.ts";
 import { startThread, within } from "./threads.ts";
 import { direct, whisper } from "./whisper.ts";
-
-const Member = z.object({ roles: z.array(z.string()) });
-const takesThreads = [ChannelType.GuildText, ChannelType.GuildAnnouncement];
 
 export function discordChat(api: Api, options: DiscordOptions): Chat {
   const { rest, call, self } = api;
@@ -51,6 +47,7 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
     post,
     attach: (place, file) => call(() => attach(place, file)),
     whisper: (place, user, card) => call(() => whisper(api, post, place, user, card)),
+    groupsOf: (user, roles) => call(() => rolesOf(api, user, roles)),
     direct: (user, card) => call(() => direct(api, user, card)),
 
     canPost: (channel) =>
@@ -102,18 +99,4 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
         await within(api, ref, () => rest.put(route));
       }),
   };
-}
-
-/** Asked afresh each time, since someone may just have granted what was missing. */
-async function obstacleIn({ rest, self }: Api, id: string): Promise<string | null> {
-  const found = await rest.get(Routes.channel(id)).catch(nullOn(Code.UnknownChannel, Code.MissingAccess));
-  if (!found) return "it does not exist, or the bot lacks View Channel";
-  const { type, guild_id: guild, permission_overwrites } = Channel.parse(found);
-  if (!guild || !takesThreads.includes(type)) return "it is not a server's text channel";
-
-  const { user } = await self();
-  const held = [guild, ...Member.parse(await rest.get(Routes.guildMember(guild, user.id))).roles];
-  const roles = Roles.parse(await rest.get(Routes.guildRoles(guild))).filter((role) => held.includes(role.id));
-  const missing = lacking(grantedIn(permission_overwrites, { everyone: guild, user: user.id, roles }));
-  return missing && `it lacks ${missing}`;
 }

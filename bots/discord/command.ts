@@ -6,7 +6,7 @@ import {
 } from "discord.js";
 import type { ChatLine } from "../../src/words/chat-line.ts";
 import { type Command, commands, type Flag } from "../../src/words/commands.ts";
-import { cut } from "./render/text.ts";
+import { cut } from "../cards/text.ts";
 
 /** An argument or a flag, as Discord offers it. */
 interface Option {

@@ -1,10 +1,10 @@
 import { RESTJSONErrorCodes as Code, MessageFlags, Routes, ThreadAutoArchiveDuration } from "discord.js";
+import { cut, inline, orDash } from "../cards/text.ts";
 import { ChatError, type Place } from "../conversation/chat.ts";
 import type { Api } from "./api.ts";
 import { hasCode, nullOn } from "./errors.ts";
 import { withoutMarker } from "./marker.ts";
 import { messageAt } from "./messages.ts";
-import { cut, inline, orDash } from "./render/text.ts";
 
 const nameLimit = 100;
 

@@ -18,6 +18,7 @@ const Sent = z.object({ message: Message });
 const Info = z.object({
   channel: z.object({ is_member: z.boolean(), is_im: z.boolean(), is_archived: z.boolean() }).partial(),
 });
+const Groups = z.object({ usergroups: z.array(z.object({ id: z.string(), users: z.array(z.string()).default([]) })) });
 
 export function slackChat({ call, self }: Api): Chat {
   return {
@@ -81,6 +82,13 @@ export function slackChat({ call, self }: Api): Chat {
           .postEphemeral({ channel, user, thread_ts: thread ?? undefined, ...content(card) })
           .catch(nullOn("channel_not_found", "not_in_channel", "user_not_in_channel", "is_archived"));
         if (shown === null) await direct(client, user, card);
+      }),
+
+    groupsOf: (user, groups) =>
+      call(async (client) => {
+        // One call for all of them, since Slack allows about 20 a minute. It leaves out disabled groups.
+        const { usergroups } = Groups.parse(await client.usergroups.list({ include_users: true }));
+        return usergroups.flatMap(({ id, users }) => (groups.includes(id) && users.includes(user) ? [id] : []));
       }),
 
     direct: (user, card) => call((client) => direct(client, user, card)),

@@ -15,6 +15,9 @@ export interface ChatWorld extends Acts, Sights, Faults {
   readonly unjoinedChannel: string;
   /** People's ids. The names are for the tests' sake: only a hub's config gives anyone a role. */
   readonly users: { admin: string; member: string; viewer: string; stranger: string };
+  /** The id of a user group or a role, which begins with nobody in it. */
+  readonly group: string;
+  setGroup(members: string[]): void;
   /** Resolves when a bot is listening: at once if one already is. */
   connected(): Promise<void>;
   close(): Promise<void>;
@@ -67,6 +70,8 @@ interface Sights {
   /** Only where the service has a home page. Opens it, and its buttons can then be pressed. */
   openHome?(user: string): Promise<void>;
   home?(user: string): Seen | null;
+  /** A message as the service stores it, for drawing it. */
+  payloadOf(message: MessageRef): unknown;
   /** Every payload that the service refused as invalid. A test usually ends by expecting none. */
   readonly refusals: Refusal[];
 }

@@ -1,9 +1,10 @@
 import { ButtonStyle, ComponentType, type RESTPostAPIChannelMessageJSONBody } from "discord.js";
 import type { Button, Card, Part } from "../../cards/card.ts";
+import { cut, inline, orDash, writeWithin } from "../../cards/text.ts";
 import { noMarker, withMarker } from "../marker.ts";
 import { renderEmbed } from "./embed.ts";
+import { escaped } from "./markdown.ts";
 import { mentionedIn, writeLines } from "./spans.ts";
-import { cut, escaped, inline, orDash } from "./text.ts";
 
 type Body = Required<Pick<RESTPostAPIChannelMessageJSONBody, "content" | "embeds" | "components" | "allowed_mentions">>;
 
@@ -43,7 +44,7 @@ function opening({ summary, parts }: Card): { text: string; rest: Part[] } {
     if ([...lines, line].join("\n").length > limits.text) break;
     lines.push(line);
   }
-  const text = lines.join("\n").trim() || cut(orDash(inline(summary)), limits.summary, escaped);
+  const text = lines.join("\n").trim() || writeWithin(orDash(inline(summary)), limits.summary, escaped);
   return { text, rest: parts.slice(lines.length) };
 }
 

@@ -1,7 +1,8 @@
 import type { APIEmbed } from "discord.js";
 import type { Part, Span } from "../../cards/card.ts";
+import { inline, orDash, printable, writeWithin } from "../../cards/text.ts";
+import { escaped } from "./markdown.ts";
 import { gap, writeBare, writeLines } from "./spans.ts";
-import { cut, escaped, inline, orDash, printable } from "./text.ts";
 
 /** One of an embed's texts. */
 interface Block {
@@ -21,7 +22,11 @@ export function renderEmbed(parts: Part[]): { embed: APIEmbed; whole: boolean } 
   const leftOut = new Set(fields.slice(limits.fields));
   const blocks = all
     .filter((block) => !leftOut.has(block))
-    .map((block) => ({ ...block, name: cut(block.label, limits.label, escaped), text: block.write(unlimited) }));
+    .map((block) => ({
+      ...block,
+      name: writeWithin(block.label, limits.label, escaped),
+      text: block.write(unlimited),
+    }));
 
   const room = limits.total - blocks.reduce((sum, { name }) => sum + name.length, 0);
   const share = fairShare(
@@ -70,7 +75,7 @@ function labelled(
   const text = orDash(printable(value));
   // Nothing can be escaped inside a code box, so a text that could close one goes without.
   const write = code && !text.includes("```") ? (shown: string) => `\`\`\`\n${shown}\n\`\`\`` : escaped;
-  return { slot, label: orDash(inline(label)), write: (room) => cut(text, room, write) };
+  return { slot, label: orDash(inline(label)), write: (room) => writeWithin(text, room, write) };
 }
 
 function needsNoMarkdown(span: Span): boolean {

@@ -1,6 +1,6 @@
 import { type APIModalInteractionResponseCallbackData, ComponentType, TextInputStyle } from "discord.js";
 import type { Form } from "../../cards/card.ts";
-import { cut, inline, orDash } from "./text.ts";
+import { cut, inline, orDash } from "../../cards/text.ts";
 
 const limits = { fields: 5, title: 45, label: 45, hint: 100, value: 4000 };
 

@@ -1,5 +1,6 @@
 import type { Span } from "../../cards/card.ts";
-import { cut, escaped, inline } from "./text.ts";
+import { cut, inline, writeWithin } from "../../cards/text.ts";
+import { escaped } from "./markdown.ts";
 
 /** Shows nothing. It keeps one span's closing mark from running into the next one's opening mark. */
 export const gap = "\u200b";
@@ -36,13 +37,13 @@ export function writeBare(span: Span, room: number): string {
 
 function writeSpan(span: Span, room: number): string {
   const text = inline(textOf(span));
-  if (typeof span === "string" || text.trim() === "") return cut(text, room, escaped);
-  if ("bold" in span) return cut(text, room, (shown) => `**${escaped(shown)}**`);
+  if (typeof span === "string" || text.trim() === "") return writeWithin(text, room, escaped);
+  if ("bold" in span) return writeWithin(text, room, (shown) => `**${escaped(shown)}**`);
   // Nothing can be escaped inside code, so a text with a backtick goes without the box.
-  if ("code" in span) return cut(text, room, text.includes("`") ? escaped : (shown) => `\`${shown}\``);
+  if ("code" in span) return writeWithin(text, room, text.includes("`") ? escaped : (shown) => `\`${shown}\``);
 
   const marked = "mention" in span ? isId(span.mention) && `<@${span.mention}>` : writeLink(text, span.link);
-  return marked && marked.length <= room ? marked : cut(text, room, escaped);
+  return marked && marked.length <= room ? marked : writeWithin(text, room, escaped);
 }
 
 /** The angle brackets keep a preview away. */

@@ -1,7 +1,8 @@
 import type { types } from "@slack/bolt";
 import type { Button, Part } from "../../cards/card.ts";
+import { inline, orDash, printable } from "../../cards/text.ts";
+import { escaped, isInert, mrkdwn, plainText } from "./mrkdwn.ts";
 import { type Fit, line, smallPrint } from "./spans.ts";
-import { escaped, isInert, mrkdwn, oneLine, orDash, plainText, printable } from "./text.ts";
 
 const labelLimit = 200;
 const figureLimit = 1500;
@@ -25,7 +26,7 @@ export function buttonBlocks(buttons: Button[], fit: Fit): types.KnownBlock[] {
   const elements = buttons.map(
     ({ label, action, style }): types.Button => ({
       type: "button",
-      text: plainText(fit(orDash(oneLine(label)), buttonLabelLimit)),
+      text: plainText(fit(orDash(inline(label)), buttonLabelLimit)),
       action_id: action,
       style,
     }),
@@ -40,7 +41,7 @@ function row({ label, value, code }: Extract<Part, { kind: "row" }>, fit: Fit): 
     elements: [
       {
         type: "rich_text_section",
-        elements: [{ type: "text", text: fit(orDash(oneLine(label)), labelLimit), style: { bold: true } }],
+        elements: [{ type: "text", text: fit(orDash(inline(label)), labelLimit), style: { bold: true } }],
       },
       {
         type: code ? "rich_text_preformatted" : "rich_text_quote",
@@ -52,8 +53,8 @@ function row({ label, value, code }: Extract<Part, { kind: "row" }>, fit: Fit): 
 
 function figures(part: Extract<Part, { kind: "figures" }>, fit: Fit): types.KnownBlock[] {
   const fields = part.figures.map((figure) => {
-    const label = fit(orDash(oneLine(figure.label)).trim(), labelLimit);
-    const value = fit(orDash(oneLine(figure.value)), figureLimit);
+    const label = fit(orDash(inline(figure.label)).trim(), labelLimit);
+    const value = fit(orDash(inline(figure.value)), figureLimit);
     const canBeBold = isInert(label) && isInert(value);
     return canBeBold ? mrkdwn(`*${escaped(label)}*\n${escaped(value)}`) : plainText(`${label}\n${value}`);
   });

@@ -1,8 +1,9 @@
 import type { types } from "@slack/bolt";
 import type { Card } from "../../cards/card.ts";
+import { cut, inline, largest, orDash, writeWithin } from "../../cards/text.ts";
 import { buttonBlocks, partBlocks } from "./blocks.ts";
+import { escaped } from "./mrkdwn.ts";
 import type { Fit } from "./spans.ts";
-import { cut, escaped, oneLine, orDash } from "./text.ts";
 
 interface Layout {
   blocks: types.KnownBlock[];
@@ -24,7 +25,7 @@ const leastShare = 100;
 
 /** A card as Block Kit, within Slack's limits. `text` is what a notification shows. */
 export function renderCard(card: Card): Layout & { text: string } {
-  return { ...fairLayout(card), text: escaped(cut(orDash(oneLine(card.summary)), limits.summary)) };
+  return { ...fairLayout(card), text: writeWithin(orDash(inline(card.summary)), limits.summary, escaped) };
 }
 
 /** Every text may take the same share, the largest that fits: short ones stay whole and long ones are cut alike. */
@@ -41,7 +42,7 @@ function fairLayout(card: Card): Layout {
 function layOut({ summary, parts, buttons = [] }: Card, count: number, share: number): Layout {
   let whole = count === parts.length && buttons.length <= limits.buttons;
   const fit: Fit = (text, limit = share) => {
-    const shown = cut(text, Math.min(limit, share));
+    const shown = cut(text, Math.min(limit, share), escaped);
     whole &&= shown === text;
     return shown;
   };
@@ -55,11 +56,4 @@ function layOut({ summary, parts, buttons = [] }: Card, count: number, share: nu
 
 function isWithinLimits({ blocks }: Layout): boolean {
   return blocks.length <= limits.blocks && Buffer.byteLength(escaped(JSON.stringify(blocks))) <= limits.bytes;
-}
-
-/** The largest number in the range that passes, by bisection. `low` is taken to pass. */
-function largest(low: number, high: number, passes: (n: number) => boolean): number {
-  if (low >= high) return low;
-  const middle = Math.ceil((low + high) / 2);
-  return passes(middle) ? largest(middle, high, passes) : largest(low, middle - 1, passes);
 }

@@ -1,6 +1,7 @@
 import type { types } from "@slack/bolt";
 import type { Field, Form } from "../../cards/card.ts";
-import { cut, oneLine, orDash, plainText } from "./text.ts";
+import { cut, inline, orDash } from "../../cards/text.ts";
+import { escaped, plainText } from "./mrkdwn.ts";
 
 const limits = { title: 24, label: 2000, value: 3000 };
 
@@ -36,5 +37,5 @@ function input({ name, label, hint, value = "", required = false, multiline = fa
 }
 
 function caption(text: string, limit: number): types.PlainTextElement {
-  return plainText(cut(orDash(oneLine(text)), limit));
+  return plainText(cut(orDash(inline(text)), limit, escaped));
 }

@@ -1,6 +1,7 @@
 import type { types } from "@slack/bolt";
 import type { Span } from "../../cards/card.ts";
-import { escaped, isInert, mrkdwn, oneLine, plainText } from "./text.ts";
+import { inline } from "../../cards/text.ts";
+import { escaped, isInert, mrkdwn, plainText } from "./mrkdwn.ts";
 
 type Element = types.RichTextText | types.RichTextUserMention | (types.RichTextLink & { text: string });
 
@@ -35,7 +36,7 @@ function richText(elements: Element[]): types.KnownBlock[] {
 
 function elementsOf(spans: Span[], fit: Fit): Element[] {
   return spans
-    .map((span) => elementOf(span, (text) => fit(oneLine(text))))
+    .map((span) => elementOf(span, (text) => fit(inline(text))))
     .filter((element) => element.type === "user" || element.text !== "");
 }
 

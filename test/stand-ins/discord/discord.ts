@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import type { MessageRef } from "../../../bots/conversation/chat.ts";
 import type { ChatWorld } from "../chat-world.ts";
 import { createGateway } from "./gateway.ts";
-import { channels, createGuild, type Json, type Setup, token, users } from "./guild.ts";
+import { channels, createGuild, type Json, type Setup, teamRole, token, users } from "./guild.ts";
 import { createInteractions } from "./interactions.ts";
 import { people } from "./people.ts";
 import { botRoutes } from "./routes.ts";
@@ -48,6 +48,8 @@ export async function startDiscord(setup: Setup = {}, publish = async (url: stri
     env: { DISCORD_API_URL: `${guild.url}/api`, DISCORD_TOKEN: token },
     ...channels,
     users,
+    group: teamRole,
+    setGroup: (members) => void Object.assign(guild, { inRole: members }),
     refusals: guild.refusals,
     connected: gateway.connected,
     emit: gateway.dispatch,

@@ -8,6 +8,7 @@ export const token = "stand-in.discord.token";
 export const server = { id: "900000000000000001", name: "Acme" };
 export const bot = { id: "900000000000000002", application: "900000000000000003", role: "900000000000000004" };
 export const otherBot = "900000000000000005";
+export const teamRole = "900000000000000006";
 export const channels = {
   channel: "910000000000000001",
   otherChannel: "910000000000000002",
@@ -103,6 +104,7 @@ export function createGuild(setup: Setup) {
     revoked: false,
     logins: setup.loginsUsed ?? 0,
     command: null as Json,
+    inRole: [] as string[],
     refusals: [] as Refusal[],
     messages: [] as Stored[],
     files: new Map<string, Buffer>(),
@@ -142,6 +144,7 @@ export function createGuild(setup: Setup) {
 
     rolesJson: () => [
       { id: server.id, name: "@everyone", permissions: "0" },
+      { id: teamRole, name: "team", permissions: "0" },
       { id: bot.role, name: "kapso", permissions: String(granted), tags: { bot_id: bot.id } },
     ],
 

@@ -83,6 +83,7 @@ export function people(guild: Guild, gateway: Gateway, { interact, forms }: Inte
     messages: ({ channel, thread }: Place) => guild.in(thread ?? channel).map(see),
     privateMessages: (user: string) => guild.messages.filter(({ onlyFor }) => onlyFor === user).map(see),
     directMessages: (user: string) => guild.in(directChannel(user)).map(see),
+    payloadOf: (message: MessageRef) => stored(message).wire,
     openForm,
     deleteMessage: (message: MessageRef) => guild.remove(stored(message)),
     say: (user: string, place: Place, typed: string, options?: SayOptions) => write(user, place, typed, options),

@@ -12,7 +12,9 @@ import {
   permissions,
   type Stored,
   server,
+  teamRole,
   userJson,
+  users,
 } from "./guild.ts";
 
 export interface Request {
@@ -153,6 +155,12 @@ export function botRoutes(guild: Guild, gateway: Gateway): Route[] {
     return guild.channelJson(id);
   }
 
+  function member({ parts: [, id] }: Request): Json {
+    if (id === bot.id) return { user: userJson(id), roles: [bot.role] };
+    if (!Object.values(users).includes(id)) throw new ApiError(404, 10007, "Unknown Member");
+    return { user: userJson(id), roles: guild.inRole.includes(id) ? [teamRole] : [] };
+  }
+
   function register({ parts: [application], body }: Request): Json {
     if (application !== bot.application) throw new ApiError(403, 50001, "Missing Access");
     checkCommand(body);
@@ -188,10 +196,7 @@ export function botRoutes(guild: Guild, gateway: Gateway): Route[] {
       handle: ({ body }) => guild.channelJson(channelFor(directChannel(body.recipient_id)).id),
     },
     { path: "GET /guilds/*/roles", handle: guild.rolesJson },
-    {
-      path: "GET /guilds/*/members/*",
-      handle: ({ parts: [, id] }) => ({ user: userJson(id), roles: id === bot.id ? [bot.role] : [] }),
-    },
+    { path: "GET /guilds/*/members/*", handle: member },
     { path: "GET /channels/*", handle: ({ parts: [id] }) => guild.channelJson(channelFor(id).id) },
     { path: "PATCH /channels/*", handle: reopen },
     { path: "GET /channels/*/messages", call: "read", handle: history },

@@ -5,6 +5,7 @@ import type { Events } from "./events.ts";
 import {
   bot,
   directChannel,
+  group,
   type Json,
   manifest,
   otherBot,
@@ -85,6 +86,14 @@ export function webMethods(workspace: Workspace, events: Events): Record<string,
       run({ user }) {
         const is_bot = user === bot.user || user === otherBot.user;
         return is_bot || isPerson(user) ? { user: { id: user, is_bot } } : refuse("user_not_found");
+      },
+    },
+
+    "usergroups.list": {
+      scope: "usergroups:read",
+      run({ include_users }) {
+        const all = Object.entries({ [group]: workspace.inGroup, S0EVERYONE: Object.values(users) });
+        return { usergroups: all.map(([id, users]) => ({ id, ...(include_users === "true" && { users }) })) };
       },
     },
 

@@ -66,6 +66,7 @@ export function people(workspace: Workspace, events: Events, transport: Transpor
     messages: (place: Place) => workspace.at(place).map(see),
     privateMessages: (user: string) => workspace.messages.filter(({ onlyFor }) => onlyFor === user).map(see),
     directMessages: (user: string) => workspace.at({ channel: directChannel(user), thread: null }).map(see),
+    payloadOf: (message: MessageRef) => stored(message).wire,
     openForm,
 
     openHome: (user: string) =>

@@ -8,7 +8,7 @@ import { webMethods } from "./methods.ts";
 import { people } from "./people.ts";
 import { type Faults, httpHandler } from "./server.ts";
 import { httpTransport, socketTransport, whenListening } from "./transports.ts";
-import { bot, channels, createWorkspace, type Json, manifest, secrets, users } from "./workspace.ts";
+import { bot, channels, createWorkspace, group, type Json, manifest, secrets, users } from "./workspace.ts";
 
 type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string | (() => string) }) & {
   /** Scopes of the manifest that this installation lacks. */
@@ -59,6 +59,8 @@ export async function startSlack(options: Options, publish = async (url: string)
     },
     ...channels,
     users,
+    group,
+    setGroup: (members) => void Object.assign(workspace, { inGroup: members }),
     refusals: workspace.refusals,
     connected,
     emit: events.emit,

@@ -14,6 +14,7 @@ export const bot = { user: "U0KAPSOBOT", id: "B0KAPSO001", app: "A0KAPSO001" };
 export const otherBot = { user: "U0OTHERBOT", id: "B0OTHER001" };
 export const users = { admin: "U0ADMIN001", member: "U0MEMBER01", viewer: "U0VIEWER01", stranger: "U0STRANGER" };
 export const channels = { channel: "C0GENERAL1", otherChannel: "C0OTHER001", unjoinedChannel: "C0UNJOINED" };
+export const group = "S0TEAM0001";
 export const secrets = { botToken: "xoxb-stand-in", appToken: "xapp-stand-in", signingSecret: "stand-in-secret" };
 
 export interface Stored {
@@ -68,6 +69,7 @@ export function createWorkspace(scopes: string[]) {
     views: new Map<string, Json>(),
     lockedThreads: new Set<string>(),
     homes: new Map<string, Stored>(),
+    inGroup: [] as string[],
     refusals: [] as Refusal[],
 
     newId: (prefix: string) => prefix + String(++lastId).padStart(9, "0"),

@@ -1,0 +1,112 @@
+import type { Brief } from "../../src/brief/brief.ts";
+import { clipStart } from "../../src/text/clip.ts";
+import { formatScore } from "../../src/words/format.ts";
+
+export interface Scores extends Pick<Brief, "direction" | "target"> {
+  campaign: string;
+  baseline: number | null;
+  points: { number: number; score: number | null; gained: boolean }[];
+}
+
+/** Small, so that its words can still be read on a phone. */
+const page = { width: 520, height: 360 };
+const plot = { right: 500, top: 100, bottom: 280, unscored: 298 };
+const ink = { text: "#1f2328", grey: "#6e7781", grid: "#e6e8eb", best: "#0969da", target: "#1a7f37", none: "#cf222e" };
+const digitWidth = 9;
+
+export function chartSvg({ campaign, direction, baseline, target, points }: Scores): string {
+  const ticks = ticksOver([baseline, target, ...points.map(({ score }) => score)].filter((each) => each !== null));
+  const [low, high] = [ticks[0] ?? 0, ticks.at(-1) ?? 1];
+  const left = 24 + digitWidth * Math.max(...ticks.map((tick) => tickLabel(tick).length));
+  const count = (points.at(-1)?.number ?? 0) + 1;
+  const x = (number: number): number => left + ((number + 0.5) / count) * (plot.right - left);
+  // Halved, so that the span of two huge scores is still a number.
+  const y = (score: number): number =>
+    plot.bottom - ((score / 2 - low / 2) / (high / 2 - low / 2)) * (plot.bottom - plot.top);
+  const level = (score: number): string => `M${left} ${y(score)}H${plot.right}`;
+
+  const gains = points.flatMap(({ number, score, gained }) => (gained && score !== null ? [{ number, score }] : []));
+  const [start, ...rises] = [...(baseline === null ? [] : [{ number: -0.5, score: baseline }]), ...gains];
+  const best = rises.at(-1) ?? start;
+  const steps = rises.map(({ number, score }) => `H${x(number)}V${y(score)}`).join("");
+  const size = count > 60 ? 2.5 : 4.5;
+  const every = Math.max(1, roundStep(count / 10));
+
+  const keys: [mark: (x: number, y: number) => string, label: string | false][] = [
+    [swatch(ink.best), best !== undefined && `best so far ${formatScore(best.score)}`],
+    [swatch(ink.target, "7 4"), target !== null && `target ${formatScore(target)}`],
+    [swatch(ink.grey, "2 4"), baseline !== null && `baseline ${formatScore(baseline)}`],
+    [(x, y) => cross(x + 12, y, 4.5), points.some(({ score }) => score === null) && "no score"],
+  ];
+  const legend = keys
+    .filter(([, label]) => label)
+    .map(([mark, label], index) => {
+      const [at, line] = [16 + (index % 2) * 260, 52 + Math.floor(index / 2) * 22];
+      return mark(at, line) + words(at + 32, line + 5, String(label));
+    });
+
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${page.width}" height="${page.height}" font-size="14">`,
+    `<rect width="100%" height="100%" fill="white"/>`,
+    words(
+      16,
+      28,
+      `${clipStart(campaign, 24)}: ${direction === "maximize" ? "higher" : "lower"} is better`,
+      'font-size="17"',
+    ),
+    ...legend,
+    ...ticks.map(
+      (tick) => line(level(tick), ink.grid) + words(left - 8, y(tick) + 5, tickLabel(tick), 'text-anchor="end"'),
+    ),
+    baseline === null ? "" : line(level(baseline), ink.grey, "2 4"),
+    target === null ? "" : line(level(target), ink.target, "7 4"),
+    start ? line(`M${x(start.number)} ${y(start.score)}${steps}H${plot.right}`, ink.best) : "",
+    ...points.map(({ number, score, gained }) =>
+      score === null
+        ? cross(x(number), plot.unscored, size)
+        : `<circle cx="${x(number)}" cy="${y(score)}" r="${size}" fill="${gained ? ink.best : ink.grey}"/>`,
+    ),
+    ...points.flatMap(({ number }) =>
+      number % every ? [] : words(x(number), 324, `${number}`, 'text-anchor="middle"'),
+    ),
+    words((left + plot.right) / 2, 348, "experiment", 'text-anchor="middle"'),
+    "</svg>",
+  ].join("\n");
+}
+
+/** A few round numbers, from below the lowest score to above the highest. */
+function ticksOver(scores: number[]): number[] {
+  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  const scale = Math.max(Math.abs(low), Math.abs(high));
+  const step = roundStep(Math.max(low === high ? scale / 10 || 1 : high / 4 - low / 4, scale / 1e6, 1e-300));
+  const [first, last] = [Math.floor(low / step + 1e-9), Math.ceil(high / step - 1e-9)];
+  const pad = first === last ? 1 : 0;
+  const ticks = Array.from({ length: last - first + 1 + 2 * pad }, (_, index) => (first - pad + index) * step);
+  return ticks.map((tick) => Math.max(-Number.MAX_VALUE, Math.min(tick, Number.MAX_VALUE)));
+}
+
+function roundStep(least: number): number {
+  const unit = 10 ** Math.floor(Math.log10(least));
+  return unit * ([1, 2, 5].find((times) => unit * times >= least) ?? 10);
+}
+
+function tickLabel(tick: number): string {
+  return String(Number(tick.toPrecision(8)));
+}
+
+function swatch(colour: string, dashes?: string): (x: number, y: number) => string {
+  return (x, y) => line(`M${x} ${y}h24`, colour, dashes);
+}
+
+function cross(x: number, y: number, size: number): string {
+  return line(`M${x - size} ${y - size}l${2 * size} ${2 * size}m0 ${-2 * size}l${-2 * size} ${2 * size}`, ink.none);
+}
+
+function line(path: string, colour: string, dashes = "none"): string {
+  return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="2" stroke-dasharray="${dashes}"/>`;
+}
+
+/** Only numbers, fixed words and a campaign's id are written, and none of them holds markup. */
+function words(x: number, y: number, text: string, attributes = ""): string {
+  return `<text x="${x}" y="${y}" fill="${ink.text}" ${attributes}>${text}</text>`;
+}

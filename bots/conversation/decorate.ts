@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import type { Campaign } from "../../src/campaign/campaign.ts";
+import type { Card } from "../cards/card.ts";
+import { cardText } from "../cards/plain.ts";
+import type { Showing } from "../cards/showings.ts";
+import { type Attachment, ChatError, type MessageRef } from "./chat.ts";
+import type { Desk } from "./desk.ts";
+import { resultFiles } from "./result-files.ts";
+
+/** Gives a post its reactions and files. One that the service forbids must not hold up the cards that follow. */
+export async function decorate(
+  desk: Desk,
+  campaign: Campaign,
+  { key, card, reactions = [], delivers }: Showing,
+  post: MessageRef,
+  isNew: boolean,
+): Promise<void> {
+  const { chat, log } = desk;
+  const unlessRefused = (err: unknown): void => {
+    if (!(err instanceof ChatError) || err.kind !== "refused") throw err;
+    log.warn({ err, campaign: campaign.id }, "A card goes without one of its reactions or files");
+  };
+
+  for (const emoji of isNew ? reactions : []) await chat.react(post, emoji).catch(unlessRefused);
+  const whole = chat.fits(card) ? [] : [wholeText(`${campaign.id}/${key}`, card)];
+  for (const file of [...whole, ...(isNew && delivers ? await resultFiles(desk, campaign) : [])]) {
+    await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file).catch(unlessRefused);
+  }
+}
+
+/** A name is attached once, so it follows the rows: a long reason brings a new file, and a new state does not. */
+export function wholeText(stem: string, card: Card): Attachment {
+  const rows = JSON.stringify(card.parts.filter(({ kind }) => kind === "row"));
+  const name = `${stem.replaceAll("/", "-")}-${createHash("sha256").update(rows).digest("hex").slice(0, 6)}.txt`;
+  return { name, content: Buffer.from(cardText(card)) };
+}
