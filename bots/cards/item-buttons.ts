@@ -1,4 +1,5 @@
 import type { ItemJson } from "../../src/record/shapes.ts";
+import { steersPrograms } from "../../src/secrets/steering-names.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { action, type ItemVerb } from "./actions.ts";
 import type { Audience } from "./audience.ts";
@@ -36,7 +37,7 @@ function choicesFor(item: ItemJson, { enterValue }: Audience, inDeck: boolean): 
         ["Enter value", "value"],
         ["Keep for this project", "value-project"],
       ];
-      return [["Done", "done", "primary"], ...(enterValue && /^env:\s*\w+$/.test(item.key) ? entering : []), decline];
+      return [["Done", "done", "primary"], ...(enterValue && canBeEntered(item.key) ? entering : []), decline];
     }
     case "question":
       return [...item.options.map((option, index): Choice => [oneLine(option, 70), `option-${index}`]), decline];
@@ -62,4 +63,9 @@ function choicesFor(item: ItemJson, { enterValue }: Audience, inDeck: boolean): 
         ["Finish", "ack"],
       ];
   }
+}
+
+function canBeEntered(key: string): boolean {
+  const name = /^env:\s*([A-Za-z_]\w{0,127})$/.exec(key)?.[1];
+  return name !== undefined && !steersPrograms(name);
 }

@@ -35,7 +35,7 @@ const plainActs: Partial<Record<ItemVerb, ItemAct>> = {
 };
 
 /** After these, the card that was pressed shows nothing new, so the person is told. */
-const needsWord: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze"];
+const needsWord: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze", "start-over"];
 
 /** A button holds ids only, so it works whenever it is pressed and on whichever hub hears it. */
 export async function hearButton(desk: Desk, press: Interaction & { action: string }): Promise<unknown> {

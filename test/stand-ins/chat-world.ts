@@ -38,7 +38,7 @@ interface Acts {
   /** The service adds a link's preview to the message, leaving its text alone. */
   unfurl(message: MessageRef): Promise<void>;
   /** `emoji` is a Unicode character, or a name in the service's own spelling. */
-  react(user: string, message: MessageRef, emoji: string): Promise<void>;
+  react(user: string, message: MessageRef, emoji: string, options?: { deliver: "never" }): Promise<void>;
   /** Presses a button on any message that this person can see. Given a `Seen`, it is pressed as it looked then. */
   press(user: string, message: MessageRef | Seen, label: string): Promise<void>;
   /** Fills in the open form by field name, over its initial values. Gives the errors that kept it open, if any. */
@@ -120,8 +120,8 @@ interface Faults {
   /** Only where threads have these states. A post reopens an archived thread, and cannot go in a locked one. */
   archiveThread?(root: MessageRef): void;
   lockThread?(root: MessageRef): void;
-  /** From now on a download gives a sign-in page with status 200, or is redirected to another loopback server. */
-  spoilDownloads?(how: "sign-in-page" | "redirect"): void;
+  /** From now on a download gives a sign-in page with status 200, or is redirected to another loopback server. Null mends them. */
+  spoilDownloads?(how: "sign-in-page" | "redirect" | null): void;
   /** The Authorization header of each request that reached that other server. */
   redirectedRequests?(): (string | null)[];
   dropSockets(): void;

@@ -38,6 +38,7 @@ export async function team(world: ChatWorld, setup: Setup = {}) {
     kapso,
     hub,
     channel,
+    appears,
     sees,
     threadOf,
     /** Waits for a message that only this person sees. */
@@ -49,6 +50,14 @@ export async function team(world: ChatWorld, setup: Setup = {}) {
       const headline = await sees(`needs ${key}`);
       const thread = threadOf(headline);
       await expect.poll(() => world.messages(thread)[0]?.reactions).toEqual(["✅", "❌"]);
+      return { headline, thread, card: world.messages(thread)[0] };
+    },
+
+    /** Waits for a question's headline, and for its card with its one reaction. */
+    async question(words: string) {
+      const headline = await sees(`asks ${words}`);
+      const thread = threadOf(headline);
+      await expect.poll(() => world.messages(thread)[0]?.reactions).toEqual(["❌"]);
       return { headline, thread, card: world.messages(thread)[0] };
     },
   };

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { services } from "./services.ts";
+import { discord, services, usually } from "./services.ts";
 import { story } from "./story.ts";
 
 describe.each(services)("on $name", (service) => {
   test("a campaign is one card, edited in place until its closing message", async () => {
-    const { world, channel, puppet, build, sees, byBot } = await story(service);
+    const { world, channel, puppet, build, sees, byBot, threadOf, filesIn } = await story(service);
     const first = await build("churn raise AUC --target 0.8");
     const card = await sees(/State\nimplementing experiment 0\nBaseline\n0\.5\n/);
     expect(card.text).toMatch(/^churn-1 raise AUC/);
@@ -16,7 +16,14 @@ describe.each(services)("on $name", (service) => {
     expect(await sees("Best score\n0.7\nExperiments\n1 of 10\nSpend\n$1.25")).toMatchObject({ id: card.id });
 
     await second.score(0.82);
-    await sees(/churn-1: goal achieved.*0\.82 \(baseline 0\.5/s);
+    const closing = await sees(/churn-1: goal achieved.*0\.82 \(baseline 0\.5/s);
+    await expect
+      .poll(() => filesIn(threadOf(closing)))
+      .toEqual([
+        { name: "churn-1.png", text: expect.stringMatching(/^.PNG/) },
+        { name: "churn-1.diff", text: expect.stringContaining("-0.5\n+0.82") },
+      ]);
+    await sees("Experiment 0 0.7, new best", threadOf(card));
     const last = await sees("State\ngoal achieved");
     expect(last.id).toBe(card.id);
     expect(last.buttons).not.toContain("Stop");
@@ -24,6 +31,33 @@ describe.each(services)("on $name", (service) => {
     expect(world.messages(channel).flatMap(({ pings }) => pings)).toEqual([]);
   });
 
+  test("with no arguments a form opens, filled in from the brief", async () => {
+    const { world, puppet, member, sees, isTold } = await story(service);
+    async function fillIn(values: Record<string, string>) {
+      if (!world.openForm(member)) await world.command(member, world.channel, "build");
+      await expect.poll(() => world.openForm(member)).not.toBeNull();
+      const { fields } = world.openForm(member);
+      return { fields, errors: await world.submit(member, values) };
+    }
+
+    // A service either keeps the form open on a mistake, or closes it and says so privately.
+    const { fields, errors } = await fillIn({ target: "85%" });
+    expect(Object.fromEntries(fields.map(({ name, value }) => [name, value]))).toMatchObject({
+      objective: "Raise the score",
+      evaluate: "sh kapso_evaluation/evaluate.sh",
+      target: "0.85",
+    });
+    expect(errors?.target ?? (await isTold(member, "ambiguous")).text).toContain("0.85 or 85");
+
+    expect(
+      (await fillIn({ objective: "Beat <last> year & more", target: "0.9", flags: "--time 2h" })).errors,
+    ).toBeNull();
+    await sees(/^churn-1 Beat <last> year & more.*maximize to 0\.9 · at most 10 experiments, 2h/s);
+    expect((await puppet.next()).prompt).toContain("Beat <last> year & more");
+  });
+});
+
+describe.each(usually(discord))("on $name", (service) => {
   test("Stop is for the owner or an admin, ends the agent, keeps its work and closes what is open", async () => {
     const { world, kapso, puppet, admin, member, stranger, pause, request, sees, isTold } = await story(service);
     await world.command(admin, world.channel, "build churn raise AUC");
@@ -53,30 +87,5 @@ describe.each(services)("on $name", (service) => {
     await world.press(member, asked.card, "Done");
     await isTold(member, "#1 was already closed");
     expect(await kapso.stopped("stopped")).toMatchObject({ experiments_total: 0 });
-  });
-
-  test("with no arguments a form opens, filled in from the brief", async () => {
-    const { world, puppet, member, sees, isTold } = await story(service);
-    async function fillIn(values: Record<string, string>) {
-      if (!world.openForm(member)) await world.command(member, world.channel, "build");
-      await expect.poll(() => world.openForm(member)).not.toBeNull();
-      const { fields } = world.openForm(member);
-      return { fields, errors: await world.submit(member, values) };
-    }
-
-    // A service either keeps the form open on a mistake, or closes it and says so privately.
-    const { fields, errors } = await fillIn({ target: "85%" });
-    expect(Object.fromEntries(fields.map(({ name, value }) => [name, value]))).toMatchObject({
-      objective: "Raise the score",
-      evaluate: "sh kapso_evaluation/evaluate.sh",
-      target: "0.85",
-    });
-    expect(errors?.target ?? (await isTold(member, "ambiguous")).text).toContain("0.85 or 85");
-
-    expect(
-      (await fillIn({ objective: "Beat <last> year & more", target: "0.9", flags: "--time 2h" })).errors,
-    ).toBeNull();
-    await sees(/^churn-1 Beat <last> year & more.*maximize to 0\.9 · at most 10 experiments, 2h/s);
-    expect((await puppet.next()).prompt).toContain("Beat <last> year & more");
   });
 });

@@ -19,7 +19,7 @@ describe.each(services)("on $name", (service) => {
     );
 
     const long = await request("env:LONG");
-    expect(long.card.text).toMatch(/hit\n<{100,}…\n.*next\nFetch the data/s);
+    expect(long.card.text).toMatch(/Cut short.*hit\n<{100,}…\n.*next\nFetch the data/s);
     const attached = () => world.messages(long.thread).flatMap(({ files }) => files);
     await expect.poll(attached).toMatchObject([{ text: expect.stringContaining(`hit\n${angles}👩‍🔬\n`) }]);
 

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { services } from "./services.ts";
+import { services, slack, usually } from "./services.ts";
 import { story } from "./story.ts";
 
-describe.each(services)("on $name", (service) => {
+describe.each(usually(slack))("on $name", (service) => {
   test("a command is understood as a phone or a hurried person types it, and the card shows how", async () => {
     const { world, member, sees } = await story(service);
     const cases = [
@@ -21,7 +21,9 @@ describe.each(services)("on $name", (service) => {
       expect(card.text, typed).toContain(terms);
     }
   });
+});
 
+describe.each(services)("on $name", (service) => {
   test("a mistake, or a person with no right, is answered privately and starts nothing", async () => {
     const { world, kapso, channel, admin, member, viewer, stranger, isTold, sees } = await story(service);
     const cases: [string, string, RegExp][] = [

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { need } from "../../support/puppet/strings.ts";
-import { services } from "./services.ts";
+import { discord, services, usually } from "./services.ts";
 import { story } from "./story.ts";
 
 describe.each(services)("on $name", (service) => {
@@ -31,7 +31,9 @@ describe.each(services)("on $name", (service) => {
     expect((await puppet.next()).prompt.match(/The reply is: done/g)).toHaveLength(5);
     expect(receipts(thread)).toHaveLength(1);
   });
+});
 
+describe.each(usually(discord))("on $name", (service) => {
   test("Decline and ❌ ask first, words do not, and a declined key is turned away without a pause", async () => {
     const stage = await story(service);
     const { world, kapso, puppet, member, request, sees, isTold } = stage;

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { SayOptions } from "../../stand-ins/chat-world.ts";
 import { need } from "../../support/puppet/strings.ts";
 import { everyObject } from "../../support/repos.ts";
-import { services } from "./services.ts";
+import { discord, services, usually } from "./services.ts";
 import { story } from "./story.ts";
 
 const count = (text: string, part: string) => text.split(part).length - 1;
@@ -126,7 +126,9 @@ describe.each(services)("on $name", (service) => {
     expect(puppet.runs).toHaveLength(3);
     expect(receipts(thread).map((text) => text.includes("too late"))).toEqual([true, false, false]);
   });
+});
 
+describe.each(usually(discord))("on $name", (service) => {
   test("two replies at once make one resume, and the second person is told who was first", async () => {
     const { world, kapso, puppet, admin, member, build, pause, request, receipts } = await story(service);
     await pause(await build(), "env:KEY");

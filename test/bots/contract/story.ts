@@ -1,15 +1,20 @@
 import { expect, onTestFinished } from "vitest";
 import type { Place } from "../../../bots/conversation/chat.ts";
+import type { ChatWorld, Seen } from "../../stand-ins/chat-world.ts";
 import type { Setup } from "../../support/installation.ts";
 import { type Puppet, type PuppetRun, startPuppet } from "../../support/puppet/strings.ts";
 import { team } from "../../support/team.ts";
 import type { Service } from "./services.ts";
 
 /** A team, a whole hub and an agent that the test drives. It fails if the service refused a payload as invalid. */
-export async function story({ start }: Pick<Service, "start">, setup: Setup = {}, given?: Puppet) {
+export async function story(
+  { start }: Pick<Service, "start">,
+  setup: Setup | ((world: ChatWorld) => Setup) = {},
+  given?: Puppet,
+) {
   const puppet = given ?? (await startPuppet());
   const world = await start();
-  const stage = await team(world, { agent: puppet.config, ...setup });
+  const stage = await team(world, { agent: puppet.config, ...(typeof setup === "function" ? setup(world) : setup) });
   const { kapso } = stage;
   onTestFinished(() => expect(world.refusals).toEqual([]));
 
@@ -22,12 +27,27 @@ export async function story({ start }: Pick<Service, "start">, setup: Setup = {}
     puppet,
     byBot,
     receipts: (thread: Place) => byBot(thread, "Got it").map(({ text }) => text),
+    filesIn: (place: Place) => byBot(place, "").flatMap(({ files }) => files),
     /** How many times this person has been told this privately. */
     timesTold: (user: string, text: string) =>
       [...world.privateMessages(user), ...world.directMessages(user)].filter((seen) => seen.text.includes(text)).length,
     /** The keys of the requests that the campaign's record has as open. */
     openKeys: () =>
       kapso.record("status.json").requests.flatMap(({ state, key }) => (state === "open" ? [key] : [])) as string[],
+
+    /** Types a command, and waits for a private answer that was not there before. */
+    async asks(user: string, typed: string, answer: string | RegExp) {
+      const before = world.privateMessages(user).map(({ id }) => id);
+      await world.command(user, world.channel, typed);
+      return stage.appears(() => world.privateMessages(user).filter(({ id }) => !before.includes(id)), answer);
+    },
+
+    /** Presses a button that opens a form of one field, and submits it. */
+    async fillIn(user: string, card: Seen, label: string, text: string) {
+      await world.press(user, card, label);
+      await expect.poll(() => world.openForm(user)).not.toBeNull();
+      return world.submit(user, { text });
+    },
 
     /** The member starts a campaign. Gives the agent's first run. */
     async build(words = "churn raise AUC") {
@@ -43,3 +63,6 @@ export async function story({ start }: Pick<Service, "start">, setup: Setup = {}
     },
   };
 }
+
+/** What people wrote, as a prompt quotes it. */
+export const quoted = ({ prompt }: PuppetRun) => prompt.match(/(?<=^> ).*/gm) ?? [];

@@ -70,7 +70,7 @@ export async function startDiscord(setup: Setup = {}, publish = async (url: stri
     silenceSockets: gateway.silence,
 
     spoilDownloads(how) {
-      faults.downloads = { how, to: elsewhereUrl };
+      faults.downloads = how && { how, to: elsewhereUrl };
     },
 
     endSessions() {

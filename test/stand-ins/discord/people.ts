@@ -123,8 +123,10 @@ export function people(guild: Guild, gateway: Gateway, { interact, forms }: Inte
       await announce("MESSAGE_UPDATE", message);
     },
 
-    react: async (user: string, message: MessageRef, emoji: string) =>
-      addReaction(gateway, stored(message), user, emoji),
+    async react(user: string, message: MessageRef, emoji: string, options?: { deliver: "never" }) {
+      if (options) stored(message).reactions.push({ emoji, user });
+      else await addReaction(gateway, stored(message), user, emoji);
+    },
 
     async press(user: string, ref: MessageRef, label: string) {
       const message = asSeen.get(ref) ?? stored(ref);

@@ -20,7 +20,8 @@ export function fillIn(registered: Json, typed: string): Json {
     const isLast = index === notation.length - 1;
     if (!isLast && !suits(option, rest[0])) continue;
     if (option.name in values) throw new Error(`Discord takes ${option.name} only once`);
-    const taken = rest.splice(0, isLast ? rest.length : 1).join(" ");
+    const ids = option.name === "id" ? rest.findIndex((word) => !suits(option, word)) : 1;
+    const taken = rest.splice(0, isLast || ids < 0 ? rest.length : ids).join(" ");
     values[option.name] = option.choices ? taken.toLowerCase() : taken;
   }
   if (rest.length > 0) throw new Error(`/kapso ${command} has no option for "${rest.join(" ")}"`);

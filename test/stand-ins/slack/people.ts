@@ -102,8 +102,10 @@ export function people(workspace: Workspace, events: Events, transport: Transpor
 
     unfurl: async (message: MessageRef) => events.changed(stored(message), { attachments: [{ title: "A preview" }] }),
 
-    react: async (user: string, message: MessageRef, emoji: string) =>
-      events.reacted(stored(message), user, nameOfEmoji(emoji)),
+    async react(user: string, message: MessageRef, emoji: string, options?: { deliver: "never" }) {
+      if (options) stored(message).reactions.push({ name: nameOfEmoji(emoji), user });
+      else await events.reacted(stored(message), user, nameOfEmoji(emoji));
+    },
 
     async press(user: string, ref: MessageRef, label: string) {
       const { channel, wire, onlyFor } = asSeen.get(ref) ?? stored(ref);
