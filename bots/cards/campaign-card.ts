@@ -7,7 +7,7 @@ import { formatCost, formatDuration, formatScore } from "../../src/words/format.
 import { action } from "./actions.ts";
 import type { Card, Part } from "./card.ts";
 
-const sparks = 16;
+const sparks = { least: 3, most: 16 };
 
 /** The one message that stands for a campaign. It is edited in place. */
 export function campaignCard(campaign: Campaign): Card {
@@ -59,11 +59,11 @@ function progressOf({ tasks }: Campaign): string[] {
 /** The latest scores, low to high. A dot is an experiment with none. */
 function sparkline(campaign: Campaign): { label: string; value: string }[] {
   const scores = closedExperiments(campaign)
-    .slice(-sparks)
+    .slice(-sparks.most)
     .map((each) => candidateOf(campaign, each)?.score ?? null);
   const known = [baselineScore(campaign), ...scores].filter((score) => score !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const bar = (score: number | null): string =>
     score === null ? "·" : "▁▂▃▄▅▆▇█".charAt(Math.round(((score - low) / (high - low || 1)) * 7));
-  return scores.length > 0 ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];
+  return scores.length >= sparks.least ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];
 }

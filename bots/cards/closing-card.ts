@@ -4,14 +4,15 @@ import { itemState } from "../../src/record/rows.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { describeStop, resumeFlags } from "../../src/record/stop-words.ts";
+import { plural } from "../../src/text/clip.ts";
 import { formatMoment } from "../../src/words/format.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part } from "./card.ts";
 import { itemButtons } from "./item-buttons.ts";
 import { mentions } from "./plain.ts";
 
-/** These are in the heading, or on the campaign's card. */
-const saidElsewhere = ["Solution for", "Goal achieved", "Stopped"];
+/** These are in the heading, in the small print or on the campaign's card. */
+const saidElsewhere = ["Solution for", "Campaign", "Goal achieved", "Stopped", "Experiments"];
 
 /** Says how a campaign stopped. It mentions the owner only for a failure, or to give them the reason for a denial. */
 export function closingCard(campaign: Campaign, item: ItemJson | null, audience: Audience): Card {
@@ -31,15 +32,20 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
   if (reason) parts.push({ kind: "row", label: "Denied", value: reason });
   if (error) parts.push({ kind: "row", label: "Cause", value: error.cause, code: true });
   if (error?.fix) parts.push({ kind: "row", label: "Fix", value: error.fix });
-  for (const [label, value] of solutionRows(solution)) {
+  for (const [label, value] of solutionRows(solution))
     if (!saidElsewhere.includes(label)) parts.push({ kind: "row", label, value });
-  }
   if (item?.kind === "budget" && item.state === "open")
     parts.push({ kind: "row", label: "Extend?", value: `${item.trend} Extend adds ${item.offer}.` });
   if (item?.kind === "failed" && item.retry_at) {
     parts.push({ kind: "note", spans: [`It retries by itself at ${formatMoment(Date.parse(item.retry_at))}.`] });
   }
   if (item && item.state !== "open") parts.push({ kind: "note", spans: [verdictOn(item)] });
+  if (solution.experiments_total > 0) {
+    parts.push({
+      kind: "note",
+      spans: [`${plural(solution.experiments_total, "experiment")}, in `, { code: campaign.folder }],
+    });
+  }
   // A guest's build that was denied can never be resumed.
   if (flags !== null && (campaign.seed || !reason)) {
     parts.push({

@@ -25,14 +25,16 @@ export function itemCard(
   { calling = [], place = "" }: ItemCardOptions = {},
 ): Card {
   const title = itemTitle(item);
-  const notes = item.state === "open" ? advice(campaign, item, audience, place !== "") : aftermath(item);
+  const isOpen = item.state === "open";
+  const note = (spans: Span[]): Part => ({ kind: "note", spans });
   return {
     summary: `${title}: ${oneLine(item.subject, 120)}`,
     parts: [
       { kind: "text", spans: [...mentions(calling), { bold: title }, ` · ${itemState(item)}`] },
-      ...itemRows(item).map(([label, value]): Part => ({ kind: "row", label, value, code: codeRows.includes(label) })),
+      ...[...guestOf(campaign, item), ...(isOpen ? [] : aftermath(item))].map(note),
       ...(item.not_resumed ? [causeRow(item.not_resumed)] : []),
-      ...[...guestOf(campaign, item), ...notes, origin(item, audience)].map((spans): Part => ({ kind: "note", spans })),
+      ...rowsOf(item),
+      ...[...(isOpen ? advice(campaign, item, audience, place !== "") : []), origin(item, audience)].map(note),
     ],
     buttons: itemButtons(item, audience, place),
   };
@@ -41,7 +43,7 @@ export function itemCard(
 /** The line in the channel that a thread hangs from. It shows the state of the thread's latest item. */
 export function headline(first: ItemJson, latest: ItemJson, calling: string[]): Card {
   const subject = oneLine(first.subject, 120);
-  const verb = first.kind === "request" ? "needs" : "asks";
+  const verb = first.kind === "request" ? "needs" : "asks:";
   const state = latest.state === "open" ? "" : ` · ${itemState(latest)}`;
   const spans = [
     ...mentions(calling),
@@ -61,6 +63,16 @@ export function origin({ campaign, experiment, session, agent }: ItemJson, { lin
   return [link ? { link, label: campaign } : campaign, facts.map((fact) => ` · ${fact}`).join("")];
 }
 
+/** On a verdict the reason comes first, and what only a decider needed is left out. */
+function rowsOf(item: ItemJson): Part[] {
+  const moot =
+    item.state === "open" ? [] : ["deadline", ...(item.kind === "tool_call" && item.for_turn ? [] : ["similar"])];
+  return itemRows(item)
+    .filter(([label]) => !moot.includes(label))
+    .sort(([a], [b]) => Number(b === "reason") - Number(a === "reason"))
+    .map(([label, value]) => ({ kind: "row", label, value, code: codeRows.includes(label) }));
+}
+
 function advice(campaign: Campaign, item: ItemJson, audience: Audience, inDeck: boolean): Span[][] {
   if (isDecision(item) && !audience.canBeApproved) {
     return [
@@ -76,11 +88,11 @@ function advice(campaign: Campaign, item: ItemJson, audience: Audience, inDeck: 
 
   const { key } = item;
   const place = key.startsWith("env:") ? envFileOf(campaign) : key.startsWith("file:") && datasetsOf(campaign.folder);
-  const how = inDeck ? "" : "Reply in this thread, or react ✅ for done or ❌ for not available. ";
+  const how = inDeck ? "" : "Reply here, or react ✅ for done or ❌ for not available. ";
   const drop = key.startsWith("file:") && !inDeck ? "Drop the file in this thread. " : "";
   return [
     ...(place ? [[`${drop}On the hub, it goes in `, { code: place }]] : []),
-    [`${how}Replies are kept and passed on as plain text, so never paste a secret.`],
+    [`${how}Replies are kept and passed on as plain text: never paste a secret.`],
   ];
 }
 

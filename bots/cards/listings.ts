@@ -46,6 +46,13 @@ export function helpCard(about: string | undefined): Card {
   return saying([usage(command), ...flags].join("\n"));
 }
 
-function usage(command: Command): string {
-  return `\`${`/kapso ${command.name} ${command.arguments}`.trim()}\` ${command.summary}`;
+/** A list of verbs is too long for a phone's line. A terminal can tell the campaign from its folder, and chat cannot. */
+function usage({ name, arguments: given, summary }: Command): string {
+  const [list = "", verbs] = /\[(\w+\|[\w|]+)\]/.exec(given) ?? [];
+  const words = verbs
+    ? given.replace(list, "[action]")
+    : name === "status"
+      ? given
+      : given.replace("[campaign]", "campaign");
+  return `\`${`/kapso ${name} ${words}`.trim()}\` ${summary}${verbs ? `: ${verbs.replaceAll("|", ", ")}` : ""}`;
 }

@@ -8,21 +8,34 @@ import { origin } from "./item-card.ts";
 type Notice = Extract<ItemJson, { kind: "notice" }>;
 
 const shownOfFlood = 5;
+const longestLine = 300;
 
 /** One notice, or a flood of them folded into one message. */
 export function noticeCard(first: Notice, all: Notice[], audience: Audience): Card {
-  const isFlood = all.length > 1;
   const state = all.some((each) => each.state === "open") ? "" : ` · ${itemState(first)}`;
-  const rows = all.slice(-shownOfFlood).map(
-    ({ number, message }): Part => ({
-      kind: "row",
-      label: `${first.campaign} #${number}`,
-      value: isFlood ? oneLine(message, 300) : message,
-    }),
-  );
-  const more: Part = { kind: "note", spans: [`${all.length} notices. Each is whole in `, { code: "/kapso inbox" }] };
   return {
     summary: `${first.campaign}: ${oneLine(first.message, 150)}`,
-    parts: [...rows, ...(isFlood ? [more] : []), { kind: "note", spans: [...origin(first, audience), state] }],
+    parts: [
+      ...(all.length > 1 ? flood(all) : single(first)),
+      { kind: "note", spans: [...origin(first, audience), state] },
+    ],
   };
+}
+
+/** Most notices are a sentence, and read best as one. */
+function single(notice: Notice): Part[] {
+  const { message } = notice;
+  if (oneLine(message, longestLine) === message) return [lineOf(notice, longestLine)];
+  return [lineOf(notice, 80), { kind: "row", label: "in full", value: message }];
+}
+
+function flood(all: Notice[]): Part[] {
+  return [
+    ...all.slice(-shownOfFlood).map((notice) => lineOf(notice, 150)),
+    { kind: "note", spans: [`${all.length} notices. Read each in `, { code: "/kapso inbox" }] },
+  ];
+}
+
+function lineOf({ campaign, number, message }: Notice, most: number): Part {
+  return { kind: "text", spans: [{ bold: `${campaign} #${number}` }, ` ${oneLine(message, most)}`] };
 }

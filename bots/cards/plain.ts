@@ -12,6 +12,11 @@ export function withNote(card: Card, note: string): Card {
   return { ...card, parts: card.parts.toSpliced(1, 0, { kind: "note", spans: withCode(note) }) };
 }
 
+/** A card that the service has to cut says so. */
+export function asPosted(card: Card, fits: (card: Card) => boolean): Card {
+  return fits(card) ? card : withNote(card, "Cut short. The whole text is attached in the thread.");
+}
+
 export function mentions(users: string[]): Span[] {
   return users.slice(0, 5).flatMap((mention) => [{ mention }, " "]);
 }

@@ -6,7 +6,7 @@ import { whoAnswersFor } from "../../src/people/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { audienceOf } from "../cards/audience.ts";
 import type { Card } from "../cards/card.ts";
-import { saying, withNote } from "../cards/plain.ts";
+import { asPosted, saying } from "../cards/plain.ts";
 import { rootShowing, type Showing, showings } from "../cards/showings.ts";
 import { ChatError, type Place } from "./chat.ts";
 import { decorate } from "./decorate.ts";
@@ -50,9 +50,7 @@ export async function show(desk: Desk, id: string): Promise<void> {
 async function showOne(board: Board, showing: Showing): Promise<void> {
   const { desk, id } = board;
   const { key, under } = showing;
-  const card = desk.chat.fits(showing.card)
-    ? showing.card
-    : withNote(showing.card, "Cut short. The whole text is attached in the thread.");
+  const card = asPosted(showing.card, desk.chat.fits);
   const digest = createHash("sha256").update(JSON.stringify(card)).digest("base64url").slice(0, 12);
   const thread = under === null ? null : board.chat.posts[under]?.id;
   const known = board.chat.posts[key];

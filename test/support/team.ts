@@ -55,7 +55,7 @@ export async function team(world: ChatWorld, setup: Setup = {}) {
 
     /** Waits for a question's headline, and for its card with its one reaction. */
     async question(words: string) {
-      const headline = await sees(`asks ${words}`);
+      const headline = await sees(`asks: ${words}`);
       const thread = threadOf(headline);
       await expect.poll(() => world.messages(thread)[0]?.reactions).toEqual(["❌"]);
       return { headline, thread, card: world.messages(thread)[0] };

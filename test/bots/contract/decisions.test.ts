@@ -68,7 +68,12 @@ describe.each(usually(discord))("on $name", (service) => {
     await asks(member, "inbox approve churn-1 1", "Nobody approves their own work");
     await Promise.all([world.press(admin, warehouse, "Approve"), world.press(admin, warehouse, "Approve")]);
     await isTold(admin, "#1 was already approved by ana");
-    await fillIn(admin, billing, "Deny", `Use the warehouse. ${"Really. ".repeat(200)}`);
+    // Written out, this is too long for a row, so the card gains a file when it becomes its verdict.
+    const reason = `Use the warehouse. ${"<>".repeat(900)}`;
+    await fillIn(admin, billing, "Deny", reason);
+    await expect
+      .poll(() => stage.filesIn(stage.threadOf(billing)))
+      .toMatchObject([{ text: expect.stringContaining(reason) }]);
     await sees(/#1 asks for access · approved by ana.*in this campaign only/s);
 
     const resumed = await puppet.next();
@@ -102,7 +107,7 @@ describe.each(usually(slack))("on $name", (service) => {
     );
     expect(first.pings).toEqual([admin]);
     await fillIn(admin, await asks(admin, "inbox", /1 of 1.*echo 0\.1/s), "Deny", "That lowers it.");
-    await sees(/denied by ana.*That lowers it.*never ran/s, thread);
+    await sees(/denied by ana.*never ran.*That lowers it/s, thread);
 
     const second = await sees("echo 0.9", thread);
     await world.press(member, second, "Approve");

@@ -59,7 +59,7 @@ describe.each(usually(discord))("on $name", (service) => {
     await run.exit("<assumptions>The outliers are real customers.</assumptions>");
 
     await sees(/goal achieved.*Assumed\nKeep the outliers\? → The outliers are real customers/s);
-    expect([byBot(channel, "Kept them").length, byBot(channel, " asks ").length]).toEqual([1, 0]);
+    expect([byBot(channel, "Kept them").length, byBot(channel, " asks: ").length]).toEqual([1, 0]);
   });
 });
 

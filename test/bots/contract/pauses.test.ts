@@ -56,7 +56,7 @@ describe.each(usually(slack))("on $name", (service) => {
     rmSync(program);
     await world.say(member, thread, "added it");
     const stranded = await sees("answered, campaign not resumed", thread);
-    expect(stranded.text).toMatch(/cause\n.*agent\.mjs.*The reply is kept.*\/kapso build --resume churn-1/s);
+    expect(stranded.text).toMatch(/The reply is kept.*\/kapso build --resume churn-1\ncause\n.*agent\.mjs/s);
     expect((await sees("churn-1: failed")).pings).toEqual([member]);
     await world.command(member, world.channel, "inbox");
     await isTold(member, /answered, campaign not resumed.*env:KEY/s);

@@ -29,7 +29,7 @@ describe.each(services)("on $name", (service) => {
     await world.press(member, metric.card, "AUC");
     await isTold(member, "#1 was already answered by ana");
     await world.say(member, split.thread, "neither: by customer");
-    await sees("asks Which split? · answered by ben");
+    await sees("asks: Which split? · answered by ben");
 
     await world.react(member, outliers.card, "❌");
     const confirm = await isTold(member, "Leave “Drop the outliers?” to the agent?");
@@ -63,6 +63,6 @@ describe.each(services)("on $name", (service) => {
     await kapso.stopped("waiting_for_user");
     await asks(member, "say churn-1 don't stop, it's nearly there", "The session resumes now");
     expect(quoted(await puppet.next())).toEqual(["don't stop, it's nearly there"]);
-    await sees("asks Stop here? · closed");
+    await sees("asks: Stop here? · closed");
   });
 });

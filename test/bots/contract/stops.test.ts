@@ -24,9 +24,9 @@ describe.each(usually(discord))("on $name", (service) => {
     const retried = await puppet.next();
     expect(retried.env.KAPSO_SESSION_ID).toBe(first.env.KAPSO_SESSION_ID);
     expect(await retried.shell("cat notes.txt")).toMatchObject({ output: "half-done\n" });
-    expect(await sees("churn-1 #1 failed")).toMatchObject({ id: failed.id, buttons: [] });
+    expect(await sees(/#1 failed · closed by ben.*Retried/s)).toMatchObject({ id: failed.id, buttons: [] });
     await world.press(admin, failed, "Start over");
-    await isTold(admin, "#1 was already");
+    await isTold(admin, "#1 was already closed by ben");
 
     await retried.exit("", notFound);
     const again = await sees("churn-1: failed");

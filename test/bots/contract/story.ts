@@ -65,4 +65,4 @@ export async function story(
 }
 
 /** What people wrote, as a prompt quotes it. */
-export const quoted = ({ prompt }: PuppetRun) => prompt.match(/(?<=^> ).*/gm) ?? [];
+export const quoted = ({ prompt }: PuppetRun) => prompt.match(/(?<=^ *> ).*/gm) ?? [];
