@@ -45,7 +45,8 @@ test("draw docs/images/thread.png", async () => {
     executablePath: process.env.CHROMIUM ?? findProgram("chromium", process.env),
   });
   const page = await browser.newPage({ deviceScaleFactor: 2 });
-  await page.setContent(html);
+  // The scratch folder has a new name each time.
+  await page.setContent(html.replaceAll(stage.kapso.root, "/srv"));
   await page.locator("main").screenshot({ path: packageFile("docs", "images", "thread.png") });
   await browser.close();
 });
