@@ -6,7 +6,7 @@ import { takesReply } from "../../src/inbox/items.ts";
 import { ChatError, nullIfGone, type Page } from "./chat.ts";
 import type { Desk } from "./desk.ts";
 import { hearMessage } from "./messages.ts";
-import { hearReaction } from "./reactions.ts";
+import { hearReactionsOn } from "./reactions.ts";
 
 /** `pass` is a walk through the channel that was begun and not finished. */
 const Cursor = z.object({ since: z.number(), pass: z.object({ startedAt: z.number(), page: z.string() }).nullable() });
@@ -100,9 +100,7 @@ async function sweepCards(desk: Desk, { id, items, chat }: Campaign, stopped: Ab
       await desk.campaigns.send(id, { type: "NoteChat", events: [{ type: "PostLost", card }] });
       continue;
     }
-    for (const reaction of await patiently(() => desk.chat.reactionsOn(message), stopped)) {
-      await hearReaction(desk, { ...reaction, message, old: true });
-    }
+    await patiently(() => hearReactionsOn(desk, message), stopped);
     await delay(sweepPauseMs, undefined, { signal: stopped });
   }
 }

@@ -111,6 +111,8 @@ export function nullIfGone(error: unknown): null {
 export interface Listener {
   /** A service with typed options gives `line`, and `text` is then not read. */
   command(command: Interaction & { text: string; line?: ChatLine }): Promise<void>;
+  /** Whether this hub is the one to answer an interaction, on a service that sends each to every hub. */
+  claim?(interaction: string): Promise<boolean>;
   /** Completions for an option that is being typed. */
   suggest?(user: string, what: "project" | "campaign", typed: string): Promise<string[]>;
   /** What a person's home page should show, where the service has one. */

@@ -12,6 +12,7 @@ import { hearButton } from "./presses.ts";
 import { hearReaction } from "./reactions.ts";
 
 const mostSuggestions = 25;
+const claimMs = 60_000;
 
 /** The conversation, the same on every chat service. */
 export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
@@ -28,6 +29,7 @@ export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
     message: (message) => hearMessage(desk, message),
     edit: (message) => hearEdit(desk, message),
     reaction: (reaction) => hearReaction(desk, reaction),
+    claim: (id) => desk.once(`interaction/${desk.chat.service}/${id}`, claimMs),
     connected: catchUpOn(desk, stopped),
 
     async home(user) {

@@ -11,7 +11,7 @@ import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
 import { recognise } from "./recognise.ts";
 import { tellRefusal, whisper } from "./whisper.ts";
 
-export interface Reaction {
+interface Reaction {
   message: MessageRef;
   user: string;
   emoji: string;
@@ -40,6 +40,12 @@ export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void
     if (!(error instanceof Refused)) throw error;
     await tellRefusal(desk, campaign.id, to, error);
   }
+}
+
+/** For a card that was up while the bot was not listening for it. */
+export async function hearReactionsOn(desk: Desk, message: MessageRef): Promise<void> {
+  for (const reaction of await desk.chat.reactionsOn(message))
+    await hearReaction(desk, { ...reaction, message, old: true });
 }
 
 async function react(

@@ -11,6 +11,7 @@ import { rootShowing, type Showing, showings } from "../cards/showings.ts";
 import { ChatError, type Place } from "./chat.ts";
 import { decorate } from "./decorate.ts";
 import { type Desk, linkToCard, rememberMs } from "./desk.ts";
+import { hearReactionsOn } from "./reactions.ts";
 
 /** Our clock says when a post began, and the service's when it landed. */
 const clockSlackMs = 5 * 60_000;
@@ -83,7 +84,11 @@ async function postOnce(board: Board, key: string, card: Card, place: Place): Pr
   const begun = board.chat.begun[key];
   const [earliest, ...repeats] = begun === undefined ? [] : await chat.find(place, marker, begun - clockSlackMs);
   if (begun === undefined) await note(board, { type: "PostBegun", card: key });
-  if (earliest) await chat.edit(earliest, card, marker);
+  if (earliest) {
+    await chat.edit(earliest, card, marker);
+    // Catch-up looks only at the cards that the log knows of.
+    await hearReactionsOn(board.desk, earliest);
+  }
   const post = earliest ?? (await chat.post(place, card, marker));
 
   // The repeats are noted too, so that a reply to one of them still finds its item.

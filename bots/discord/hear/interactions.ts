@@ -24,7 +24,7 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
   const forms = keepForms(listener);
   const failed = (err: unknown): void => log.error({ err }, "A Discord command, button or form failed");
 
-  async function answer(payload: Exclude<Payload, Typing>): Promise<void> {
+  async function answer(payload: Exclude<Payload, Typing>, deadline: Promise<void>): Promise<void> {
     const origin = originOf(payload);
     const { acknowledge, finish, openForm, ...answers } = responder(api, origin);
     const { id, user, place } = origin;
@@ -36,14 +36,12 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
       },
     };
 
-    const timer = setTimeout(() => acknowledge().catch(failed), deadlineMs);
+    deadline.then(acknowledge).catch(failed);
     try {
       await pass(payload, interaction, origin);
     } catch (error) {
       failed(error);
       await interaction.respond(saying(failure));
-    } finally {
-      clearTimeout(timer);
     }
     await finish();
   }
@@ -70,12 +68,12 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
     }
   }
 
-  async function complete({ id, token, sender, data }: Typing): Promise<void> {
+  async function complete({ id, token, sender, data }: Typing, deadline: Promise<void>): Promise<void> {
     const [{ name, options }] = data.options;
     const typing = options.find(({ focused }) => focused);
     const what = typing && completionFor(name, typing.name);
     const asked = what && listener.suggest?.(sender, what, String(typing.value ?? "")).catch(failed);
-    const found = (await Promise.race([asked, sleep(deadlineMs, undefined, { ref: false })])) ?? [];
+    const found = (await Promise.race([asked, deadline])) ?? [];
     const choices = found.filter(({ length }) => length > 0 && length <= 100).map((value) => ({ name: value, value }));
     const body = {
       type: InteractionResponseType.ApplicationCommandAutocompleteResult,
@@ -84,12 +82,19 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
     await api.call(() => api.rest.post(Routes.interactionCallback(id, token), { body, auth: false }));
   }
 
+  /** Only the hub that acts may answer. One that cannot find out goes ahead, since silence would be worse. */
+  async function hear(payload: Payload): Promise<void> {
+    const deadline = sleep(deadlineMs, undefined, { ref: false });
+    const claimed = listener.claim?.(payload.id).catch(() => true) ?? true;
+    if ((await Promise.race([claimed, deadline])) === false) return;
+    const isTyping = payload.type === InteractionType.ApplicationCommandAutocomplete;
+    await (isTyping ? complete(payload, deadline) : answer(payload, deadline));
+  }
+
   return (raw) => {
     const payload = Payload.safeParse(raw).data;
     if (!payload) return log.warn("Discord sent an interaction that Kapso cannot read");
-    (payload.type === InteractionType.ApplicationCommandAutocomplete ? complete(payload) : answer(payload)).catch(
-      failed,
-    );
+    hear(payload).catch(failed);
   };
 }
 

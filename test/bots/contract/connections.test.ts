@@ -3,6 +3,12 @@ import { need } from "../../support/puppet/strings.ts";
 import { discord, services, slack } from "./services.ts";
 import { quoted, story } from "./story.ts";
 
+/** A killed hub would do as well, but its jobs would first wait for their locks to lapse. */
+async function shutDown({ child }) {
+  child.kill();
+  await child;
+}
+
 describe.each(services)("on $name", (service) => {
   test("what was said while the hub was down is acted on once, however often it restarts", async () => {
     const stage = await story(service);
@@ -13,7 +19,7 @@ describe.each(services)("on $name", (service) => {
     for (const key of keys) asked.push(await request(key));
     const [words, check, labels, cross, deleted] = asked;
     const campaign = await sees("State\nwaiting");
-    await kapso.killAll();
+    await shutDown(stage.hub);
 
     const never = { deliver: "never" } as const;
     await world.say(stranger, words.thread, "trust me", never);
@@ -23,14 +29,14 @@ describe.each(services)("on $name", (service) => {
     await world.react(admin, check.card, "✅", never);
     await world.react(member, cross.card, "❌", never);
     world.deleteMessage(deleted.card);
-    await kapso.serve();
+    const hub = await kapso.serve();
 
     await sees("needs env:CHECK · answered by ana");
     const confirm = await isTold(member, "Is env:CROSS not available?");
     const reposted = await sees("key\nenv:DELETED", deleted.thread);
     expect(stage.openKeys()).toEqual(["env:CROSS", "env:DELETED"]);
 
-    await kapso.killAll();
+    await shutDown(hub);
     await world.react(member, reposted, "✅", never);
     await kapso.serve();
     await sees("needs env:DELETED · answered by ben");

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { discord, services, slack, usually } from "./services.ts";
+import { discord, slack, usually } from "./services.ts";
 import { quoted, story } from "./story.ts";
 
-describe.each(services)("on $name", (service) => {
+describe.each(usually(discord))("on $name", (service) => {
   test("notices do not stop the agent, fold in a flood, can be muted, and take a reply or a reaction", async () => {
     const stage = await story(service);
     const { world, channel, puppet, member, asks, sees, byBot, threadOf, filesIn } = stage;
@@ -47,9 +47,7 @@ describe.each(services)("on $name", (service) => {
     await run.score(0.6);
     expect(quoted(await puppet.next())).toEqual(["then drop them"]);
   });
-});
 
-describe.each(usually(discord))("on $name", (service) => {
   test("unattended, a question is declined at once, and the closing message lists what was assumed", async () => {
     const { channel, build, sees, byBot } = await story(service);
     const run = await build("churn --unattended");

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import type { PuppetRun } from "../../support/puppet/strings.ts";
-import { services } from "./services.ts";
+import { slack, usually } from "./services.ts";
 import { quoted, story } from "./story.ts";
 
-describe.each(services)("on $name", (service) => {
+describe.each(usually(slack))("on $name", (service) => {
   test("a question takes an option or words, is declined only when confirmed, and gives way to a message", async () => {
     const stage = await story(service);
     const { world, kapso, puppet, admin, member, question, asks, sees, isTold, threadOf } = stage;

@@ -1,9 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import type { Form } from "../../../bots/cards/card.ts";
 import { saying } from "../../../bots/cards/plain.ts";
+import { discordBot } from "../../../bots/discord/bot.ts";
 import { lineOf } from "../../../bots/discord/command.ts";
 import { commands } from "../../../src/words/commands.ts";
-import { running, texts } from "./invited.ts";
+import { invited, running, texts } from "./invited.ts";
 
 const form: Form = {
   action: "build:churn",
@@ -140,4 +141,21 @@ test("a form with a mistake can be opened again, with what was typed", async () 
   await discord.press(member, mistake, "Edit again");
   expect(discord.privateMessages(member).at(-1).text).toContain("no longer kept");
   expect(listener.button).not.toHaveBeenCalled();
+});
+
+test("of two hubs that hear one command, only the one that claims it acts and answers", async () => {
+  const { discord, bot, listener, options, member } = await invited();
+  const twin = discordBot(options);
+  onTestFinished(twin.stop);
+  const claimed: string[] = [];
+  const claim = async (id: string) => claimed.push(id) === 1;
+  listener.command.mockImplementation(async ({ respond }) => {
+    await expect.poll(() => claimed).toHaveLength(2);
+    await respond(saying("Here"));
+  });
+  await Promise.all([bot, twin].map((each) => each.start({ ...listener, claim })));
+
+  await discord.command(member, discord.channel, "status");
+  await expect.poll(() => discord.privateMessages(member)).toMatchObject([{ text: "Here" }]);
+  expect(listener.command).toHaveBeenCalledOnce();
 });
