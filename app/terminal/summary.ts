@@ -18,6 +18,7 @@ export function summary({ status, solution }: Standing, kapso: string): string {
   const next: Row[] = [
     ...placesFor(requests, status),
     ...nextFor(requests, kapso),
+    ...(offer?.kind === "failed" && offer.transcript_gone ? linesFor(offer, `${kapso} inbox`).slice(1) : []),
     ...(offer?.kind === "budget"
       ? [
           ["Lately", `${offer.trend} Extending adds ${offer.offer}.`] as Row,

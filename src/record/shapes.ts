@@ -87,7 +87,7 @@ export const StatusJson = z.object({
   cost_usd: figure,
   /** What waits on a person. */
   requests: z.array(ItemJson),
-  /** The open offer of more budget, after a stop for the want of it. */
+  /** The open item about its stop: the offer of more budget, or of a retry. */
   offer: ItemJson.nullable(),
   /** How the latest `learn` or `deploy` ended. Null while it is under way. */
   errand: z.object({ kind: words, ok: z.boolean(), said: words, url: text }).nullable(),

@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { startPuppet } from "../../support/puppet/strings.ts";
+import { listed, projectMembers, rights, roles } from "../../support/rights-table.ts";
+import { team } from "../../support/team.ts";
+import { services } from "./services.ts";
+
+const turnedAway = /Viewers can only|not a member of|own work|Only owner, who|does not know you|Only an admin/;
+const builders = ["owner", "member", "admin"];
+
+/** What only chat has words for. */
+const more = [
+  { on: "waiting", chat: "mute ID", allowed: builders },
+  { on: "waiting", chat: "learn ID", allowed: builders },
+  { on: "delivered", chat: "deploy ID --status", allowed: ["admin"] },
+  { on: "nothing", chat: "console", allowed: [...builders, "viewer", "outsider"] },
+];
+
+test.each(services)("each role may do what the table says, on $name", async ({ start }) => {
+  const puppet = await startPuppet();
+  const { world, kapso, sees } = await team(await start(), {
+    agent: puppet.config,
+    project: { access: { warehouse: {}, archive: {} } },
+    files: { "kapso.yaml": "objective: Raise it\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n" },
+  });
+  const user = world.users.member;
+  let agents = {};
+
+  /** People are read live, so one account can play every part. */
+  function become(role: string) {
+    const people = listed.flatMap((person) => (person.name === "removed" ? [] : [person.name === role ? { ...person, [world.service]: user } : person]));
+    const churn = { repo: kapso.repo, access: { warehouse: {}, archive: {} }, members: [...projectMembers, "removed"] };
+    kapso.configure({ people, projects: { churn }, agents });
+  }
+  const replies = () => world.privateMessages(user).map(({ text }) => text);
+  async function answerTo(role: string, words: string) {
+    become(role);
+    const before = replies().length;
+    await world.command(user, world.channel, words);
+    await expect.poll(() => replies().length, { message: `${role}: ${words}` }).toBeGreaterThan(before);
+    return replies().at(-1);
+  }
+  async function build(role: string, id: string) {
+    become(role);
+    await world.command(user, world.channel, "build churn");
+    await sees(id);
+  }
+
+  await build("owner", "churn-1");
+  await (await puppet.next()).score(0.9);
+  await build("owner", "churn-2");
+  const asking = await puppet.next();
+  for (const message of ["one", "two"]) await asking.call("notify_user", { message });
+  for (const name of ["warehouse", "archive"]) await asking.call("request_access", { name, reason: "To read it." });
+  await asking.ask("env:A", "env:B", "env:C");
+  agents = { implement: { kind: "command", command: ["no-such-agent"] } };
+  await build("owner", "churn-3");
+  await Promise.all([sees("churn-1: goal achieved"), sees("needs env:C"), sees("churn-3: failed")]);
+
+  const ids = {
+    notice: ["churn-2.1", "churn-2.2"],
+    access: ["churn-2.3", "churn-2.4"],
+    request: ["churn-2.5", "churn-2.6", "churn-2.7"],
+    failed: ["churn-3.1"],
+  };
+  let campaigns = 3;
+  for (const { on, chat, allowed } of [...more, ...rights].filter((right) => right.chat)) {
+    const words = chat.replace("ID", ids[on]?.shift() ?? { waiting: "churn-2", delivered: "churn-1", project: "churn" }[on]);
+    for (const role of roles.filter((each) => !allowed.includes(each))) {
+      expect(await answerTo(role, words), `${role} may not ${words}`).toMatch(turnedAway);
+    }
+    for (const role of allowed) {
+      if (on === "project") await build(role, `churn-${++campaigns}`);
+      else expect(await answerTo(role, words), `${role} may ${words}`).not.toMatch(turnedAway);
+    }
+  }
+  expect(replies().join()).not.toContain("Something went wrong");
+});
