@@ -57,11 +57,15 @@ export const run: Run = async (invocation) => {
       opened.store.isConnected() && sweep().catch((err: unknown) => log.warn({ err }, "Could not sweep the tokens")),
     sweepEveryMs,
   );
-  const link = await consoleLink(desk, environment.publicUrl ?? web.url, { door: "terminal", name: userName() });
+  const forChat = {
+    pullRequests: desk.pullRequests,
+    consoleLink: consoleLink.bind(null, desk, environment.publicUrl ?? web.url),
+  };
+  const link = await forChat.consoleLink({ door: "terminal", name: userName() });
   hub = opened;
   const stopping = new AbortController();
   try {
-    const connected = Promise.all(bots.map((bot) => startBot(bot, opened, log, stopping.signal)));
+    const connected = Promise.all(bots.map((bot) => startBot(bot, opened, forChat, log, stopping.signal)));
     if ((await Promise.race([connected, interrupted])) !== "interrupted")
       announce(invocation, web.url, opened, bots, inviteLink(), link);
     await interrupted;

@@ -33,12 +33,20 @@ export async function makeBots({ slack, discord }: Environment, log: Logger): Pr
   };
 }
 
-export async function startBot(bot: Bot, hub: Hub, log: Logger, stopped: AbortSignal): Promise<void> {
+export async function startBot(
+  bot: Bot,
+  hub: Hub,
+  web: Pick<Desk, "pullRequests" | "consoleLink">,
+  log: Logger,
+  stopped: AbortSignal,
+): Promise<void> {
   const { campaigns, settings, folders, log: store } = hub.context;
   const { markerAt, once, recall, remember } = store;
   const desk: Desk = {
     ...{ markerAt, once, recall, remember, campaigns, settings, log },
+    ...web,
     chat: bot.chat,
+    deployments: hub.deployments,
     service: hub.service,
     diff: folders.diff,
     unfinished: () => unfinished(store, campaigns),

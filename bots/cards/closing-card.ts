@@ -4,8 +4,10 @@ import { itemState } from "../../src/record/rows.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { describeStop, resumeFlags } from "../../src/record/stop-words.ts";
+import { hasDelivered } from "../../src/service/pull-requests.ts";
 import { plural } from "../../src/text/clip.ts";
 import { formatMoment } from "../../src/words/format.ts";
+import { action } from "./actions.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part } from "./card.ts";
 import { itemButtons } from "./item-buttons.ts";
@@ -53,7 +55,8 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
       spans: [`${kept}To go on: `, { code: `/kapso build --resume ${campaign.id}${flags}` }],
     });
   }
-  return { summary: heading, parts, buttons: item ? itemButtons(item, audience) : [] };
+  const pull = !error && hasDelivered(campaign) ? [{ label: "Open PR", action: action("pr", campaign.id) }] : [];
+  return { summary: heading, parts, buttons: [...(item ? itemButtons(item, audience) : []), ...pull] };
 }
 
 function verdictOn(item: ItemJson): string {

@@ -9,7 +9,7 @@ import { headline, itemCard } from "./item-card.ts";
 import { noticeCard } from "./notice-card.ts";
 import { saying } from "./plain.ts";
 import { receiptCard } from "./receipt-card.ts";
-import { outcomeLine, reminderLine, resultLine } from "./thread-lines.ts";
+import { errandCard, outcomeLine, reminderLine, resultLine } from "./thread-lines.ts";
 
 /** A card and where it belongs. */
 export interface Showing {
@@ -42,6 +42,9 @@ export function showings(campaign: Campaign, audience: Audience): Showing[] {
     ...receipts(campaign, null, "campaign"),
     ...results,
     ...closing(campaign, audience),
+    ...campaign.errands.flatMap(({ begunAt, result }) =>
+      result ? [{ key: `errand/${begunAt}`, under: null, card: errandCard(campaign, result) }] : [],
+    ),
   ];
 }
 

@@ -1,5 +1,7 @@
 // The one-line messages that keep a thread informed.
+
 import { type Campaign, experimentOf, sessionOf } from "../../src/campaign/campaign.ts";
+import type { ErrandResult } from "../../src/errands/errand.ts";
 import { type Item, type Request, subjectOf, takesReply } from "../../src/inbox/items.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
 import { describeResult, experimentJson } from "../../src/record/trace.ts";
@@ -45,4 +47,9 @@ export function reminderLine(campaign: Campaign, item: Item, at: number, calling
     buttons:
       item.state === "open" ? [itemButton({ campaign: campaign.id, number: item.number }, ["Snooze", "snooze"])] : [],
   };
+}
+
+/** How a `learn` or a `deploy` ended. */
+export function errandCard({ id }: Campaign, { ok, said }: ErrandResult): Card {
+  return { summary: oneLine(said, 200), parts: [{ kind: "row", label: id, value: said, code: !ok }] };
 }

@@ -11,6 +11,7 @@ import { campaignList, helpCard, mostListed } from "../cards/listings.ts";
 import { saying } from "../cards/plain.ts";
 import { build } from "./build.ts";
 import type { Interaction } from "./chat.ts";
+import { consoleCard, deploy, learn, openPullRequest } from "./delivery.ts";
 import { callerFor, type Desk } from "./desk.ts";
 import { inboxCommand } from "./inbox-command.ts";
 
@@ -31,6 +32,7 @@ async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> 
   const [id, ...rest] = words;
   if (command === "help") return helpCard(id);
   if (command === "inbox") return inboxCommand(desk, user, line);
+  if (command === "console") return consoleCard(desk, user);
   if (command === "status" && !id) return campaignList(await service.list(caller, "all", mostListed));
   if (!id) throw new InputError(`Name the campaign: \`/kapso ${command} CAMPAIGN\`. \`/kapso status\` lists them.`);
 
@@ -60,6 +62,12 @@ async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> 
       } as const;
       return saying(describeAnswer(await service.act(caller, id, message)));
     }
+    case "pr":
+      return openPullRequest(desk, user, id);
+    case "learn":
+      return learn(desk, user, id);
+    case "deploy":
+      return deploy(desk, user, id, flags);
     case "explain":
       return {
         summary: campaign.id,

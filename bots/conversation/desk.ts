@@ -7,6 +7,7 @@ import { messageKey } from "../../src/chat/posts.ts";
 import type { Caller } from "../../src/people/rights.ts";
 import type { Campaigns } from "../../src/service/campaigns.ts";
 import type { Folders, Log } from "../../src/service/ports.ts";
+import type { PullRequests } from "../../src/service/pull-requests.ts";
 import type { Service } from "../../src/service/service.ts";
 import { saying } from "../cards/plain.ts";
 import { type Chat, type ChatHistory, type Interaction, nullIfGone } from "./chat.ts";
@@ -18,6 +19,13 @@ export interface Desk extends Pick<Log, "markerAt" | "once" | "recall" | "rememb
   service: Service;
   /** For the bot's own reading and book-keeping. */
   campaigns: Campaigns;
+  pullRequests: Pick<PullRequests, "open">;
+  consoleLink(caller: Caller): Promise<string>;
+  deployments: {
+    status(campaign: string): Promise<{ url: string; healthy: boolean } | null>;
+    logs(campaign: string): Promise<string>;
+    stop(campaign: string): Promise<boolean>;
+  };
   unfinished(): AsyncIterable<Campaign>;
   /** The user groups or roles of people who were lately met. */
   groups: LRUCache<string, string[]>;

@@ -96,7 +96,7 @@ export const commands: Command[] = [
   onCampaign("trace", "Show each experiment and each decision"),
   onCampaign("explain", "Show the Solution"),
   onCampaign("diff", "Show the delivered change"),
-  onCampaign("pr", "Push the delivered change and open its pull request", terminal),
+  onCampaign("pr", "Push the delivered change and open its pull request"),
   onCampaign("mute", "Keep a campaign's notices out of the channel", ["chat"]),
   onCampaign("unmute", "Let a campaign's notices into the channel again", ["chat"]),
   {
@@ -106,11 +106,11 @@ export const commands: Command[] = [
     arguments: "",
     flags: [{ name: "since", value: "time", summary: "A date, or a length of time like 7d", doors: terminal }, json],
   },
-  onCampaign("learn", "Turn a finished campaign into lessons for the next", terminal),
+  onCampaign("learn", "Turn a finished campaign into lessons for the next"),
   {
     name: "deploy",
     summary: "Run the delivered commit",
-    doors: terminal,
+    doors: both,
     arguments: "[campaign]",
     flags: [
       { name: "target", value: "kind", summary: "local (the default) or docker", doors: both },
@@ -133,6 +133,13 @@ export const commands: Command[] = [
     doors: terminal,
     arguments: "[list|show|search] [project] [words...]",
     flags: [json],
+  },
+  {
+    name: "console",
+    summary: "Get a link that signs you in to the console",
+    doors: ["chat"],
+    arguments: "",
+    flags: [],
   },
   { name: "init", summary: "Set Kapso up, step by step", doors: terminal, arguments: "", flags: [json] },
   {
