@@ -1,7 +1,7 @@
 // What `restore` and `gc` need of the campaigns' folders.
 import { existsSync } from "node:fs";
 import { readdir, readFile, realpath, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { z } from "zod";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { type Entry, readEntry } from "../src/campaign/events.ts";
@@ -28,19 +28,21 @@ export async function readLog(folder: string): Promise<Entry[]> {
 }
 
 /** Why a campaign's folder must stay, or null when all that it holds is the campaign's own. */
-export async function whyKeep(home: string, { folder, seed, experiments }: Campaign): Promise<string | null> {
+export async function whyKeep(home: string, { folder, seed, tasks }: Campaign): Promise<string | null> {
   if (!existsSync(folder)) return null;
-  if (!folder.startsWith(join(await realpath(home), "campaigns"))) return "its folder was chosen with --output";
+  if (!folder.startsWith(join(await realpath(home), "campaigns", sep))) return "its folder was chosen with --output";
   if (!seed) return null;
-  if (await git(folder, ["status", "--porcelain"])) return "its folder has changes that are not committed";
-  const own = new Set([seed.commit, ...experiments.map(({ commit }) => commit)]);
-  const branches = (await git(folder, ["for-each-ref", "--format=%(objectname) %(refname:short)", "refs/heads"]))
+  const changes = await git(folder, ["status", "--porcelain", "--ignored", "--", ".", ":!.kapso"], {
+    env: { GIT_LITERAL_PATHSPECS: "0" },
+  });
+  if (changes) return "its folder has files that are not committed";
+  const own = new Set([seed.commit, ...tasks.map((task) => task.kind === "session" && task.save?.code)]);
+  const refs = (await git(folder, ["show-ref", "--head"]))
     .trim()
-    .split("\n");
-  const foreign = branches
-    .map((line) => line.split(" "))
-    .find(([commit = "", name]) => !own.has(commit) && name !== "kapso_deploy");
-  return foreign ? `the branch ${foreign[1]} holds work that the campaign did not deliver` : null;
+    .split("\n")
+    .map((line) => line.split(" "));
+  const foreign = refs.find(([commit = "", name = ""]) => !own.has(commit) && !name.startsWith("refs/kapso/"));
+  return foreign ? `${foreign[1]} holds work that is not the campaign's own` : null;
 }
 
 export function removeFolder({ folder }: Campaign): Promise<void> {

@@ -53,5 +53,8 @@ export async function startBot(
     groups: new LRUCache({ max: 5000, ttl: groupsKeptMs }),
   };
   await bot.start(listenerFor(desk, stopped));
-  hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) => show(desk, campaign));
+  hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
+    // A job that was queued again just as it finished can run beside its successor, and both would post.
+    store.exclusively(`chat/${campaign}`, () => show(desk, campaign)),
+  );
 }

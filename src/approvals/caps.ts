@@ -73,11 +73,12 @@ export function fund(
   now: number,
 ): { events: Event[]; granted: boolean } {
   const experiment = session.experiment === null ? null : experimentOf(campaign, session.experiment);
-  const hasBegun = !experiment || experiment.tasks[0] !== session.id || session.runs > 0;
+  const hasBegun = session.runs > 0 || (experiment !== null && experiment.tasks[0] !== session.id);
   if (hasBegun || isWaived(campaign, now)) return { events: [], granted: true };
 
   const reservedUsd = reservationFrom(campaign, funds);
-  if (reservedUsd !== null)
+  if (reservedUsd !== null && !experiment) return { events: [], granted: true };
+  if (reservedUsd !== null && experiment)
     return { events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd }], granted: true };
   const open = campaign.items.find((item) => item.kind === "job_start" && item.state === "open");
   const mayClear = reservationFrom(campaign, { ...funds, takenUsd: funds.spentUsd }) !== null;

@@ -88,9 +88,11 @@ function reportOf(campaign: Campaign, session: Session, { text, ending, save, di
     return [{ type: "ErrandReported", text: clipStart(text, longestReport) }];
   if (session.role !== "draft")
     return readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
+  const evaluate = clip(readTag(text, "evaluate") ?? "", 4000);
   const proposed = {
     commit: save?.code ?? session.commit,
-    evaluate: clip(readTag(text, "evaluate") ?? "", 4000),
+    // Only that folder is shown to the owner and protected afterwards.
+    evaluate: evaluate.includes("kapso_evaluation") ? evaluate : "",
     direction: /^min/i.test(readTag(text, "direction") ?? campaign.brief.direction) ? "minimize" : "maximize",
     case: clip(readTag(text, "measures") ?? "The agent did not say.", 2000),
     diff,

@@ -105,6 +105,7 @@ function open(campaign: Campaign, event: Of<"SessionOpened" | "EvaluationOrdered
       ...due,
       kind: "evaluation",
       purpose: event.purpose,
+      evaluatorVersion: campaign.evaluator.version,
       fingerprint: event.fingerprint ?? null,
       result: null,
       progress: null,

@@ -1,4 +1,5 @@
 import type { Brief } from "../brief/brief.ts";
+import { isLeftToHub } from "../errands/errands.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { finishingStep } from "../search/finishing.ts";
@@ -35,6 +36,13 @@ export function haltOn(campaign: Campaign, fault: Fault): Event[] {
 
 /** Ends the runs, keeps their work and closes what is open, so that nothing waits for anyone. */
 export function stop(campaign: Campaign): Decision {
+  const errand = errandOf(campaign);
+  if (errand && !campaign.stop && isLeftToHub(campaign, errand)) {
+    return refuse(
+      "still_stopping",
+      `${campaign.id}'s ${errand.kind} job is past stopping. It ends by itself, and says how.`,
+    );
+  }
   const { reason, detail } = campaign.stop ?? {};
   const mayGoOn = detail === "paused" || reason === "failed" || reason === "waiting_for_user";
   if (campaign.stop && !mayGoOn) return alreadyStopped(campaign);
@@ -65,6 +73,10 @@ export function restored(campaign: Campaign): Decision {
 export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: Resume, now: number): Decision {
   if (campaign.halting) {
     return refuse("still_stopping", `${campaign.id} is still saving its work. Resume it once it has stopped.`);
+  }
+  const errand = errandOf(campaign);
+  if (errand && (terms || !campaign.stop)) {
+    return refuse("still_stopping", `${campaign.id} has a ${errand.kind} job under way. Go on once that has finished.`);
   }
   if (campaign.callback && !hasEvaluator && !errandOf(campaign)) return refuse("needs_caller", callerNeeded(campaign));
   if (

@@ -46,6 +46,7 @@ export interface Session extends Claimable {
 export interface Evaluation extends Claimable {
   kind: "evaluation";
   purpose: Purpose;
+  evaluatorVersion: number;
   /** For a trial: what it measured, to be compared with the final tree. */
   fingerprint: string | null;
   result: Measurement | null;

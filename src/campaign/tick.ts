@@ -29,7 +29,10 @@ function timedIn(campaign: Campaign): Timed[] {
     if (item.kind === "tool_call")
       return settle(item.expiresAt, { type: "ItemSettled", item: item.number, state: "expired" });
     if (item.kind === "job_start" && item.held === "cap") return [capCheck(campaign, item)];
-    const retryAt = item.kind === "failed" && !campaign.callback ? item.fault.retryAt : undefined;
+    const retryAt =
+      item.kind === "failed" && !campaign.callback && item.openedAt === campaign.stop?.at
+        ? item.fault.retryAt
+        : undefined;
     return retryAt === undefined ? [] : settle(Math.max(retryAt, item.openedAt + 1000), { type: "CampaignResumed" });
   });
   const reminder = nextReminder(campaign);

@@ -85,7 +85,7 @@ function measureAgain(campaign: Campaign): Event[] {
 
 function draftQuestion({ evaluate, direction, case: measures, diff, baseline }: Proposal): string {
   if (baseline?.score == null) {
-    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${baseline?.problem ?? "The agent named no command."}\n${baseline?.output ?? ""}`;
+    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${baseline?.problem ?? "The agent named no command that runs a script under kapso_evaluation/."}\n${baseline?.output ?? ""}`;
   }
   const facts = [
     `Measures: ${measures}`,

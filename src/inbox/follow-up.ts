@@ -2,11 +2,15 @@ import { type Campaign, itemOf, unclosedSessions } from "../campaign/campaign.ts
 import type { FollowUp, Session } from "../campaign/tasks.ts";
 import type { Message } from "./items.ts";
 
+/** The roles that can act on what people say of the search. Any other would only use a message up. */
+const searchRoles: Session["role"][] = ["draft", "ideate", "implement"];
+
 /** What a run must be told that its saved conversation does not hold yet. */
 export function followUpFor(campaign: Campaign, session: Session): FollowUp {
   const items = session.waitingOn.filter((item) => itemOf(campaign, item).state !== "open");
   const messages = campaign.messages.filter(
-    (message) => isOwnUnheard(session, message) || (session.role !== "judge" && isUnclaimed(campaign, message)),
+    (message) =>
+      isOwnUnheard(session, message) || (searchRoles.includes(session.role) && isUnclaimed(campaign, message)),
   );
   return { items, messages: messages.map((message) => message.number) };
 }

@@ -25,5 +25,6 @@ export function trialOf(campaign: Campaign, { tasks }: Experiment, fingerprint: 
   return tasks
     .map((id) => taskOf(campaign, id))
     .filter((task) => task.kind === "evaluation")
+    .filter(({ evaluatorVersion }) => evaluatorVersion === campaign.evaluator.version)
     .findLast((task) => task.purpose === "trial" && task.fingerprint === fingerprint && task.result?.score !== null);
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { apply } from "../campaign/decide.ts";
 import type { Entry } from "../campaign/events.ts";
 import { replay } from "../campaign/evolve.ts";
@@ -8,7 +9,7 @@ import type { Context } from "./context.ts";
 import { accepted } from "./refused.ts";
 import { writeFor } from "./write.ts";
 
-/** Rebuilds what Redis lacks from the campaigns' folders. It never touches a campaign that Redis has. */
+/** Rebuilds what Redis lacks from the campaigns' folders. It only ever adds to a log, so newer state is never overwritten. */
 export async function restore(context: Context): Promise<RestoredJson[]> {
   const all: RestoredJson[] = [];
   for (const folder of await context.folders.known()) {
@@ -31,16 +32,18 @@ async function restoreOne(
   if (!saved) throw new Error("its .kapso/events.jsonl is missing or empty");
   const facts = { campaign: saved.id, saved_at: isoTime(saved.updatedAt) };
   const present = await campaigns.find(saved.id);
-  if (present)
-    return {
-      ...facts,
-      outcome: present.createdAt === saved.createdAt ? "already in Redis" : "not restored: another campaign has its id",
-    };
+  if (present && present.createdAt !== saved.createdAt) throw new Error("another campaign has its id");
+  const known = present?.version ?? 0;
+  if (known >= saved.version) return { ...facts, outcome: "already in Redis" };
+  if (present && !isDeepStrictEqual((await log.read(saved.id, known - 1))[0], entries[known - 1])) {
+    throw new Error("Redis has since gone another way, and is kept");
+  }
   if (saved.folder !== folder) throw new Error(`it was moved. Put it back at ${saved.folder}`);
 
   const held = accepted(apply(saved, { type: "Restore" }, { at: now(), by: null }));
   // Its spend was counted on the days that it happened.
-  const write = { ...writeFor(null, held.campaign, [...entries, ...held.entries]), money: null };
+  const { money, ...changes } = writeFor(present, held.campaign, [...entries.slice(known), ...held.entries]);
+  const write = { ...changes, money: money && { ...money, spent: 0 } };
   const result = await log.write({ ...write, delivery: { id: randomUUID(), outcome: "{}", keepMs: 60_000 } });
   if (result !== "written") return { ...facts, outcome: "already in Redis" };
   return { ...facts, outcome: saved.stop ? "restored" : `restored, and held until: kapso build --resume ${saved.id}` };

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Campaign, itemOf, messageOf } from "../../src/campaign/campaign.ts";
+import { isDeepStrictEqual } from "node:util";
+import { type Campaign, itemOf, messageOf, sessionOf } from "../../src/campaign/campaign.ts";
 import type { Entry } from "../../src/campaign/events.ts";
-import type { Session } from "../../src/campaign/tasks.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { narrate } from "../../src/record/narrate.ts";
 import { recordFile } from "../../src/record/places.ts";
@@ -12,6 +13,7 @@ import { branchOf } from "../../src/search/experiment.ts";
 import { bestCandidate } from "../../src/search/ranking.ts";
 import { printable } from "../../src/text/printable.ts";
 import { checkOut, moveBranches } from "../git/branches.ts";
+import { readLog } from "../upkeep.ts";
 import { appendLines, lastVersionIn, replaceJson } from "./files.ts";
 import { readSolution, readStatus } from "./read-record.ts";
 
@@ -21,6 +23,9 @@ export async function writeRecord(campaign: Campaign, read: (after: number) => P
   const eventsFile = recordFile(folder, "events.jsonl");
   // Someone who deleted a campaign's folder does not want part of it back.
   if (!existsSync(dirname(eventsFile))) return;
+
+  const isAhead = (await lastVersionIn(eventsFile)) > campaign.version;
+  if (isAhead && !(await setAsideIfForked(campaign, read))) return;
 
   const [logged, shown] = await Promise.all([lastVersionIn(eventsFile), shownVersion(campaign)]);
   const entries = (await read(Math.min(logged, shown))).filter(({ version }) => version <= campaign.version);
@@ -74,21 +79,37 @@ function logLines(campaign: Campaign, entries: Entry[]): string[] {
   return narrate(campaign, entries).map(({ at, line }) => `${new Date(at).toISOString()} ${printable(line)}`);
 }
 
+/** Only the branches that these entries moved: on the others, a person may have committed since. */
 async function updateBranches(campaign: Campaign, entries: Entry[]): Promise<void> {
-  const has = (type: Entry["event"]["type"]): boolean => entries.some(({ event }) => event.type === type);
-  if (has("RunSaved") || has("ExperimentOpened")) {
-    const tips = campaign.experiments.map(({ number, commit, parentCommit }) => [
-      branchOf(number),
-      commit ?? parentCommit,
-    ]);
-    const entryPoint = campaign.tasks.findLast(
-      (task): task is Session => task.kind === "session" && task.role === "deploy",
-    )?.save;
-    await moveBranches(campaign.folder, {
-      ...Object.fromEntries(tips),
-      ...(entryPoint && { kapso_deploy: entryPoint.code }),
-    });
+  const events = entries.map(({ event }) => event);
+  const tips: Record<string, string> = {};
+  const opened = events.filter(({ type }) => type === "ExperimentOpened").length;
+  for (const { number, parentCommit } of campaign.experiments.slice(campaign.experiments.length - opened))
+    tips[branchOf(number)] = parentCommit;
+  for (const event of events) {
+    if (event.type !== "RunSaved") continue;
+    const { role, experiment } = sessionOf(campaign, event.task);
+    if (role === "deploy") tips.kapso_deploy = event.save.code;
+    if (role === "implement" && experiment !== null) tips[branchOf(experiment)] = event.save.code;
   }
-  const best = campaign.stop && has("CampaignStopped") ? bestCandidate(campaign) : null;
+  if (Object.keys(tips).length > 0) await moveBranches(campaign.folder, tips);
+
+  const best = campaign.stop && events.some(({ type }) => type === "CampaignStopped") ? bestCandidate(campaign) : null;
   if (best) await checkOut(campaign.folder, branchOf(best.number));
+}
+
+/**
+ * The folder is ahead when Redis came back from an older backup. While Redis only lags, `restore` can catch it up.
+ * Once it has gone another way, the folder's own history is set aside, and the record begins again.
+ */
+async function setAsideIfForked(
+  { folder, version }: Campaign,
+  read: (after: number) => Promise<Entry[]>,
+): Promise<boolean> {
+  if (isDeepStrictEqual((await readLog(folder))[version - 1], (await read(version - 1))[0])) return false;
+  for (const name of ["events.jsonl", "inbox.jsonl", "status.json"] as const) {
+    const path = recordFile(folder, name);
+    if (existsSync(path)) await rename(path, `${path}.forked-${Date.now()}`);
+  }
+  return true;
 }

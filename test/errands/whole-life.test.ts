@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Kapso, Solution } from "../../dist/app/library/index.js";
 import { served } from "../app/scenes.ts";
-import { git, scratch, write } from "../support/repos.ts";
+import { commit, git, scratch, write } from "../support/repos.ts";
 
 const harness = {
   "harness.yaml":
@@ -78,11 +78,13 @@ test("one sentence becomes an accepted evaluator, a verified Solution, a service
   await service.stop();
   expect(await service.health()).toBe(false);
 
+  const mine = commit(kapso.folder(), { "notes.md": "Mine\n" });
   const learning = library.learn(solution);
   await (await puppet.next()).exit(
     card("Write a higher number", "experiment 1: 0.9") + card("Cheating pays", "experiment 0: 0.99"),
   );
   expect(await learning).toMatch(/^1 card added.*Dropped “Cheating pays”/s);
+  expect(git(kapso.folder(), "rev-parse", "generic_exp_1")).toBe(mine);
   await library.learn(solution);
   expect(git(join(kapso.home, "banks", "churn"), "rev-list", "--count", "HEAD")).toBe("1");
 

@@ -55,7 +55,9 @@ test("restore rebuilds an empty Redis with its open threads, holds what was runn
   expect(await gc("--yes")).toMatchObject([
     { campaign: "churn-1", removed: false, kept: expect.stringContaining("not committed") },
   ]);
-  git(kapso.folder(), "clean", "-f");
+  git(kapso.folder(), "stash", "--include-untracked");
+  expect((await gc())[0].kept).toContain("refs/stash");
+  git(kapso.folder(), "stash", "drop");
   expect(await gc()).toMatchObject([{ removed: false, kept: null }]);
   expect(await gc("--yes")).toMatchObject([{ removed: true }]);
   expect(existsSync(kapso.folder())).toBe(false);

@@ -19,6 +19,12 @@ export function changeEvaluator({ bench, claim: { campaign, run }, site }: Sitti
       const { code: commit } = await site.workspace.snapshot(site.cell, site.secrets);
       const diff = await evaluatorDiff(site, campaign, commit);
       if (!diff) throw new Error("The protected files are as they were. Make the change first, then call again.");
+      // The owner is shown the protected files only, so nothing outside them may ride along.
+      const base = campaign.evaluator.commit ?? campaign.seed?.commit ?? commit;
+      const { protect } = campaign.brief;
+      const found = await site.workspace.tampering({ seed: base, commit, protect });
+      const outside = found.find(({ path }) => !protect.some((root) => `${path}/`.startsWith(`${root}/`)));
+      if (outside) throw new Error(`Nothing was asked: ${outside.path} ${outside.what}. Remove it, then call again.`);
       const change = { commit, diff, case: mask(evidence, site.secrets) };
       accepted(await bench.campaigns.send(campaign.id, { type: "ProposeChange", run, change }));
       return render("tools/asked", { grace: campaign.inbox.stopGraceSeconds });
