@@ -145,7 +145,7 @@ test("killed between the request and the save: the request stands, and a reply c
   expect(await kapso.json("inbox")).toMatchObject({ items: [{ key: "env:API_KEY", state: "open" }] });
   const reply = kapso.json("inbox", "reply", "added the key");
   const again = await puppet.next();
-  expect(again.prompt).toMatch(/was lost before its work was saved.*> added the key/s);
+  expect(again.prompt).toMatch(/was lost\. What it did is not in your memory or your files.*> added the key/s);
   await again.score(0.9);
 
   expect(await reply).toMatchObject({ goal_achieved: true, experiments_total: 1 });

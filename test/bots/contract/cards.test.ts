@@ -97,7 +97,7 @@ describe.each(services)("on $name", (service) => {
     world.deleteChannel(channel.channel);
     await pause(run, "env:OTHER");
     await isTold(member, /can no longer post in churn-1's channel.*needs an answer/s);
-    expect(stage.openKeys()).toEqual(["env:OTHER"]);
+    await expect.poll(stage.openKeys).toEqual(["env:OTHER"]);
 
     await world.command(member, world.otherChannel, "inbox reply churn-1 it is there");
     expect((await puppet.next()).prompt).toContain("> it is there");

@@ -34,7 +34,7 @@ describe.each(services)("on $name", (service) => {
     await sees("needs env:CHECK · answered by ana");
     const confirm = await isTold(member, "Is env:CROSS not available?");
     const reposted = await sees("key\nenv:DELETED", deleted.thread);
-    expect(stage.openKeys()).toEqual(["env:CROSS", "env:DELETED"]);
+    await expect.poll(stage.openKeys).toEqual(["env:CROSS", "env:DELETED"]);
 
     await shutDown(hub);
     await world.react(member, reposted, "✅", never);

@@ -29,7 +29,7 @@ describe.each(services)("on $name", (service) => {
 
     await world.press(member, labels, "Delete");
     const confirm = await isTold(member, "Deleting it declines it");
-    expect(stage.openKeys()).toContain("file:labels.csv");
+    await expect.poll(stage.openKeys).toContain("file:labels.csv");
     await world.press(member, confirm, "Yes, delete");
     await isTold(member, /Deleted churn-1 #5.*2 of 3/s);
     await sees("needs file:labels.csv · declined by ben");

@@ -91,7 +91,7 @@ describe.each(usually(discord))("on $name", (service) => {
     await world.react(admin, old, "✅");
     await world.press(admin, old, "Done");
     await stage.isTold(admin, "#1 was already answered by ben");
-    expect(stage.openKeys()).toEqual(["env:KEY"]);
+    await expect.poll(stage.openKeys).toEqual(["env:KEY"]);
 
     await world.say(member, thread, "now the production key");
     await sees(/#2.* answered by ben/, thread);

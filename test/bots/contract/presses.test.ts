@@ -45,7 +45,7 @@ describe.each(usually(discord))("on $name", (service) => {
     await world.press(member, byButton.card, "Decline");
     await world.react(member, byCross.card, "❌");
     const questions = [await isTold(member, "Is env:BUTTON not"), await isTold(member, "Is env:CROSS not")];
-    expect(stage.openKeys()).toEqual(keys);
+    await expect.poll(stage.openKeys).toEqual(keys);
     for (const question of questions) await world.press(member, question, "Yes, decline");
     await sees("#1 · declined by ben", byButton.thread);
     await sees("#2 · declined by ben", byCross.thread);

@@ -60,7 +60,7 @@ describe.each(services)("on $name", (service) => {
 
     for (const words of ["looking", "on it", "one sec"]) await world.say(admin, thread, words);
     await expect.poll(() => timesTold(admin, "the request stays open")).toBe(3);
-    expect(stage.openKeys()).toEqual(["env:KEY"]);
+    await expect.poll(stage.openKeys).toEqual(["env:KEY"]);
     expect(stage.receipts(thread)).toEqual([]);
 
     await world.press(admin, await isTold(admin, "the request stays open"), "Send anyway");

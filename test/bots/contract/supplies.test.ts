@@ -95,7 +95,7 @@ describe.each(services)("on $name", (service) => {
     await world.say(member, key.thread, "", { files: [file("moved.csv", "x")] });
     await isTold(member, /not saved.*(sent on|redirected)/);
     expect(world.redirectedRequests()).toEqual([]);
-    expect(stage.openKeys()).toEqual(["env:KEY"]);
+    await expect.poll(stage.openKeys).toEqual(["env:KEY"]);
 
     // Discord turns this one into message.txt.
     world.spoilDownloads(null);
