@@ -19,7 +19,7 @@ test("a bad flag or config gets one message with the place, the cause and the fi
     ["build churn --objective --detach", /^--objective: it has no value.*$/],
     ["inbox reply ./campain 1 done", /^`.\/campain` is neither a campaign's id nor its folder.*$/],
     ["inbox reply churn 1 done", /^`churn` is neither a campaign's id nor its folder.*$/],
-    ["build --resume churn-1 --base main", /^--resume: a campaign keeps its base.*$/],
+    ["build --resume churn-1 --base main", /^--resume: a campaign keeps its --base.*$/],
   ];
   for (const [line, message] of mistakes) expect(await kapso.run(...line.split(" "))).toMatchObject(refusal(message));
   expect((await kapso.run("--version")).stdout).toMatch(/^\d+\.\d+\.\d+/);

@@ -41,7 +41,13 @@ test("a run's token is good for its own tools, for no person's act, and not afte
   await first.call("request_from_user", { requests: [need("env:API_KEY")] });
 
   expect((await first.shell(post(first.env.KAPSO_TOOLS_URL))).output).toBe("200\n");
-  expect(await first.tools()).toEqual(["request_from_user", "ask_user", "notify_user", "run_evaluation"]);
+  expect(await first.tools()).toEqual([
+    "request_from_user",
+    "ask_user",
+    "notify_user",
+    "run_evaluation",
+    "propose_evaluator_change",
+  ]);
   for (const path of ["/api/inbox/churn-1.1/reply", "/mcp"]) {
     expect((await first.shell(post(hub.url + path))).output).toBe("401\n");
   }

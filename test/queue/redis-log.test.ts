@@ -2,21 +2,21 @@ import { expect, test } from "vitest";
 import { keys } from "../../queue/keys.ts";
 import { job, owing, scratchStore } from "./store.ts";
 
-const spend = { day: "2030-01-01", usd: 0.25 };
+const money = { day: "2030-01-01", accounts: ["hub"], spent: 0.25, reserved: 0 };
 
 test("of many writes on one version, one counts, and a repeated delivery gets the first outcome", async () => {
   const { log, countDue } = await scratchStore();
-  const writes = ["a", "b", "c"].map((id) => owing(0, [job(id)], { spend }));
+  const writes = ["a", "b", "c"].map((id) => owing(0, [job(id)], { money }));
 
   const results = await Promise.all(writes.map((write) => log.write(write)));
 
   expect(results).toEqual(["written", "conflict", "conflict"]);
   const { delivery } = writes[0];
-  expect(await log.write(owing(1, [job("d")], { spend, delivery: { ...delivery, outcome: "another" } }))).toEqual({
+  expect(await log.write(owing(1, [job("d")], { money, delivery: { ...delivery, outcome: "another" } }))).toEqual({
     firstOutcome: delivery.outcome,
   });
   expect(await log.read("churn-1", 0)).toHaveLength(1);
-  expect([await log.spentOn(spend.day), await countDue(["sessions"])]).toEqual([0.25, 1]);
+  expect([(await log.ledger(money.day)).spent.hub, await countDue(["sessions"])]).toEqual([0.25, 1]);
 });
 
 test("a write that would fail half way writes nothing, and can be sent again", async () => {
@@ -30,4 +30,13 @@ test("a write that would fail half way writes nothing, and can be sent again", a
   await redis.del(keys.owed("sessions"));
   expect(await log.write(write)).toBe("written");
   expect(await log.list("all", 0, 10)).toEqual(["churn-1"]);
+});
+
+test("a decision that went by the ledger conflicts once other money has moved", async () => {
+  const { log } = await scratchStore();
+  const { version } = await log.ledger(money.day);
+  await log.write(owing(0, [], { money, campaign: "churn-2" }));
+
+  expect(await log.write(owing(0, [], { expectedLedger: version }))).toBe("conflict");
+  expect(await log.write(owing(0, [], { expectedLedger: version + 1 }))).toBe("written");
 });
