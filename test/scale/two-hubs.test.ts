@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startDiscord } from "../stand-ins/discord/discord.ts";
@@ -41,7 +42,7 @@ test("two hubs on one volume and one Redis act and post once", async () => {
   expect(puppet.runs).toHaveLength(2);
   expect(posts("")).toHaveLength(3);
   expect(posts("Got it", thread)).toHaveLength(1);
-  const folder = /churn-1 in (\S+)/.exec(posts("churn-1: goal achieved")[0].text)[1];
+  const folder = [kapso.folder(), join(twin.KAPSO_HOME, "campaigns", "churn-1")].find(existsSync);
   const events = read(folder, ".kapso/events.jsonl").trim().split("\n");
   expect(events.map((line) => JSON.parse(line).version)).toEqual(events.map((_, index) => index + 1));
   const logged = started.slice(0, 2).flatMap(({ output }) => output().split("\n"));
