@@ -16,11 +16,18 @@ export async function openPullRequest(desk: Desk, user: string, id: string): Pro
 
 export async function consoleCard(desk: Desk, user: string): Promise<Card> {
   const link = await desk.consoleLink(callerFor(desk, user));
-  return withLink(saying("This link signs you in once, within 15 minutes. Keep it to yourself."), link, "Open the console");
+  return withLink(
+    saying("This link signs you in once, within 15 minutes. Keep it to yourself."),
+    link,
+    "Open the console",
+  );
 }
 
 export async function learn(desk: Desk, user: string, id: string): Promise<Card> {
-  const { campaign } = await desk.service.act(callerFor(desk, user), id, { type: "BeginErrand", errand: { kind: "learn" } });
+  const { campaign } = await desk.service.act(callerFor(desk, user), id, {
+    type: "BeginErrand",
+    errand: { kind: "learn" },
+  });
   return saying(`Learning from ${campaign.id}. Its channel hears how that goes.`);
 }
 
@@ -29,14 +36,17 @@ export async function deploy(desk: Desk, user: string, given: string, flags: Cha
   const { service, deployments } = desk;
   const caller = callerFor(desk, user);
   const { id } = await service.campaign(caller, given, "administer");
-  if (flags.stop) return saying((await deployments.stop(id)) ? `${id}'s deployment is stopped.` : `${id} is not deployed.`);
+  if (flags.stop)
+    return saying((await deployments.stop(id)) ? `${id}'s deployment is stopped.` : `${id} is not deployed.`);
   if (flags.logs) {
     const value = clipStart(await deployments.logs(id), longestLog);
     return { summary: `${id}'s log`, parts: [{ kind: "row", label: `${id}'s log`, value, code: true }] };
   }
   if (flags.status) {
     const status = await deployments.status(id);
-    return saying(status ? `${id} is ${status.healthy ? "healthy" : "not answering"} at ${status.url}` : `${id} is not deployed.`);
+    return saying(
+      status ? `${id} is ${status.healthy ? "healthy" : "not answering"} at ${status.url}` : `${id} is not deployed.`,
+    );
   }
   const target = at("--target", () => readChoice(String(flags.target ?? "local"), ["local", "docker"]));
   await service.act(caller, id, { type: "BeginErrand", errand: { kind: "deploy", target } });

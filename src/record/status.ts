@@ -16,7 +16,9 @@ import { describeStop } from "./stop-words.ts";
 export function statusJson(campaign: Campaign): StatusJson {
   const { stop, halting, seed, brief } = campaign;
   const errand = campaign.errands.at(-1);
-  const offer = campaign.items.findLast(({ kind, state }) => (kind === "budget" || kind === "failed") && state === "open");
+  const offer = campaign.items.findLast(
+    ({ kind, state }) => (kind === "budget" || kind === "failed") && state === "open",
+  );
   return {
     format_version: formatVersion,
     campaign: campaign.id,

@@ -20,14 +20,19 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
   const { world, kapso, sees } = await team(await start(), {
     agent: puppet.config,
     project: { access: { warehouse: {}, archive: {} } },
-    files: { "kapso.yaml": "objective: Raise it\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n" },
+    files: {
+      "kapso.yaml":
+        "objective: Raise it\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n",
+    },
   });
   const user = world.users.member;
   let agents = {};
 
   /** People are read live, so one account can play every part. */
   function become(role: string) {
-    const people = listed.flatMap((person) => (person.name === "removed" ? [] : [person.name === role ? { ...person, [world.service]: user } : person]));
+    const people = listed.flatMap((person) =>
+      person.name === "removed" ? [] : [person.name === role ? { ...person, [world.service]: user } : person],
+    );
     const churn = { repo: kapso.repo, access: { warehouse: {}, archive: {} }, members: [...projectMembers, "removed"] };
     kapso.configure({ people, projects: { churn }, agents });
   }
@@ -64,7 +69,10 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
   };
   let campaigns = 3;
   for (const { on, chat, allowed } of [...more, ...rights].filter((right) => right.chat)) {
-    const words = chat.replace("ID", ids[on]?.shift() ?? { waiting: "churn-2", delivered: "churn-1", project: "churn" }[on]);
+    const words = chat.replace(
+      "ID",
+      ids[on]?.shift() ?? { waiting: "churn-2", delivered: "churn-1", project: "churn" }[on],
+    );
     for (const role of roles.filter((each) => !allowed.includes(each))) {
       expect(await answerTo(role, words), `${role} may not ${words}`).toMatch(turnedAway);
     }
