@@ -1,5 +1,7 @@
 // What Kapso writes for others to read: the files under .kapso/, and every command's --json.
+
 import { z } from "zod";
+import { Verification } from "../harness/verification.ts";
 
 const text = z.string().nullable();
 const figure = z.number().nullable();
@@ -117,8 +119,6 @@ const BriefJson = z.object({
 
 /** A mean and its 95% interval. */
 const Interval = z.object({ mean: z.number(), low: z.number(), high: z.number() });
-
-const Verification = z.object({ verdict: z.enum(["pass", "void"]), summary: words, findings: z.array(words) });
 
 export const SolutionJson = z.object({
   format_version: z.number(),

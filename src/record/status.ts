@@ -8,7 +8,7 @@ import { blockingItems, listedItems } from "../inbox/waiting.ts";
 import { branchOf } from "../search/experiment.ts";
 import { isNoisy } from "../search/noise.ts";
 import { baselineScore, bestCandidate, lastGain } from "../search/ranking.ts";
-import { itemJson, sessionName } from "./item-json.ts";
+import { isoTime, itemJson, sessionName } from "./item-json.ts";
 import { envFileOf } from "./places.ts";
 import type { ItemJson, StatusJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
@@ -39,7 +39,7 @@ export function statusJson(campaign: Campaign): StatusJson {
     requests: requestsJson(campaign),
     offer: offer ? itemJson(campaign, offer) : null,
     errand: errand?.result ? { kind: errand.kind, ...errand.result } : null,
-    updated_at: new Date(campaign.updatedAt).toISOString(),
+    updated_at: isoTime(campaign.updatedAt),
   };
 }
 

@@ -4,7 +4,7 @@ import { branchOf, type Experiment } from "../search/experiment.ts";
 import { candidateOf } from "../search/ranking.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { formatCost, formatScore } from "../words/format.ts";
-import { itemJson, sessionName } from "./item-json.ts";
+import { isoTime, itemJson, sessionName } from "./item-json.ts";
 import { alignRows, itemState, type Row } from "./rows.ts";
 import type { ExperimentJson, TraceJson } from "./shapes.ts";
 
@@ -15,7 +15,7 @@ export function traceJson(campaign: Campaign): TraceJson {
     items: campaign.items.map((item) => ({
       ...itemJson(campaign, item),
       door: item.settledBy?.door ?? null,
-      settled_at: item.settledAt === null ? null : new Date(item.settledAt).toISOString(),
+      settled_at: item.settledAt === null ? null : isoTime(item.settledAt),
     })),
   };
 }

@@ -1,6 +1,7 @@
 import { rm, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { takeTurns } from "../../src/service/in-turn.ts";
 
 /** Git holds a lock for moments. One that nobody has written to for this long was left by a killed git. */
 const STALE_AFTER_MS = 5000;
@@ -28,14 +29,9 @@ async function clear(lock: string): Promise<void> {
   }
 }
 
-const turns = new Map<string, Promise<unknown>>();
+const turns = takeTurns();
 
 /** Runs the jobs that change one repository one after another. Only the hub writes there, so one process is enough. */
 export function inTurn<T>(repository: string, job: () => Promise<T>): Promise<T> {
-  const key = resolve(repository);
-  const turn = (turns.get(key) ?? Promise.resolve()).then(job, job).finally(() => {
-    if (turns.get(key) === turn) turns.delete(key);
-  });
-  turns.set(key, turn);
-  return turn;
+  return turns(resolve(repository), job);
 }

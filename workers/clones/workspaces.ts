@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { NOTES } from "../../src/code/conventions.ts";
+import { takeTurns } from "../../src/service/in-turn.ts";
 import type { Depot } from "../../src/service/ports.ts";
 import { checkOut, layHiddenFiles, unpack } from "./check-out.ts";
 import { git, readable, splitList } from "./git.ts";
@@ -40,14 +41,10 @@ export function openWorkspaces({ root, depot }: { root: string; depot: Depot }):
 
 function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
   let saves = 0;
-  let last: Promise<unknown> = Promise.resolve();
+  const turns = takeTurns();
 
   /** A snapshot may still be under way when its run closes. */
-  function inTurn<T>(job: () => Promise<T>): Promise<T> {
-    const turn = last.then(job, job);
-    last = turn;
-    return turn;
-  }
+  const inTurn = <T>(job: () => Promise<T>): Promise<T> => turns(wanted.run, job);
 
   function nextSave(): number {
     if (wanted.hidden) throw new Error("A workspace that holds the hold-out cannot be saved.");
