@@ -1,16 +1,32 @@
 import { hostname } from "node:os";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { queueNames } from "../src/campaign/owed-jobs.ts";
+import { type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
 import type { QueueCensus } from "../src/service/census.ts";
 import { keys } from "./keys.ts";
+import { lineName } from "./owed-jobs.ts";
 
-export function openCensus(redis: Redis): { take(): Promise<QueueCensus[]>; close(): Promise<unknown> } {
+/** The queues, for looking at. */
+export interface Census {
+  take(): Promise<QueueCensus[]>;
+  /** The plain queues, and then those of these labels. */
+  queues(labels: string[]): Queue[];
+  close(): Promise<unknown>;
+}
+
+export function openCensus(redis: Redis): Census {
   const options = { connection: redis, prefix: keys.bullmq, skipMetasUpdate: true };
-  // The connection reports its own errors.
-  const queues = queueNames.map((name) => ({ name, queue: new Queue(name, options).on("error", () => {}) }));
+  const opened = new Map<string, Queue>();
 
-  async function count({ name, queue }: (typeof queues)[number]): Promise<QueueCensus> {
+  function queueNamed(name: string): Queue {
+    // The connection reports its own errors.
+    const queue = opened.get(name) ?? new Queue(name, options).on("error", () => {});
+    opened.set(name, queue);
+    return queue;
+  }
+
+  async function count(name: QueueName): Promise<QueueCensus> {
+    const queue = queueNamed(name);
     const [clients, active, waiting] = await Promise.all([
       queue.getWorkers(),
       queue.getActiveCount(),
@@ -20,8 +36,12 @@ export function openCensus(redis: Redis): { take(): Promise<QueueCensus[]>; clos
   }
 
   return {
-    take: () => Promise.all(queues.map(count)),
-    close: () => Promise.all(queues.map(({ queue }) => queue.close())),
+    take: () => Promise.all(queueNames.map(count)),
+    queues(labels) {
+      const labelled = labels.flatMap((label) => [lineName("sessions", label), lineName("evaluations", label)]);
+      return [...queueNames, ...labelled].map(queueNamed);
+    },
+    close: () => Promise.all([...opened.values()].map((queue) => queue.close())),
   };
 }
 

@@ -4,7 +4,7 @@ import type { QueueName } from "../src/campaign/owed-jobs.ts";
 import type { QueueCensus } from "../src/service/census.ts";
 import type { Log } from "../src/service/ports.ts";
 import type { Passes } from "../src/service/tokens.ts";
-import { openCensus } from "./census.ts";
+import { type Census, openCensus } from "./census.ts";
 import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
@@ -14,7 +14,7 @@ import { redisLog } from "./redis-log.ts";
 import { redisPasses } from "./redis-passes.ts";
 
 /** Redis and BullMQ, as the rest of Kapso sees them. */
-export interface Store extends Pick<OwedJobs, "countDue" | "lineUp"> {
+export interface Store extends Pick<OwedJobs, "countDue" | "lineUp">, Pick<Census, "queues"> {
   log: Log;
   passes: Passes;
   census(): Promise<QueueCensus[]>;
@@ -52,6 +52,7 @@ export async function openStore(
     log: redisLog(redis, news, owedJobs),
     passes: redisPasses(redis),
     census: census.take,
+    queues: census.queues,
     countDue: owedJobs.countDue,
     lineUp: owedJobs.lineUp,
     consume: (queue, concurrency, handle, label) => consume(redis, lineName(queue, label), concurrency, handle, logger),

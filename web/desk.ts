@@ -1,3 +1,4 @@
+import type { Queue } from "bullmq";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import type { Caller } from "../src/people/rights.ts";
 import type { QueueCensus } from "../src/service/census.ts";
@@ -14,6 +15,8 @@ export interface Desk extends Pick<Context, "log" | "campaigns" | "settings" | "
   pullRequests: PullRequests;
   takeIssue(issue: LabelledIssue): Promise<string>;
   census(): Promise<QueueCensus[]>;
+  /** BullMQ's own, for Bull Board, with those of each label in the config. */
+  queues(): Queue[];
   transcript(campaign: Campaign, commit: string): Promise<string>;
   /** Returns once the campaign's folder has caught up with its log. */
   record(campaign: string): Promise<unknown>;

@@ -19,6 +19,7 @@ import { signInRoutes } from "./http/sign-in.ts";
 import { safeHeaders } from "./http/site.ts";
 import { mcpRoute } from "./mcp/route.ts";
 import { metricsRoute } from "./metrics.ts";
+import { queuesRoute } from "./queues/route.ts";
 
 export type RawHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -56,6 +57,7 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
     streamRoutes(scope, log);
     mcpRoute(scope, log);
     metricsRoute(scope);
+    queuesRoute(scope, log);
   });
 
   const { webhookSecret } = github;

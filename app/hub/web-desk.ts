@@ -1,4 +1,5 @@
 import type { Environment } from "../../config/environment.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Caller } from "../../src/people/rights.ts";
 import { takeIssues } from "../../src/service/labelled-issues.ts";
 import { openPullRequests } from "../../src/service/pull-requests.ts";
@@ -12,14 +13,23 @@ export function webDesk({ context, service, store, chores }: Hub, environment: E
   const { log, campaigns, settings, now } = context;
   const forge = openForge(environment);
   return {
-    ...{ log, campaigns, settings, now, service },
+    log,
+    campaigns,
+    settings,
+    now,
+    service,
     tokens: openTokens(context, store.passes),
     pullRequests: openPullRequests(context, service, forge),
     takeIssue: takeIssues(context, service, forge),
     census: store.census,
+    queues: () => store.queues(labelsIn(settings())),
     transcript: ({ folder }, commit) => readTranscript(folder, commit),
     record: chores.record,
   };
+}
+
+function labelsIn({ labels, projects }: Settings): string[] {
+  return [...new Set([...labels, ...projects.flatMap(({ requires }) => requires ?? [])])];
 }
 
 /** The code is in the fragment, which no server, proxy or link preview is sent. */

@@ -62,6 +62,10 @@ test("the start-up link signs in once, and its cookie works only from Kapso's ow
 
   const stopped = async () => JSON.parse((await raw(`${url}/api/fleet`, "GET", { cookie })).text).stopped;
   await expect.poll(stopped, { interval: 100 }).toMatchObject([{ title: "No worker takes evaluations", item: null }]);
+  const board = (headers) => raw(`${url}/api/queues/`, "GET", { cookie, ...headers });
+  expect((await board({})).text).toContain('<base href="/api/queues/" />');
+  expect((await board({})).text).not.toMatch(/https:|<%/);
+  expect((await board({ origin: "http://127.0.0.1:1" })).text).toContain("wrong_origin");
 
   // Once there is an admin, nobody is one without being listed.
   kapso.configure({ people: people.slice(0, 1) });
@@ -72,7 +76,7 @@ test("the start-up link signs in once, and its cookie works only from Kapso's ow
 });
 
 test("bad requests get their cause, and floods are turned away", async () => {
-  const { hub, as } = await webHub();
+  const { hub, as } = await webHub({ project: { requires: "gpu" } });
   const [ana, ben] = await Promise.all([as("ana"), as("ben")]);
   const cases = [
     ["POST /api/jobs", "{", 400, "The body is not JSON"],
@@ -93,6 +97,9 @@ test("bad requests get their cause, and floods are turned away", async () => {
     ["GET /assets/..%2f..%2fapp%2fkapso.js", "", 404, "There is no"],
     ["POST /github/webhook", "{}", 404, "There is no"],
     ["GET /mcp", "", 405, "only POST"],
+    ["GET /api/queues", "", 403, "Only an admin"],
+    ["GET /api/queues/api/queues", "", 403, "Only an admin"],
+    ["GET /api/queues/static/favicon.ico", "", 403, "Only an admin"],
   ] as const;
   for (const [route, body, status, cause] of cases) {
     const [method, path] = route.split(" ");
@@ -103,7 +110,9 @@ test("bad requests get their cause, and floods are turned away", async () => {
   expect((await ben.get("/api/jobs")).jobs).toEqual([]);
   expect((await raw(`${hub.url}/`, "GET", { host: "other.example" })).status).toBe(403);
 
-  for (const path of ["/metrics", "/api/openapi.json", "/mcp"]) expect((await raw(hub.url + path)).status).toBe(401);
+  for (const path of ["/metrics", "/api/openapi.json", "/mcp", "/api/queues/", "/api/queues/static/favicon.ico"]) {
+    expect((await raw(hub.url + path)).status).toBe(401);
+  }
   expect((await raw(`${hub.url}/metrics`, "GET", ben.headers)).text).toContain(
     'kapso_queue_workers{queue="sessions"} 1',
   );
@@ -111,6 +120,11 @@ test("bad requests get their cause, and floods are turned away", async () => {
   const approval = paths["/api/inbox/{id}/approve"].post;
   expect(approval.requestBody.content["application/json"].schema.properties).toHaveProperty("for_turn");
   expect(approval.responses[200].content["application/json"].schema.required).toContain("said");
+
+  const { queues } = await ana.get("/api/queues/api/queues");
+  expect(queues).toContainEqual(expect.objectContaining({ name: "sessions-gpu", hasWorkers: false, isPaused: false }));
+  expect((await ana.send("PUT", "/api/queues/api/queues/pause")).body.code).toBe("read_only");
+  expect((await ana.send("GET", "/api/queues/static/..%2f..%2fpackage.json")).status).toBe(404);
 
   async function flood(headers, count) {
     const inTurn = async () => {

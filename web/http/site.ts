@@ -8,23 +8,32 @@ export interface Site {
   publicUrl: string | null;
 }
 
-const policy = [
-  "default-src 'none'",
-  ...["script", "style", "font", "connect", "manifest"].map((kind) => `${kind}-src 'self'`),
-  "img-src 'self' data:",
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-];
-
-export const safeHeaders = {
-  "content-security-policy": policy.join("; "),
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "same-origin",
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-resource-policy": "same-origin",
-  "cache-control": "no-store",
+const policy = {
+  "default-src": "'none'",
+  "script-src": "'self'",
+  "style-src": "'self'",
+  "font-src": "'self'",
+  "connect-src": "'self'",
+  "manifest-src": "'self'",
+  "img-src": "'self' data:",
+  "base-uri": "'none'",
+  "form-action": "'none'",
+  "frame-ancestors": "'none'",
 };
+
+export const safeHeaders = headersAllowing({});
+
+export function headersAllowing(exceptions: Partial<typeof policy>): Record<string, string> {
+  const directives = Object.entries({ ...policy, ...exceptions }).map(([name, sources]) => `${name} ${sources}`);
+  return {
+    "content-security-policy": directives.join("; "),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+  };
+}
 
 /** Another site can point a name of its own at this address, but not an IP address or `localhost`. */
 export function checkHost({ hostname }: FastifyRequest, { host, publicUrl }: Site): void {

@@ -95,6 +95,14 @@ test("Stopped opens a failure in the deck and a missing worker on the fleet, and
   expect(await page.getByLabel("The fleet now").textContent()).toContain("2 stopped");
   expect(await barriers(page)).toEqual([]);
 
+  await page.getByRole("link", { name: "Open Bull Board" }).click();
+  await page.getByRole("link", { name: "sessions" }).first().click();
+  await page
+    .getByText(/churn-2_task/)
+    .first()
+    .waitFor();
+  await page.goto(hub.url);
+
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByRole("heading", { name: "Sign in to Kapso" }).waitFor();
   await page.goto(link);

@@ -1,14 +1,17 @@
 import type { JSX } from "preact";
 import type { Fleet } from "../../api/shapes.ts";
-import { Problem } from "../parts/notes.tsx";
+import { me } from "../hub/session.ts";
+import { Problem, type Tone } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";
+
+type Queue = Fleet["queues"][number];
 
 export function Workers({ fleet: { queues, workers, stopped } }: { fleet: Fleet }): JSX.Element {
   const machinesOn = (name: string): string =>
     [...new Set(workers.filter(({ queue }) => queue === name).map(({ machine }) => machine))].join(", ");
 
   return (
-    <Section title="Workers">
+    <Section title="Workers" tools={me.value?.role === "admin" && <a href="/api/queues/">Open Bull Board</a>}>
       {stopped.map(({ item, title, cause }) => !item && <Problem key={title} text={`${title}\n${cause}`} />)}
       <table class="table workers">
         <thead>
@@ -21,15 +24,15 @@ export function Workers({ fleet: { queues, workers, stopped } }: { fleet: Fleet 
           </tr>
         </thead>
         <tbody>
-          {queues.filter(isInUse).map(({ name, workers: count, active, waiting }) => (
-            <tr key={name}>
+          {queues.filter(isInUse).map((queue) => (
+            <tr key={queue.name}>
               <td>
-                <span class={`dot ${active > 0 ? "live" : count === 0 && waiting > 0 ? "bad" : "plain"}`} /> {name}
+                <span class={`dot ${toneOf(queue)}`} /> {queue.name}
               </td>
-              <td class="faint">{machinesOn(name) || "none"}</td>
-              <td class="figure">{count}</td>
-              <td class="figure">{active}</td>
-              <td class="figure">{waiting}</td>
+              <td class="faint">{machinesOn(queue.name) || "none"}</td>
+              <td class="figure">{queue.workers}</td>
+              <td class="figure">{queue.active}</td>
+              <td class="figure">{queue.waiting}</td>
             </tr>
           ))}
         </tbody>
@@ -38,7 +41,12 @@ export function Workers({ fleet: { queues, workers, stopped } }: { fleet: Fleet 
   );
 }
 
+function toneOf({ workers, active, waiting }: Queue): Tone {
+  if (active > 0) return "live";
+  return workers === 0 && waiting > 0 ? "bad" : "plain";
+}
+
 /** The queue of a chat service that nobody has set up is no news. */
-function isInUse({ name, workers, waiting }: Fleet["queues"][number]): boolean {
+function isInUse({ name, workers, waiting }: Queue): boolean {
   return workers + waiting > 0 || name === "sessions" || name === "evaluations";
 }

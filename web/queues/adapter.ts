@@ -1,0 +1,76 @@
+// Bull Board's own adapter for Fastify depends on a package that needs Node 22, and its page on Google's fonts.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type {
+  AppControllerRoute,
+  AppViewRoute,
+  BullBoardQueues,
+  BullBoardRequest,
+  IServerAdapter,
+  UIConfig,
+} from "@bull-board/api/typings/app";
+import type { FastifyInstance } from "fastify";
+import { noSuchRoute } from "../http/problems.ts";
+import { staticFile } from "../http/static-files.ts";
+
+interface Parts {
+  queues: BullBoardQueues;
+  uiConfig: UIConfig;
+  viewsFolder: string;
+  statics: { route: string; folder: string };
+  entry: AppViewRoute;
+  api: AppControllerRoute[];
+}
+
+/** `createBullBoard` hands its parts to `serverAdapter`. After that, `routes` serves those that only read. */
+export function readOnlyAdapter(): { serverAdapter: IServerAdapter; routes(scope: FastifyInstance): Promise<void> } {
+  const parts = {} as Parts;
+  function keep(part: Partial<Parts>): IServerAdapter {
+    Object.assign(parts, part);
+    return serverAdapter;
+  }
+  const serverAdapter: IServerAdapter = {
+    setQueues: (queues) => keep({ queues }),
+    setUIConfig: (uiConfig) => keep({ uiConfig }),
+    setViewsPath: (viewsFolder) => keep({ viewsFolder }),
+    setStaticPath: (route, folder) => keep({ statics: { route, folder } }),
+    setEntryRoute: (entry) => keep({ entry }),
+    setApiRoutes: (api) => keep({ api }),
+    // Its handler would show a fault's own words, which go to the log alone.
+    setErrorHandler: () => serverAdapter,
+  };
+  return { serverAdapter, routes: (scope) => addRoutes(scope, parts) };
+}
+
+async function addRoutes(scope: FastifyInstance, parts: Parts): Promise<void> {
+  const { queues, uiConfig, statics, entry, api } = parts;
+  const page = await pageOf(parts, scope.prefix);
+  for (const url of [entry.route].flat()) {
+    scope.get(url, (_request, reply) => reply.type("text/html; charset=utf-8").send(page));
+  }
+
+  scope.get<{ Params: { "*": string } }>(`${statics.route}/*`, async ({ params, url }, reply) => {
+    const file = await staticFile(statics.folder, params["*"]);
+    if (!file) throw noSuchRoute("GET", url);
+    return reply.type(file.type).send(file.content);
+  });
+
+  for (const { route, handler } of api.filter(({ method }) => method === "get")) {
+    for (const url of [route].flat()) {
+      scope.get(url, async ({ params, query }, reply) => {
+        const request = { queues, uiConfig, params, query, body: {}, headers: {} } as BullBoardRequest;
+        const { status = 200, body } = await handler(request);
+        return reply.code(status).send(body);
+      });
+    }
+  }
+}
+
+/** The template only has places for values, and all of them are constants, so it needs no engine. */
+async function pageOf({ entry, uiConfig, viewsFolder }: Parts, basePath: string): Promise<string> {
+  const { name, params } = entry.handler({ basePath, uiConfig });
+  const template = await readFile(join(viewsFolder, name), "utf8");
+  return template
+    .replace(/<link href="https:[^>]*>/g, "")
+    .replace(/<%[=-] (\w+) %>/g, (_place, key: string) => params[key] ?? "");
+}

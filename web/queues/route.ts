@@ -1,0 +1,29 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { Logger } from "pino";
+import { permit } from "../../src/people/rights.ts";
+import { accepted } from "../../src/service/refused.ts";
+import { visitOf } from "../http/admit.ts";
+import { HttpError } from "../http/problems.ts";
+import type { Board } from "./board.ts";
+
+/** Under /api, which is where a browser sends the console's cookie. */
+const basePath = "/api/queues";
+
+/** Bull Board, for admins. Nothing of it is loaded until one of them asks. */
+export function queuesRoute(server: FastifyInstance, log: Logger): void {
+  let board: Promise<Board> | undefined;
+
+  async function handle(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const { settings, caller, queues } = visitOf(request);
+    accepted(permit(settings(), caller, "administer", { project: null }));
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      const message = "The queues are read-only, since they follow the campaigns. Stop, pause or retry the campaign.";
+      throw new HttpError(405, "read_only", message, { allow: "GET, HEAD" });
+    }
+    board ??= import("./board.ts").then(({ openBoard }) => openBoard(basePath, log));
+    const { serve } = await board;
+    serve(queues(), request.raw, reply.hijack().raw);
+  }
+
+  for (const url of [basePath, `${basePath}/*`]) server.all(url, { schema: { hide: true } }, handle);
+}
