@@ -1,6 +1,7 @@
 import { readEnvironment } from "../../config/environment.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import { deploymentsOf } from "../hub/deployments.ts";
+import type { Variables } from "./options.ts";
 
 /** A delivered commit, running. */
 export interface Deployment {
@@ -11,7 +12,7 @@ export interface Deployment {
   stop(): Promise<void>;
 }
 
-export function deploymentAt(url: string, campaign: string, env: NodeJS.ProcessEnv): Deployment {
+export function deploymentAt(url: string, campaign: string, env: Variables): Deployment {
   const environment = readEnvironment(env);
   const deployments = deploymentsOf(environment, loadSettings(environment), env);
   return {

@@ -1,10 +1,8 @@
 import type { Begun, Update } from "../link/calls.ts";
 import { type Link, withHub } from "../link/link.ts";
 import { evaluateWith } from "./evaluator.ts";
-import type { BuildOptions } from "./options.ts";
+import type { Following } from "./options.ts";
 import { Solution } from "./solution.ts";
-
-export type Following = Pick<BuildOptions, "onStatus" | "signal" | "iterationEvaluator">;
 
 /** Sets a campaign going, and stays with it to its next stop. */
 export function drive(

@@ -7,8 +7,8 @@ import { findRef, fromHubOrFolder } from "../link/refs.ts";
 import { whatToBuild } from "../link/what-to-build.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";
 import type { Deployment } from "./deployment.ts";
-import { drive, type Following } from "./drive.ts";
-import { type BuildOptions, readBuildOptions } from "./options.ts";
+import { drive } from "./drive.ts";
+import { type BuildOptions, type Following, readBuildOptions, type Variables } from "./options.ts";
 import type { Solution } from "./solution.ts";
 
 export type Item = CamelCased<ItemJson>;
@@ -17,7 +17,7 @@ type Named = Pick<Solution, "campaign" | "folder">;
 
 export interface KapsoOptions {
   /** Where `KAPSO_HOME`, the agents' logins and the rest are read. Default: `process.env`. */
-  env?: NodeJS.ProcessEnv;
+  env?: Variables;
 }
 
 export interface ReplyOptions extends KapsoOptions, Following {
@@ -27,7 +27,7 @@ export interface ReplyOptions extends KapsoOptions, Following {
 
 /** Campaigns from a program. They run in the hub, which is started when none is running. */
 export class Kapso {
-  readonly #env: NodeJS.ProcessEnv;
+  readonly #env: Variables;
 
   constructor({ env = process.env }: KapsoOptions = {}) {
     this.#env = env;
@@ -101,11 +101,7 @@ export class Kapso {
   }
 }
 
-async function runErrand(
-  env: NodeJS.ProcessEnv,
-  { campaign: id, folder }: Named,
-  errand: ErrandKind,
-): Promise<ErrandResult> {
+async function runErrand(env: Variables, { campaign: id, folder }: Named, errand: ErrandKind): Promise<ErrandResult> {
   const { status } = await withHub(env, "library", async (link) => {
     const { after } = await link.call("errand", { campaign: { id, folder }, errand });
     return link.follow({ campaign: id, after, until: "stopped" }, () => {});

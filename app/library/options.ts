@@ -30,6 +30,11 @@ const BuildOptions = section({
 });
 export type BuildOptions = z.infer<typeof BuildOptions>;
 
+export type Following = Pick<BuildOptions, "onStatus" | "signal" | "iterationEvaluator">;
+
+/** As `process.env`, spelled out so that the package's types need no `@types/node`. */
+export type Variables = Record<string, string | undefined>;
+
 export function readBuildOptions(options: BuildOptions): BuildOptions {
   return checkInput(BuildOptions, { value: options, placeOf: () => "build()" });
 }
