@@ -8,6 +8,9 @@ const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
 // conda-forge has no Chromium, and Homebrew has it as Chrome.
 const chromium = { name: "chromium", apt: "chromium", brew: process.platform === "darwin" && "google-chrome" };
 
+export const condaPrograms = ["micromamba", "mamba", "conda"];
+export const condaForge = ["--override-channels", "--channel", "conda-forge"];
+
 /** Tries each installer that this machine has, until no program is missing. */
 export function installPrograms({ findProgram, installLine }) {
   const has = (name) =>
@@ -53,8 +56,8 @@ function brew(packages, has) {
 
 /** Needs no root, and installs inside the clone, where `findProgram` looks. */
 function conda(packages, has) {
-  const program = ["micromamba", "mamba", "conda"].find(has);
+  const program = condaPrograms.find(has);
   const verb = existsSync(".tools/conda-meta") ? "install" : "create";
-  const channel = ["--override-channels", "--channel", "conda-forge"];
-  return program ? [[program, verb, "--yes", "--quiet", "--prefix", resolve(".tools"), ...channel, ...packages]] : [];
+  if (!program) return [];
+  return [[program, verb, "--yes", "--quiet", "--prefix", resolve(".tools"), ...condaForge, ...packages]];
 }

@@ -1,0 +1,12 @@
+// npm runs this after an install in a clone, before `npm pack`, and in its own clone of a git URL.
+import { existsSync } from "node:fs";
+import { fail, run } from "./shell.mjs";
+
+// For `npm install -g` of a git URL, npm passes `-g` on to its clone, which then gets none of the build tools.
+if (process.env.npm_config_global === "true" && !existsSync("node_modules/typescript")) {
+  fail(
+    "npm leaves out Kapso's build tools when it installs a git URL or a fresh clone with -g. Pack it first:\n" +
+      '  npm install -g "./$(npm pack --silent GIT_URL)"',
+  );
+}
+if (!run("npm", "run", "--silent", "build")) fail("The build failed. The compiler's errors are above.");
