@@ -11,8 +11,9 @@ export function askAccess(campaign: Campaign, { run, name, why, grants }: AskAcc
   const unheard = checkAsker(campaign, run);
   if (unheard) return unheard;
   const last = campaign.items.findLast((item) => item.kind === "access" && item.name === name);
-  if (last?.state === "denied")
+  if (last?.state === "denied") {
     return refuse("already_settled", `${name} was denied: ${last.reason} Go on without it.`);
+  }
   if (last?.state === "open" || last?.state === "approved") {
     const { asked, waitingOn, followUp } = sessionOf(campaign, run.task);
     if (!asked.includes(last.number)) return record({ type: "ItemJoined", item: last.number, session: run.task });

@@ -40,6 +40,7 @@ export function accountsOf({ project, owner }: Payer): string[] {
 }
 
 export function capsOn({ limits, projects, people }: Settings, payer: Payer): { account: string; capUsd: number }[] {
+  // In the order of `accountsOf`.
   const caps = [
     limits.dailyCostUsd,
     people.find(({ name }) => name === payer.owner.name)?.dailyCostUsd,
@@ -56,7 +57,8 @@ export function fundsFor(settings: Settings, payer: Payer, { spent, reserved }: 
     takenUsd: (spent[account] ?? 0) + Math.max(0, reserved[account] ?? 0),
     leastReserveUsd: settings.limits.reserveUsd,
   }));
-  return all.sort((a, b) => a.capUsd - a.takenUsd - (b.capUsd - b.takenUsd))[0];
+  const left = ({ capUsd, takenUsd }: Funds): number => capUsd - takenUsd;
+  return all.sort((a, b) => left(a) - left(b))[0];
 }
 
 /** What a campaign has set aside and not yet spent. One that is stopped holds nothing. */
@@ -77,16 +79,19 @@ export function fund(
   if (hasBegun || isWaived(campaign, now)) return { events: [], granted: true };
 
   const reservedUsd = reservationFrom(campaign, funds);
-  if (reservedUsd !== null && !experiment) return { events: [], granted: true };
-  if (reservedUsd !== null && experiment)
-    return { events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd }], granted: true };
+  if (reservedUsd === null) return { events: holdAtCap(campaign, session, funds), granted: false };
+  if (!experiment) return { events: [], granted: true };
+  return { events: [{ type: "ExperimentFunded", experiment: experiment.number, reservedUsd }], granted: true };
+}
+
+function holdAtCap(campaign: Campaign, session: Session, funds: Funds): Event[] {
   const open = campaign.items.find((item) => item.kind === "job_start" && item.state === "open");
   const mayClear = reservationFrom(campaign, { ...funds, takenUsd: funds.spentUsd }) !== null;
   const content: ItemContent = { kind: "job_start", held: "cap", why: capReached(funds), mayClear };
   const hold: Event = open
     ? { type: "ItemJoined", item: open.number, session: session.id }
     : { type: "ItemOpened", content, session: session.id, waits: true, mentionsOwner: true };
-  return { events: [hold, { type: "RunEnded", task: session.id, next: "suspended" }], granted: false };
+  return [hold, { type: "RunEnded", task: session.id, next: "suspended" }];
 }
 
 /**

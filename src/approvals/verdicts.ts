@@ -2,7 +2,7 @@ import type { Campaign } from "../campaign/campaign.ts";
 import { type Decision, record, refuse } from "../campaign/decision.ts";
 import type { Event } from "../campaign/events.ts";
 import { resume, stop } from "../campaign/life.ts";
-import { isDecision } from "../inbox/items.ts";
+import { type Item, isDecision } from "../inbox/items.ts";
 import { alreadySettled, checkText, noSuchItem, wrongKind } from "../inbox/refusals.ts";
 import { extended } from "../search/extension.ts";
 
@@ -20,28 +20,29 @@ type Settled = Extract<Event, { type: "ItemSettled" }>;
 const longestReason = 2000;
 
 /** The first verdict stands. Who may give one is the service's to check. */
-export function giveVerdict(
-  campaign: Campaign,
-  { item: number, approve, reason, forTurn }: Verdict,
-  now: number,
-): Decision {
-  const item = campaign.items[number - 1];
-  if (!item) return noSuchItem(campaign, number);
-  if (!isDecision(item) && item.kind !== "budget") return wrongKind(campaign, item, approve ? "approved" : "denied");
-  if (item.state !== "open" || (item.kind === "tool_call" && now >= item.expiresAt))
-    return alreadySettled(campaign, item);
-
-  if (approve) {
-    const widens = forTurn && item.kind === "tool_call" && item.similar !== null;
-    const approved: Settled = { type: "ItemSettled", item: number, state: "approved", forTurn: widens };
-    if (item.kind !== "budget") return record(approved);
-    const terms = { brief: extended(campaign, now), agents: campaign.agents };
-    return after(approved, resume(campaign, { type: "Resume", terms }, now));
+export function giveVerdict(campaign: Campaign, verdict: Verdict, now: number): Decision {
+  const item = campaign.items[verdict.item - 1];
+  if (!item) return noSuchItem(campaign, verdict.item);
+  if (!isDecision(item) && item.kind !== "budget") {
+    return wrongKind(campaign, item, verdict.approve ? "approved" : "denied");
   }
+  const isTooLate = item.kind === "tool_call" && now >= item.expiresAt;
+  if (item.state !== "open" || isTooLate) return alreadySettled(campaign, item);
+  return verdict.approve ? approve(campaign, item, verdict, now) : deny(campaign, item, verdict);
+}
 
+function approve(campaign: Campaign, item: Item, { forTurn }: Verdict, now: number): Decision {
+  const widens = forTurn && item.kind === "tool_call" && item.similar !== null;
+  const approved: Settled = { type: "ItemSettled", item: item.number, state: "approved", forTurn: widens };
+  if (item.kind !== "budget") return record(approved);
+  const terms = { brief: extended(campaign, now), agents: campaign.agents };
+  return after(approved, resume(campaign, { type: "Resume", terms }, now));
+}
+
+function deny(campaign: Campaign, item: Item, { reason }: Verdict): Decision {
   if (!reason.trim()) return refuse("needs_reason", "A denial needs a reason, which whoever asked is given.");
   if (reason.length > longestReason) return refuse("too_long", `A reason can hold ${longestReason} characters.`);
-  const denied: Settled = { type: "ItemSettled", item: number, state: "denied", reason: reason.trim() };
+  const denied: Settled = { type: "ItemSettled", item: item.number, state: "denied", reason: reason.trim() };
   return checkText(reason, false) ?? (item.kind === "job_start" ? after(denied, stop(campaign)) : record(denied));
 }
 

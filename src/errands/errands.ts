@@ -13,15 +13,12 @@ export function beginErrand(campaign: Campaign, { errand }: BeginErrand): Decisi
   const { id, stop, seed } = campaign;
   const pending = errandOf(campaign);
   if (pending) return refuse("still_stopping", `${id} has a ${pending.kind} job under way. Let it finish, or stop it.`);
-  if (!stop || stop.reason === "waiting_for_user")
+  if (!stop || stop.reason === "waiting_for_user") {
     return refuse("still_stopping", `${id} has not finished. Wait for it, or stop it.`);
-  const best = bestCandidate(campaign);
-  if (!seed || campaign.experiments.length === 0 || (errand.kind === "deploy" && !best)) {
-    return refuse(
-      "not_found",
-      `${id} has ${errand.kind === "deploy" ? "no valid candidate to deploy" : "no experiment to learn from"}.`,
-    );
   }
+  const best = bestCandidate(campaign);
+  if (errand.kind === "deploy" && !best) return refuse("not_found", `${id} has no valid candidate to deploy.`);
+  if (!seed || campaign.experiments.length === 0) return refuse("not_found", `${id} has no experiment to learn from.`);
   const learnt = campaign.errands.findLast(({ kind, result }) => kind === "learn" && result?.ok);
   const begun: Event = { type: "ErrandBegun", errand, commit: best?.commit ?? seed.commit };
   // A second session would only put the same experiments in other words.
@@ -55,12 +52,11 @@ export function isLeftToHub(campaign: Campaign, errand: Errand): boolean {
 
 /** The errand whose session wrote the entry point: this one, or an earlier one that deployed the same candidate. */
 export function entryPointFor({ errands }: Campaign, errand: Errand): Errand | undefined {
-  return errand.session !== null
-    ? errand
-    : errands.findLast(
-        ({ kind, commit, session, result }) =>
-          kind === "deploy" && commit === errand.commit && session !== null && result?.ok,
-      );
+  if (errand.session !== null) return errand;
+  return errands.findLast(
+    ({ kind, commit, session, result }) =>
+      kind === "deploy" && commit === errand.commit && session !== null && result?.ok,
+  );
 }
 
 export function finishErrand(campaign: Campaign, { begunAt, result }: FinishErrand): Decision {

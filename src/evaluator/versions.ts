@@ -1,9 +1,10 @@
 // An evaluator changes only when a person accepts it, and scores from two versions are never compared.
-import { type Campaign, itemOf } from "../campaign/campaign.ts";
+import { type Campaign, experimentOf, itemOf } from "../campaign/campaign.ts";
 import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
 import { type Decision, record, refuse } from "../campaign/decision.ts";
 import type { Event } from "../campaign/events.ts";
 import { repliesTo } from "../inbox/waiting.ts";
+import { orderBaseline, orderEvaluation } from "../search/evaluations.ts";
 import { ranked } from "../search/ranking.ts";
 import { formatScore } from "../words/format.ts";
 import type { Proposal, Proposed } from "./proposal.ts";
@@ -27,18 +28,18 @@ export function draftStep(campaign: Campaign, seedCommit: string): Event[] {
     commit: last?.commit ?? seedCommit,
   };
   if (last?.state !== "pending") return [redraft];
-  if (last.evaluate && !last.baseline)
-    return [{ type: "EvaluationOrdered", purpose: "draft", experiment: null, commit: seedCommit }];
+  if (last.evaluate && !last.baseline) return [orderBaseline("draft", seedCommit)];
 
   const sinceAsked = proposals.length - 1 - proposals.findLastIndex(({ item }) => item !== null);
-  if (last.baseline?.score == null && sinceAsked < mostFailedDrafts) return [{ type: "EvaluatorRefused" }];
-  return [question(draftQuestion(last), last.baseline?.score == null ? [] : ["Accept"], null)];
+  if (!gaveScore(last) && sinceAsked < mostFailedDrafts) return [{ type: "EvaluatorRefused" }];
+  return [question(draftQuestion(last), gaveScore(last) ? ["Accept"] : [], null)];
 }
 
 export function proposeChange(campaign: Campaign, { run, change }: ProposeChange): Decision {
   if (!isLive(campaign, run)) return refuseStale(run);
-  if (campaign.proposals.at(-1)?.state === "pending")
+  if (campaign.proposals.at(-1)?.state === "pending") {
     return refuse("too_many", "A change is already waiting for its answer. End your turn.");
+  }
   if (campaign.proposals.filter(({ over }) => over > 0).length >= mostChanges) {
     return refuse("too_many", `A campaign can ask for ${mostChanges} changes. Undo yours, and say it in your report.`);
   }
@@ -53,39 +54,36 @@ export function proposeChange(campaign: Campaign, { run, change }: ProposeChange
 /** What follows once the question about the pending proposal is settled. Only a person's yes changes an evaluator. */
 export function verdictOnProposal(campaign: Campaign): Event[] {
   const last = campaign.proposals.at(-1);
-  const item = last?.state === "pending" && last.item !== null ? itemOf(campaign, last.item) : null;
-  if (!last || !item || item.state === "open") return [];
+  if (last?.state !== "pending" || last.item === null) return [];
+  const item = itemOf(campaign, last.item);
+  if (item.state === "open") return [];
 
   const replies = repliesTo(campaign, item.number);
   const saidYes = item.state === "answered" && replies.every(({ text }) => !text || accepting.test(text.trim()));
+  const isDraft = last.over === 0;
   // Declining a draft leaves it to the agent's judgement, which is the draft.
-  const accepted = last.over === 0 ? (saidYes || item.state === "declined") && last.baseline?.score != null : saidYes;
+  const accepted = isDraft ? (saidYes || item.state === "declined") && gaveScore(last) : saidYes;
   if (!accepted) return [{ type: "EvaluatorRefused" }];
-  return [{ type: "EvaluatorAccepted" }, ...(last.over === 0 ? [] : measureAgain(campaign))];
+  return [{ type: "EvaluatorAccepted" }, ...(isDraft ? [] : measureAgain(campaign))];
+}
+
+function gaveScore({ baseline }: Proposal): boolean {
+  return baseline?.score != null;
 }
 
 function measureAgain(campaign: Campaign): Event[] {
-  const commit = campaign.seed?.commit ?? "";
+  const seedCommit = campaign.seed?.commit ?? "";
+  const best = ranked(campaign).slice(0, remeasured);
   return [
-    ...campaign.baselineRuns.map(
-      (): Event => ({ type: "EvaluationOrdered", purpose: "baseline", experiment: null, commit }),
-    ),
-    ...ranked(campaign)
-      .slice(0, remeasured)
-      .map(
-        (each): Event => ({
-          type: "EvaluationOrdered",
-          purpose: "remeasure",
-          experiment: each.number,
-          commit: each.commit,
-        }),
-      ),
+    ...campaign.baselineRuns.map(() => orderBaseline("baseline", seedCommit)),
+    ...best.map(({ number }) => orderEvaluation(experimentOf(campaign, number), "remeasure")),
   ];
 }
 
 function draftQuestion({ evaluate, direction, case: measures, diff, baseline }: Proposal): string {
   if (baseline?.score == null) {
-    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${baseline?.problem ?? "The agent named no command that runs a script under kapso_evaluation/."}\n${baseline?.output ?? ""}`;
+    const problem = baseline?.problem ?? "The agent named no command that runs a script under kapso_evaluation/.";
+    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${problem}\n${baseline?.output ?? ""}`;
   }
   const facts = [
     `Measures: ${measures}`,

@@ -30,8 +30,9 @@ const roles = ["admin", "member", "viewer"] as const;
 /** People and their roles are read live, so removing someone takes effect on their next act. */
 export function permit(settings: Settings, caller: Caller, act: Act, scope: Scope): Actor | { refusal: Refusal } {
   const member = identify(settings, caller);
-  const obstacle = member ? obstacleFor(settings, member, act, scope) : unknown(caller);
-  return member && !obstacle ? member.actor : refuse("not_allowed", obstacle ?? "");
+  if (!member) return refuse("not_allowed", unknown(caller));
+  const obstacle = obstacleFor(settings, member, act, scope);
+  return obstacle ? refuse("not_allowed", obstacle) : member.actor;
 }
 
 export function may(settings: Settings, caller: Caller, act: Act, scope: Scope): boolean {
@@ -50,8 +51,8 @@ export function asGuest(settings: Settings, caller: Caller): Actor | null {
 
 /** The ids to call on for a campaign's owner. An owner with no account on that service leaves it to the admins. */
 export function whoAnswersFor(settings: Settings, owner: Actor, service: ChatService): string[] {
-  const own =
-    settings.people.find(({ name }) => name === owner.name)?.[service] ?? (owner.door === service && owner.user);
+  const listed = settings.people.find(({ name }) => name === owner.name)?.[service];
+  const own = listed ?? (owner.door === service ? owner.user : undefined);
   return own ? [own] : adminsOn(settings, service);
 }
 

@@ -1,4 +1,4 @@
-import { type Campaign, errandOf } from "../campaign/campaign.ts";
+import { type Campaign, errandOf, experimentOf } from "../campaign/campaign.ts";
 import { type Span, workedMs } from "../campaign/clock.ts";
 import type { Session } from "../campaign/tasks.ts";
 import { isNoisy, runMs, runsWanted, wholeTime } from "./noise.ts";
@@ -31,23 +31,27 @@ export function costLeft(campaign: Campaign): number | null {
 /** How long a session's run may take. One that was answered gets its resume even when nothing is left. */
 export function sessionDeadline(campaign: Campaign, session: Session, now: number): number | null {
   const whole = wholeTime(campaign);
-  return whole === null || errandOf(campaign)
-    ? null
-    : Math.max(searchTimeLeft(campaign, now) ?? 0, whole * leastShare(session));
+  if (whole === null || errandOf(campaign)) return null;
+  return Math.max(searchTimeLeft(campaign, now) ?? 0, whole * leastShare(session));
 }
 
 /** How many dollars a session's run may spend. Lanes share what is left, so that none of it is spent twice. */
 export function sessionAllowance(campaign: Campaign, session: Session): number | null {
   const { budget, search } = campaign.brief;
-  const { reservedUsd = null, costUsd = 0 } = campaign.experiments[session.experiment ?? -1] ?? {};
-  const limits = [
-    budget.costUsd !== null && Math.max((costLeft(campaign) ?? 0) / search.lanes, budget.costUsd * leastShare(session)),
-    reservedUsd !== null && Math.max(reservedUsd - costUsd, reservedUsd * leastShare(session)),
-  ].filter((limit) => limit !== false);
+  const experiment = session.experiment === null ? null : experimentOf(campaign, session.experiment);
+  const limits: number[] = [];
+  if (budget.costUsd !== null) {
+    const lanesShare = (budget.costUsd - campaign.knownCostUsd) / search.lanes;
+    limits.push(Math.max(lanesShare, budget.costUsd * leastShare(session)));
+  }
+  if (experiment && experiment.reservedUsd !== null) {
+    limits.push(Math.max(experiment.reservedUsd - experiment.costUsd, experiment.reservedUsd * leastShare(session)));
+  }
   return limits.length > 0 ? Math.min(...limits) : null;
 }
 
 /** The part of the whole budget that a run gets in any case: an answer deserves acting on, and a score a verdict. */
 function leastShare({ role, followUp }: Session): number {
-  return role === "judge" || role === "learn" || role === "deploy" || (followUp?.items.length ?? 0) > 0 ? 0.1 : 0.01;
+  const wasAnswered = (followUp?.items.length ?? 0) > 0;
+  return wasAnswered || role === "judge" || role === "learn" || role === "deploy" ? 0.1 : 0.01;
 }

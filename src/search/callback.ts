@@ -11,9 +11,8 @@ export function isCallback(task: Task): boolean {
 
 /** What the launching program owes. It stays owed until that program returns a result, however often it is restarted. */
 export function owedCallbacks(campaign: Campaign): Task[] {
-  return campaign.stop || campaign.halting
-    ? []
-    : campaign.tasks.filter((task) => task.state === "due" && isCallback(task));
+  if (campaign.stop || campaign.halting) return [];
+  return campaign.tasks.filter((task) => task.state === "due" && isCallback(task));
 }
 
 export function returnCallback(campaign: Campaign, { task: id, result }: ReturnCallback): Decision {

@@ -16,7 +16,7 @@ export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
   if (dear !== null && dear > priceBudgetLeft(campaign)) return ending("cost_budget_exhausted");
   if (closed.length >= budget.iterations) return ending("max_iterations");
   if (time <= 0) return ending("budget_exhausted", "time_budget");
-  if ((costLeft(campaign) ?? 1) <= 0) return ending("budget_exhausted", "cost_budget");
+  if ((costLeft(campaign) ?? Infinity) <= 0) return ending("budget_exhausted", "cost_budget");
   if (time < (closed.at(-1)?.workedMs ?? 0)) return ending("budget_exhausted", "attempt_would_not_fit");
   return search.patience !== null && campaign.sinceGain >= search.patience ? ending("plateau") : null;
 }

@@ -7,32 +7,7 @@ import { isAhead, ranked } from "./ranking.ts";
 export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
   switch (event.type) {
     case "ExperimentOpened":
-      campaign.experiments.push({
-        number: campaign.experiments.length,
-        parent: event.parent,
-        parentCommit: event.parentCommit,
-        tasks: [],
-        idea: null,
-        commit: null,
-        fingerprint: null,
-        leaked: [],
-        memory: null,
-        submission: null,
-        price: null,
-        tooDear: null,
-        measurement: null,
-        evaluatorVersion: campaign.evaluator.version,
-        verification: null,
-        lessons: [],
-        callback: null,
-        judgement: null,
-        runs: { confirm: [], holdout: [], closing: [], closing_baseline: [] },
-        reservedUsd: null,
-        costUsd: 0,
-        workedMs: 0,
-        closed: false,
-        gained: false,
-      });
+      campaign.experiments.push(newExperiment(campaign, event.parent, event.parentCommit));
       return;
     case "ExperimentFunded":
       experimentOf(campaign, event.experiment).reservedUsd = event.reservedUsd;
@@ -74,6 +49,35 @@ export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
       if (event.gained) campaign.best = event.experiment;
       return;
   }
+}
+
+function newExperiment(campaign: Campaign, parent: number | null, parentCommit: string): Experiment {
+  return {
+    number: campaign.experiments.length,
+    parent,
+    parentCommit,
+    tasks: [],
+    idea: null,
+    commit: null,
+    fingerprint: null,
+    leaked: [],
+    memory: null,
+    submission: null,
+    price: null,
+    tooDear: null,
+    measurement: null,
+    evaluatorVersion: campaign.evaluator.version,
+    verification: null,
+    lessons: [],
+    callback: null,
+    judgement: null,
+    runs: { confirm: [], holdout: [], closing: [], closing_baseline: [] },
+    reservedUsd: null,
+    costUsd: 0,
+    workedMs: 0,
+    closed: false,
+    gained: false,
+  };
 }
 
 function measured(campaign: Campaign, evaluation: Evaluation, measurement: Measurement): void {

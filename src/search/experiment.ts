@@ -73,6 +73,11 @@ export const Judgement = z.object({
 });
 export type Judgement = z.infer<typeof Judgement>;
 
+/** Its code as it stands, which is its parent's until something is saved. */
+export function tipOf({ commit, parentCommit }: Experiment): string {
+  return commit ?? parentCommit;
+}
+
 export function branchOf(experiment: number): string {
   return `generic_exp_${experiment}`;
 }

@@ -13,27 +13,9 @@ import { baselineScore, candidateOf, lastGain, signed } from "./ranking.ts";
 const recent = 3;
 
 /** Null for a stop that more budget would not change. */
-export function budgetItem(campaign: Campaign, { reason, detail }: Stop): ItemContent | null {
-  const { brief } = campaign;
-  const isMoney = detail === "cost_budget";
-  const [ranOut, offer] =
-    (
-      {
-        max_iterations: [
-          `All ${plural(brief.budget.iterations, "iteration")} are used.`,
-          plural(moreIterations(campaign), "more experiment"),
-        ],
-        budget_exhausted: isMoney
-          ? ["The cost budget is used.", `${formatCost(half(brief.budget.costUsd))} more`]
-          : ["The time is used.", `${formatDuration(moreTime(campaign))} more`],
-        cost_budget_exhausted: [
-          "The budget for running candidates is used.",
-          `${formatScore(morePrice(campaign))} ${brief.cost?.unit} more`,
-        ],
-        plateau: [`${plural(campaign.sinceGain, "experiment")} in a row brought no gain.`, "as many again"],
-      } as Partial<Record<Stop["reason"], string[]>>
-    )[reason] ?? [];
-  return ranOut && offer ? { kind: "budget", ranOut, trend: trendOf(campaign), offer } : null;
+export function budgetItem(campaign: Campaign, stop: Stop): ItemContent | null {
+  const shortfall = shortfallAt(campaign, stop);
+  return shortfall && { kind: "budget", ...shortfall, trend: trendOf(campaign) };
 }
 
 /** The brief with half as much again of each limit that is used up. */
@@ -56,17 +38,53 @@ export function extended(campaign: Campaign, now: number): Brief {
   return { ...brief, budget, cost };
 }
 
+function shortfallAt(campaign: Campaign, { reason, detail }: Stop): { ranOut: string; offer: string } | null {
+  const { budget, cost } = campaign.brief;
+  switch (reason) {
+    case "max_iterations":
+      return {
+        ranOut: `All ${plural(budget.iterations, "iteration")} are used.`,
+        offer: plural(moreIterations(campaign), "more experiment"),
+      };
+    case "budget_exhausted":
+      return detail === "cost_budget"
+        ? { ranOut: "The cost budget is used.", offer: `${formatCost(half(budget.costUsd))} more` }
+        : { ranOut: "The time is used.", offer: `${formatDuration(moreTime(campaign))} more` };
+    case "cost_budget_exhausted":
+      return {
+        ranOut: "The budget for running candidates is used.",
+        offer: `${formatScore(morePrice(campaign))} ${cost?.unit} more`,
+      };
+    case "plateau":
+      return {
+        ranOut: `${plural(campaign.sinceGain, "experiment")} in a row brought no gain.`,
+        offer: "as many again",
+      };
+    default:
+      return null;
+  }
+}
+
 function trendOf(campaign: Campaign): string {
-  const closed = closedExperiments(campaign);
-  const latest = closed.slice(-recent);
-  const earlier = closed.slice(0, -recent).findLast(({ gained }) => gained);
+  const latest = closedExperiments(campaign).slice(-recent);
+  if (latest.length === 0) return "No experiment has finished yet.";
+  const gain = recentGain(campaign);
+  const which = latest.length === 1 ? "experiment" : `${latest.length} experiments`;
+  const gained = `The last ${which} gained ${gain > 0 ? formatScore(gain) : "nothing"}`;
+  if (campaign.spend.costUsd === null) return `${gained} at an unknown cost.`;
+
+  const usd = latest.reduce((sum, { costUsd }) => sum + costUsd, 0);
+  const rate = usd > 0 && gain > 0 ? `, which is ${formatScore(gain / usd)} per dollar` : "";
+  return `${gained} for ${formatCost(usd)}${rate}.`;
+}
+
+function recentGain(campaign: Campaign): number {
+  const earlier = closedExperiments(campaign)
+    .slice(0, -recent)
+    .findLast(({ gained }) => gained);
   const before = earlier ? candidateOf(campaign, earlier)?.score : baselineScore(campaign);
-  const now = lastGain(campaign)?.score;
-  const gain = now === undefined || before == null ? 0 : signed(campaign.brief, now - before);
-  const usd = campaign.spend.costUsd === null ? null : latest.reduce((sum, { costUsd }) => sum + costUsd, 0);
-  const rate = usd && gain > 0 ? `, which is ${formatScore(gain / usd)} per dollar` : "";
-  const price = usd === null ? "at an unknown cost" : `for ${formatCost(usd)}`;
-  return `The last ${latest.length === 1 ? "experiment" : `${latest.length} experiments`} gained ${gain > 0 ? formatScore(gain) : "nothing"} ${price}${rate}.`;
+  const best = lastGain(campaign);
+  return best && before != null ? signed(campaign.brief, best.score - before) : 0;
 }
 
 function moreIterations({ brief }: Campaign): number {

@@ -1,8 +1,9 @@
 // The search picks its best by looking at the noise, so only runs made after the pick can say what it is worth.
-import { type Campaign, experimentOf, taskOf } from "../campaign/campaign.ts";
+import { type Campaign, experimentOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
 import { timeLeft } from "./budget.ts";
 import { goalAchieved } from "./ending.ts";
+import { evaluationsOf, orderEvaluation } from "./evaluations.ts";
 import type { Experiment } from "./experiment.ts";
 import { canAffordAgain, isNoisy, runMs, runsWanted, scoresIn } from "./noise.ts";
 import { baselineScore, bestCandidate, signed } from "./ranking.ts";
@@ -25,11 +26,10 @@ export function finishingStep(campaign: Campaign, seedCommit: string, now: numbe
   // The two take turns, so that a machine that speeds up or slows down favours neither.
   const isBaselinesTurn = baselineScore(campaign) !== null && closing_baseline.length < closing.length;
   if (!isBaselinesTurn && closing.length >= runsWanted(campaign).closing) return null;
-  if ((timeLeft(campaign, now) ?? Infinity) < runMs(campaign)) return "cut";
-  const run = isBaselinesTurn
-    ? ({ purpose: "closing_baseline", commit: seedCommit } as const)
-    : ({ purpose: "closing", commit: experiment.commit ?? experiment.parentCommit } as const);
-  return { type: "EvaluationOrdered", experiment: experiment.number, ...run };
+  if (!hasTimeForRun(campaign, now)) return "cut";
+  return isBaselinesTurn
+    ? orderEvaluation(experiment, "closing_baseline", seedCommit)
+    : orderEvaluation(experiment, "closing");
 }
 
 /** Whether closing runs have begun. They are finished before the search goes on. */
@@ -50,7 +50,8 @@ export function gainOf(campaign: Campaign): Gain | null {
 
   const experiment = toConfirm(campaign);
   if (!experiment) return { verdict: "no_measurable_gain", fresh: null };
-  const [runs, baselineRuns] = [scoresIn(experiment.runs.closing), scoresIn(experiment.runs.closing_baseline)];
+  const runs = scoresIn(experiment.runs.closing);
+  const baselineRuns = scoresIn(experiment.runs.closing_baseline);
   const hasBaseline = baselineScore(campaign) !== null;
   const wanted = runsWanted(campaign).closing;
   if (runs.length < wanted || (hasBaseline && baselineRuns.length < 2)) return { verdict: "unconfirmed", fresh: null };
@@ -67,9 +68,9 @@ export function gainOf(campaign: Campaign): Gain | null {
 
 function toConfirm(campaign: Campaign): Experiment | null {
   const best = bestCandidate(campaign);
-  const experiment = best && experimentOf(campaign, best.number);
-  const claimsSomething =
-    experiment && (experiment.gained || experiment.runs.closing.length > 0 || goalAchieved(campaign));
+  if (!best) return null;
+  const experiment = experimentOf(campaign, best.number);
+  const claimsSomething = experiment.gained || experiment.runs.closing.length > 0 || goalAchieved(campaign);
   return claimsSomething ? experiment : null;
 }
 
@@ -78,12 +79,14 @@ function toConfirm(campaign: Campaign): Experiment | null {
  * The result of a session's only trial stands as it is, as the session was promised.
  */
 function spotCheck(campaign: Campaign, experiment: Experiment, now: number): Event | null {
-  const { number, commit, parentCommit, measurement, runs } = experiment;
-  const purposes = experiment.tasks
-    .map((id) => taskOf(campaign, id))
-    .flatMap((task) => (task.kind === "evaluation" ? [task.purpose] : []));
-  const isOnlyTrial = !purposes.includes("candidate") && purposes.filter((purpose) => purpose === "trial").length === 1;
+  const { measurement, runs } = experiment;
+  const isOnlyTrial =
+    evaluationsOf(campaign, experiment, "candidate").length === 0 &&
+    evaluationsOf(campaign, experiment, "trial").length === 1;
   if (runs.closing.length > 0 || isOnlyTrial || !measurement || !canAffordAgain(campaign, measurement)) return null;
-  if ((timeLeft(campaign, now) ?? Infinity) < runMs(campaign)) return null;
-  return { type: "EvaluationOrdered", purpose: "closing", experiment: number, commit: commit ?? parentCommit };
+  return hasTimeForRun(campaign, now) ? orderEvaluation(experiment, "closing") : null;
+}
+
+function hasTimeForRun(campaign: Campaign, now: number): boolean {
+  return (timeLeft(campaign, now) ?? Infinity) >= runMs(campaign);
 }

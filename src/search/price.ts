@@ -10,6 +10,7 @@ export function priceBudgetLeft(campaign: Campaign, except?: Experiment): number
     (each) => each !== except && each.tooDear === null && !each.measurement?.rejected,
   );
   const spent = accepted.reduce((sum, { price }) => sum + (price ?? 0), 0);
+  // Rounded, or a price that just fits would be turned away by a sum's last bit.
   return Math.round(((campaign.brief.cost?.campaignBudget ?? Infinity) - spent) * 1e9) / 1e9;
 }
 
@@ -26,7 +27,8 @@ export function turnAwayIfDear(campaign: Campaign, experiment: Experiment): Even
     measurement: noScore(`It was not run: it would cost ${amount(price)}, and ${limit}.`),
     tooDear,
   });
-  const [cap, left] = [cost.capPerCandidate ?? Infinity, priceBudgetLeft(campaign, experiment)];
+  const cap = cost.capPerCandidate ?? Infinity;
+  const left = priceBudgetLeft(campaign, experiment);
   if (price > cap) return turnAway("cap", `the cap is ${amount(cap)}`);
   return price > left ? turnAway("remainder", `the campaign has ${amount(left)} left`) : null;
 }

@@ -1,6 +1,6 @@
 import type { Brief } from "../brief/brief.ts";
 import { type Campaign, experimentOf } from "../campaign/campaign.ts";
-import type { Experiment } from "./experiment.ts";
+import { type Experiment, tipOf } from "./experiment.ts";
 import { isNoisy, runsWanted, scoresIn } from "./noise.ts";
 import { mean, standardError } from "./statistics.ts";
 
@@ -42,18 +42,23 @@ export function ranked(campaign: Campaign): Candidate[] {
 
 /** Null for one with no score, one that the judge voided, and one whose confirmation did not always give a score. */
 export function candidateOf(campaign: Campaign, experiment: Experiment): Candidate | null {
-  const { number, measurement, judgement, price, runs: all } = experiment;
-  if (!measurement || measurement.score === null || judgement?.valid === false || all.confirm.includes(null))
-    return null;
-  if (experiment.evaluatorVersion !== campaign.evaluator.version) return null;
-  const wanted = runsWanted(campaign);
-  const complete = (scores: number[], count: number): number[] | null =>
-    count > 0 && scores.length >= count ? scores : null;
-  const runs = complete(scoresIn(all.closing), wanted.closing) ??
-    complete(scoresIn(all.confirm), wanted.confirm) ?? [measurement.score];
+  const { number, measurement, judgement, price, evaluatorVersion } = experiment;
+  if (!measurement || measurement.score === null || evaluatorVersion !== campaign.evaluator.version) return null;
+  if (judgement?.valid === false || experiment.runs.confirm.includes(null)) return null;
+  const runs = freshRuns(campaign, experiment) ?? [measurement.score];
   const score = mean(runs);
   const merit = signed(campaign.brief, score) - (campaign.brief.cost?.weight ?? 0) * (price ?? 0);
-  return { number, commit: experiment.commit ?? experiment.parentCommit, score, runs, merit };
+  return { number, commit: tipOf(experiment), score, runs, merit };
+}
+
+/** The closing runs once they are complete, or else the confirming runs once those are. */
+function freshRuns(campaign: Campaign, { runs }: Experiment): number[] | null {
+  const wanted = runsWanted(campaign);
+  for (const purpose of ["closing", "confirm"] as const) {
+    const scores = scoresIn(runs[purpose]);
+    if (wanted[purpose] > 0 && scores.length >= wanted[purpose]) return scores;
+  }
+  return null;
 }
 
 /** Whether a candidate is ahead of the best so far. On a noisy metric, that is only a reason to measure it again. */

@@ -58,9 +58,8 @@ function readVerdict(
         valid: readFlag(text, "evaluation_valid") ?? true,
         goalMet: readFlag(text, "goal_achieved") ?? false,
       };
-      return judgement.feedback || !judgement.valid || judgement.goalMet
-        ? [{ type: "Judged", experiment, judgement }]
-        : [];
+      const saidSomething = judgement.feedback !== "" || !judgement.valid || judgement.goalMet;
+      return saidSomething ? [{ type: "Judged", experiment, judgement }] : [];
     }
   }
 }

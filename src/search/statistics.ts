@@ -19,7 +19,8 @@ export function estimate(values: number[]): Estimate {
 
 /** The mean of `a` less that of `b`, by Welch's method, which does not take their spreads to be equal. */
 export function difference(a: number[], b: number[]): Estimate {
-  const [ofA, ofB] = [varianceOfMean(a), varianceOfMean(b)];
+  const ofA = varianceOfMean(a);
+  const ofB = varianceOfMean(b);
   const freedom = (ofA + ofB) ** 2 / (ofA ** 2 / (a.length - 1) + ofB ** 2 / (b.length - 1));
   return { mean: mean(a) - mean(b), margin: ofA + ofB === 0 ? 0 : tAt(freedom) * Math.sqrt(ofA + ofB) };
 }

@@ -1,7 +1,8 @@
-import { type Campaign, experimentOf, sessionOf, taskOf } from "../campaign/campaign.ts";
+import { type Campaign, experimentOf, sessionOf } from "../campaign/campaign.ts";
 import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
 import { type Decision, record, refuse, unchanged } from "../campaign/decision.ts";
 import type { Evaluation } from "../campaign/tasks.ts";
+import { evaluationsOf } from "./evaluations.ts";
 import type { Experiment } from "./experiment.ts";
 
 export type OrderTrial = { type: "OrderTrial"; run: RunId; commit: string; fingerprint: string };
@@ -14,17 +15,19 @@ export function orderTrial(campaign: Campaign, { run, commit, fingerprint }: Ord
   if (!isLive(campaign, run) || number === null) return refuseStale(run);
   const experiment = experimentOf(campaign, number);
   if (trialOf(campaign, experiment, fingerprint)) return unchanged;
-  if (experiment.tasks.length > mostTrials) {
+  if (evaluationsOf(campaign, experiment, "trial").length >= mostTrials) {
     return refuse("too_many", `An experiment can have ${mostTrials} trial evaluations. Finish with what you have.`);
   }
   return record({ type: "EvaluationOrdered", purpose: "trial", experiment: number, commit, fingerprint });
 }
 
 /** A trial that gave no score does not count, since the cause may have been outside the tree. */
-export function trialOf(campaign: Campaign, { tasks }: Experiment, fingerprint: string | null): Evaluation | undefined {
-  return tasks
-    .map((id) => taskOf(campaign, id))
-    .filter((task) => task.kind === "evaluation")
+export function trialOf(
+  campaign: Campaign,
+  experiment: Experiment,
+  fingerprint: string | null,
+): Evaluation | undefined {
+  return evaluationsOf(campaign, experiment, "trial")
     .filter(({ evaluatorVersion }) => evaluatorVersion === campaign.evaluator.version)
-    .findLast((task) => task.purpose === "trial" && task.fingerprint === fingerprint && task.result?.score !== null);
+    .findLast((trial) => trial.fingerprint === fingerprint && trial.result?.score !== null);
 }

@@ -118,6 +118,28 @@ test.each([
   ).toEqual(["run"]);
 });
 
+test("time that runs out before any experiment has no trend to report", () => {
+  const it = campaign({ budget: { timeMs: hour } })
+    .seeded()
+    .measured(0.5, 2 * hour);
+
+  expect(it.state.items).toMatchObject([{ kind: "budget", trend: "No experiment has finished yet." }]);
+});
+
+test("an experiment gets all its 50 trials, however many sessions it has had", () => {
+  const it = campaign({}, { agents: { ideate: agent, implement: agent, judge: null } as never })
+    .started()
+    .closed()
+    .claim();
+  const run = it.run();
+  const refusals = Array.from(
+    { length: 51 },
+    (_, n) => it.send({ type: "OrderTrial", run, commit: "tree", fingerprint: `tree-${n}` }).refused,
+  );
+
+  expect(refusals.indexOf("too_many")).toBe(50);
+});
+
 test("patience ends a plateau, and a resume gives it as much again", () => {
   const it = campaign({ search: { patience: 2 } })
     .started()
