@@ -27,15 +27,14 @@ process.on("SIGINT", () => {});
 
 layOut();
 let solution = await kapso("build", repo, "--output", campaign);
-for (
-  let pauses = 0;
-  solution.stopped_reason === "waiting_for_user" && (pauses === 0 || process.stdin.isTTY);
-  pauses++
-) {
+// Away from a terminal the demo has only one reply to give, so a second pause is the end.
+let mayReply = true;
+while (mayReply && solution.stopped_reason === "waiting_for_user") {
   await showPause();
   for (const request of solution.requests.filter(({ state }) => state === "open")) {
     solution = await kapso("inbox", "reply", campaign, String(request.number), await answer(request));
   }
+  mayReply = process.stdin.isTTY;
 }
 showSolution();
 

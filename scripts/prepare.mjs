@@ -1,6 +1,6 @@
 // npm runs this after an install in a clone, before `npm pack`, and in its own clone of a git URL.
 import { existsSync } from "node:fs";
-import { fail, run } from "./shell.mjs";
+import { build, fail } from "./shell.mjs";
 
 // For `npm install -g` of a git URL, npm passes `-g` on to its clone, which then gets none of the build tools.
 if (process.env.npm_config_global === "true" && !existsSync("node_modules/typescript")) {
@@ -9,4 +9,4 @@ if (process.env.npm_config_global === "true" && !existsSync("node_modules/typesc
       '  npm install -g "./$(npm pack --silent GIT_URL)"',
   );
 }
-if (!run("npm", "run", "--silent", "build")) fail("The build failed. The compiler's errors are above.");
+build();

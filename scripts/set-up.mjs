@@ -1,14 +1,15 @@
 // Makes a fresh clone ready to run, and does nothing twice but the build. It imports only what Node ships.
 import { existsSync, readFileSync } from "node:fs";
 import { installPrograms } from "./install-programs.mjs";
-import { fail, run, say } from "./shell.mjs";
+import { build, fail, run, say } from "./shell.mjs";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
-if (major < 20 || (major === 20 && minor < 19))
+if (major < 20 || (major === 20 && minor < 19)) {
   fail(`Kapso needs Node 20.19 or later, and this is ${process.version}.`);
+}
 
 installPackages();
-if (!run("npm", "run", "--silent", "build")) fail("The build failed. The compiler's errors are above.");
+build();
 installPrograms(await import("../dist/config/programs.js"));
 
 function installPackages() {

@@ -13,3 +13,7 @@ export function fail(line) {
 export function run(program, ...args) {
   return spawnSync(program, args, { stdio: ["inherit", 2, 2] }).status === 0;
 }
+
+export function build() {
+  if (!run("npm", "run", "--silent", "build")) fail("The build failed. The compiler's errors are above.");
+}

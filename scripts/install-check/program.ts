@@ -6,7 +6,6 @@ const options: BuildOptions = {
   repo: "matmul",
   output: "campaign",
   budget: { iterations: 1 },
-  evaluation: { repeats: 1 },
   onStatus: (status) => heard.push(status),
 };
 

@@ -1,7 +1,7 @@
 // What a user does with an installed Kapso. It knows only the `kapso` command, the package's name and its examples.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, cpSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { bareEnvironment, checkout } from "./environment.mjs";
@@ -26,7 +26,7 @@ export async function tryOut(folder, node) {
     KAPSO_CONFIG: join(examples, "tuning-agent", "config.yaml"),
     KAPSO_PORT: "0",
   };
-  cpSync(join(examples, "matmul"), join(cwd, "matmul"), { recursive: true });
+  copyExample(join(examples, "matmul"), join(cwd, "matmul"));
   const run = execa({ cwd, env, extendEnv: false, stdin: "ignore", timeout });
   const kapso = join(folder, "node_modules", ".bin", "kapso");
 
@@ -39,6 +39,13 @@ export async function tryOut(folder, node) {
     await loadConsole(url);
     assertNoWarning(await run("node", [join(folder, "program.js")]));
   });
+}
+
+/** Its repeats would make a score precise, which is not in question here, at several times the cost. */
+function copyExample(from, to) {
+  cpSync(from, to, { recursive: true });
+  const brief = join(to, "kapso.yaml");
+  writeFileSync(brief, readFileSync(brief, "utf8").replace(/repeats: \d+/, "repeats: 1"));
 }
 
 async function whileServing(server, use) {

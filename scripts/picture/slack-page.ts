@@ -32,6 +32,8 @@ const style = `
   .reaction { margin-right: 4px; padding: 2px 8px; border-radius: 12px; background: #f0f0f0; font-size: 12px }
 `;
 
+const styleTags = { code: "code", bold: "b", italic: "i" };
+
 /** Columns of phone width, side by side. `names` gives the name for a member id. */
 export function slackPage(columns: [title: string, messages: Shown[]][], names: Record<string, string>): string {
   const user = (id: string) => `<span class="user">@${names[id]}</span>`;
@@ -47,7 +49,8 @@ export function slackPage(columns: [title: string, messages: Shown[]][], names: 
 
   function inline({ type, text, user_id, style = {} }: Json): string {
     if (type === "user") return user(user_id);
-    const tag = type === "link" ? "a" : style.code ? "code" : style.bold ? "b" : style.italic ? "i" : "span";
+    const styled = Object.entries(styleTags).find(([name]) => style[name])?.[1];
+    const tag = type === "link" ? "a" : (styled ?? "span");
     return `<${tag}>${escaped(text)}</${tag}>`;
   }
 
@@ -57,10 +60,10 @@ export function slackPage(columns: [title: string, messages: Shown[]][], names: 
   }
 
   function block({ type, elements, fields }: Json): string {
-    if (fields)
-      return `<div class="block fields">${fields.map((each: Json) => `<div>${textOf(each)}</div>`).join("")}</div>`;
+    const field = (each: Json) => `<div>${textOf(each)}</div>`;
+    if (fields) return `<div class="block fields">${fields.map(field).join("")}</div>`;
     const button = ({ text, style }: Json) => `<button class="${style}">${textOf(text)}</button>`;
-    const draw = type === "rich_text" ? paragraph : type === "actions" ? button : textOf;
+    const draw = { rich_text: paragraph, actions: button }[type as string] ?? textOf;
     return `<div class="block ${type}">${elements.map(draw).join("")}</div>`;
   }
 

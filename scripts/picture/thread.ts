@@ -27,7 +27,8 @@ test("draw docs/images/thread.png", async () => {
       reactions: seen.reactions,
     }));
   await sees("State\nwaiting for a reply");
-  const [before, [card]] = [shown(channel), shown(thread)].map((messages) => structuredClone(messages));
+  const before = structuredClone(shown(channel));
+  const [card] = structuredClone(shown(thread));
 
   await world.say(member, thread, "added it");
   await (await puppet.next()).score(0.86);
