@@ -9,8 +9,12 @@ export const keys = {
   /** The first outcome, with an expiry. */
   delivery: (id: string): string => `kapso:delivery:${id}`,
   once: (key: string): string => `kapso:once:${key}`,
-  /** A sorted set of campaign ids by time, or of the deck's entries by place. */
+  /** A sorted set of campaign ids by time, or of a pile's items by place. */
   index: (index: Index): string => `kapso:index:${index}`,
+  /** A set of the piles that may hold something. */
+  piles: "kapso:piles",
+  /** The whole deck as one sorted set, which an older Kapso kept in place of piles. */
+  unsplitDeck: "kapso:index:deck",
   /** A sorted set of jobs, by when to make sure that BullMQ has them. */
   owed: (queue: QueueName): string => `kapso:owed:${queue}`,
   /** Hashes of dollars by account, and a count of the changes to them. */

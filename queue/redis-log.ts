@@ -1,19 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { packageFile } from "../config/package-files.ts";
 import { readEntry } from "../src/campaign/events.ts";
 import type { Log, Write } from "../src/service/ports.ts";
 import { exclusively } from "./exclusive.ts";
 import { keys } from "./keys.ts";
 import type { News } from "./news.ts";
 import { debtOf, type OwedJobs } from "./owed-jobs.ts";
+import { redisDeck } from "./redis-deck.ts";
+import { scriptOn } from "./script.ts";
 
 /** The type that its key must have, if it exists, and then a Redis command. */
-type Step = [type: "list" | "zset" | "hash" | "string" | "any", name: string, key: string, ...rest: string[]];
-
-type Scripted = Redis & { kapsoWrite(...args: (string | number)[]): Promise<unknown> };
+type Step = [type: "list" | "zset" | "set" | "hash" | "string" | "any", name: string, key: string, ...rest: string[]];
 
 const Result = z.union([z.tuple([z.enum(["written", "conflict"])]), z.tuple([z.literal("repeated"), z.string()])]);
 
@@ -22,47 +20,44 @@ const Dollars = z.record(z.string(), z.coerce.number());
 const spendKeptSeconds = 40 * 24 * 3600;
 
 export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
-  redis.defineCommand("kapsoWrite", { numberOfKeys: 3, lua: readFileSync(packageFile("queue", "write.lua"), "utf8") });
+  const script = scriptOn(redis, "write");
+
+  async function run(
+    {
+      campaign,
+      expected,
+      delivery,
+      expectedLedger,
+    }: Pick<Write, "campaign" | "expected" | "delivery" | "expectedLedger">,
+    steps: Step[],
+  ): Promise<z.infer<typeof Result>> {
+    const named = [keys.log(campaign), keys.delivery(delivery.id), keys.ledgerVersion];
+    const given = [expected, delivery.outcome, delivery.keepMs, JSON.stringify(steps), expectedLedger ?? ""];
+    return Result.parse(await script(named, given));
+  }
 
   return {
+    ...redisDeck(redis),
     read: async (campaign, after) => (await redis.lrange(keys.log(campaign), after, -1)).map(readEntry),
     snapshot: (campaign) => redis.get(keys.snapshot(campaign)),
 
     async write(write) {
-      const { campaign, expected, delivery } = write;
-      const given = [
-        expected,
-        delivery.outcome,
-        delivery.keepMs,
-        JSON.stringify(stepsOf(write)),
-        write.expectedLedger ?? "",
-      ];
-      const answer = await (redis as Scripted).kapsoWrite(
-        keys.log(campaign),
-        keys.delivery(delivery.id),
-        keys.ledgerVersion,
-        ...given,
-      );
-      const result = Result.parse(answer);
+      const result = await run(write, stepsOf(write));
       if (result[0] === "conflict") return "conflict";
       // After a reconnect, ioredis sends again what Redis had not answered.
-      if (result[0] === "repeated" && result[1] !== delivery.outcome) return { firstOutcome: result[1] };
+      if (result[0] === "repeated" && result[1] !== write.delivery.outcome) return { firstOutcome: result[1] };
       await owedJobs.add(write.owed.added);
       return "written";
     },
 
-    async erase({ campaign, expected, deck, messages }) {
+    async erase({ campaign, expected, places, messages }) {
       const steps: Step[] = [
         ["any", "DEL", keys.log(campaign), keys.snapshot(campaign)],
-        ["zset", "ZREM", keys.index("all"), campaign],
-        ...deck.map((entry): Step => ["zset", "ZREM", keys.index("deck"), entry]),
+        ...places.flatMap(placingSteps),
         ...messages.map((message): Step => ["hash", "HDEL", keys.markers, message]),
       ];
-      const named = [keys.log(campaign), keys.delivery(randomUUID()), keys.ledgerVersion];
-      return (
-        Result.parse(await (redis as Scripted).kapsoWrite(...named, expected, "", 1, JSON.stringify(steps), ""))[0] ===
-        "written"
-      );
+      const delivery = { id: randomUUID(), outcome: "", keepMs: 1 };
+      return (await run({ campaign, expected, delivery }, steps))[0] === "written";
     },
 
     exclusively: (name, work) => exclusively(redis, keys.once(`held/${name}`), work),
@@ -77,11 +72,6 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
     list: (index, offset, limit) => redis.zrevrange(keys.index(index), offset, offset + limit - 1),
     markerAt: (message) => redis.hget(keys.markers, message),
     size: (index) => redis.zcard(keys.index(index)),
-    deck: () => redis.zrange(keys.index("deck"), "0", "-1"),
-    readMarks: (person) => redis.smembers(keys.readMarks(person)),
-    async mark(person, items, read) {
-      if (items.length > 0) await redis[read ? "sadd" : "srem"](keys.readMarks(person), items);
-    },
     async ledger(day) {
       // The version is read first, so it is never newer than the sums.
       const reads = [redis.get(keys.ledgerVersion), redis.hgetall(keys.spend(day)), redis.hgetall(keys.reserved)];
@@ -99,10 +89,7 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
 function stepsOf({ campaign, entries, places, markers, money, owed, snapshot }: Write): Step[] {
   if (entries.length === 0) return [];
   const steps: Step[] = entries.map((entry) => ["list", "RPUSH", keys.log(campaign), JSON.stringify(entry)]);
-  for (const { index, member, place } of places) {
-    const key = keys.index(index);
-    steps.push(place === null ? ["zset", "ZREM", key, member] : ["zset", "ZADD", key, String(place), member]);
-  }
+  steps.push(...places.flatMap(placingSteps));
   for (const [message, marker] of Object.entries(markers)) steps.push(["hash", "HSET", keys.markers, message, marker]);
   for (const job of owed.cleared) steps.push(["zset", "ZREM", keys.owed(job.queue), debtOf(job)]);
   for (const job of owed.added) steps.push(["zset", "ZADD", keys.owed(job.queue), String(job.at ?? 0), debtOf(job)]);
@@ -118,4 +105,11 @@ function stepsOf({ campaign, entries, places, markers, money, owed, snapshot }: 
   }
   if (snapshot) steps.push(["string", "SET", keys.snapshot(campaign), snapshot]);
   return [...steps, ["any", "PUBLISH", keys.news, campaign]];
+}
+
+function placingSteps({ index, member, place }: Write["places"][number]): Step[] {
+  const key = keys.index(index);
+  if (place === null) return [["zset", "ZREM", key, member]];
+  const placing: Step = ["zset", "ZADD", key, String(place), member];
+  return index.startsWith("pile:") ? [placing, ["set", "SADD", keys.piles, index.slice("pile:".length)]] : [placing];
 }

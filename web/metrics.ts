@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { hasLapsed, readDeckEntry } from "../src/inbox/deck.ts";
+import { deckCensus } from "../src/service/deck.ts";
 import type { Desk } from "./desk.ts";
 import { visitOf } from "./http/admit.ts";
 
@@ -14,7 +14,8 @@ export function metricsRoute(server: FastifyInstance): void {
   });
 }
 
-async function measure({ log, census, now }: Desk): Promise<Registry> {
+async function measure(desk: Desk): Promise<Registry> {
+  const { log, census, now } = desk;
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: `kapso_${name}`, help, labelNames, registers: [registry] });
@@ -22,10 +23,10 @@ async function measure({ log, census, now }: Desk): Promise<Registry> {
   const campaigns = gauge("campaigns", "Campaigns: all, those that run, and those that wait for a person", "index");
   for (const index of ["all", "live", "waiting"] as const) campaigns.set({ index }, await log.size(index));
 
-  const entries = (await log.deck()).map(readDeckEntry).filter((entry) => !hasLapsed(entry, now()));
+  const kinds = await deckCensus(desk);
   const items = gauge("inbox_items", "Items in the inbox", "kind");
-  for (const { kind } of entries) items.inc({ kind });
-  const oldest = entries.reduce((age, { openedAt }) => Math.max(age, now() - openedAt), 0);
+  for (const { kind, size } of kinds) items.set({ kind }, size);
+  const oldest = kinds.reduce((age, { openedAt }) => Math.max(age, now() - openedAt), 0);
   gauge("inbox_oldest_seconds", "The age of the oldest item in the inbox").set(oldest / 1000);
 
   const jobs = gauge("queue_jobs", "Jobs in each queue", "queue", "state");

@@ -1,21 +1,20 @@
-import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { type Caller, isLocal, may, permit } from "../people/rights.ts";
 import { failuresStayMs, type Item, isDecision, type Kind } from "./items.ts";
 import { listedItems } from "./waiting.ts";
 
-/** Enough of an item to order it and to say who sees it, without loading its campaign. */
-export interface DeckEntry {
-  campaign: string;
-  number: number;
+/** Items that the same people see. A person's deck is a merge of piles, so a page of it never reads the rest. */
+export interface Pile {
   kind: Kind;
-  owner: string;
   project: string | null;
-  openedAt: number;
+  owner: string;
 }
 
-const Stored = z.tuple([z.string(), z.number(), z.string(), z.string(), z.string().nullable(), z.number()]);
+export interface ItemId {
+  campaign: string;
+  number: number;
+}
 
 /** Decisions, by nearest deadline; then what waits for an answer; then what stopped; then news. */
 const ranks: Record<Kind, number> = {
@@ -33,40 +32,50 @@ const ranks: Record<Kind, number> = {
 /** More than any time in milliseconds, so that a rank outweighs it. */
 const rankStep = 1e13;
 
-/** A campaign's entries as the index stores them, each with its place. */
-export function deckPlaces(campaign: Campaign | null): Map<string, number> {
-  if (!campaign) return new Map();
-  const { id, owner, project } = campaign;
-  const place = (item: Item): number =>
-    ranks[item.kind] * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt);
-  return new Map(
-    listedItems(campaign).map((item) => [
-      JSON.stringify([id, item.number, item.kind, owner.name, project, item.openedAt]),
-      place(item),
-    ]),
-  );
+export function pileOf({ project, owner }: Campaign, { kind }: Item): Pile {
+  return { kind, project, owner: owner.name };
 }
 
-export function readDeckEntry(stored: string): DeckEntry {
-  const [campaign, number, kind, owner, project, openedAt] = Stored.parse(JSON.parse(stored));
-  return { campaign, number, kind: kind as Kind, owner, project, openedAt };
+/** Where each of a campaign's items lies in the deck. */
+export function deckPlaces(campaign: Campaign): { pile: string; item: string; place: number }[] {
+  return listedItems(campaign).map((item) => ({
+    pile: pileName(pileOf(campaign, item)),
+    item: `${campaign.id}.${item.number}`,
+    place: ranks[item.kind] * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt),
+  }));
 }
 
-export function hasLapsed({ kind, openedAt }: DeckEntry, now: number): boolean {
-  return (kind === "failed" || kind === "denied") && now - openedAt > failuresStayMs;
+/** The owner comes last, since only a person's name can hold a space. */
+function pileName({ kind, project, owner }: Pile): string {
+  return `${kind} ${project ?? ""} ${owner}`;
+}
+
+export function readPile(name: string): Pile {
+  const [kind, project, ...owner] = name.split(" ");
+  return { kind: kind as Kind, project: project || null, owner: owner.join(" ") };
+}
+
+export function readItemId(id: string): ItemId {
+  const [campaign = "", number] = id.split(".");
+  return { campaign, number: Number(number) };
+}
+
+/** The place in a pile before which its items have lapsed. */
+export function lapsedBefore({ kind }: Pile, now: number): number {
+  return kind === "failed" || kind === "denied" ? ranks[kind] * rankStep + now - failuresStayMs : 0;
 }
 
 /** A person sees their own work and what they can approve. An admin also sees what nobody owns, or everything. */
-export function inDeckOf(settings: Settings, caller: Caller, everything: boolean): (entry: DeckEntry) => boolean {
+export function inDeckOf(settings: Settings, caller: Caller, everything: boolean): (pile: Pile) => boolean {
   const actor = permit(settings, caller, "read", { project: null });
   if ("refusal" in actor) return () => false;
   const isAdmin = may(settings, caller, "administer", { project: null });
   if (isLocal(caller) || (isAdmin && everything)) return () => true;
 
   const listed = new Set(settings.people.map(({ name }) => name));
-  return (entry) => {
-    const scope = { project: entry.project, owner: { name: entry.owner } };
-    if (entry.owner === actor.name) return may(settings, caller, "read", scope);
-    return (isAdmin && !listed.has(entry.owner)) || (isDecision(entry) && may(settings, caller, "approve", scope));
+  return (pile) => {
+    const scope = { project: pile.project, owner: { name: pile.owner } };
+    if (pile.owner === actor.name) return may(settings, caller, "read", scope);
+    return (isAdmin && !listed.has(pile.owner)) || (isDecision(pile) && may(settings, caller, "approve", scope));
   };
 }

@@ -8,11 +8,11 @@ import { Refusal } from "../campaign/decision.ts";
 import type { Entry } from "../campaign/events.ts";
 import { evolve, replay } from "../campaign/evolve.ts";
 import type { Launch } from "../campaign/launch.ts";
-import { readDeckEntry } from "../inbox/deck.ts";
+import { readItemId } from "../inbox/deck.ts";
 import type { Actor } from "../people/actor.ts";
 import { follow, type Progress } from "./follow.ts";
 import { takeTurns } from "./in-turn.ts";
-import type { Log, Write } from "./ports.ts";
+import type { Index, Log, Write } from "./ports.ts";
 import { accepted } from "./refused.ts";
 import { readSnapshot, writeFor } from "./write.ts";
 
@@ -131,7 +131,9 @@ function deliveryOf(id: string | undefined, outcome: z.infer<typeof Outcome>): W
 
 /** Each campaign that is running or has something in the inbox, once. */
 export async function* unfinished(log: Log, campaigns: Campaigns): AsyncGenerator<Campaign> {
-  const inDeck = (await log.deck()).map((stored) => readDeckEntry(stored).campaign);
-  const live = await log.list("live", 0, await log.size("live"));
+  const whole = async (index: Index): Promise<string[]> => log.list(index, 0, await log.size(index));
+  const items = await Promise.all((await log.piles()).map((pile) => whole(`pile:${pile}`)));
+  const inDeck = items.flat().map((item) => readItemId(item).campaign);
+  const live = await whole("live");
   for (const id of new Set([...live, ...inDeck])) yield await campaigns.get(id);
 }

@@ -1,8 +1,8 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import { messageKey } from "../chat/posts.ts";
-import { deckPlaces } from "../inbox/deck.ts";
 import type { CollectedJson } from "../record/shapes.ts";
 import type { Context } from "./context.ts";
+import { placesChanged } from "./write.ts";
 
 export interface Collecting {
   olderThanMs: number;
@@ -28,7 +28,7 @@ export async function collect(
       const erased = await log.erase({
         campaign: id,
         expected: campaign.version,
-        deck: [...deckPlaces(campaign).keys()],
+        places: placesChanged(campaign, null),
         messages,
       });
       if (!erased) continue;

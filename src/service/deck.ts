@@ -1,14 +1,16 @@
 import { type Campaign, itemOf } from "../campaign/campaign.ts";
-import { type DeckEntry, hasLapsed, inDeckOf, readDeckEntry } from "../inbox/deck.ts";
-import { isDecision } from "../inbox/items.ts";
+import { type ItemId, inDeckOf, lapsedBefore, type Pile, readItemId, readPile } from "../inbox/deck.ts";
+import { type Item, isDecision, type Kind } from "../inbox/items.ts";
 import { type Caller, permit } from "../people/rights.ts";
 import { itemJson } from "../record/item-json.ts";
 import type { ItemJson } from "../record/shapes.ts";
 import type { Context } from "./context.ts";
+import type { Deal } from "./ports.ts";
 import { accepted } from "./refused.ts";
 
 export interface DeckPage {
-  offset: number;
+  /** A place, or an item's id. If that item has left the deck the page starts over, so that none is missed. */
+  offset: number | string;
   limit: number;
   /** For an admin: everyone's items. */
   everything: boolean;
@@ -22,44 +24,69 @@ export interface Deck {
   total: number;
   unread: number;
   decisions: number;
+  piles: (StoredPile & { size: number })[];
   running: number;
 }
 
+type StoredPile = Pile & Deal["piles"][number];
+type Reading = Pick<Context, "log" | "campaigns" | "now">;
+
 export async function deckOf(context: Context, caller: Caller, page: DeckPage): Promise<Deck> {
-  const { log, campaigns } = context;
+  const { log } = context;
   const settings = context.settings();
-  const { name } = accepted(permit(settings, caller, "read", { project: null }));
-  const [stored, marks, running] = await Promise.all([log.deck(), log.readMarks(name), log.size("live")]);
+  const { name: reader } = accepted(permit(settings, caller, "read", { project: null }));
+  const [all, running] = await Promise.all([pilesIn(context), log.size("live")]);
+  const theirs = all.filter(inDeckOf(settings, caller, page.everything));
+  const { items, sizes, offset, unread } = await log.deal({ ...page, piles: theirs, reader });
 
-  const all = stored.map(readDeckEntry);
-  const isTheirs = inDeckOf(settings, caller, page.everything);
-  const theirs = all.filter((entry) => isTheirs(entry) && !hasLapsed(entry, context.now()));
-  const read = new Set(marks);
-  const isUnread = (entry: DeckEntry): boolean => !read.has(idOf(entry));
-
-  // A mark is of no use once its item has left the deck.
-  const present = new Set(marks.length > 0 ? all.map(idOf) : []);
-  await log.mark(
-    name,
-    marks.filter((mark) => !present.has(mark)),
-    false,
-  );
-
-  const offset = page.offset < theirs.length ? page.offset : Math.max(0, theirs.length - 1);
-  const cards = theirs.slice(offset, offset + page.limit).map(async (entry) => {
-    const campaign = await campaigns.get(entry.campaign);
-    return { campaign, item: itemJson(campaign, itemOf(campaign, entry.number)), unread: isUnread(entry) };
+  const piles = theirs.map((pile, index) => ({ ...pile, size: sizes[index] ?? 0 }));
+  const cards = items.map(async ({ id, unread }) => {
+    const { campaign, item } = await itemAt(context, id);
+    return { campaign, item: itemJson(campaign, item), unread };
   });
   return {
     cards: await Promise.all(cards),
     offset,
-    total: theirs.length,
-    unread: theirs.filter(isUnread).length,
-    decisions: theirs.filter(isDecision).length,
+    total: sizeOf(piles),
+    unread,
+    decisions: sizeOf(piles.filter(isDecision)),
+    piles,
     running,
   };
 }
 
-function idOf({ campaign, number }: DeckEntry): string {
-  return `${campaign}.${number}`;
+/** For each kind that is in anyone's deck: how many there are, and when the first in line was opened. */
+export async function deckCensus(context: Reading): Promise<{ kind: Kind; size: number; openedAt: number }[]> {
+  const all = await pilesIn(context);
+  const kinds = [...new Set(all.map(({ kind }) => kind))].map(async (kind) => {
+    const piles = all.filter((pile) => pile.kind === kind);
+    const { items, sizes } = await context.log.deal({ piles, reader: null, offset: 0, limit: 1 });
+    if (!items[0]) return [];
+    const { item } = await itemAt(context, items[0].id);
+    return [{ kind, size: sizes.reduce((sum, size) => sum + size), openedAt: item.openedAt }];
+  });
+  return (await Promise.all(kinds)).flat();
+}
+
+/** The first items of some of a deck's piles, with no campaign loaded. */
+export async function topOf({ log }: Reading, piles: StoredPile[], limit: number): Promise<ItemId[]> {
+  const { items } = await log.deal({ piles, reader: null, offset: 0, limit });
+  return items.map(({ id }) => readItemId(id));
+}
+
+export function sizeOf(piles: Deck["piles"]): number {
+  return piles.reduce((sum, { size }) => sum + size, 0);
+}
+
+async function pilesIn({ log, now }: Reading): Promise<StoredPile[]> {
+  return (await log.piles()).map((name) => {
+    const pile = readPile(name);
+    return { ...pile, name, from: lapsedBefore(pile, now()) };
+  });
+}
+
+async function itemAt({ campaigns }: Reading, id: string): Promise<{ campaign: Campaign; item: Item }> {
+  const named = readItemId(id);
+  const campaign = await campaigns.get(named.campaign);
+  return { campaign, item: itemOf(campaign, named.number) };
 }

@@ -15,7 +15,7 @@ export interface Log {
   /** All or nothing. Once it is written, the jobs that it owes are queued. */
   write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
   /** Removes a finished campaign, unless it has moved past that version. */
-  erase(what: { campaign: string; expected: number; deck: string[]; messages: string[] }): Promise<boolean>;
+  erase(what: Pick<Write, "campaign" | "expected" | "places"> & { messages: string[] }): Promise<boolean>;
   /** Runs work while no other hub runs any under the same name. */
   exclusively<T>(name: string, work: () => Promise<T>): Promise<T>;
   /** Clears a debt that no event does. */
@@ -26,14 +26,16 @@ export interface Log {
   remark(campaign: string, remark: string): void;
   /** 1, 2, 3 and so on for each name. */
   count(name: string): Promise<number>;
-  /** Campaign ids, the latest first. */
+  /** An index's members, the latest first. */
   list(index: Index, offset: number, limit: number): Promise<string[]>;
   size(index: Index): Promise<number>;
-  /** Every entry of the deck, in its order. */
-  deck(): Promise<string[]>;
-  /** The ids of the items that a person has read. */
+  /** The names of the deck's piles. */
+  piles(): Promise<string[]>;
+  /** One page of some piles, merged by place. */
+  deal(wanted: Deal): Promise<Dealt>;
+  /** The ids of the items that a person has read. A mark goes when its item leaves the deck. */
   readMarks(person: string): Promise<string[]>;
-  mark(person: string, items: string[], read: boolean): Promise<void>;
+  markRead(person: string, item: string): Promise<void>;
   /** The marker of the card that a chat message shows. */
   markerAt(message: string): Promise<string | null>;
   /** The version changes whenever any money moves. */
@@ -45,7 +47,27 @@ export interface Log {
   once(key: string, forMs: number): Promise<boolean>;
 }
 
-export type Index = "all" | "live" | "waiting" | "deck";
+export type CampaignIndex = "all" | "live" | "waiting";
+/** A pile's members are items' ids. */
+export type Index = CampaignIndex | `pile:${string}`;
+
+export interface Deal {
+  /** What lies before a pile's `from` is left out. */
+  piles: { name: string; from: number }[];
+  /** Whose marks say what is unread. */
+  reader: string | null;
+  /** A place, or an item's id. */
+  offset: number | string;
+  limit: number;
+}
+
+export interface Dealt {
+  items: { id: string; unread: boolean }[];
+  offset: number;
+  /** Of each pile. */
+  sizes: number[];
+  unread: number;
+}
 
 export interface Write {
   campaign: string;

@@ -12,7 +12,7 @@ import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { type Deck, type DeckPage, deckOf } from "./deck.ts";
 import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts";
-import type { Index, Upload } from "./ports.ts";
+import type { CampaignIndex, Upload } from "./ports.ts";
 import { accepted, Refused } from "./refused.ts";
 import { enterValue, nameToEnter, type Value } from "./supplies.ts";
 import { newTerms, type Wishes } from "./terms.ts";
@@ -26,7 +26,7 @@ export interface Service {
   act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done>;
   campaign(caller: Caller, id: string, act?: Act): Promise<Campaign>;
   /** The latest campaigns of an index that the caller may see. */
-  list(caller: Caller, index: Exclude<Index, "deck">, limit: number): Promise<Campaign[]>;
+  list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]>;
   deck(caller: Caller, page: DeckPage): Promise<Deck>;
   markRead(caller: Caller, id: string, item: number): Promise<void>;
   /** The variable that a form would set. It throws when this caller may not, so that no form is opened. */
@@ -100,7 +100,7 @@ export function openService(context: Context): Service {
     return accepted(await sending);
   }
 
-  async function list(caller: Caller, index: Exclude<Index, "deck">, limit: number): Promise<Campaign[]> {
+  async function list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]> {
     accepted(permit(settings(), caller, "read", { project: null }));
     const visible: Campaign[] = [];
     for (let offset = 0; visible.length < limit; offset += limit) {
@@ -134,7 +134,7 @@ export function openService(context: Context): Service {
 
     async markRead(caller, id, item) {
       const found = await campaign(caller, id);
-      await log.mark(accepted(permit(settings(), caller, "read", found)).name, [`${found.id}.${item}`], true);
+      await log.markRead(accepted(permit(settings(), caller, "read", found)).name, `${found.id}.${item}`);
     },
 
     async addFile(caller, id, { name, size, open }) {

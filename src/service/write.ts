@@ -5,14 +5,15 @@ import { type Job, owedJobs } from "../campaign/owed-jobs.ts";
 import { markerFor, messageKey } from "../chat/posts.ts";
 import { deckPlaces } from "../inbox/deck.ts";
 import { awaitingReply, blockingItems } from "../inbox/waiting.ts";
-import type { Index, Write } from "./ports.ts";
+import type { Write } from "./ports.ts";
 
 const snapshotEvery = 250;
 
 /** Everything that must change together with these entries. */
 export function writeFor(before: Campaign | null, after: Campaign, entries: Entry[]): Omit<Write, "delivery"> {
   const expected = before?.version ?? 0;
-  const [owedBefore, owedAfter] = [before ? owedJobs(before) : [], owedJobs(after)];
+  const owedBefore = before ? owedJobs(before) : [];
+  const owedAfter = owedJobs(after);
   const snapshotIsDue = Math.floor(after.version / snapshotEvery) > Math.floor(expected / snapshotEvery);
   return {
     campaign: after.id,
@@ -32,25 +33,24 @@ export function readSnapshot(stored: string | null): Campaign | null {
   return snapshot?.shape === snapshotShape ? snapshot.campaign : null;
 }
 
-function placesChanged(before: Campaign | null, after: Campaign): Write["places"] {
-  const [was, is] = [placesOf(before), placesOf(after)];
-  return (Object.keys(is) as Index[]).flatMap((index) => {
-    const members = new Set([...was[index].keys(), ...is[index].keys()]);
-    const moved = [...members].filter((member) => was[index].get(member) !== is[index].get(member));
-    return moved.map((member) => ({ index, member, place: is[index].get(member) ?? null }));
-  });
+/** A campaign of null is in no index, as before it is created and after it is erased. */
+export function placesChanged(before: Campaign | null, after: Campaign | null): Write["places"] {
+  const was = placesOf(before);
+  const is = placesOf(after);
+  const left = [...was].flatMap(([key, old]) => (is.has(key) ? [] : [{ ...old, place: null }]));
+  const moved = [...is].flatMap(([key, now]) => (was.get(key)?.place === now.place ? [] : [now]));
+  return [...left, ...moved];
 }
 
-function placesOf(campaign: Campaign | null): Record<Index, Map<string, number>> {
-  const at = (time: number | undefined): Map<string, number> =>
-    new Map(campaign && time !== undefined ? [[campaign.id, time]] : []);
-  const awaited = campaign && (awaitingReply(campaign).at(-1) ?? blockingItems(campaign).at(-1));
-  return {
-    all: at(campaign?.createdAt),
-    live: at(campaign?.stop ? undefined : campaign?.createdAt),
-    waiting: at(awaited?.openedAt),
-    deck: deckPlaces(campaign),
-  };
+function placesOf(campaign: Campaign | null): Map<string, Write["places"][number]> {
+  if (!campaign) return new Map();
+  const { id: member, createdAt, stop } = campaign;
+  const awaited = awaitingReply(campaign).at(-1) ?? blockingItems(campaign).at(-1);
+  const places: Write["places"] = [{ index: "all", member, place: createdAt }];
+  if (!stop) places.push({ index: "live", member, place: createdAt });
+  if (awaited) places.push({ index: "waiting", member, place: awaited.openedAt });
+  for (const { pile, item, place } of deckPlaces(campaign)) places.push({ index: `pile:${pile}`, member: item, place });
+  return new Map(places.map((each) => [`${each.member} ${each.index}`, each]));
 }
 
 function markersIn({ id, home }: Campaign, entries: Entry[]): Write["markers"] {

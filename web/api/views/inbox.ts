@@ -1,25 +1,23 @@
 import { itemOf } from "../../../src/campaign/campaign.ts";
-import { type DeckEntry, hasLapsed, inDeckOf, readDeckEntry } from "../../../src/inbox/deck.ts";
+import { inDeckOf, pileOf } from "../../../src/inbox/deck.ts";
 import type { Item } from "../../../src/inbox/items.ts";
+import type { Deck } from "../../../src/service/deck.ts";
 import type { Visit } from "../../desk.ts";
 import type { ApiItem, History, Inbox } from "../shapes.ts";
 import { itemViewer } from "./item.ts";
 import { campaignsFrom, type Page } from "./jobs.ts";
-
-/** A person's whole deck, in its order, with no campaign loaded. */
-export async function deckEntries({ log, settings, caller, now }: Visit, everyone: boolean): Promise<DeckEntry[]> {
-  const isTheirs = inDeckOf(settings(), caller, everyone);
-  return (await log.deck()).map(readDeckEntry).filter((entry) => isTheirs(entry) && !hasLapsed(entry, now()));
-}
 
 /** A cursor names the next page's first item. If that has left the deck, the page starts over, so none is missed. */
 export async function inboxPage(
   visit: Visit,
   { cursor, limit, everyone }: Page & { everyone: boolean },
 ): Promise<Inbox> {
-  const ids = cursor ? (await deckEntries(visit, everyone)).map(({ campaign, number }) => `${campaign}.${number}`) : [];
-  const offset = Math.max(0, ids.indexOf(cursor ?? ""));
-  const deck = await visit.service.deck(visit.caller, { offset, limit: limit + 1, everything: everyone });
+  const deck = await visit.service.deck(visit.caller, { offset: cursor ?? 0, limit: limit + 1, everything: everyone });
+  return inboxOf(visit, deck, limit);
+}
+
+/** The deck's page holds one card more than the limit, to name the next. */
+export async function inboxOf(visit: Visit, deck: Deck, limit: number): Promise<Inbox> {
   const view = await itemViewer(visit);
   return {
     items: deck.cards.slice(0, limit).map(({ campaign, item }) => view(campaign, itemOf(campaign, item.number))),
@@ -45,11 +43,11 @@ export async function historyPage(
   let scanned = 0;
 
   for await (const campaign of campaignsFrom(visit, first)) {
-    const { id, project, owner } = campaign;
+    const { id } = campaign;
     if (++scanned > mostScanned) return { items, next_cursor: id };
     for (const item of campaign.items.slice(0, id === first && number ? Number(number) : undefined).reverse()) {
       const settledIt = "person" in visit.caller && item.settledBy?.name === visit.caller.person;
-      const shows = settledIt || isTheirs({ ...item, campaign: id, project, owner: owner.name });
+      const shows = settledIt || isTheirs(pileOf(campaign, item));
       if (!shows || item.deleted || (state && item.state !== state)) continue;
       if (items.length === limit) return { items, next_cursor: `${id}.${item.number}` };
       items.push(view(campaign, item));
