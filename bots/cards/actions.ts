@@ -3,10 +3,10 @@ import { z } from "zod";
 const id = z.string().regex(/^[\w.-]*$/);
 const count = z.coerce.number().int().min(0);
 
-const ItemVerb = z.enum([
-  ...["done", "decline", "decline-confirmed", "reply", "value", "value-project", "snooze"],
-  ...["approve", "approve-turn", "deny", "ack", "retry", "start-over", "new-session", "delete", "delete-confirmed"],
-] as const);
+const replyVerbs = ["done", "decline", "decline-confirmed", "reply", "value", "value-project", "snooze"] as const;
+const decisionVerbs = ["approve", "approve-turn", "deny"] as const;
+const upkeepVerbs = ["ack", "retry", "start-over", "new-session", "delete", "delete-confirmed"] as const;
+const ItemVerb = z.enum([...replyVerbs, ...decisionVerbs, ...upkeepVerbs]);
 export type ItemVerb = z.infer<typeof ItemVerb> | `option-${number}`;
 
 /** What a button or a form asks for. Posted cards outlive releases, so a spelling here never changes. */
@@ -39,7 +39,8 @@ export interface DeckPlace {
 }
 
 export function deckPlace({ offset, everything, atHome }: DeckPlace): string {
-  return `${everything ? "all" : atHome ? "home" : ""}${offset}`;
+  if (everything) return `all${offset}`;
+  return atHome ? `home${offset}` : String(offset);
 }
 
 export function readDeckPlace(place: string): DeckPlace {

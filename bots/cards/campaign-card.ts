@@ -62,7 +62,8 @@ function sparkline(campaign: Campaign): { label: string; value: string }[] {
     .slice(-sparks.most)
     .map((each) => candidateOf(campaign, each)?.score ?? null);
   const known = [baselineScore(campaign), ...scores].filter((score) => score !== null);
-  const [low, high] = [Math.min(...known), Math.max(...known)];
+  const low = Math.min(...known);
+  const high = Math.max(...known);
   const bar = (score: number | null): string =>
     score === null ? "·" : "▁▂▃▄▅▆▇█".charAt(Math.round(((score - low) / (high - low || 1)) * 7));
   return scores.length >= sparks.least ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];

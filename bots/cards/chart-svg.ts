@@ -14,9 +14,11 @@ const plot = { right: 500, top: 100, bottom: 280, unscored: 298 };
 const ink = { text: "#1f2328", grey: "#6e7781", grid: "#e6e8eb", best: "#0969da", target: "#1a7f37", none: "#cf222e" };
 const digitWidth = 9;
 
-export function chartSvg({ campaign, direction, baseline, target, points }: Scores): string {
+export function chartSvg(scores: Scores): string {
+  const { campaign, direction, baseline, target, points } = scores;
   const ticks = ticksOver([baseline, target, ...points.map(({ score }) => score)].filter((each) => each !== null));
-  const [low, high] = [ticks[0] ?? 0, ticks.at(-1) ?? 1];
+  const low = ticks[0] ?? 0;
+  const high = ticks.at(-1) ?? 1;
   const left = 24 + digitWidth * Math.max(...ticks.map((tick) => tickLabel(tick).length));
   const count = (points.at(-1)?.number ?? 0) + 1;
   const x = (number: number): number => left + ((number + 0.5) / count) * (plot.right - left);
@@ -31,30 +33,13 @@ export function chartSvg({ campaign, direction, baseline, target, points }: Scor
   const steps = rises.map(({ number, score }) => `H${x(number)}V${y(score)}`).join("");
   const size = count > 60 ? 2.5 : 4.5;
   const every = Math.max(1, roundStep(count / 10));
-
-  const keys: [mark: (x: number, y: number) => string, label: string | false][] = [
-    [swatch(ink.best), best !== undefined && `best so far ${formatScore(best.score)}`],
-    [swatch(ink.target, "7 4"), target !== null && `target ${formatScore(target)}`],
-    [swatch(ink.grey, "2 4"), baseline !== null && `baseline ${formatScore(baseline)}`],
-    [(x, y) => cross(x + 12, y, 4.5), points.some(({ score }) => score === null) && "no score"],
-  ];
-  const legend = keys
-    .filter(([, label]) => label)
-    .map(([mark, label], index) => {
-      const [at, line] = [16 + (index % 2) * 260, 52 + Math.floor(index / 2) * 22];
-      return mark(at, line) + words(at + 32, line + 5, String(label));
-    });
+  const title = `${clipStart(campaign, 24)}: ${direction === "maximize" ? "higher" : "lower"} is better`;
 
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${page.width}" height="${page.height}" font-size="14">`,
     `<rect width="100%" height="100%" fill="white"/>`,
-    words(
-      16,
-      28,
-      `${clipStart(campaign, 24)}: ${direction === "maximize" ? "higher" : "lower"} is better`,
-      'font-size="17"',
-    ),
-    ...legend,
+    words(16, 28, title, 'font-size="17"'),
+    ...legend(scores, best?.score ?? null),
     ...ticks.map(
       (tick) => line(level(tick), ink.grid) + words(left - 8, y(tick) + 5, tickLabel(tick), 'text-anchor="end"'),
     ),
@@ -74,12 +59,29 @@ export function chartSvg({ campaign, direction, baseline, target, points }: Scor
   ].join("\n");
 }
 
+/** In two columns, with an entry for each thing that the chart has. */
+function legend({ baseline, target, points }: Scores, best: number | null): string[] {
+  const entries: [mark: (x: number, y: number) => string, label: string][] = [];
+  if (best !== null) entries.push([swatch(ink.best), `best so far ${formatScore(best)}`]);
+  if (target !== null) entries.push([swatch(ink.target, "7 4"), `target ${formatScore(target)}`]);
+  if (baseline !== null) entries.push([swatch(ink.grey, "2 4"), `baseline ${formatScore(baseline)}`]);
+  if (points.some(({ score }) => score === null)) entries.push([(x, y) => cross(x + 12, y, 4.5), "no score"]);
+
+  return entries.map(([mark, label], index) => {
+    const x = 16 + (index % 2) * 260;
+    const y = 52 + Math.floor(index / 2) * 22;
+    return mark(x, y) + words(x + 32, y + 5, label);
+  });
+}
+
 /** A few round numbers, from below the lowest score to above the highest. */
 function ticksOver(scores: number[]): number[] {
-  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  const low = Math.min(...scores);
+  const high = Math.max(...scores);
   const scale = Math.max(Math.abs(low), Math.abs(high));
   const step = roundStep(Math.max(low === high ? scale / 10 || 1 : high / 4 - low / 4, scale / 1e6, 1e-300));
-  const [first, last] = [Math.floor(low / step + 1e-9), Math.ceil(high / step - 1e-9)];
+  const first = Math.floor(low / step + 1e-9);
+  const last = Math.ceil(high / step - 1e-9);
   const pad = first === last ? 1 : 0;
   const ticks = Array.from({ length: last - first + 1 + 2 * pad }, (_, index) => (first - pad + index) * step);
   return ticks.map((tick) => Math.max(-Number.MAX_VALUE, Math.min(tick, Number.MAX_VALUE)));

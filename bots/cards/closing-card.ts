@@ -34,10 +34,12 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
   if (reason) parts.push({ kind: "row", label: "Denied", value: reason });
   if (error) parts.push({ kind: "row", label: "Cause", value: error.cause, code: true });
   if (error?.fix) parts.push({ kind: "row", label: "Fix", value: error.fix });
-  for (const [label, value] of solutionRows(solution))
+  for (const [label, value] of solutionRows(solution)) {
     if (!saidElsewhere.includes(label)) parts.push({ kind: "row", label, value });
-  if (item?.kind === "budget" && item.state === "open")
+  }
+  if (item?.kind === "budget" && item.state === "open") {
     parts.push({ kind: "row", label: "Extend?", value: `${item.trend} Extend adds ${item.offer}.` });
+  }
   if (item?.kind === "failed" && item.retry_at) {
     parts.push({ kind: "note", spans: [`It retries by itself at ${formatMoment(Date.parse(item.retry_at))}.`] });
   }

@@ -14,12 +14,7 @@ const acknowledge: Choice = ["Acknowledge", "ack"];
 
 /** `place` is set on a card of the deck, which has no thread to reply in. */
 export function itemButtons(item: ItemJson, audience: Audience, place = ""): Button[] {
-  const reply: Choice[] = place && ["request", "question", "notice"].includes(item.kind) ? [["Reply", "reply"]] : [];
-  const retry: Choice[] = item.not_resumed && place ? [["Retry", "retry", "primary"]] : [];
-  const remove: Choice[] =
-    place && !["tool_call", "job_start", "access"].includes(item.kind) ? [["Delete", "delete"]] : [];
-  const choices = item.state === "open" ? [...choicesFor(item, audience, place !== ""), ...reply, ...remove] : retry;
-  return choices.map((choice) => itemButton(item, choice, place));
+  return choicesOn(item, audience, place !== "").map((choice) => itemButton(item, choice, place));
 }
 
 export function itemButton(
@@ -30,7 +25,16 @@ export function itemButton(
   return { label, action: action("item", verb, campaign, number, place), style };
 }
 
-function choicesFor(item: ItemJson, { enterValue }: Audience, inDeck: boolean): Choice[] {
+function choicesOn(item: ItemJson, audience: Audience, inDeck: boolean): Choice[] {
+  if (item.state !== "open") return inDeck && item.not_resumed ? [["Retry", "retry", "primary"]] : [];
+  const choices = choicesOfKind(item, audience, inDeck);
+  if (!inDeck) return choices;
+  if (["request", "question", "notice"].includes(item.kind)) choices.push(["Reply", "reply"]);
+  if (!["tool_call", "job_start", "access"].includes(item.kind)) choices.push(["Delete", "delete"]);
+  return choices;
+}
+
+function choicesOfKind(item: ItemJson, { enterValue }: Audience, inDeck: boolean): Choice[] {
   switch (item.kind) {
     case "request": {
       const entering: Choice[] = [

@@ -57,18 +57,17 @@ export function headline(first: ItemJson, latest: ItemJson, calling: string[]): 
 
 /** Names the item's campaign, experiment, session and agent, and links to the campaign's card. */
 export function origin({ campaign, experiment, session, agent }: ItemJson, { link }: Audience): Span[] {
-  const facts = [experiment !== null && `experiment ${experiment}`, session && `session ${session}`, agent].filter(
-    Boolean,
-  );
-  return [link ? { link, label: campaign } : campaign, facts.map((fact) => ` · ${fact}`).join("")];
+  const facts = [experiment !== null && `experiment ${experiment}`, session && `session ${session}`, agent];
+  const known = facts.filter(Boolean).map((fact) => ` · ${fact}`);
+  return [link ? { link, label: campaign } : campaign, known.join("")];
 }
 
 /** On a verdict the reason comes first, and what only a decider needed is left out. */
 function rowsOf(item: ItemJson): Part[] {
-  const moot =
-    item.state === "open" ? [] : ["deadline", ...(item.kind === "tool_call" && item.for_turn ? [] : ["similar"])];
+  const allowsSimilar = item.kind === "tool_call" && item.for_turn;
+  const isMoot = (label: string): boolean => label === "deadline" || (label === "similar" && !allowsSimilar);
   return itemRows(item)
-    .filter(([label]) => !moot.includes(label))
+    .filter(([label]) => item.state === "open" || !isMoot(label))
     .sort(([a], [b]) => Number(b === "reason") - Number(a === "reason"))
     .map(([label, value]) => ({ kind: "row", label, value, code: codeRows.includes(label) }));
 }
@@ -82,8 +81,9 @@ function advice(campaign: Campaign, item: ItemJson, audience: Audience, inDeck: 
       ],
     ];
   }
-  if (item.kind === "question")
+  if (item.kind === "question") {
     return inDeck ? [] : [["Reply in this thread in your own words, or react ❌ to leave it to the agent."]];
+  }
   if (item.kind !== "request") return [];
 
   const { key } = item;

@@ -1,7 +1,9 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
+import { solutionRows } from "../../src/record/explain.ts";
 import { itemTitle } from "../../src/record/item-words.ts";
 import { itemState } from "../../src/record/rows.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
+import { solutionJson } from "../../src/record/solution-json.ts";
 import { statusJson } from "../../src/record/status.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { type Command, commands } from "../../src/words/commands.ts";
@@ -36,6 +38,11 @@ export function itemList(items: ItemJson[]): Card {
   return { summary: "Inbox", parts: [...lines, how] };
 }
 
+export function solutionCard(campaign: Campaign): Card {
+  const parts = solutionRows(solutionJson(campaign)).map(([label, value]): Part => ({ kind: "row", label, value }));
+  return { summary: campaign.id, parts };
+}
+
 export function helpCard(about: string | undefined): Card {
   const inChat = commands.filter(({ doors }) => doors.includes("chat"));
   const command = inChat.find(({ name }) => name === about?.toLowerCase());
@@ -46,13 +53,11 @@ export function helpCard(about: string | undefined): Card {
   return saying([usage(command), ...flags].join("\n"));
 }
 
-/** A list of verbs is too long for a phone's line. A terminal can tell the campaign from its folder, and chat cannot. */
 function usage({ name, arguments: given, summary }: Command): string {
-  const [list = "", verbs] = /\[(\w+\|[\w|]+)\]/.exec(given) ?? [];
-  const words = verbs
-    ? given.replace(list, "[action]")
-    : name === "status"
-      ? given
-      : given.replace("[campaign]", "campaign");
-  return `\`${`/kapso ${name} ${words}`.trim()}\` ${summary}${verbs ? `: ${verbs.replaceAll("|", ", ")}` : ""}`;
+  const line = (words: string): string => `/kapso ${name} ${words}`.trim();
+  // A list of verbs is too long for a phone's line, so it follows the summary.
+  const [list, verbs] = /\[(\w+\|[\w|]+)\]/.exec(given) ?? [];
+  if (list && verbs) return `\`${line(given.replace(list, "[action]"))}\` ${summary}: ${verbs.replaceAll("|", ", ")}`;
+  // A terminal can tell the campaign from its folder, and chat cannot.
+  return `\`${line(name === "status" ? given : given.replace("[campaign]", "campaign"))}\` ${summary}`;
 }

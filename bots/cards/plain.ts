@@ -7,6 +7,14 @@ export function saying(text: string, buttons: Button[] = []): Card {
   return { summary: oneLine(text, 200), parts, buttons };
 }
 
+/** A private answer can have no file, so a long text shows only this much. */
+export const longestExcerpt = 2500;
+
+/** A card of a log, a trace or a diff. */
+export function excerpt(label: string, value: string): Card {
+  return { summary: label, parts: [{ kind: "row", label, value, code: true }] };
+}
+
 /** The note goes under the first line, where it is seen however much of the card is cut. */
 export function withNote(card: Card, note: string): Card {
   return { ...card, parts: card.parts.toSpliced(1, 0, { kind: "note", spans: withCode(note) }) };
@@ -39,5 +47,6 @@ function partText(part: Part): string {
 function spanText(span: Span): string {
   if (typeof span === "string") return span;
   if ("link" in span) return `${span.label} (${span.link})`;
-  return "bold" in span ? span.bold : "code" in span ? span.code : "";
+  if ("bold" in span) return span.bold;
+  return "code" in span ? span.code : "";
 }

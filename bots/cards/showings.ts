@@ -62,9 +62,8 @@ export function noticesIn({ items }: Campaign, first: number): ItemOf<"notice">[
 
 function firstOfThread(campaign: Campaign, item: Item): number {
   if (item.kind === "notice") return item.foldedInto ?? item.number;
-  return item.kind !== "request" || item.previous === null
-    ? item.number
-    : firstOfThread(campaign, itemOf(campaign, item.previous));
+  if (item.kind !== "request" || item.previous === null) return item.number;
+  return firstOfThread(campaign, itemOf(campaign, item.previous));
 }
 
 function itemShowings(campaign: Campaign, item: Item, audience: Audience): Showing[] {

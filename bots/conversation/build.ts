@@ -7,6 +7,7 @@ import { describeResume } from "../../src/record/resume-words.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { readBuildFlags } from "../../src/words/build-flags.ts";
 import { type ChatLine, readChatLine } from "../../src/words/chat-line.ts";
+import type { Flags } from "../../src/words/commands.ts";
 import { buildForm } from "../cards/build-form.ts";
 import { saying } from "../cards/plain.ts";
 import type { Interaction, Submission } from "./chat.ts";
@@ -34,7 +35,7 @@ export async function build(desk: Desk, asker: Interaction, { words, flags }: Ch
 export async function submitBuild(desk: Desk, form: Submission): Promise<Record<string, string> | null> {
   const { project: typed = "", flags: more = "", ...fields } = form.values;
   const errors: Record<string, string> = {};
-  const read = (name: string, flagsOf: () => ChatLine["flags"]): ChatLine["flags"] => {
+  const read = (name: string, flagsOf: () => Flags): Flags => {
     try {
       readBuildFlags(flagsOf());
       return flagsOf();
@@ -56,7 +57,7 @@ export async function submitBuild(desk: Desk, form: Submission): Promise<Record<
   return null;
 }
 
-async function start(desk: Desk, asker: Asker, project: string, flags: ChatLine["flags"]): Promise<void> {
+async function start(desk: Desk, asker: Asker, project: string, flags: Flags): Promise<void> {
   const { draft, agent, base, tools } = readBuildFlags(flags);
   const home = { service: desk.chat.service, channel: asker.place.channel };
   if (!(await desk.chat.canPost(home.channel))) {
@@ -69,17 +70,19 @@ async function start(desk: Desk, asker: Asker, project: string, flags: ChatLine[
 
 async function resume(desk: Desk, asker: Asker, { words, flags }: Omit<ChatLine, "command">): Promise<void> {
   const { resume: id, base, draft, agent } = readBuildFlags(flags);
-  if (words.length > 0 || base)
+  if (words.length > 0 || base) {
     throw new InputError("--resume takes a budget, a target or an agent, and nothing else.");
+  }
   const done = await desk.service.resume(callerFor(desk, asker.user), id ?? "", { draft, agent });
   await asker.respond(saying(describeResume(done)));
 }
 
 async function openForm(desk: Desk, asker: Interaction): Promise<void> {
   const names = desk.settings().projects.map(({ name }) => name);
-  if (names.length === 0)
+  if (names.length === 0) {
     throw new InputError("There is no project yet. Ask Kapso's operator to add one under `projects`.");
-  const project = projectOfChannel(desk, asker) ?? (names.length === 1 ? names[0] : null) ?? null;
+  }
+  const project = projectOfChannel(desk, asker) ?? onlyOne(names);
   const empty = delay<BriefDraft>(briefWaitMs, {}, { ref: false });
   const draft = project ? await Promise.race([desk.service.draft(callerFor(desk, asker.user), project), empty]) : {};
   await asker.openForm(buildForm(project, names, draft));
@@ -91,13 +94,17 @@ function splitProject(desk: Desk, asker: Asker, words: string[]): { project: str
   const names = desk.settings().projects.map(({ name }) => name);
   const own = projectOfChannel(desk, asker);
   if (first && (!own || rest.length === 0 || nearest(first, names))) return { project: first, rest };
-  const project = own ?? (names.length === 1 ? names[0] : null);
-  if (!project)
+  const project = own ?? onlyOne(names);
+  if (!project) {
     throw new InputError(`Name a project: \`/kapso build PROJECT\`. There are: ${names.join(", ") || "none"}.`);
+  }
   return { project, rest: words };
 }
 
 function projectOfChannel({ settings }: Desk, { place }: Asker): string | null {
-  const [project, another] = settings().projects.filter(({ channels }) => channels.includes(place.channel));
-  return project && !another ? project.name : null;
+  return onlyOne(settings().projects.filter(({ channels }) => channels.includes(place.channel)))?.name ?? null;
+}
+
+function onlyOne<T>([first, ...others]: T[]): T | null {
+  return others.length === 0 ? (first ?? null) : null;
 }

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import { takesReply } from "../../src/inbox/items.ts";
-import { ChatError, nullIfGone, type Page } from "./chat.ts";
+import { ChatError, type Heard, nullIfGone, type Page } from "./chat.ts";
 import type { Desk } from "./desk.ts";
 import { hearMessage } from "./messages.ts";
 import { hearReactionsOn } from "./reactions.ts";
@@ -18,24 +18,26 @@ const sweepPauseMs = 300;
 
 /** Returns the way to ask for a catch-up. One that is asked for during another runs after it. */
 export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
-  let state: "idle" | "running" | "asked again" = "idle";
+  let isRunning = false;
+  let isWanted = false;
 
   async function run(): Promise<void> {
-    do {
-      state = "running";
+    isRunning = true;
+    while (isWanted && !stopped.aborted) {
+      isWanted = false;
       await catchUp(desk, stopped).catch(async (err: unknown) => {
         if (stopped.aborted) return;
         desk.log.warn({ err }, `Catch-up on ${desk.chat.service} failed, and runs again shortly`);
         await delay(retryMs, undefined, { ref: false });
-        state = "asked again";
+        isWanted = true;
       });
-    } while ((state as string) === "asked again" && !stopped.aborted);
-    state = "idle";
+    }
+    isRunning = false;
   }
 
   return () => {
-    if (state === "idle") run();
-    else state = "asked again";
+    isWanted = true;
+    if (!isRunning) run();
   };
 }
 
@@ -47,15 +49,17 @@ async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
     attended.push(id);
     oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
   }
-  for (const [channel, rootsSince] of oldest)
+  for (const [channel, rootsSince] of oldest) {
     await readChannel(desk, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
+  }
   for (const id of attended) await sweepCards(desk, await desk.campaigns.get(id), stopped).catch(nullIfGone);
 }
 
 /** Only this advances a channel's cursor: a live message says nothing about the ones before it. */
 async function readChannel(desk: Desk, channel: string, rootsSince: number, stopped: AbortSignal): Promise<void> {
   const name = `catch-up/${desk.chat.service}/${channel}`;
-  const { since, pass } = Cursor.parse(JSON.parse((await desk.recall(name)) ?? `{"since":${rootsSince},"pass":null}`));
+  const kept = await desk.recall(name);
+  const { since, pass } = kept ? Cursor.parse(JSON.parse(kept)) : { since: rootsSince, pass: null };
   const startedAt = pass?.startedAt ?? Date.now();
   let page = pass?.page ?? null;
   do {
@@ -81,10 +85,7 @@ async function readThread(
 ): Promise<void> {
   let page: string | null = null;
   do {
-    const replies: Awaited<ReturnType<Desk["chat"]["replies"]>> = await patiently(
-      () => desk.chat.replies({ channel, thread }, since, page),
-      stopped,
-    );
+    const replies: Page<Heard> = await patiently(() => desk.chat.replies({ channel, thread }, since, page), stopped);
     for (const message of replies.found) await patiently(() => hearMessage(desk, message), stopped);
     page = replies.next;
   } while (page !== null);

@@ -95,6 +95,11 @@ export class ChatError extends Error {
     this.kind = kind;
     this.retryAfterMs = retryAfterMs;
   }
+
+  /** Whether trying again is of no use. */
+  get isFinal(): boolean {
+    return this.kind !== "uncertain" && this.kind !== "rate_limited";
+  }
 }
 
 /** For `catch`: a message, thread or channel that is gone gives null, and any other error is thrown on. */

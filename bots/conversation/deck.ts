@@ -43,8 +43,9 @@ async function whereWhole(
   const root = home?.service === chat.service && campaign.chat.posts.campaign;
   if (!root) return onHub;
   const stored = itemOf(campaign, item.number);
-  if (stored.kind !== "notice" || (!stored.muted && stored.foldedInto === null))
+  if (stored.kind !== "notice" || (!stored.muted && stored.foldedInto === null)) {
     return "Its card in the channel has all of it.";
+  }
 
   const file = wholeText(item.id, itemCard(campaign, item, audience));
   return chat.attach({ channel: root.channel, thread: root.id }, file).then(

@@ -21,9 +21,10 @@ export async function decorate(
     log.warn({ err, campaign: campaign.id }, "A card goes without one of its reactions or files");
   };
 
-  for (const emoji of isNew ? reactions : []) await chat.react(post, emoji).catch(unlessRefused);
-  const whole = chat.fits(card) ? [] : [wholeText(`${campaign.id}/${key}`, card)];
-  for (const file of [...whole, ...(isNew && delivers ? await resultFiles(desk, campaign) : [])]) {
+  if (isNew) for (const emoji of reactions) await chat.react(post, emoji).catch(unlessRefused);
+  const files = chat.fits(card) ? [] : [wholeText(`${campaign.id}/${key}`, card)];
+  if (isNew && delivers) files.push(...(await resultFiles(desk, campaign)));
+  for (const file of files) {
     await chat.attach({ channel: post.channel, thread: post.thread ?? post.id }, file).catch(unlessRefused);
   }
 }

@@ -2,12 +2,10 @@
 import { at } from "../../config/input-error.ts";
 import { readChoice } from "../../config/values/choice.ts";
 import { clipStart } from "../../src/text/clip.ts";
-import type { ChatLine } from "../../src/words/chat-line.ts";
+import type { Flags } from "../../src/words/commands.ts";
 import type { Card } from "../cards/card.ts";
-import { saying } from "../cards/plain.ts";
+import { excerpt, longestExcerpt, saying } from "../cards/plain.ts";
 import { callerFor, type Desk } from "./desk.ts";
-
-const longestLog = 2500;
 
 export async function openPullRequest(desk: Desk, user: string, id: string): Promise<Card> {
   const { said, url } = await desk.pullRequests.open(callerFor(desk, user), id);
@@ -32,21 +30,18 @@ export async function learn(desk: Desk, user: string, id: string): Promise<Card>
 }
 
 /** All of it is for admins: a deployment runs on the hub, and its log is the service's own. */
-export async function deploy(desk: Desk, user: string, given: string, flags: ChatLine["flags"]): Promise<Card> {
+export async function deploy(desk: Desk, user: string, given: string, flags: Flags): Promise<Card> {
   const { service, deployments } = desk;
   const caller = callerFor(desk, user);
   const { id } = await service.campaign(caller, given, "administer");
-  if (flags.stop)
+  if (flags.stop) {
     return saying((await deployments.stop(id)) ? `${id}'s deployment is stopped.` : `${id} is not deployed.`);
-  if (flags.logs) {
-    const value = clipStart(await deployments.logs(id), longestLog);
-    return { summary: `${id}'s log`, parts: [{ kind: "row", label: `${id}'s log`, value, code: true }] };
   }
+  if (flags.logs) return excerpt(`${id}'s log`, clipStart(await deployments.logs(id), longestExcerpt));
   if (flags.status) {
     const status = await deployments.status(id);
-    return saying(
-      status ? `${id} is ${status.healthy ? "healthy" : "not answering"} at ${status.url}` : `${id} is not deployed.`,
-    );
+    if (!status) return saying(`${id} is not deployed.`);
+    return saying(`${id} is ${status.healthy ? "healthy" : "not answering"} at ${status.url}`);
   }
   const target = at("--target", () => readChoice(String(flags.target ?? "local"), ["local", "docker"]));
   await service.act(caller, id, { type: "BeginErrand", errand: { kind: "deploy", target } });

@@ -9,10 +9,7 @@ const mostFiles = 20;
 export async function withFilesSaved(desk: Desk, campaign: string, item: Item | null, message: Heard): Promise<string> {
   const { files, user, text } = message;
   if (files.length > mostFiles) throw new InputError(`A message can bring ${mostFiles} files. Send an archive.`);
-  const wanted =
-    item?.kind === "request" && item.state === "open" && files.length === 1
-      ? /^file:\s*(\S+\.\w+)$/.exec(item.key)?.[1]
-      : undefined;
+  const wanted = files.length === 1 ? fileAskedFor(item) : undefined;
 
   const lines = [text];
   for (const file of files) {
@@ -23,8 +20,14 @@ export async function withFilesSaved(desk: Desk, campaign: string, item: Item | 
   return lines.filter(Boolean).join("\n");
 }
 
+/** The name in an open request such as `file:labels.csv`. */
+function fileAskedFor(item: Item | null): string | undefined {
+  if (item?.kind !== "request" || item.state !== "open") return undefined;
+  return /^file:\s*(\S+\.\w+)$/.exec(item.key)?.[1];
+}
+
 /** A download that will fail the same way again is the person's to hear of. Any other is tried again. */
 function explain(error: unknown): never {
-  const isFinal = error instanceof ChatError && error.kind !== "uncertain" && error.kind !== "rate_limited";
+  const isFinal = error instanceof ChatError && error.isFinal;
   throw isFinal ? new InputError(`The file was not saved. ${error.message}`) : error;
 }

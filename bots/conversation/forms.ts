@@ -27,16 +27,15 @@ async function submit(
   desk: Desk,
   user: string,
   verb: ItemVerb,
-  given: { campaign: string; number: number; text: string },
+  { campaign, number, text }: { campaign: string; number: number; text: string },
 ): Promise<string> {
-  const { campaign, number, text } = given;
   const { service } = desk;
   const caller = callerFor(desk, user);
   if (verb === "deny") return (await actOn(service, caller, campaign, number, { act: "deny", reason: text })).said;
-  if (verb === "reply")
-    return describeAnswer(
-      await service.act(caller, campaign, { ...plainReply(number, "done"), text, ifSettled: "add" }),
-    );
+  if (verb === "reply") {
+    const done = await service.act(caller, campaign, { ...plainReply(number, "done"), text, ifSettled: "add" });
+    return describeAnswer(done);
+  }
   const answered = await service.enterValue(caller, campaign, {
     item: number,
     value: text,

@@ -32,11 +32,10 @@ export async function inboxCommand(desk: Desk, user: string, { words, flags }: C
   const campaigns = asked.campaign
     ? [await service.campaign(caller, asked.campaign)]
     : await service.list(caller, "all", mostListed);
-  const items = campaigns.flatMap((campaign) =>
-    (flags.all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign)).map((item) =>
-      itemJson(campaign, item),
-    ),
-  );
+  const items = campaigns.flatMap((campaign) => {
+    const listed = flags.all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign);
+    return listed.map((item) => itemJson(campaign, item));
+  });
   // History can be long, so its latest part is what shows.
   return itemList(flags.all ? items.sort((a, b) => b.opened_at.localeCompare(a.opened_at)) : items);
 }

@@ -16,15 +16,22 @@ const claimMs = 60_000;
 
 /** The conversation, the same on every chat service. */
 export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
-  const from =
-    <Act extends { user: string }, Result>(hear: (act: Act) => Promise<Result>) =>
-    (act: Act): Promise<Result> =>
-      meet(desk, act.user).then(() => hear(act));
-
   return {
-    command: from((command) => answering(desk, command, () => hearCommand(desk, command))),
-    button: from((press) => answering(desk, press, () => hearButton(desk, press))),
-    form: from((form) => hearForm(desk, form)),
+    async command(command) {
+      await meet(desk, command.user);
+      await answering(desk, command, () => hearCommand(desk, command));
+    },
+
+    async button(press) {
+      await meet(desk, press.user);
+      await answering(desk, press, () => hearButton(desk, press));
+    },
+
+    async form(form) {
+      await meet(desk, form.user);
+      return hearForm(desk, form);
+    },
+
     // Most of these are a channel's own talk, so their people are met only once they prove to be for the bot.
     message: (message) => hearMessage(desk, message),
     edit: (message) => hearEdit(desk, message),
@@ -42,7 +49,8 @@ export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
 
     async suggest(user, what, typed) {
       await meet(desk, user);
-      const [settings, caller] = [desk.settings(), callerFor(desk, user)];
+      const settings = desk.settings();
+      const caller = callerFor(desk, user);
       if (!may(settings, caller, "read", { project: null })) return [];
       const names =
         what === "project"

@@ -53,20 +53,20 @@ async function consider(desk: Desk, root: Recognised, message: Heard, attempt: s
   const item = await itemRepliedTo(desk, root, message);
   if (!message.mentionsBot && (!item || message.addressesOther)) return;
   const isHolding = root.kind === "headline" && message.files.length === 0 && readReply(message.text) === "holding";
-  if (!isHolding) return passOn(desk, root, message, attempt);
+  await (isHolding ? offerToSend(desk, root, item, message) : passOn(desk, root, message, attempt));
+}
 
+/** Words such as "on it" answer nothing, unless their writer insists. */
+async function offerToSend(desk: Desk, root: Recognised, item: Item | null, message: Heard): Promise<void> {
+  // Refuses someone who may not answer.
   await desk.service.campaign(callerFor(desk, message.user), root.campaign.id, "answer");
-  if (item?.state !== "open" || !(await desk.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs)))
-    return;
-  const button = {
-    label: "Send anyway",
-    action: action("send-anyway", message.channel, message.thread ?? "", message.id),
-  };
-  await whisper(
-    desk,
-    message,
-    saying(`That reads like you are still on it, so the ${item.kind} stays open.`, [button]),
-  );
+  if (item?.state !== "open") return;
+  const isNews = await desk.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs);
+  if (!isNews) return;
+
+  const sendAnyway = action("send-anyway", message.channel, message.thread ?? "", message.id);
+  const words = `That reads like you are still on it, so the ${item.kind} stays open.`;
+  await whisper(desk, message, saying(words, [{ label: "Send anyway", action: sendAnyway }]));
 }
 
 async function itemRepliedTo(desk: Desk, root: Recognised, message: Heard): Promise<Item | null> {

@@ -26,12 +26,14 @@ const repeatMs = 5000;
 export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void> {
   const { message, user } = reaction;
   const meaning = readEmoji(reaction.emoji);
-  const card = meaning ? await recognise(desk, message) : null;
-  const item = card && (card.kind === "item" || card.kind === "headline") && card.campaign.items[card.number - 1];
-  if (!meaning || !card || !item) return;
+  if (!meaning) return;
+  const card = await recognise(desk, message);
+  if (card?.kind !== "item" && card?.kind !== "headline") return;
+  const { campaign } = card;
+  const item = campaign.items[card.number - 1];
+  if (!item) return;
 
   await meet(desk, user);
-  const { campaign } = card;
   const to = { channel: message.channel, thread: campaign.chat.posts[`item/${item.number}`]?.thread ?? null, user };
   const items = item.kind === "notice" ? noticesIn(campaign, item.number) : [item];
   try {
@@ -44,8 +46,9 @@ export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void
 
 /** For a card that was up while the bot was not listening for it. */
 export async function hearReactionsOn(desk: Desk, message: MessageRef): Promise<void> {
-  for (const reaction of await desk.chat.reactionsOn(message))
+  for (const reaction of await desk.chat.reactionsOn(message)) {
     await hearReaction(desk, { ...reaction, message, old: true });
+  }
 }
 
 async function react(
@@ -62,11 +65,13 @@ async function react(
   const delivery = `${messageKey(desk.chat.service, message)}/${user}/${meaning}/${number}`;
 
   if (meaning === "eyes") return service.markRead(caller, id, number);
-  if (meaning === "check" && kind === "notice")
+  if (meaning === "check" && kind === "notice") {
     return state === "open" && service.act(caller, id, { type: "Acknowledge", item: number }, delivery);
+  }
   if (meaning === "check") return takesReply(item) && service.act(caller, id, plainReply(number, "done"), delivery);
   if (!takesReply(item) || state !== "open") return;
 
+  // Refuses someone who may not answer.
   await service.campaign(caller, id, "answer");
   const isFirst = await desk.once(delivery, rememberMs);
   const isNews = (await desk.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);

@@ -14,8 +14,9 @@ export interface Recognised {
 
 /** A card can be answered before its post is in the log, so the message's own marker is the fallback. */
 export async function recognise(desk: Desk, message: MessageRef, mayBeOurs = true): Promise<Recognised | null> {
-  const recorded = await desk.markerAt(messageKey(desk.chat.service, message));
-  const marker = readMarker(recorded ?? (mayBeOurs ? await desk.chat.markerOf(message) : null) ?? "");
+  let written = await desk.markerAt(messageKey(desk.chat.service, message));
+  if (mayBeOurs) written ??= await desk.chat.markerOf(message);
+  const marker = readMarker(written ?? "");
   const campaign = marker && (await desk.campaigns.find(marker.campaign));
   if (!marker || campaign?.home?.channel !== message.channel) return null;
   const [kind = "", number] = marker.card.split("/");

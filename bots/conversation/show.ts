@@ -34,12 +34,8 @@ export async function show(desk: Desk, id: string): Promise<void> {
   const board: Board = { desk, id, campaign, channel: home.channel, chat };
   try {
     await showOne(board, rootShowing(campaign));
-    const audience = audienceOf(
-      desk.settings(),
-      campaign,
-      home.service,
-      await linkToCard(desk, { home, chat: board.chat }),
-    );
+    const link = await linkToCard(desk, { home, chat: board.chat });
+    const audience = audienceOf(desk.settings(), campaign, home.service, link);
     for (const showing of showings(campaign, audience)) await showOne(board, showing);
   } catch (error) {
     if (!isChatError(error, "channel_gone")) throw error;
@@ -66,7 +62,7 @@ async function showOne(board: Board, showing: Showing): Promise<void> {
     const landed = post ?? (await postOnce(board, key, card, { channel: board.channel, thread }));
     await decorate(desk, board.campaign, showing, landed, !post?.digest);
   } catch (error) {
-    const lost = isChatError(error, "thread_gone") ? under : isChatError(error, "message_gone") ? key : null;
+    const lost = cardLost(error, showing);
     if (lost === null) throw error;
     if (showing.vital) {
       await note(board, { type: "PostLost", card: lost });
@@ -75,6 +71,12 @@ async function showOne(board: Board, showing: Showing): Promise<void> {
     if (!post) await desk.remember(givenUp, "yes");
   }
   await note(board, { type: "PostShown", card: key, digest });
+}
+
+/** The key of the card that an error shows to be deleted: this one, or its thread's root. */
+function cardLost(error: unknown, { key, under }: Showing): string | null {
+  if (isChatError(error, "thread_gone")) return under;
+  return isChatError(error, "message_gone") ? key : null;
 }
 
 /** A post whose result is not known may have landed, so it is looked for first. Of two, the earlier stays. */

@@ -1,8 +1,9 @@
-import type { Bot, Chat, ChatHistory } from "../conversation/chat.ts";
+import type { Bot } from "../conversation/chat.ts";
+import type { Connection } from "../conversation/transport.ts";
 import { discordApi } from "./api.ts";
 import { inviteLink } from "./application.ts";
 import { discordChat } from "./chat.ts";
-import { type Connection, stayConnected } from "./connection.ts";
+import { stayConnected } from "./connection.ts";
 import { hearEvents } from "./hear/events.ts";
 import { hearInteractions } from "./hear/interactions.ts";
 import { discordHistory } from "./history.ts";
@@ -11,7 +12,6 @@ import type { DiscordOptions } from "./options.ts";
 export { checkDiscord } from "./application.ts";
 
 interface DiscordBot extends Bot {
-  readonly chat: Chat & ChatHistory;
   /** Where a server's manager adds the bot, with the permissions that it needs. Null until it has connected. */
   inviteLink(): string | null;
 }

@@ -2,19 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Routes } from "discord.js";
 import { z } from "zod";
 import { InputError } from "../../config/input-error.ts";
+import type { Connection } from "../conversation/transport.ts";
 import type { Api } from "./api.ts";
 import { checkApplication, surveyServers } from "./application.ts";
 import { slashCommand } from "./command.ts";
 import { chatError, tokenRefused } from "./errors.ts";
 import { type Ears, holdSession } from "./gateway.ts";
 import type { DiscordOptions } from "./options.ts";
-
-export interface Connection {
-  /** Resolves at the first connection, or when stopped. A bad token rejects it; an outage is waited out. */
-  started: Promise<void>;
-  problem(): string | null;
-  stop(): Promise<void>;
-}
 
 const Gateway = z.object({
   session_start_limit: z.object({ total: z.number(), remaining: z.number(), reset_after: z.number() }),

@@ -1,4 +1,5 @@
 import { ChatError, type SentFile } from "../conversation/chat.ts";
+import { chunksOf, fetchFile } from "../conversation/transport.ts";
 import { chatError } from "./errors.ts";
 import type { DiscordOptions } from "./options.ts";
 
@@ -15,14 +16,9 @@ export async function download(
     throw new ChatError("refused", "The file is not on one of Discord's own hosts, so it was not fetched.");
   }
 
-  const giveUp = new AbortController();
-  const timer = setTimeout(() => giveUp.abort(), silenceMs);
-  const response = await fetch(url, { redirect: "manual", signal: giveUp.signal })
-    .catch((error: unknown) => Promise.reject(chatError(error)))
-    .finally(() => clearTimeout(timer));
-
+  const response = await fetchFile(new URL(url), silenceMs).catch((error) => Promise.reject(chatError(error)));
   const fault = faultIn(response, name);
-  if (!fault) return chunksOf(response);
+  if (!fault) return chunksOf("Discord", response);
   await response.body?.cancel();
   throw fault;
 }
@@ -40,12 +36,4 @@ function faultIn({ status, headers }: Response, name: string): ChatError | null 
     );
   }
   return null;
-}
-
-async function* chunksOf({ body }: Response): AsyncIterable<Uint8Array> {
-  try {
-    yield* body ?? [];
-  } catch (error) {
-    throw chatError(error);
-  }
 }

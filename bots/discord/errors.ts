@@ -1,6 +1,7 @@
 import { RESTJSONErrorCodes as Code, DiscordAPIError, RateLimitError } from "discord.js";
 import { InputError } from "../../config/input-error.ts";
 import { ChatError } from "../conversation/chat.ts";
+import { noClearAnswer } from "../conversation/transport.ts";
 import { needed, permissionWords } from "./permissions.ts";
 
 export const tokenRefused =
@@ -28,7 +29,7 @@ export function chatError(error: unknown): ChatError {
   if (error instanceof DiscordAPIError) {
     return new ChatError(kinds.get(error.code) ?? "refused", `Discord answered: ${error.message} (${error.code})`);
   }
-  return new ChatError("uncertain", `Discord gave no clear answer (${rootCause(error).slice(0, 200)})`);
+  return noClearAnswer("Discord", error);
 }
 
 export function hasCode(error: unknown, ...codes: Code[]): boolean {
@@ -41,9 +42,4 @@ export function nullOn(...codes: Code[]): (error: unknown) => null {
     if (hasCode(error, ...codes)) return null;
     throw error;
   };
-}
-
-function rootCause(error: unknown): string {
-  if (!(error instanceof Error)) return "the connection closed";
-  return error.cause instanceof Error ? rootCause(error.cause) : error.message || error.name;
 }

@@ -17,16 +17,16 @@ import {
 } from "./messages.ts";
 import type { DiscordOptions } from "./options.ts";
 
+const Authors = z.array(Author);
+
 export function discordHistory(api: Api, options: DiscordOptions): ChatHistory {
   const { rest, call, self } = api;
 
   async function peopleWhoReacted({ channel_id, id }: Message, emoji: string): Promise<string[]> {
-    const users: z.infer<typeof Author>[] = [];
+    const users: z.infer<typeof Authors> = [];
     for (let after: string | undefined = "0"; after !== undefined; ) {
       const query = new URLSearchParams({ after, limit: String(pageSize) });
-      const page = z
-        .array(Author)
-        .parse(await rest.get(Routes.channelMessageReaction(channel_id, id, emoji), { query }));
+      const page = Authors.parse(await rest.get(Routes.channelMessageReaction(channel_id, id, emoji), { query }));
       users.push(...page);
       after = page.at(pageSize - 1)?.id;
     }

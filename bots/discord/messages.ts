@@ -28,6 +28,8 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+const Messages = z.array(Message);
+
 export const pageSize = 100;
 
 /** The messages that follow an id, oldest first. A thread that nobody has started has none. */
@@ -35,10 +37,7 @@ export async function pageAfter({ rest }: Api, place: Place, after: string): Pro
   const query = new URLSearchParams({ after, limit: String(pageSize) });
   const asked = rest.get(Routes.channelMessages(channelOf(place)), { query });
   const page = await (place.thread === null ? asked : asked.catch(nullOn(Code.UnknownChannel)));
-  return z
-    .array(Message)
-    .parse(page ?? [])
-    .sort(byAge);
+  return Messages.parse(page ?? []).sort(byAge);
 }
 
 /** The messages in a place from a moment on, a page at a time. */

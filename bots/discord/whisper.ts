@@ -6,6 +6,8 @@ import { hasCode } from "./errors.ts";
 import { markerIn } from "./marker.ts";
 import { messageBody } from "./render/card.ts";
 
+const closedToUs = [Code.CannotSendMessagesToThisUser, Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds];
+
 export async function direct({ rest }: Api, user: string, card: Card, marker?: string): Promise<void> {
   const { id } = Channel.parse(await rest.post(Routes.userChannels(), { body: { recipient_id: user } }));
   await rest.post(Routes.channelMessages(id), { body: messageBody(card, marker) });
@@ -16,11 +18,7 @@ export async function whisper(api: Api, post: Chat["post"], place: Place, user: 
   try {
     await direct(api, user, card, whisperMarker(place));
   } catch (error) {
-    if (
-      !hasCode(error, Code.CannotSendMessagesToThisUser, Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds)
-    ) {
-      throw error;
-    }
+    if (!hasCode(error, ...closedToUs)) throw error;
     const summary = "I have a private note about what you just sent, but your direct messages are closed to me.";
     const spans = [{ mention: user }, ` ${summary} Allow them in this server's Privacy Settings.`];
     await post(place, { summary, parts: [{ kind: "text", spans }] }, "");

@@ -1,5 +1,6 @@
 import { App } from "@slack/bolt";
-import type { Bot, ChatHistory, Listener } from "../conversation/chat.ts";
+import type { Bot, Listener } from "../conversation/chat.ts";
+import type { Connection } from "../conversation/transport.ts";
 import { slackApi } from "./api.ts";
 import { slackChat } from "./chat.ts";
 import { stayConnected } from "./connection.ts";
@@ -17,13 +18,13 @@ export { checkSlack } from "./tokens.ts";
 const tokenCheckMs = 60_000;
 
 /** Over HTTP, mount `handleRequest` at POST /slack/events with the body unread. In Socket Mode it is null. */
-export function slackBot(options: SlackOptions): Bot & { chat: ChatHistory } & Pick<Line, "handleRequest"> {
+export function slackBot(options: SlackOptions): Bot & Pick<Line, "handleRequest"> {
   const { log } = options;
   const mode = modeOf(options);
   const line = "appToken" in mode ? socketLine(mode.appToken, options) : httpLine(mode.signingSecret, options);
   const api = slackApi(options);
   const chat = { ...slackChat(api), ...slackHistory(api, options) };
-  let connection: ReturnType<typeof stayConnected> | null = null;
+  let connection: Connection | null = null;
   let tokenChecks: NodeJS.Timeout | undefined;
 
   /** The outcome shows in `problem()`. */

@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { InputError } from "../../config/input-error.ts";
+import type { Connection } from "../conversation/transport.ts";
 import type { Line } from "./line.ts";
 import { problemOf } from "./tokens.ts";
-
-interface Connection {
-  /** Resolves at the first connection, or when stopped. A bad token rejects it; an outage is waited out. */
-  started: Promise<void>;
-  problem(): string | null;
-  stop(): Promise<void>;
-}
 
 const firstWaitMs = 250;
 const longestWaitMs = 30_000;

@@ -1,4 +1,5 @@
 import { ChatError, type SentFile } from "../conversation/chat.ts";
+import { chunksOf, fetchFile } from "../conversation/transport.ts";
 import { chatError } from "./errors.ts";
 import { requestTimeoutMs, type SlackOptions } from "./options.ts";
 
@@ -11,7 +12,7 @@ const mostRedirects = 3;
 export async function download(file: SentFile, options: SlackOptions): Promise<AsyncIterable<Uint8Array>> {
   const response = await follow(file.url, options).catch((error) => Promise.reject(chatError(error)));
   const fault = faultOf(response);
-  if (fault === null) return chunksOf(response);
+  if (fault === null) return chunksOf("Slack", response);
   await response.body?.cancel();
   throw fault;
 }
@@ -26,7 +27,8 @@ async function follow(address: string, { botToken, apiUrl }: SlackOptions): Prom
   if (!first || !isOn(fileHosts, first)) throw new ChatError("refused", "The file is not on Slack's own file host");
 
   for (let url = first, hops = 0; hops <= mostRedirects; hops++) {
-    const response = await get(url, url.origin === first.origin ? { authorization: `Bearer ${botToken}` } : {});
+    const headers = url.origin === first.origin ? { authorization: `Bearer ${botToken}` } : undefined;
+    const response = await fetchFile(url, requestTimeoutMs, headers);
     const location = response.headers.get("location");
     if (response.ok || location === null) return response;
     await response.body?.cancel();
@@ -34,13 +36,6 @@ async function follow(address: string, { botToken, apiUrl }: SlackOptions): Prom
     if (!isOn(slackHosts, url)) throw new ChatError("refused", `The download was sent on to ${url.host}, not to Slack`);
   }
   throw new ChatError("refused", `The download was sent on more than ${mostRedirects} times`);
-}
-
-/** The deadline is for the response to begin. A large file may take as long as it needs. */
-async function get(url: URL, headers: Record<string, string>): Promise<Response> {
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), requestTimeoutMs);
-  return fetch(url, { headers, redirect: "manual", signal: deadline.signal }).finally(() => clearTimeout(timer));
 }
 
 function faultOf({ ok, status, headers }: Response): ChatError | null {
@@ -57,12 +52,4 @@ function faultOf({ ok, status, headers }: Response): ChatError | null {
     "refused",
     "Slack gave its sign-in page in place of the file. Give the app the scope files:read, then reinstall it",
   );
-}
-
-async function* chunksOf({ body }: Response): AsyncIterable<Uint8Array> {
-  try {
-    yield* body ?? [];
-  } catch (error) {
-    throw chatError(error);
-  }
 }

@@ -1,5 +1,6 @@
 import { webApi } from "@slack/bolt";
 import { ChatError } from "../conversation/chat.ts";
+import { noClearAnswer } from "../conversation/transport.ts";
 
 const kinds = new Map<string, ChatError["kind"]>([
   ["ratelimited", "rate_limited"],
@@ -35,7 +36,7 @@ export function chatError(error: unknown): ChatError {
   }
   const code = codeOf(error);
   if (code !== null) return new ChatError(kinds.get(code) ?? "refused", `Slack answered ${code}`);
-  return new ChatError("uncertain", `Slack gave no clear answer (${rootCause(error).slice(0, 200)})`);
+  return noClearAnswer("Slack", error);
 }
 
 /** Slack's own word for a refusal. The SDK puts any body that is not JSON in the same place, such as a proxy's page. */
@@ -53,9 +54,4 @@ export function nullOn(...codes: string[]): (error: unknown) => null {
     if (codes.includes(codeOf(error) ?? "")) return null;
     throw error;
   };
-}
-
-function rootCause(error: unknown): string {
-  if (!(error instanceof Error)) return "the connection closed";
-  return error.cause instanceof Error ? rootCause(error.cause) : error.message || error.name;
 }

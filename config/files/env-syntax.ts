@@ -1,4 +1,5 @@
 import { InputError } from "../input-error.ts";
+import { matchAt } from "./match-at.ts";
 
 /** A stretch of an env file: one variable, or a blank line or comment. */
 export interface EnvEntry {
@@ -29,10 +30,11 @@ export function parseEnv(text: string, fileName: string): EnvEntry[] {
 export function envLine(name: string, value: string): string {
   if (/^[\w@%+=:,./-]*$/.test(value)) return `${name}=${value}\n`;
   if (!/['\r\n]/.test(value)) return `${name}='${value}'\n`;
-  return `${name}="${value
+  const escaped = value
     .replace(/["\\$`]/g, "\\$&")
     .replaceAll("\n", "\\n")
-    .replaceAll("\r", "\\r")}"\n`;
+    .replaceAll("\r", "\\r");
+  return `${name}="${escaped}"\n`;
 }
 
 /** The entry that starts here, or what is wrong with it. */
@@ -64,9 +66,4 @@ function findCloser(text: string, from: number, closer: string): number {
     if (text[index] === "\\" && closer === '"') index++;
   }
   return -1;
-}
-
-function matchAt(sticky: RegExp, text: string, start: number): RegExpExecArray | null {
-  sticky.lastIndex = start;
-  return sticky.exec(text);
 }

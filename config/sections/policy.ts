@@ -31,8 +31,9 @@ const RuleEntry = section({
     context.addIssue({ code: "custom", message });
   }
   const [, meant = tool] = misnomers.find(([written]) => written.test(tool ?? "")) ?? [];
-  if (meant !== tool)
+  if (meant !== tool) {
     context.addIssue({ code: "custom", path: ["tool"], message: `no call has this name. Write \`${meant}\`.` });
+  }
   if (/\s(\|\|?|&&)\s|;\s/.test(command ?? "")) {
     const message = "a rule matches one command, and each command of a chain is judged alone. Write a rule for each.";
     context.addIssue({ code: "custom", path: ["command"], message });

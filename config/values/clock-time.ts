@@ -2,10 +2,11 @@ import { InputError, quote } from "../input-error.ts";
 
 /** Reads `07:00`, `7am` or `19:30` as minutes after midnight. */
 export function readTimeOfDay(written: string): number {
-  const [, hour, minute, half] = /^(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?$/i.exec(written.trim()) ?? [];
-  const hours = half ? (Number(hour) % 12) + (/pm/i.test(half) ? 12 : 0) : Number(hour);
-  const isTime = (minute || half) && Number(hour) <= (half ? 12 : 23) && Number(minute ?? 0) < 60;
-  if (isTime) return hours * 60 + Number(minute ?? 0);
+  const [, hh, mm, half] = /^(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?$/i.exec(written.trim()) ?? [];
+  const hour = Number(hh);
+  const minute = Number(mm ?? 0);
+  if (half && hour <= 12 && minute < 60) return ((hour % 12) + (/pm/i.test(half) ? 12 : 0)) * 60 + minute;
+  if (!half && mm && hour <= 23 && minute < 60) return hour * 60 + minute;
   throw new InputError(`${quote(written)} is not a time of day. Write it like 07:00 or 7am.`);
 }
 

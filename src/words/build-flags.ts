@@ -9,8 +9,7 @@ import { readCount, readMoney, readNumber } from "../../config/values/number.ts"
 import type { BriefDraft } from "../brief/brief.ts";
 import { maxIterations, maxLanes, objective, shellCommand } from "../brief/fields.ts";
 import type { Launch } from "../campaign/launch.ts";
-
-type Flags = Record<string, string | true>;
+import type { Flags } from "./commands.ts";
 
 export interface BuildFlags {
   draft: BriefDraft;

@@ -1,13 +1,13 @@
 import { InputError, quote } from "../../config/input-error.ts";
 import { nearest, suggest } from "../../config/nearest.ts";
 import { unitMs } from "../../config/values/duration.ts";
-import { type Command, commands, type Flag } from "./commands.ts";
+import { type Command, commands, type Flag, type Flags } from "./commands.ts";
 import { splitWords, type Word } from "./split-words.ts";
 
 export interface ChatLine {
   command: string;
   words: string[];
-  flags: Record<string, string | true>;
+  flags: Flags;
 }
 
 const maxLength = 12_000;
@@ -27,15 +27,16 @@ export function readChatLine(text: string): ChatLine {
   const line: ChatLine = { command: command.name, words: [], flags: {} };
   for (let word = rest.shift(); word; word = rest.shift()) {
     const typed = asFlag(word, command);
-    if (!typed) line.words.push(word.text);
-    else if (typed.name === "help") return { command: "help", words: [command.name], flags: {} };
-    else {
-      const flag = findFlag(typed.name, command);
-      if (flag.name in line.flags) throw new InputError(`--${flag.name}: it is given twice. Keep one.`);
-      if (typed.value) rest.unshift({ text: typed.value, typed: typed.value, quoted: false });
-      if (typed.value && !flag.value) throw new InputError(`--${flag.name}: it takes no value. Leave out the \`=\`.`);
-      line.flags[flag.name] = flag.value ? takeValue(flag, rest, command) : true;
+    if (!typed) {
+      line.words.push(word.text);
+      continue;
     }
+    if (typed.name === "help") return { command: "help", words: [command.name], flags: {} };
+    const flag = findFlag(typed.name, command);
+    if (flag.name in line.flags) throw new InputError(`--${flag.name}: it is given twice. Keep one.`);
+    if (typed.value) rest.unshift({ text: typed.value, typed: typed.value, quoted: false });
+    if (typed.value && !flag.value) throw new InputError(`--${flag.name}: it takes no value. Leave out the \`=\`.`);
+    line.flags[flag.name] = flag.value ? takeValue(flag, rest, command) : true;
   }
   return line;
 }

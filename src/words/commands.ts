@@ -10,6 +10,9 @@ export interface Flag {
   doors: Door[];
 }
 
+/** The flags that someone gave, by name. One that takes no value is `true`. */
+export type Flags = Record<string, string | true>;
+
 export interface Command {
   name: string;
   summary: string;

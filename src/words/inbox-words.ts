@@ -1,8 +1,7 @@
 import { InputError, quote } from "../../config/input-error.ts";
-import { nearest } from "../../config/nearest.ts";
+import { suggest } from "../../config/nearest.ts";
 import type { ItemAct } from "../service/item-act.ts";
-
-type Flags = Record<string, string | true>;
+import type { Flags } from "./commands.ts";
 
 export type InboxWords = { campaign: string | null } & (
   | { verb: "list" }
@@ -17,7 +16,7 @@ const acts: Record<string, (flags: Flags) => ItemAct> = {
   read: () => ({ act: "read" }),
   approve: (flags) => ({ act: "approve", forTurn: "for-turn" in flags }),
   deny: ({ reason }) => ({ act: "deny", reason: typeof reason === "string" ? reason : "" }),
-  retry: (flags) => ({ act: "retry", how: flags.fresh ? "fresh" : flags["new-session"] ? "new-session" : "same" }),
+  retry: (flags) => ({ act: "retry", how: howToRetry(flags) }),
   delete: (flags) => ({ act: "delete", confirmed: "yes" in flags }),
 };
 
@@ -40,29 +39,27 @@ export function readInboxWords(
   const campaign = id ?? null;
   if (act) return { verb: "act", campaign, items: readItems(rest, campaign, verb), act: act(flags) };
 
+  const [first = "", second = ""] = rest;
+  const item = itemNumber.test(first) ? Number(first.replace("#", "")) : null;
   // A mistyped campaign must not reach the agent as the start of the note.
-  if (
-    !id &&
-    rest.length > 1 &&
-    !itemNumber.test(rest[0] ?? "") &&
-    itemNumber.test(rest[1] ?? "") &&
-    !/\s/.test(rest[0] ?? "")
-  ) {
+  if (!id && item === null && itemNumber.test(second) && !/\s/.test(first)) {
     throw new InputError(
-      `${quote(rest[0] ?? "")} is neither a campaign's id nor its folder. If it begins your note, put the note in quotes.`,
+      `${quote(first)} is neither a campaign's id nor its folder. If it begins your note, put the note in quotes.`,
     );
   }
-  const item = itemNumber.test(rest[0] ?? "") ? Number(rest.shift()?.replace("#", "")) : null;
-  return { verb: "reply", campaign, item, note: rest.length > 0 ? rest.join(" ") : null, allowSecret: "yes" in flags };
+  const note = item === null ? rest : rest.slice(1);
+  return { verb: "reply", campaign, item, note: note.length > 0 ? note.join(" ") : null, allowSecret: "yes" in flags };
 }
 
 function readListing([word, extra]: string[]): InboxWords {
   if (extra === undefined) return { verb: "list", campaign: campaignOrItem.exec(word ?? "")?.[1] ?? word ?? null };
   const verbs = ["reply", ...Object.keys(acts)];
-  const match = nearest(word ?? "", verbs);
-  throw new InputError(
-    `${quote(word ?? "")} is not something to do with an item. ${match ? `Did you mean \`${match}\`?` : `Use one of: ${verbs.join(", ")}.`}`,
-  );
+  throw new InputError(`${quote(word ?? "")} is not something to do with an item. ${suggest(word ?? "", verbs)}`);
+}
+
+function howToRetry(flags: Flags): Extract<ItemAct, { act: "retry" }>["how"] {
+  if (flags.fresh) return "fresh";
+  return flags["new-session"] ? "new-session" : "same";
 }
 
 function readItems(words: string[], campaign: string | null, verb: string): number[] {

@@ -1,3 +1,4 @@
+import { matchAt } from "../../config/files/match-at.ts";
 import { InputError, quote } from "../../config/input-error.ts";
 
 export interface Word {
@@ -50,9 +51,4 @@ function bareAt(text: string, start: number): Word {
     throw new InputError(`The quote at ${quote(text.slice(start))} is never closed. Add the closing quote.`);
   }
   return { text: typed, typed, quoted: false };
-}
-
-function matchAt(sticky: RegExp, text: string, start: number): RegExpExecArray | null {
-  sticky.lastIndex = start;
-  return sticky.exec(text);
 }

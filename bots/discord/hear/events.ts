@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { takeTurns } from "../../../src/service/in-turn.ts";
 import { ChatError, type Listener } from "../../conversation/chat.ts";
 import { type Api, placeOf } from "../api.ts";
 import { Author, Emoji, Id, Message } from "../messages.ts";
@@ -27,14 +28,11 @@ export function hearEvents(
   options: DiscordOptions,
   signal: AbortSignal,
 ): (name: string, payload: unknown) => void {
-  const queues = new Map<string, Promise<void>>();
+  const inTurn = takeTurns();
   const digests = new LRUCache<string, string>({ max: 5000 });
 
-  function inTurn(channel: string, work: () => Promise<void>): void {
-    const done: Promise<void> = (queues.get(channel) ?? Promise.resolve())
-      .then(() => persist(work))
-      .finally(() => queues.get(channel) === done && queues.delete(channel));
-    queues.set(channel, done);
+  function deliver(channel: string, work: () => Promise<void>): void {
+    void inTurn(channel, () => persist(work));
   }
 
   async function persist(work: () => Promise<void>): Promise<void> {
@@ -44,7 +42,7 @@ export function hearEvents(
         return await work();
       } catch (err) {
         options.log.error({ err }, "A Discord message or reaction was not stored");
-        if (err instanceof ChatError && err.kind !== "uncertain" && err.kind !== "rate_limited") return;
+        if (err instanceof ChatError && err.isFinal) return;
         await sleep(waitMs, null, { signal }).catch(() => {});
       }
     }
@@ -60,7 +58,7 @@ export function hearEvents(
     if (isUpdate && (!editedAt || digests.get(message.id) === digest)) return;
     digests.set(message.id, digest);
 
-    inTurn(message.channel_id, async () => {
+    deliver(message.channel_id, async () => {
       const said = await api.call(() => heard(message, api, options));
       if (said) await (editedAt ? listener.edit({ ...said, editedAt }) : listener.message(said));
     });
@@ -70,7 +68,7 @@ export function hearEvents(
     const { user_id: user, channel_id, message_id: id, message_author_id: author, member, emoji } = reaction;
     const { name } = emoji;
     if (member?.user.bot || emoji.id || !name) return;
-    inTurn(channel_id, async () => {
+    deliver(channel_id, async () => {
       const { user: bot } = await api.self();
       if (user === bot.id || (author ?? bot.id) !== bot.id) return;
       const place = placeOf(await api.call(() => api.channel(channel_id)));

@@ -27,8 +27,9 @@ export function keepForms(listener: Listener): Forms {
       if (form) lastOf.delete(user);
       if (errors.length === 0) return;
 
-      if (form)
+      if (form) {
         lastOf.set(user, { ...form, fields: form.fields.map((field) => ({ ...field, value: values[field.name] })) });
+      }
       await submission.respond(mistakes(errors, form));
     },
 

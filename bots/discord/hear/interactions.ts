@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { Card } from "../../cards/card.ts";
 import { saying } from "../../cards/plain.ts";
 import type { Interaction, Listener } from "../../conversation/chat.ts";
+import { listenerFailed } from "../../conversation/transport.ts";
 import { type Api, placeOf } from "../api.ts";
 import { completionFor, lineOf } from "../command.ts";
 import { lacking } from "../permissions.ts";
@@ -16,7 +17,6 @@ type Typing = PayloadOf<InteractionType.ApplicationCommandAutocomplete>;
 
 /** Discord waits three seconds, the journey included. Acknowledging any sooner would rule out a form. */
 const deadlineMs = 2000;
-const failure = "Something went wrong in Kapso, and this may not have been done. The hub's log has the cause.";
 const outdated = "Your Discord shows an older `/kapso` than this hub has. Reload Discord, then try again.";
 
 /** Passes commands, presses and forms to the listener, acknowledging each in time. */
@@ -29,7 +29,10 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
     const { acknowledge, finish, openForm, ...answers } = responder(api, origin);
     const { id, user, place } = origin;
     const interaction: Interaction = {
-      ...{ id, user, place, ...answers },
+      id,
+      user,
+      place,
+      ...answers,
       openForm: (form) => {
         forms.opened(user, form);
         return openForm(form);
@@ -41,7 +44,7 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
       await pass(payload, interaction, origin);
     } catch (error) {
       failed(error);
-      await interaction.respond(saying(failure));
+      await interaction.respond(saying(listenerFailed));
     }
     await finish();
   }
@@ -99,15 +102,11 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
 }
 
 function originOf({ id, token, application_id, sender, channel, guild_id, message }: Payload): Origin {
-  const isPrivate = message && (!guild_id || message.flags & MessageFlags.Ephemeral);
-  return {
-    id,
-    token,
-    application: application_id,
-    user: sender,
-    place: (isPrivate && whisperedAbout(message.content)) || placeOf(channel),
-    pressed: message ? (isPrivate ? "private" : "public") : null,
-  };
+  const origin = { id, token, application: application_id, user: sender, place: placeOf(channel) };
+  if (!message) return { ...origin, pressed: null };
+  const isPrivate = !guild_id || message.flags & MessageFlags.Ephemeral;
+  if (!isPrivate) return { ...origin, pressed: "public" };
+  return { ...origin, place: whisperedAbout(message.content) ?? origin.place, pressed: "private" };
 }
 
 /** A command says what the bot may do where it was typed, so its answer can name what is missing. */

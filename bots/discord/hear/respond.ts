@@ -1,4 +1,5 @@
 import { RESTJSONErrorCodes as Code, MessageFlags, InteractionResponseType as Response, Routes } from "discord.js";
+import { takeTurns } from "../../../src/service/in-turn.ts";
 import type { Card } from "../../cards/card.ts";
 import { ChatError, type Interaction, type Place } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
@@ -31,12 +32,10 @@ export function responder(api: Api, { id, token, application, user, place, press
   const original = Routes.webhookMessage(application, token);
   const marker = whisperMarker(place);
   let state: "unanswered" | "thinking" | "answered" = "unanswered";
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = takeTurns();
 
-  function inTurn(step: () => Promise<unknown>): Promise<void> {
-    const done = last.then(() => api.call(step)).then(() => {});
-    last = done.catch(() => {});
-    return done;
+  async function send(step: () => Promise<unknown>): Promise<void> {
+    await inTurn(id, () => api.call(step));
   }
 
   async function first(type: Response, data?: object): Promise<void> {
@@ -55,11 +54,8 @@ export function responder(api: Api, { id, token, application, user, place, press
     const body = messageBody(card, marker);
     const privately = { ...body, flags: MessageFlags.Ephemeral };
     try {
-      if (state === "unanswered") {
-        return await (inPlace
-          ? first(Response.UpdateMessage, body)
-          : first(Response.ChannelMessageWithSource, privately));
-      }
+      if (state === "unanswered" && inPlace) return await first(Response.UpdateMessage, body);
+      if (state === "unanswered") return await first(Response.ChannelMessageWithSource, privately);
       const edits = inPlace || state === "thinking";
       state = "answered";
       if (edits) return await rest.patch(original, { body, auth: false });
@@ -72,18 +68,18 @@ export function responder(api: Api, { id, token, application, user, place, press
   }
 
   return {
-    acknowledge: () => inTurn(acknowledge),
-    respond: (card) => inTurn(() => show(card, false)),
-    replace: (card) => inTurn(() => show(card, pressed === "private")),
+    acknowledge: () => send(acknowledge),
+    respond: (card) => send(() => show(card, false)),
+    replace: (card) => send(() => show(card, pressed === "private")),
 
     openForm: (form) =>
-      inTurn(async () => {
+      send(async () => {
         if (state !== "unanswered") throw new ChatError("refused", "It is too late to open a form in Discord");
         await first(Response.Modal, renderForm(form));
       }),
 
     finish: () =>
-      inTurn(async () => {
+      send(async () => {
         await acknowledge();
         if (state !== "thinking") return;
         state = "answered";

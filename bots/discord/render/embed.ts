@@ -47,25 +47,29 @@ export function renderEmbed(parts: Part[]): { embed: APIEmbed; whole: boolean } 
 }
 
 function blocksOf(parts: Part[]): Block[] {
-  const smallPrint = parts.findLastIndex((part) => part.kind !== "note" || !part.spans.every(needsNoMarkdown)) + 1;
+  const footerStart = parts.findLastIndex((part) => part.kind !== "note" || !part.spans.every(needsNoMarkdown)) + 1;
   const blocks: Block[] = [];
+  /** The lines of the last block, while more can join them. */
   let run: Span[][] | null = null;
 
   for (const [index, part] of parts.entries()) {
-    if (!("spans" in part) || index === smallPrint) run = null;
+    if (!("spans" in part) || index === footerStart) run = null;
     if (part.kind === "row") blocks.push(labelled("field", part));
     else if (part.kind === "figures") blocks.push(...part.figures.map((figure) => labelled("figure", figure)));
     else if (run) run.push(part.spans);
     else {
-      const lines = [part.spans];
-      run = lines;
-      if (index === smallPrint)
-        blocks.push({ slot: "footer", label: "", write: (room) => writeLines(lines, room, writeBare) });
-      else if (index === 0) blocks.push({ slot: "description", label: "", write: (room) => writeLines(lines, room) });
-      else blocks.push({ slot: "field", label: gap, write: (room) => writeLines(lines, room) });
+      run = [part.spans];
+      if (index === footerStart) blocks.push(unlabelled("footer", run));
+      else blocks.push(unlabelled(index === 0 ? "description" : "field", run));
     }
   }
   return blocks;
+}
+
+function unlabelled(slot: Block["slot"], lines: Span[][]): Block {
+  if (slot === "footer") return { slot, label: "", write: (room) => writeLines(lines, room, writeBare) };
+  // Discord refuses a field with no name.
+  return { slot, label: slot === "field" ? gap : "", write: (room) => writeLines(lines, room) };
 }
 
 function labelled(

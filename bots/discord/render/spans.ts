@@ -59,7 +59,8 @@ function writeLink(label: string, link: string): string | null {
 function textOf(span: Span): string {
   if (typeof span === "string") return span;
   if ("link" in span) return span.label.trim() || span.link;
-  return "bold" in span ? span.bold : "code" in span ? span.code : `@${span.mention}`;
+  if ("bold" in span) return span.bold;
+  return "code" in span ? span.code : `@${span.mention}`;
 }
 
 function isId(user: string): boolean {

@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
 import type { Chat, Interaction, Listener, Submission } from "../../conversation/chat.ts";
+import { listenerFailed } from "../../conversation/transport.ts";
 import type { Api } from "../api.ts";
 import { renderForm } from "../render/form.ts";
 import { decode } from "./heard.ts";
@@ -11,7 +12,6 @@ import { answersTo, Origin } from "./respond.ts";
 
 /** Slack waits three seconds, the journey included. */
 const formDeadlineMs = 2200;
-const failure = "Something went wrong in Kapso, and this may not have been done. The hub's log has the cause.";
 
 const Command = z.object({
   trigger_id: z.string(),
@@ -45,7 +45,7 @@ export function hearInteractions(app: App, listener: Listener, api: Api, chat: C
   });
   const failed = (error: unknown): string => {
     log.error({ err: error }, "A Slack command, button or form failed");
-    return failure;
+    return listenerFailed;
   };
 
   // Any name: a workspace with two hubs has to rename one's command.
