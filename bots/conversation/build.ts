@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { InputError } from "../../config/input-error.ts";
+import { InputError, quote } from "../../config/input-error.ts";
 import { nearest } from "../../config/nearest.ts";
 import type { BriefDraft } from "../../src/brief/brief.ts";
 import { asGuest, permit } from "../../src/people/rights.ts";
@@ -34,27 +34,31 @@ export async function build(desk: Desk, asker: Interaction, { words, flags }: Ch
 /** A mistake in a field keeps the form open. What takes longer to find out is told privately. */
 export async function submitBuild(desk: Desk, form: Submission): Promise<Record<string, string> | null> {
   const { project: typed = "", flags: more = "", ...fields } = form.values;
+  const flags: Flags = {};
   const errors: Record<string, string> = {};
-  const read = (name: string, flagsOf: () => Flags): Flags => {
+  for (const [name, value] of Object.entries({ ...fields, flags: more })) {
     try {
-      readBuildFlags(flagsOf());
-      return flagsOf();
+      const given = name === "flags" ? readMoreFlags(value) : { [name]: value };
+      readBuildFlags(given);
+      Object.assign(flags, given);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       errors[name] = error.message.replace(`--${name}: `, "");
-      return {};
     }
-  };
-  const given = Object.entries(fields).map(([name, value]) => read(name, () => ({ [name]: value })));
-  const flags = Object.assign(
-    {},
-    ...given,
-    read("flags", () => readChatLine(`build ${more}`).flags),
-  );
+  }
   if (Object.keys(errors).length > 0) return errors;
 
   await answering(desk, form, () => start(desk, form, form.action.split(":")[1] || typed.trim(), flags));
   return null;
+}
+
+/** What the form cannot use is refused: a stray `minimize` that was passed over would climb the wrong way. */
+function readMoreFlags(typed: string): Flags {
+  const { command, words, flags } = readChatLine(`build ${typed}`);
+  if (command === "help") throw new InputError("`/kapso help build` lists the flags.");
+  if (words[0]) throw new InputError(`${quote(words[0])} is not a flag. Start each with two dashes, like --minimize.`);
+  if (flags.resume) throw new InputError("This form starts a new campaign. Type `/kapso build --resume CAMPAIGN`.");
+  return flags;
 }
 
 async function start(desk: Desk, asker: Asker, project: string, flags: Flags): Promise<void> {

@@ -48,6 +48,8 @@ describe.each(services)("on $name", (service) => {
       target: "0.85",
     });
     expect(errors?.target ?? (await isTold(member, "ambiguous")).text).toContain("0.85 or 85");
+    const stray = await fillIn({ target: "0.9", flags: "minimize" });
+    expect(stray.errors?.flags ?? (await isTold(member, "is not a flag")).text).toContain("two dashes");
 
     expect(
       (await fillIn({ objective: "Beat <last> year & more", target: "0.9", flags: "--time 2h" })).errors,
