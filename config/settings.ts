@@ -58,16 +58,17 @@ export interface Project {
   dailyCostUsd: number | null;
 }
 
-export interface Person {
+/** The id of a person or a group on each chat service. */
+export type ChatIds = Record<ChatService, string | null>;
+
+export interface Person extends ChatIds {
   name: string;
   role: "admin" | "member" | "viewer";
-  slack: string | null;
-  discord: string | null;
   dailyCostUsd: number | null;
 }
 
 /** Gives a role to everyone in a Slack user group or with a Discord role. */
-export type Group = Pick<Person, "role" | "slack" | "discord">;
+export type Group = Pick<Person, "role" | ChatService>;
 
 /** The operator's config over the packaged defaults. Every path in it is absolute. */
 export interface Settings {

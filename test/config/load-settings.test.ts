@@ -82,6 +82,8 @@ test.each([
   ["people: [{ name: ana }]\nprojects: { a: { repo: /a, members: [anna] } }", /yaml:2: .*Did you mean `ana`/],
   ["people:\n  - { name: a, slack: U1 }\n  - { name: b, slack: U1 }", /yaml:3: people\[1\]\.slack: .*belongs to a/],
   ["people: [{ name: a, role: amdin }]", /Did you mean `admin`/],
+  ["groups: [{ discord: ops }]", /`ops` is not a Discord role id\. .*Copy Role ID/],
+  ["groups: [{ role: admin }]", /it names no group\. Give `slack` or `discord`/],
   ["agents: { implement: command }", /needs its program/],
   ["agents: { implement: { kind: command, command: a | b } }", /no shell reads this command/],
   ["inbox: { stop_grace_seconds: -1 }", /out of range/],
