@@ -1,11 +1,12 @@
 // Finds what was said while the bot was not listening. Hearing a message twice is harmless, so the passes overlap.
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
-import type { Campaign } from "../../src/campaign/campaign.ts";
+import { type Campaign, sessionOf } from "../../src/campaign/campaign.ts";
+import { messageKey } from "../../src/chat/posts.ts";
 import { takesReply } from "../../src/inbox/items.ts";
-import { ChatError, type Heard, nullIfGone, type Page } from "./chat.ts";
+import { ChatError, type Heard, type MessageRef, nullIfGone, type Page } from "./chat.ts";
 import type { Desk } from "./desk.ts";
-import { hearMessage } from "./messages.ts";
+import { hearMessage, hearMissedEdit } from "./messages.ts";
 import { hearReactionsOn } from "./reactions.ts";
 
 /** `pass` is a walk through the channel that was begun and not finished. */
@@ -44,15 +45,33 @@ export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
 async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
   const oldest = new Map<string, number>();
   const attended: string[] = [];
-  for await (const { id, home, createdAt } of desk.unfinished()) {
+  const replies: MessageRef[] = [];
+  for await (const campaign of desk.unfinished()) {
+    const { id, home, createdAt } = campaign;
     if (home?.service !== desk.chat.service) continue;
     attended.push(id);
+    replies.push(...repliesInPlay(campaign));
     oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
   }
+  // Edits come first, since a new reply may resume the session and hand it the earlier ones.
+  for (const reply of replies) await patiently(() => hearMissedEdit(desk, reply), stopped).catch(nullIfGone);
   for (const [channel, rootsSince] of oldest) {
     await readChannel(desk, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
   }
   for (const id of attended) await sweepCards(desk, await desk.campaigns.get(id), stopped).catch(nullIfGone);
+}
+
+/** An edit does not move its thread, so these are read one by one: the replies that no session has finished with. */
+function repliesInPlay(campaign: Campaign): MessageRef[] {
+  const { home, messages, chat } = campaign;
+  if (!home) return [];
+  const { service, channel } = home;
+  const prefix = messageKey(service, { channel, id: "" });
+  return messages.flatMap(({ number, origin, handedTo, editedTooLate }) => {
+    const isSpent = editedTooLate || handedTo.some((session) => sessionOf(campaign, session).state === "closed");
+    if (isSpent || !origin?.startsWith(prefix)) return [];
+    return [{ channel, thread: chat.posts[`receipt/${number}`]?.thread ?? null, id: origin.slice(prefix.length) }];
+  });
 }
 
 /** Only this advances a channel's cursor: a live message says nothing about the ones before it. */

@@ -157,6 +157,8 @@ export interface Heard extends Posted {
   user: string;
   /** As the person meant it: links unwrapped, entities decoded, the bot's own mention taken out. */
   text: string;
+  /** When its text last changed, or null if it never has. */
+  editedAt: number | null;
   mentionsBot: boolean;
   /** Whether it opens by mentioning someone else. */
   addressesOther: boolean;

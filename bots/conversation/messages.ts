@@ -5,7 +5,7 @@ import { readReply } from "../../src/reading/reply.ts";
 import { Refused } from "../../src/service/refused.ts";
 import { action } from "../cards/actions.ts";
 import { saying } from "../cards/plain.ts";
-import type { Heard } from "./chat.ts";
+import type { Heard, MessageRef } from "./chat.ts";
 import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
 import { withFilesSaved } from "./files.ts";
 import { itemAnswered, type Recognised, rootOf } from "./recognise.ts";
@@ -33,6 +33,15 @@ export async function hearEdit(desk: Desk, message: Heard & { editedAt: number }
     ? desk.service.act(callerFor(desk, message.user), root.campaign.id, edit, `${origin}/${attempt}`)
     : consider(desk, root, message, attempt);
   await refusalsTold(desk, root, message, work);
+  if (stored) await desk.remember(`edited/${origin}`, String(message.editedAt));
+}
+
+/** An edit that was heard is not heard again: the reply may since have been replaced through another door. */
+export async function hearMissedEdit(desk: Desk, ref: MessageRef): Promise<void> {
+  const message = await desk.chat.read(ref);
+  if (!message?.editedAt) return;
+  const lastHeard = Number(await desk.recall(`edited/${messageKey(desk.chat.service, ref)}`));
+  if (message.editedAt > lastHeard) await hearEdit(desk, { ...message, editedAt: message.editedAt });
 }
 
 /** Passes a message to the agent, whatever it looks like: as the reply to its thread's item, or on its own. */

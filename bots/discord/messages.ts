@@ -70,6 +70,10 @@ export function posted({ channel, thread }: Place, id: string): Posted {
   return { channel, thread, id, at: timeOf(id) };
 }
 
+export function editedAtOf({ edited_timestamp }: Message): number | null {
+  return Date.parse(edited_timestamp ?? "") || null;
+}
+
 /** An id begins with the time at which it was made. */
 export function timeOf(id: string): number {
   return SnowflakeUtil.timestampFrom(id);

@@ -16,7 +16,7 @@ export const Message = z.object({
   bot_id: z.string().nullish(),
   text: z.string().default(""),
   parent_user_id: z.string().optional(),
-  edited: z.object({}).optional(),
+  edited: z.object({ ts: Timestamp.optional() }).optional(),
   metadata: z.object({ event_type: z.string(), event_payload: z.unknown() }).optional().catch(undefined),
   // A file that was deleted, or is hidden from the bot, has nothing but its id.
   files: z

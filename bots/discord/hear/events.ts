@@ -5,7 +5,7 @@ import { z } from "zod";
 import { takeTurns } from "../../../src/service/in-turn.ts";
 import { ChatError, type Listener } from "../../conversation/chat.ts";
 import { type Api, placeOf } from "../api.ts";
-import { Author, Emoji, Id, Message } from "../messages.ts";
+import { Author, Emoji, editedAtOf, Id, Message } from "../messages.ts";
 import type { DiscordOptions } from "../options.ts";
 import { heard, isSpoken } from "./heard.ts";
 
@@ -53,7 +53,7 @@ export function hearEvents(
   function onMessage(message: Message, isUpdate: boolean): void {
     if (!isSpoken(message)) return;
     const digest = createHash("sha256").update(message.content).digest("base64");
-    const editedAt = isUpdate ? Date.parse(message.edited_timestamp ?? "") : null;
+    const editedAt = isUpdate ? editedAtOf(message) : null;
     // A link's preview or a pin also updates a message.
     if (isUpdate && (!editedAt || digests.get(message.id) === digest)) return;
     digests.set(message.id, digest);

@@ -3,7 +3,7 @@ import { MessageType } from "discord.js";
 import { ChatError, type Heard, type SentFile } from "../../conversation/chat.ts";
 import { type Api, type Identity, placeOf } from "../api.ts";
 import { download } from "../download.ts";
-import { type Message, posted } from "../messages.ts";
+import { editedAtOf, type Message, posted } from "../messages.ts";
 import type { DiscordOptions } from "../options.ts";
 
 /** Discord turns a paste of over 2,000 characters into this file. A larger one is taken for a real file. */
@@ -32,6 +32,7 @@ export async function heard(message: Message, api: Api, options: DiscordOptions)
     ...posted({ channel: place.channel, thread }, id),
     user: author.id,
     text: [decode(withoutBot, message).trim(), pasted?.trim()].filter(Boolean).join("\n"),
+    editedAt: editedAtOf(message),
     mentionsBot: withoutBot !== content || addressee === self.user.id,
     addressesOther: addressee !== undefined && ![...ours, author.id].includes(addressee),
     // Anyone can start a thread under the bot's message, so a thread's owner says nothing of its root.

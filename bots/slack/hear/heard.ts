@@ -1,5 +1,5 @@
 import type { Heard } from "../../conversation/chat.ts";
-import { type Message, posted } from "../messages.ts";
+import { type Message, millisecondsOf, posted } from "../messages.ts";
 import type { Identity } from "../tokens.ts";
 
 const slackbot = "USLACKBOT";
@@ -19,6 +19,7 @@ export function heard(channel: string, message: Message, self: Identity): Heard 
     ...where,
     user,
     text: decode(withoutBot).trim(),
+    editedAt: message.edited?.ts ? millisecondsOf(message.edited.ts) : null,
     mentionsBot: withoutBot !== text,
     addressesOther: addressee !== undefined && addressee !== self.user_id,
     // A deleted root passes to Slackbot.

@@ -13,11 +13,13 @@ describe.each(services)("on $name", (service) => {
   test("what was said while the hub was down is acted on once, however often it restarts", async () => {
     const stage = await story(service);
     const { world, kapso, puppet, admin, member, stranger, request, sees, isTold, receipts, timesTold } = stage;
-    const keys = ["env:WORDS", "env:CHECK", "file:labels.csv", "env:CROSS", "env:DELETED"];
+    const keys = ["env:WORDS", "env:CHECK", "file:labels.csv", "env:CROSS", "env:DELETED", "env:EDITED"];
     await stage.pause(await stage.build(), ...keys);
     const asked = [];
     for (const key of keys) asked.push(await request(key));
-    const [words, check, labels, cross, deleted] = asked;
+    const [words, check, labels, cross, deleted, edited] = asked;
+    const typo = await world.say(member, edited.thread, "it is in the valut");
+    await sees("Got it", edited.thread);
     const campaign = await sees("State\nwaiting");
     await shutDown(stage.hub);
 
@@ -29,13 +31,18 @@ describe.each(services)("on $name", (service) => {
     await world.react(admin, check.card, "✅", never);
     await world.react(member, cross.card, "❌", never);
     world.deleteMessage(deleted.card);
+    await world.edit(typo, "it is in the vault");
     const hub = await kapso.serve();
 
     await sees("needs env:CHECK · answered by ana");
     const confirm = await isTold(member, "Is env:CROSS not available?");
     const reposted = await sees("key\nenv:DELETED", deleted.thread);
     await expect.poll(stage.openKeys).toEqual(["env:CROSS", "env:DELETED"]);
+    await expect.poll(kapso.stored).toContain("it is in the vault");
 
+    // The next catch-up finds the same edit, and must not undo this.
+    await world.command(member, world.channel, "inbox reply churn-1 6 it is in the safe");
+    await expect.poll(kapso.stored).toContain("it is in the safe");
     await shutDown(hub);
     await world.react(member, reposted, "✅", never);
     await kapso.serve();
@@ -45,8 +52,12 @@ describe.each(services)("on $name", (service) => {
     // This thread is older than both restarts.
     await world.say(member, cross.thread, "found it after all");
     expect(quoted(await puppet.next())).toEqual([
-      ...["it is in staging", "mind the quota", "Added the file kapso_datasets/labels.csv"],
-      ...["found it after all", "stay linear"],
+      "it is in staging",
+      "mind the quota",
+      "Added the file kapso_datasets/labels.csv",
+      "found it after all",
+      "it is in the safe",
+      "stay linear",
     ]);
     await sees("Got it", cross.thread);
     expect([words, check, labels].map(({ thread }) => receipts(thread).length)).toEqual([2, 1, 1]);

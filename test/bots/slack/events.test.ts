@@ -56,7 +56,7 @@ describe.each(modes)("over %s", (mode) => {
   });
 
   test("an edit is heard as an edit, and a link's preview not at all", async () => {
-    const { slack, listener, member, thread, heard } = await running(mode);
+    const { slack, chat, listener, member, thread, heard } = await running(mode);
     const reply = await slack.say(member, thread, "see https://example.com");
     await slack.unfurl(reply);
     await slack.edit(reply, "second");
@@ -69,7 +69,12 @@ describe.each(modes)("over %s", (mode) => {
       { ...reply, text: "third" },
     ]);
     expect(edits[1].editedAt).toBeGreaterThan(edits[0].editedAt);
-    expect(heard()).toHaveLength(1);
+    expect(heard()).toMatchObject([{ editedAt: null }]);
+
+    // Catch-up tells by this time that the edit was heard.
+    const { editedAt } = await chat.read(reply);
+    expect(editedAt).toBeGreaterThan(0);
+    expect(editedAt).toBeLessThanOrEqual(edits[1].editedAt);
   });
 
   test("what bots say and do is ignored", async () => {
