@@ -1,29 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Card, Part, Span } from "../../../bots/cards/card.ts";
+import type { Card, Part } from "../../../bots/cards/card.ts";
 import { markerIn } from "../../../bots/discord/marker.ts";
 import { fits, messageBody } from "../../../bots/discord/render/card.ts";
 import { renderForm } from "../../../bots/discord/render/form.ts";
 import { checkMessage, checkModal } from "../../stand-ins/discord/checks.ts";
 import { formattingOf, pingsOf, visibleText } from "../../stand-ins/discord/display.ts";
 import { users } from "../../stand-ins/discord/guild.ts";
+import { labels, requestCard, spansOf } from "../adapters.ts";
 import { running } from "./invited.ts";
 
 const owner = users.member;
-const labels = ["key", "for", "hit", "tried", "fix", "next"];
 const seeded = { seed: 3, numRuns: 200 };
 
-function request(values: Record<string, string>): Card {
-  const key = values.key ?? "env:API_KEY";
-  return {
-    summary: `churn-7 needs ${key}`,
-    parts: [
-      { kind: "text", spans: [{ mention: owner }, " churn-7 needs ", { code: key }] },
-      ...labels.map((label): Part => ({ kind: "row", label, value: values[label] ?? "short", code: label === "hit" })),
-    ],
-    buttons: [{ label: `Set ${key}`, action: "done:churn-7:1", style: "primary" }],
-  };
-}
+const request = (values: Record<string, string>) => requestCard(owner, values);
 
 async function shown(card: Card) {
   const { discord, chat, thread } = await running();
@@ -83,18 +73,7 @@ const anyText = fc
   .tuple(joined(fc.oneof(markup, unseen, fc.string({ unit: "binary" }))), fc.constantFrom(1, 1, 1, 1, 8, 200))
   .map(([text, times]) => text.repeat(times));
 
-const span: fc.Arbitrary<Span> = fc.oneof(
-  anyText,
-  fc.record({ bold: anyText }),
-  fc.record({ code: anyText }),
-  fc.record({
-    link: fc.oneof(
-      anyText,
-      anyText.map((path) => `https://example.com/${path}`),
-    ),
-    label: anyText,
-  }),
-);
+const span = fc.oneof(...spansOf(anyText));
 const labelled = { label: anyText, value: anyText };
 const part: fc.Arbitrary<Part> = fc.oneof(
   fc.record({ kind: fc.constantFrom("text" as const, "note" as const), spans: fc.array(span, { maxLength: 4 }) }),

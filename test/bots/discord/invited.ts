@@ -1,10 +1,10 @@
 import { pino } from "pino";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { saying } from "../../../bots/cards/plain.ts";
-import type { Listener } from "../../../bots/conversation/chat.ts";
 import { discordBot } from "../../../bots/discord/bot.ts";
 import { startDiscord } from "../../stand-ins/discord/discord.ts";
 import type { Setup } from "../../stand-ins/discord/guild.ts";
+import { mockListener } from "../adapters.ts";
 
 /** A server and a bot that has not been started. The test fails if Discord refused a payload as invalid. */
 export async function invited({ token, ...setup }: Setup & { token?: string } = {}) {
@@ -16,16 +16,7 @@ export async function invited({ token, ...setup }: Setup & { token?: string } = 
     log: pino({ level: "trace" }, { write: (line) => logged.push(line) }),
   };
   const bot = discordBot(options);
-  const listener = {
-    command: vi.fn<Listener["command"]>(async () => {}),
-    suggest: vi.fn<Listener["suggest"]>(async () => []),
-    connected: vi.fn(),
-    button: vi.fn<Listener["button"]>(async () => {}),
-    form: vi.fn<Listener["form"]>(async () => null),
-    message: vi.fn<Listener["message"]>(async () => {}),
-    edit: vi.fn<Listener["edit"]>(async () => {}),
-    reaction: vi.fn<Listener["reaction"]>(async () => {}),
-  };
+  const listener = mockListener();
 
   onTestFinished(async () => {
     await bot.stop();

@@ -1,26 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Card, Part, Span } from "../../../bots/cards/card.ts";
+import type { Card, Part } from "../../../bots/cards/card.ts";
 import { renderCard } from "../../../bots/slack/render/card.ts";
 import { renderForm } from "../../../bots/slack/render/form.ts";
 import { checkMessage, checkView } from "../../stand-ins/slack/block-kit.ts";
 import { pingsOf, rowLabelsOf } from "../../stand-ins/slack/display.ts";
+import { labels, requestCard, spansOf } from "../adapters.ts";
 import { running } from "./installed.ts";
 
 const owner = "U0MEMBER01";
-const labels = ["key", "for", "hit", "tried", "fix", "next"];
 
-function request(values: Record<string, string>): Card {
-  const key = values.key ?? "env:API_KEY";
-  return {
-    summary: `churn-7 needs ${key}`,
-    parts: [
-      { kind: "text", spans: [{ mention: owner }, " churn-7 needs ", { code: key }] },
-      ...labels.map((label): Part => ({ kind: "row", label, value: values[label] ?? "short", code: label === "hit" })),
-    ],
-    buttons: [{ label: `Set ${key}`, action: "done:churn-7.1", style: "primary" }],
-  };
-}
+const request = (values: Record<string, string>) => requestCard(owner, values);
 
 async function shown(card: Card) {
   const { slack, chat, thread } = await running();
@@ -96,19 +86,7 @@ const short = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(""))
 const long = fc.tuple(short, fc.nat(1200)).map(([text, times]) => text.repeat(times));
 const text = fc.oneof({ arbitrary: short, weight: 4 }, { arbitrary: long, weight: 1 });
 
-const span: fc.Arbitrary<Span> = fc.oneof(
-  text,
-  fc.record({ bold: text }),
-  fc.record({ code: text }),
-  fc.record({
-    link: fc.oneof(
-      text,
-      text.map((path) => `https://example.com/${path}`),
-    ),
-    label: text,
-  }),
-  fc.constant({ mention: owner }),
-);
+const span = fc.oneof(...spansOf(text), fc.constant({ mention: owner }));
 const part: fc.Arbitrary<Part> = fc.oneof(
   fc.record({ kind: fc.constantFrom("text", "note"), spans: fc.array(span, { maxLength: 5 }) }),
   fc.record({ kind: fc.constant("row"), label: text, value: text, code: fc.boolean() }),

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { pino } from "pino";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { Card } from "../../../bots/cards/card.ts";
-import type { Listener } from "../../../bots/conversation/chat.ts";
 import { slackBot } from "../../../bots/slack/bot.ts";
 import type { SlackOptions } from "../../../bots/slack/options.ts";
 import { startSlack } from "../../stand-ins/slack/slack.ts";
+import { mockListener } from "../adapters.ts";
 
 export const modes = ["socket", "http"] as const;
 type Mode = (typeof modes)[number];
@@ -31,16 +31,7 @@ export async function installed(mode: Mode, changes: Partial<SlackOptions> & { w
     ...changes,
   };
   const bot = slackBot(options);
-  const listener = {
-    command: vi.fn<Listener["command"]>(async () => {}),
-    connected: vi.fn(),
-    home: vi.fn(async (user: string) => saying(`The inbox of ${user}`)),
-    button: vi.fn<Listener["button"]>(async () => {}),
-    form: vi.fn<Listener["form"]>(async () => null),
-    message: vi.fn<Listener["message"]>(async () => {}),
-    edit: vi.fn<Listener["edit"]>(async () => {}),
-    reaction: vi.fn<Listener["reaction"]>(async () => {}),
-  };
+  const listener = mockListener();
 
   onTestFinished(async () => {
     await bot.stop();
