@@ -6,7 +6,7 @@ import { build, fail } from "./shell.mjs";
 if (process.env.npm_config_global === "true" && !existsSync("node_modules/typescript")) {
   fail(
     "npm leaves out Kapso's build tools when it installs a git URL or a fresh clone with -g. Pack it first:\n" +
-      '  npm install -g "./$(npm pack --silent GIT_URL)"',
+      '  npm install -g "./$(npm pack --silent --allow-git=root GIT_URL)"',
   );
 }
 build();

@@ -52,7 +52,7 @@ async function install(source, folder, node) {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }\n');
   const env = { ...bareEnvironment(node, join(folder, "npm-home")), ...(await npmEnvironment()) };
-  const flags = ["--engine-strict", "--prefer-offline", "--no-audit", "--no-fund"];
+  const flags = ["--allow-git=root", "--engine-strict", "--prefer-offline", "--no-audit", "--no-fund"];
   await execa("npm", ["install", ...flags, source], { cwd: folder, env, extendEnv: false, stdin: "ignore" });
 }
 
