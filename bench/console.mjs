@@ -9,7 +9,7 @@ import { stringify } from "yaml";
 import { packageFile } from "../dist/config/package-files.js";
 import { findProgram } from "../dist/config/programs.js";
 import { findChromium } from "../scripts/chromium.mjs";
-import { stage } from "./console-stage.mjs";
+import { stage } from "./stage.mjs";
 
 const size = 1000;
 const root = mkdtempSync(join(tmpdir(), "kapso-bench-"));

@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import { briefed } from "../../test/app/scenes.ts";
+
+/** Source files of about 2 KB, fifty to a folder. */
+export function sourceFiles(count: number) {
+  const line = (seed: string) => `export const v${createHash("sha1").update(seed).digest("hex")} = 0;\n`;
+  const file = (number: number) => Array.from({ length: 36 }, (_, at) => line(`${number} ${at}`)).join("");
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, number) => [`src/part-${Math.floor(number / 50)}/${number}.js`, file(number)]),
+  );
+}
+
+/** A campaign that never reaches a target, and measures each candidate once. */
+export function endless(iterations: number, files = {}) {
+  return briefed(
+    `budget: { iterations: ${iterations} }\nevaluation: { repeats: 1 }\nsearch: { patience: none }`,
+    files,
+  );
+}
+
+/** An agent that runs these commands, and then makes a candidate that beats the one before. */
+export function shellAgent(commands = ":") {
+  const script = `cat > /dev/null; ${commands}; echo $((KAPSO_EXPERIMENT + 1)) > score.txt
+    echo "<code_changes_summary>Raised it.</code_changes_summary>"`;
+  return { kind: "command", command: ["sh", "-c", script] };
+}
