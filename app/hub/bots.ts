@@ -55,6 +55,6 @@ export async function startBot(
   await bot.start(listenerFor(desk, stopped));
   hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
     // A job that was queued again just as it finished can run beside its successor, and both would post.
-    store.exclusively(`chat/${campaign}`, () => show(desk, campaign)),
+    store.exclusively(`chat/${campaign}`, (confirm) => show(desk, campaign, confirm)),
   );
 }

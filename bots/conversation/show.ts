@@ -3,6 +3,7 @@ import type { Campaign } from "../../src/campaign/campaign.ts";
 import { type ChatEvent, markerFor, type Post } from "../../src/chat/posts.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
 import { whoAnswersFor } from "../../src/people/rights.ts";
+import type { ConfirmHold } from "../../src/service/ports.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { audienceOf } from "../cards/audience.ts";
 import type { Card } from "../cards/card.ts";
@@ -23,15 +24,16 @@ interface Board {
   campaign: Campaign;
   channel: string;
   chat: Campaign["chat"];
+  confirmHold: ConfirmHold;
 }
 
 /** Makes the chat show a campaign as it now stands: post what is absent, edit what differs. */
-export async function show(desk: Desk, id: string): Promise<void> {
+export async function show(desk: Desk, id: string, confirmHold: ConfirmHold): Promise<void> {
   const campaign = await desk.campaigns.get(id);
   const { home, chat } = campaign;
   if (!home || chat.shownAt >= chat.changedAt) return;
 
-  const board: Board = { desk, id, campaign, channel: home.channel, chat };
+  const board: Board = { desk, id, campaign, channel: home.channel, chat, confirmHold };
   try {
     await showOne(board, rootShowing(campaign));
     const link = await linkToCard(desk, { home, chat: board.chat });
@@ -58,8 +60,10 @@ async function showOne(board: Board, showing: Showing): Promise<void> {
   if (!post && board.chat.begun[key] !== undefined && (await desk.recall(givenUp))) return;
 
   try {
-    if (post) await desk.chat.edit(post, card, markerFor(id, key));
-    const landed = post ?? (await postOnce(board, key, card, { channel: board.channel, thread }));
+    const landed = await (post
+      ? edit(board, key, card, post)
+      : postOnce(board, key, card, { channel: board.channel, thread }));
+    if (!post?.digest) await board.confirmHold();
     await decorate(desk, board.campaign, showing, landed, !post?.digest);
   } catch (error) {
     const lost = cardLost(error, showing);
@@ -79,6 +83,12 @@ function cardLost(error: unknown, { key, under }: Showing): string | null {
   return isChatError(error, "message_gone") ? key : null;
 }
 
+async function edit({ desk, id, confirmHold }: Board, key: string, card: Card, post: Post): Promise<Post> {
+  await confirmHold();
+  await desk.chat.edit(post, card, markerFor(id, key));
+  return post;
+}
+
 /** A post whose result is not known may have landed, so it is looked for first. Of two, the earlier stays. */
 async function postOnce(board: Board, key: string, card: Card, place: Place): Promise<Post> {
   const { chat } = board.desk;
@@ -86,12 +96,10 @@ async function postOnce(board: Board, key: string, card: Card, place: Place): Pr
   const begun = board.chat.begun[key];
   const [earliest, ...repeats] = begun === undefined ? [] : await chat.find(place, marker, begun - clockSlackMs);
   if (begun === undefined) await note(board, { type: "PostBegun", card: key });
-  if (earliest) {
-    await chat.edit(earliest, card, marker);
-    // Catch-up looks only at the cards that the log knows of.
-    await hearReactionsOn(board.desk, earliest);
-  }
-  const post = earliest ?? (await chat.post(place, card, marker));
+  await board.confirmHold();
+  const post = earliest ? await edit(board, key, card, earliest) : await chat.post(place, card, marker);
+  // Catch-up looks only at the cards that the log knows of.
+  if (earliest) await hearReactionsOn(board.desk, earliest);
 
   // The repeats are noted too, so that a reply to one of them still finds its item.
   await note(board, ...[...repeats, post].map((each): ChatEvent => ({ type: "PostLanded", card: key, post: each })));

@@ -4,6 +4,7 @@ import { recordJob } from "../campaign/owed-jobs.ts";
 import { faultOf } from "../campaign/runs.ts";
 import type { Context } from "./context.ts";
 import { takeTurns } from "./in-turn.ts";
+import type { ConfirmHold } from "./ports.ts";
 
 /** The jobs that touch the hub's own files. */
 export interface Chores {
@@ -15,7 +16,7 @@ export interface Chores {
 
 export function openChores({ campaigns, folders, log, settings }: Context): Chores {
   const inTurn = takeTurns();
-  const alone = <T>(id: string, work: () => Promise<T>): Promise<T> =>
+  const alone = <T>(id: string, work: (confirm: ConfirmHold) => Promise<T>): Promise<T> =>
     inTurn(id, () => log.exclusively(`folder/${id}`, work));
   return {
     async seed(id) {
@@ -34,9 +35,9 @@ export function openChores({ campaigns, folders, log, settings }: Context): Chor
     },
 
     record: (id) =>
-      alone(id, async () => {
+      alone(id, async (confirm) => {
         const campaign = await campaigns.get(id);
-        await folders.record(campaign, (after) => log.read(id, after));
+        await folders.record(campaign, (after) => log.read(id, after).finally(confirm));
         await log.settle(recordJob(campaign));
         return campaign;
       }),

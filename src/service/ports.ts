@@ -17,7 +17,7 @@ export interface Log {
   /** Removes a finished campaign, unless it has moved past that version. */
   erase(what: Pick<Write, "campaign" | "expected" | "places"> & { messages: string[] }): Promise<boolean>;
   /** Runs work while no other hub runs any under the same name. */
-  exclusively<T>(name: string, work: () => Promise<T>): Promise<T>;
+  exclusively<T>(name: string, work: (confirm: ConfirmHold) => Promise<T>): Promise<T>;
   /** Clears a debt that no event does. */
   settle(job: Job): Promise<void>;
   /** Calls back when the log may have grown, and with each passing remark. Null hears every campaign. Returns the way to stop. */
@@ -46,6 +46,12 @@ export interface Log {
   /** True for the first caller with this key within the time. */
   once(key: string, forMs: number): Promise<boolean>;
 }
+
+/**
+ * A hold lapses while Redis or its holder is away, so work calls this before each step that must not be taken twice.
+ * If the hold is gone it throws, and the work is begun again under a new one.
+ */
+export type ConfirmHold = () => Promise<void>;
 
 export type CampaignIndex = "all" | "live" | "waiting";
 /** A pile's members are items' ids. */

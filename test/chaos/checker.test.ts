@@ -37,6 +37,7 @@ const flaws: [string, Promised, (evidence: Evidence) => unknown][] = [
   ["a save that had been passed over", "saves", ({ runs }) => Object.assign(runs[2], fromTheLostRun)],
   ["code from another run than the conversation", "saves", ({ runs }) => runs[2].code.fill(1)],
   ["a process that stayed", "processes", ({ runs }) => runs[0].processes++],
+  ["a second session", "finished", ({ runs }) => Object.assign(runs[2], { session: "churn-1-s3" })],
   ["a campaign with no end", "finished", ({ messages }) => messages.pop()],
 ];
 const lateTicks = Array(mostLateTicks + 1).fill(250);

@@ -34,6 +34,12 @@ function checkCampaign(evidence: Evidence, campaign: string): Breach[] {
   const score = Number(/\nScore\n(\d+)/.exec(closing?.input ?? "")?.[1]);
   const delivered = closing?.[2] === "goal achieved" ? runs.find((run) => run.score === score) : undefined;
 
+  // Every campaign is one session. A second means that the first could not ask, and its runs would muddle the rest.
+  if (runs.some(({ session }) => session !== runs[0].session)) {
+    const answer = runs.find(({ asked }) => asked?.accepted === false)?.asked.answer;
+    return [{ promise: "finished", campaign, what: `its first session came to nothing, and was told: ${answer}` }];
+  }
+
   const found: Record<Promised, string[]> = {
     replies: lostReplies(evidence, campaign, delivered ?? runs.at(-1)),
     live: overlaps(runs),

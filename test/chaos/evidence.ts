@@ -27,7 +27,7 @@ export interface Run extends Turn {
   /** When it said that it was at work: every 100 ms, unless it was frozen. */
   ticks: number[];
   startedAt: number;
-  asked: { key: number; accepted: boolean; after: number } | null;
+  asked: { key: number; answer: string; accepted: boolean; after: number } | null;
   /** How many of its processes are still there. */
   processes: number;
 }

@@ -44,7 +44,7 @@ export async function startWitness() {
         if (goAt || held.has(run)) return;
         goAt = Date.now();
         socket.write(JSON.stringify({ keys: keysOf(run.campaign), score: run.score }));
-      } else run.asked = { key: news.asked, accepted: news.accepted, after: goAt };
+      } else run.asked = { key: news.asked, answer: news.answer, accepted: /Asked for/.test(news.answer), after: goAt };
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

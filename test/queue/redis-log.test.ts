@@ -40,3 +40,22 @@ test("a decision that went by the ledger conflicts once other money has moved", 
   expect(await log.write(owing(0, [], { expectedLedger: version }))).toBe("conflict");
   expect(await log.write(owing(0, [], { expectedLedger: version + 1 }))).toBe("written");
 });
+
+test("work whose hold lapsed takes no further step beside its successor, and begins again after it", async () => {
+  const { log, redis } = await scratchStore();
+  const steps: string[] = [];
+  let successor: Promise<unknown>;
+
+  await log.exclusively("chat/churn-1", async (confirm) => {
+    steps.push("first looks");
+    if (!successor) {
+      await redis.del(keys.once("held/chat/churn-1"));
+      successor = log.exclusively("chat/churn-1", async (confirm) => confirm().then(() => steps.push("second posts")));
+    }
+    await confirm();
+    steps.push("first posts");
+  });
+
+  await successor;
+  expect(steps).toEqual(["first looks", "second posts", "first looks", "first posts"]);
+});

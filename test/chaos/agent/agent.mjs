@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { createConnection } from "node:net";
-import { json, text } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 
 const { KAPSO_SESSION_ID: session, KAPSO_SESSION_DIR: folder, KAPSO_TOOLS_URL, KAPSO_TOOLS_TOKEN } = process.env;
 const linesOf = (file) => (existsSync(file) ? readFileSync(file, "utf8").trim().split("\n").map(JSON.parse) : []);
@@ -32,7 +32,7 @@ const { keys, score } = JSON.parse((await once(witness, "data"))[0]);
 const heard = [...found.conversation, turn].flatMap((each) => each.heard);
 const missing = keys.find((key) => !heard.some((reply) => reply.endsWith(`-to-${key}`)));
 if (missing === undefined) writeFileSync("score.txt", `${score}\n`);
-else tell({ asked: missing, accepted: await ask(`env:KEY_${missing}`) });
+else tell({ asked: missing, answer: await ask(`env:KEY_${missing}`) });
 const last = missing === undefined ? "<code_changes_summary>Set the score.</code_changes_summary>" : "Waiting.";
 witness.end(() => process.stdout.write(last, () => process.exit(0)));
 
@@ -41,6 +41,5 @@ async function ask(key) {
   const params = { name: "request_from_user", arguments: { requests } };
   const call = request(KAPSO_TOOLS_URL, { method: "POST", headers: { authorization: `Bearer ${KAPSO_TOOLS_TOKEN}` } });
   call.end(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
-  const { result } = await json((await once(call, "response"))[0]);
-  return result?.content[0].text.includes("Asked for") ?? false;
+  return text((await once(call, "response"))[0]);
 }
