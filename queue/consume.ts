@@ -16,7 +16,7 @@ export interface Consumer {
 
 /** A killed worker's job runs elsewhere after at most one lock period and two stall checks. */
 const lockMs = 10_000;
-const stallCheckMs = 2000;
+const stallCheckMs = 1000;
 const longestBackoffMs = 60_000;
 
 export function consume(redis: Redis, queue: string, concurrency: number, handle: Handler, log: Logger): Consumer {

@@ -20,7 +20,10 @@ export interface OwedJobs {
 
 const reconcileEveryMs = 10_000;
 const page = 500;
-const [mostPlaced, placedAfterMs] = [100, 3000];
+const mostPlaced = 100;
+const placedAfterMs = 3000;
+/** A campaign's folder is written once for all that happens within this time. */
+const recordAfterMs = 250;
 
 export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
   const queues = new Map<string, Queue<Job>>();
@@ -104,12 +107,16 @@ function openQueue(name: string, redis: Redis): Queue<Job> {
   return queue.on("error", () => {});
 }
 
-function optionsFor({ id, kind, queue, at }: Job): JobsOptions {
+function optionsFor({ id, kind, queue, campaign, at }: Job): JobsOptions {
+  const timing =
+    kind === "record"
+      ? { delay: recordAfterMs, deduplication: { id: campaign, keepLastIfActive: true } }
+      : { delay: Math.max(0, (at ?? 0) - Date.now()) };
   return {
+    ...timing,
     jobId: id,
     // BullMQ takes jobs with no priority first, which puts resumes ahead of new work.
     priority: queue === "sessions" && kind !== "resume" ? 1 : 0,
-    delay: Math.max(0, (at ?? 0) - Date.now()),
     // A job that lingered would make BullMQ ignore its replacement.
     removeOnComplete: true,
     removeOnFail: true,

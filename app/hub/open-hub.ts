@@ -61,6 +61,8 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const depot = localDepot(campaigns.get, settings);
   const deployments = deploymentsOf(environment, settings(), env);
   handle("chores", 8, async ({ kind, campaign }) => {
+    // `kapso gc` may have removed it since.
+    if (!(await campaigns.find(campaign))) return;
     if (kind === "errand") await finishErrand({ context, depot, deployments }, campaign);
     else await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
   });
