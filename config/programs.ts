@@ -1,13 +1,17 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, resolve } from "node:path";
 import { packageFile } from "./package-files.ts";
 
 /** A program's path: on PATH, or else where scripts/ installs from conda-forge. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  if (name.includes("/")) return isAbsolute(name) && isExecutable(name) ? name : undefined;
+  if (name.includes("/")) return isAbsolute(name) && isProgram(name) ? name : undefined;
   // A relative entry would let whichever folder we are in supply the program.
   const folders = [...(env.PATH ?? "").split(delimiter).filter(isAbsolute), packageFile(".tools", "bin")];
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
+  return programIn(name, folders);
+}
+
+export function programIn(name: string, folders: string[]): string | undefined {
+  return folders.map((folder) => resolve(folder, name)).find(isProgram);
 }
 
 const npmPackages = new Map([
@@ -36,10 +40,11 @@ export function installLine(name: string): string {
   return `${line} ${packageFor(redis)}`;
 }
 
-function isExecutable(path: string): boolean {
+export function isProgram(path: string): boolean {
   try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -24,13 +24,19 @@ export interface Site {
 const remarkEveryMs = 200;
 const setupLimitMs = 3600_000;
 
-export async function openSite(bench: Workbench, campaign: Campaign, wanted: Omit<Wanted, "campaign">): Promise<Site> {
+export async function openSite(
+  bench: Workbench,
+  campaign: Campaign,
+  wanted: Omit<Wanted, "campaign" | "seed">,
+): Promise<Site> {
   const fileEnv = await bench.depot.env(campaign.id);
   const project = bench.settings().projects.find(({ name }) => name === campaign.project);
-  const workspace = await bench.workspaces.open({ campaign: campaign.id, ...wanted });
+  const seed = campaign.seed?.commit ?? wanted.commit;
+  const workspace = await bench.workspaces.open({ campaign: campaign.id, seed, ...wanted });
   const proxies = Object.entries(bench.hostEnv).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
   const secrets = [...secretValues(fileEnv), ...proxies.flatMap(([, url]) => urlPasswords(url ?? ""))];
-  let [remarkedAt, last] = [0, ""];
+  let remarkedAt = 0;
+  let last = "";
   const lastRemark = (): string => oneLine(mask(last, secrets), 200);
 
   function remark(line: string): void {

@@ -19,7 +19,13 @@ export interface WorkerParts extends Pick<Workbench, "campaigns" | "depot" | "se
 /** Takes sessions and evaluations until it is drained. */
 export async function startWorker({ store, home, env, labels = [], ...parts }: WorkerParts): Promise<Consumer> {
   const workspaces = openWorkspaces({ root: join(home, "clones"), depot: parts.depot });
-  const bench: Workbench = { ...parts, workspaces, tools: await openToolServer(), floor: openFloor(), hostEnv: env };
+  const bench: Workbench = {
+    ...parts,
+    workspaces,
+    tools: await openToolServer(parts.log),
+    floor: openFloor(),
+    hostEnv: env,
+  };
   await workspaces.sweep().catch((err: unknown) => parts.log.warn({ err }, "Could not remove old clones"));
 
   const { concurrency } = parts.settings();
@@ -30,7 +36,7 @@ export async function startWorker({ store, home, env, labels = [], ...parts }: W
   return {
     async drain() {
       await Promise.all(consumers.map((consumer) => consumer.drain()));
-      await bench.tools.close();
+      await Promise.all([bench.tools.close(), workspaces.close()]);
     },
   };
 }

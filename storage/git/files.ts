@@ -32,7 +32,3 @@ export async function obstacle(root: string, path: string): Promise<string | nul
   }
   return null;
 }
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
-}

@@ -1,9 +1,9 @@
 import { access, constants, realpath } from "node:fs/promises";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { isWithin } from "../../config/is-within.ts";
 import { neverCommitted } from "../../src/code/never-committed.ts";
 import type { Source } from "../../src/service/ports.ts";
-import { isWithin } from "./files.ts";
 import { git } from "./git.ts";
 import { behindPointer } from "./lfs.ts";
 import { type Listing, listFolder } from "./listing.ts";
@@ -40,7 +40,7 @@ interface Gathered {
 /** Decides which of a source's files go into the seed, which are hidden, and what must be said about the rest. */
 export async function gather({ folder, source, cacheDir, ...asked }: Seeding, scratch: string): Promise<Gathered> {
   const hidden = asked.hidden.map(hiddenPath);
-  const isHidden = ({ path }: { path: string }): boolean => hidden.some((each) => isWithin(each, path));
+  const isHidden = ({ path }: { path: string }): boolean => hidden.some((each) => isWithin(path, each));
   const found = await locate(source, cacheDir);
   const root = found.kind === "standing" ? found.dir : join(scratch, "tree");
   const excluded = await excludedPaths(found, [...asked.exclude, folder, cacheDir]);
@@ -49,7 +49,7 @@ export async function gather({ folder, source, cacheDir, ...asked }: Seeding, sc
     found.kind === "standing"
       ? await listFolder(root, { cacheDir, always: hidden, exclude: excluded.map((path) => join(root, path)) })
       : await unpack(found, scratch, cacheDir);
-  const files = listing.files.filter(({ path }) => !excluded.some((each) => isWithin(each, path)));
+  const files = listing.files.filter(({ path }) => !excluded.some((each) => isWithin(path, each)));
   await checkHidden(root, hidden, files);
 
   const { taken, notes } = await sift(root, { ...listing, files });
@@ -116,7 +116,7 @@ async function describe(
 
 function hiddenPath(written: string): string {
   const path = posix.normalize(written).replace(/\/$/, "");
-  if (isAbsolute(written) || path === "." || isWithin("..", path) || /\p{Cc}/u.test(path)) {
+  if (isAbsolute(written) || path === "." || isWithin(path, "..") || /\p{Cc}/u.test(path)) {
     throw new InputError(`holdout.paths: "${written}" is not inside the repository. Name a file or folder in it.`);
   }
   return path;
@@ -125,7 +125,7 @@ function hiddenPath(written: string): string {
 /** A mistyped path, or one that is only a link, would leave the hold-out in plain sight. */
 async function checkHidden(root: string, hidden: string[], files: Listing["files"]): Promise<void> {
   for (const each of hidden) {
-    const matches = files.filter(({ path }) => isWithin(each, path));
+    const matches = files.filter(({ path }) => isWithin(path, each));
     if (matches.length === 0) {
       throw new InputError(
         `holdout.paths: the source has no file at "${each}". Name a file or folder, with no wildcards.`,
@@ -133,7 +133,7 @@ async function checkHidden(root: string, hidden: string[], files: Listing["files
     }
     if (!matches.some(({ path, link }) => link && path === each)) continue;
     const target = relative(root, await realpath(join(root, each)).catch(() => join(root, each)));
-    if (!isWithin("..", target) && !hidden.some((other) => isWithin(other, target))) {
+    if (!isWithin(target, "..") && !hidden.some((other) => isWithin(target, other))) {
       throw new InputError(
         `holdout.paths: "${each}" is a link to "${target}", which agents would see. Add that path too.`,
       );
@@ -148,7 +148,7 @@ async function excludedPaths(found: Standing | Committed, paths: string[]): Prom
   const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
   return [...paths, ...real]
     .map((path) => relative(origin.dir, resolve(path)))
-    .filter((path) => path !== "" && !isWithin("..", path));
+    .filter((path) => path !== "" && !isWithin(path, ".."));
 }
 
 function isReadable(path: string): Promise<boolean> {

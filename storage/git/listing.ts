@@ -1,7 +1,8 @@
 import { readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isWithin } from "../../config/is-within.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
-import { isWithin, look } from "./files.ts";
+import { look } from "./files.ts";
 import { gitList } from "./git.ts";
 import { repositoryOf } from "./locate.ts";
 import { bareRepository } from "./remote.ts";
@@ -45,7 +46,7 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
     for (const [name, untracked] of await namesIn(dir, forcedUnder(prefix, [DATASETS, ...always]), env)) {
       const path = prefix + name;
       const full = join(root, path);
-      if (exclude.some((excluded) => isWithin(excluded, full)) || !(await isReal(dirname(full)))) continue;
+      if (exclude.some((excluded) => isWithin(full, excluded)) || !(await isReal(dirname(full)))) continue;
 
       const found = await look(full);
       if (found?.isFile() || found?.isSymbolicLink()) {

@@ -31,7 +31,7 @@ async function clear(lock: string): Promise<void> {
 
 const turns = takeTurns();
 
-/** Runs the jobs that change one repository one after another. Only the hub writes there, so one process is enough. */
+/** Changes to one repository take turns. Between hubs, the chores' lock in Redis does that for a campaign's folder. */
 export function inTurn<T>(repository: string, job: () => Promise<T>): Promise<T> {
   return turns(resolve(repository), job);
 }

@@ -15,6 +15,8 @@ import { treeEntries } from "./trees.ts";
 /** Holds the work of seeding. While it exists, the folder is a half-made one of Kapso's and may be made again. */
 const SCRATCH = "kapso-seeding";
 const RECEIPT = "kapso-seed.json";
+/** Campaigns of the same files get the same seed commit, so one spare checkout serves them all. */
+const ONE_DATE = { GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z" };
 const Receipt = z.object({ commit: z.string(), sourceCommit: z.string().nullable(), notes: z.array(z.string()) });
 
 /** Makes a campaign's repository. Called again, it finishes a seed that was cut short, or returns the finished one. */
@@ -66,7 +68,7 @@ async function commitSource(seeding: Seeding, scratch: string): Promise<Seed> {
       GIT_WORK_TREE: root,
       GIT_INDEX_FILE: join(scratch, `${ref.replaceAll("/", "-")}.index`),
     });
-    const id = await gitLine(folder, ["commit-tree", "-m", message, tree]);
+    const id = await gitLine(folder, ["commit-tree", "-m", message, tree], { env: ONE_DATE });
     await git(folder, ["-c", "core.fsync=reference", "update-ref", ref, id]);
     return id;
   }

@@ -3,8 +3,9 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { InputError } from "../../config/input-error.ts";
+import { isWithin } from "../../config/is-within.ts";
 import type { Source } from "../../src/service/ports.ts";
-import { isWithin, look } from "./files.ts";
+import { look } from "./files.ts";
 import { gitBytes, gitLine, gitList } from "./git.ts";
 import { listFolder } from "./listing.ts";
 import { type Committed, locate } from "./locate.ts";
@@ -33,7 +34,7 @@ export async function listSourceFiles(source: Source, cacheDir: string): Promise
 async function readStanding(dir: string, name: string): Promise<Uint8Array | null> {
   const path = await realpath(join(dir, name)).catch(() => null);
   if (!path || !(await look(path))?.isFile()) return null;
-  if (!isWithin(dir, path)) throw leadsOutside(name);
+  if (!isWithin(path, dir)) throw leadsOutside(name);
   return buffer(createReadStream(path, { end: MAX_READ_BYTES - 1 })).catch((error: NodeJS.ErrnoException) => {
     throw new InputError(`Could not read ${path} (${error.code}). Let the hub's user read it.`);
   });

@@ -1,8 +1,9 @@
 import { appendFile, mkdir, readFile, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isWithin } from "../../config/is-within.ts";
 import { DATASETS, neverCommitted } from "../../src/code/never-committed.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets } from "./dataset-ledger.ts";
-import { blobId, isWithin, look, obstacle } from "./files.ts";
+import { blobId, look, obstacle } from "./files.ts";
 import { gitEach, gitLine } from "./git.ts";
 import { type Change, treeChanges } from "./trees.ts";
 
@@ -57,7 +58,7 @@ async function editDetector(folder: string, changes: Change[]): Promise<(change:
   const datasets = await readDatasetLedger(folder);
   const known = new Set(changes.flatMap(({ path, before, after }) => [before + path, after + path]));
   return ({ path }, blob) =>
-    isWithin(DATASETS, path) ? isFromPerson(blob, datasets.get(path)) : !known.has(blob + path);
+    isWithin(path, DATASETS) ? isFromPerson(blob, datasets.get(path)) : !known.has(blob + path);
 }
 
 /** Each file is written aside and moved into place, so none is ever half there. Returns those that had no room. */
@@ -66,7 +67,7 @@ async function writeFiles(folder: string, writes: Change[]): Promise<string[]> {
   await rm(aside, { recursive: true, force: true });
   const paths = writes.map(({ path }) => path);
   await gitEach(folder, ["checkout-index", "--prefix=.git/kapso-checkout/", "-z", "--stdin"], paths);
-  const datasets = writes.filter(({ path }) => isWithin(DATASETS, path));
+  const datasets = writes.filter(({ path }) => isWithin(path, DATASETS));
   await recordDatasets(
     folder,
     datasets.map(({ path, after }) => ({ path, blob: after, copiedOnto: null })),

@@ -1,10 +1,10 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { isWithin } from "../../config/is-within.ts";
 import { NOTES } from "../../src/code/conventions.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
 import type { Pushed } from "../../src/service/pull-requests.ts";
-import { isWithin } from "../git/files.ts";
 import { git, gitBytes, gitEach, gitLine } from "../git/git.ts";
 import { type Change, treeChanges, treeEntries } from "../git/trees.ts";
 
@@ -40,7 +40,7 @@ export async function carry(gitDir: string, carrying: Carrying): Promise<{ tree:
   );
 
   function whyNot({ path }: Change): Why | null {
-    if (isWithin(DATASETS, path)) return "dataset";
+    if (isWithin(path, DATASETS)) return "dataset";
     if (hidden.some((each) => overlap(each, path))) return "holdout";
     if (submodules.some((each) => overlap(each, prefix + path))) return "submodule";
     return inLfs.has(prefix + path) ? "lfs" : null;
@@ -87,5 +87,5 @@ async function keptInLfs(gitDir: string, paths: string[], env: Env): Promise<Set
 
 /** A file that takes a folder's place removes all that is in it. */
 function overlap(one: string, other: string): boolean {
-  return isWithin(one, other) || isWithin(other, one);
+  return isWithin(other, one) || isWithin(one, other);
 }

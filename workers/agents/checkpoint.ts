@@ -1,6 +1,7 @@
 import { relative, resolve } from "node:path";
+import { isWithin } from "../../config/is-within.ts";
 import type { ToolCall } from "../../src/policy/tool-call.ts";
-import { isWithin, trace } from "../sandbox/paths.ts";
+import { trace } from "../sandbox/paths.ts";
 import type { GateAnswer, Turn } from "./agent.ts";
 
 export type Call = Omit<ToolCall, "untrusted">;

@@ -1,19 +1,18 @@
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
-import { join, posix } from "node:path";
-import { DATASETS, neverCommitted } from "../../src/code/never-committed.ts";
-import { readable, splitList } from "./git.ts";
+import { posix } from "node:path";
+import { neverCommitted } from "../../src/code/never-committed.ts";
+import { readable } from "./git.ts";
 import type { Stage } from "./stage.ts";
+import { type Survey, survey } from "./survey.ts";
 import type { LeftOut } from "./workspace.ts";
 
-/** Kept even where ignore rules cover them. */
-const ALWAYS_KEPT = ["PLAN.md", "changes.log", DATASETS];
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const MAX_NESTED_REPOSITORIES = 16;
 
 type Look = (name: string) => Promise<Stats | null>;
 
-export interface Added {
+export interface Added extends Pick<Survey, "hook"> {
   tree: string;
   leftOut: LeftOut[];
 }
@@ -21,45 +20,43 @@ export interface Added {
 /** Brings the stage's index up to the clone's files. A tracked file that is left out keeps its last version. */
 export async function addFiles(stage: Stage): Promise<Added> {
   const look = lookerIn(stage.clone);
-  const [gone, present, leftOut]: [string[], string[], LeftOut[]] = [[], [], []];
-  for (const name of await candidates(stage, look)) {
+  const { changed, forced, hook } = await surveyNested(stage, look);
+  const gone: string[] = [];
+  const present: string[] = [];
+  const leftOut: LeftOut[] = [];
+  for (const name of new Set([...changed, ...forced.filter(isPlainName)])) {
     if (name.endsWith("/")) {
       leftOut.push({ path: readable(name), reason: `repositories nest over ${MAX_NESTED_REPOSITORIES} deep there` });
       continue;
     }
     const found = await look(name);
-    if (found?.isFile() || found?.isSymbolicLink()) {
-      const refusal = refusalOf(readable(name), found);
-      if (refusal) leftOut.push(refusal);
-      else present.push(name);
-    } else gone.push(name);
+    if (!found?.isFile() && !found?.isSymbolicLink()) {
+      gone.push(name);
+      continue;
+    }
+    const refusal = refusalOf(readable(name), found);
+    if (refusal) leftOut.push(refusal);
+    else present.push(name);
   }
 
-  if (gone.length > 0) await stage.git(["update-index", "--force-remove", "-z", "--stdin"], gone);
-  await stage.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], present);
-  return { tree: await stage.git(["write-tree"]), leftOut };
+  if (gone.length > 0) await stage.run("git update-index --force-remove -z --stdin", gone);
+  const tree = await stage.run("git update-index --add --remove --replace -z --stdin; git write-tree", present);
+  return { tree, leftOut, hook };
 }
 
-/** What is tracked, what the agent added by force, what no rule ignores, and what is always kept. */
-async function candidates(stage: Stage, look: Look): Promise<Set<string>> {
-  const agentsRules = `core.excludesFile=${join(stage.clone, ".git/info/exclude")}`;
-  const agents = splitList(await stage.askClone(["ls-files", "-z"])).filter(isPlainName);
+/** Git enters a nested repository only if it tracks something there, so each gets an entry that names no file. */
+async function surveyNested(stage: Stage, look: Look): Promise<Survey> {
   for (let depth = 0; ; depth++) {
-    const lists = await Promise.all([
-      stage.git(["-c", agentsRules, "ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
-      stage.git(["ls-files", "-z", "--others", "--", ...ALWAYS_KEPT]),
-    ]);
-    const names = new Set(lists.flatMap(splitList));
+    const found = await survey(stage);
     const nested: string[] = [];
-    for (const name of names) {
+    for (const name of new Set(found.changed)) {
       // A tracked file that has become a repository is listed as a file still.
       const dir = name.replace(/\/$/, "");
       if ((await look(dir))?.isDirectory()) nested.push(dir);
     }
-    if (nested.length === 0 || depth === MAX_NESTED_REPOSITORIES) return new Set([...names, ...agents]);
-    // Git enters a nested repository only if it tracks something there. These entries name no file, so they go again.
+    if (nested.length === 0 || depth === MAX_NESTED_REPOSITORIES) return found;
     const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}/.kapso-entering`);
-    await stage.git(["update-index", "--replace", "-z", "--index-info"], decoys);
+    await stage.run("git update-index --replace -z --index-info", decoys);
   }
 }
 

@@ -3,6 +3,7 @@ import { neverCommitted } from "../../src/code/never-committed.ts";
 import { ABSENT, type Change, changesBetween, sizesOf } from "./changes.ts";
 import { git, joinList } from "./git.ts";
 import { findLeaks } from "./leaks.ts";
+import { copyIndex } from "./repository.ts";
 import type { LeftOut, SavedCode } from "./workspace.ts";
 
 interface Arrival {
@@ -17,8 +18,9 @@ interface Arrival {
  * trusted: the commit to push is built afresh on the base, from those changes that pass.
  */
 export async function admit(vault: string, { bundle, base, message, secrets }: Arrival): Promise<SavedCode> {
-  await git(vault, ["fetch", "--quiet", "--no-tags", "--no-auto-gc", bundle, "+refs/heads/save:refs/heads/arrived"]);
-  const changes = await changesBetween(vault, base, "arrived");
+  const arrived = /^[0-9a-f]{40}\b/.exec(await git(vault, ["bundle", "unbundle", bundle]))?.[0];
+  if (!arrived) throw new Error("the bundle from the sandbox holds no commit");
+  const changes = await changesBetween(vault, base, arrived);
   const sizes = await sizesOf(
     vault,
     changes.map(({ after }) => after.id),
@@ -39,10 +41,11 @@ export async function admit(vault: string, { bundle, base, message, secrets }: A
   return { code, leftOut, leaked: [...leaks].map(({ path }) => path) };
 }
 
+/** The vault's own index is always that of the base. */
 async function commit(vault: string, base: string, changes: Change[], message: string): Promise<string> {
   const env = { GIT_INDEX_FILE: join(vault, "admitted.index") };
   const entries = changes.map(({ raw, after }) => `${after.mode} ${after.id}\t${raw}`);
-  await git(vault, ["read-tree", base], { env });
+  await copyIndex(vault, env.GIT_INDEX_FILE);
   await git(vault, ["update-index", "--replace", "-z", "--index-info"], { env, input: joinList(entries) });
   const tree = await git(vault, ["write-tree"], { env });
   return git(vault, ["commit-tree", "-p", base, tree], { input: Buffer.from(`${message.replaceAll("\0", "")}\n`) });

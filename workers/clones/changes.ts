@@ -1,5 +1,4 @@
-import { execa } from "execa";
-import { git, gitSetting, readable } from "./git.ts";
+import { git, readable, startGit } from "./git.ts";
 
 export const ABSENT = "000000";
 export const LINK = "120000";
@@ -40,15 +39,20 @@ export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string
 export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<[id: string, content: Buffer]> {
   const sizes = [...(await sizesOf(gitDir, ids))];
   const input = lines(sizes.map(([id]) => id));
-  const reader = execa("git", ["cat-file", "--batch="], { ...gitSetting(gitDir, { input }), buffer: false });
-  const chunks: AsyncIterator<Uint8Array> = reader.iterable({ binary: true });
+  const reader = startGit(gitDir, ["cat-file", "--batch="], { input }).on("error", () => {});
+  const chunks: AsyncIterator<Uint8Array, undefined> = reader.stdout[Symbol.asyncIterator]();
+  async function nextChunk(): Promise<Uint8Array> {
+    const { value } = await chunks.next();
+    if (!value) throw new Error("git cat-file ended before it had printed every file");
+    return value;
+  }
   let rest: Uint8Array = new Uint8Array();
   try {
     for (const [id, size] of sizes) {
       // With an empty format, git puts a line break on each side of the content.
       const framed = Buffer.alloc(size + 2);
       for (let filled = 0; filled < framed.length; ) {
-        if (rest.length === 0) rest = (await chunks.next()).value;
+        if (rest.length === 0) rest = await nextChunk();
         const piece = rest.subarray(0, framed.length - filled);
         framed.set(piece, filled);
         filled += piece.length;
@@ -58,7 +62,7 @@ export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<
     }
   } finally {
     reader.kill();
-    await reader.catch(() => {});
+    await chunks.return?.();
   }
 }
 

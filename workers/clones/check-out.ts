@@ -1,51 +1,56 @@
-import { appendFile, constants, cp, lstat, mkdir, rm, writeFile } from "node:fs/promises";
+import { constants, cp, lstat, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FaultError } from "../../src/campaign/runs.ts";
-import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
+import { HIDDEN_REF } from "../../src/code/conventions.ts";
 import { git, joinList, readable, splitList, transfer } from "./git.ts";
+import { copyIndex, makeRepository } from "./repository.ts";
 import type { RunFolder } from "./run-folder.ts";
+import { together } from "./together.ts";
 import type { Wanted } from "./workspace.ts";
 
-/** Ignored in every clone. A repository's own rules can bring them back. */
-const IGNORED = ["*.log", "__pycache__/", "node_modules/", ".venv/"];
-
-const CONFIG = `[user]
-\tname = Kapso
-\temail = kapso@localhost
-[commit]
-\tgpgSign = false
-[gc]
-\tauto = 0
-`;
-
 /** Fills a run's folder. Git may still work in the clone from outside the cell, since nothing has run there yet. */
-export async function checkOut(folder: RunFolder, remote: string, wanted: Wanted): Promise<void> {
-  const { vault, clone, session } = folder;
-  await makeRepository(vault);
-  await git(vault, ["config", "remote.hub.url", remote]);
-  await fetch(folder, wanted.commit, "refs/heads/base");
-  await git(vault, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } });
+export async function checkOut(folder: RunFolder, hub: string, wanted: Wanted): Promise<void> {
+  const { commit, branch, transcript } = wanted;
+  await together(layCode(folder, hub, commit), transcript && layTranscript(folder, hub, transcript));
 
-  // Copied while the vault holds this commit's history and nothing else.
-  const cloneGit = join(clone, ".git");
-  await makeRepository(cloneGit, { workTree: clone });
-  await cp(join(vault, "objects"), join(cloneGit, "objects"), { recursive: true, mode: constants.COPYFILE_FICLONE });
-  await copyIndex(vault, cloneGit);
-  await git(cloneGit, ["symbolic-ref", "HEAD", `refs/heads/${wanted.branch}`]);
-  await git(cloneGit, ["update-ref", "HEAD", wanted.commit]);
-
+  const cloneGit = join(folder.clone, ".git");
+  await together(
+    makeRepository(cloneGit, { head: `ref: refs/heads/${branch}` }).then(() =>
+      writeFile(join(cloneGit, "refs/heads", branch), `${commit}\n`),
+    ),
+    copyIndex(folder.vault, join(cloneGit, "index")),
+  );
   if (wanted.overlay) await overlay(folder, wanted.overlay);
-  if (wanted.transcript) {
-    await fetch(folder, wanted.transcript, "refs/heads/transcript").catch((cause: Error) => {
-      const fix = "Put the campaign's folder back from a backup, or retry with a new session.";
-      throw new FaultError({
-        kind: "transcript",
-        cause: `The session's transcript could not be fetched: ${cause.message}`,
-        fix,
-      });
+}
+
+/** Brings the files and the objects to a commit. A folder that holds an earlier commit needs only the changes. */
+export async function layCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
+  const { vault, clone } = folder;
+  await makeRepository(vault, { hub });
+  await fetch(folder, commit, "refs/heads/base");
+  await together(
+    git(vault, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } }),
+    // Copied while the vault holds this commit's history and nothing else.
+    cp(join(vault, "objects"), join(clone, ".git/objects"), {
+      recursive: true,
+      force: false,
+      mode: constants.COPYFILE_FICLONE,
+    }),
+  );
+}
+
+/** Through a repository of its own, so that it cannot be among the objects that the clone gets. */
+async function layTranscript(run: RunFolder, hub: string, commit: string): Promise<void> {
+  const folder = { ...run, vault: join(run.path, "transcript.git") };
+  await makeRepository(folder.vault, { hub });
+  await fetch(folder, commit, "refs/heads/transcript").catch((cause: Error) => {
+    throw new FaultError({
+      kind: "transcript",
+      cause: `The session's transcript could not be fetched: ${cause.message}`,
+      fix: "Put the campaign's folder back from a backup, or retry with a new session.",
     });
-    await layOver(folder, "transcript", session);
-  }
+  });
+  await layOver(folder, "transcript", folder.session);
 }
 
 /** Whatever a candidate put at the hold-out's paths goes first: it could stand in for a part of the evaluator. */
@@ -75,22 +80,9 @@ async function overlay(folder: RunFolder, { commit, paths }: NonNullable<Wanted[
   await git(vault, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
 }
 
-export async function makeRepository(gitDir: string, { workTree }: { workTree?: string } = {}): Promise<void> {
-  const env = workTree ? { GIT_WORK_TREE: workTree } : undefined;
-  await git(gitDir, ["init", "--template=", "--object-format=sha1"], { env });
-  await Promise.all(["info", "hooks"].map((name) => mkdir(join(gitDir, name))));
-  await writeFile(join(gitDir, "info/attributes"), VERBATIM);
-  await writeFile(join(gitDir, "info/exclude"), `${IGNORED.join("\n")}\n`);
-  await appendFile(join(gitDir, "config"), CONFIG);
-}
-
-/** It spares git from reading every file again. Git trusts no entry as new as the index, so the time must be kept. */
-export function copyIndex(from: string, to: string): Promise<void> {
-  return cp(join(from, "index"), join(to, "index"), { preserveTimestamps: true });
-}
-
 function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {
-  return transfer(folder, ["fetch", "--quiet", "--keep", "--no-tags", "--no-auto-gc", "hub", `${what}:${ref}`]);
+  const options = ["--quiet", "--keep", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"];
+  return transfer(folder, ["fetch", ...options, "hub", `${what}:${ref}`]);
 }
 
 function layOver({ vault }: RunFolder, branch: string, dir: string): Promise<string> {

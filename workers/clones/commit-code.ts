@@ -8,6 +8,7 @@ import { git } from "./git.ts";
 import { passHook } from "./hook.ts";
 import { type RunFolder, removeTree } from "./run-folder.ts";
 import { openStage } from "./stage.ts";
+import { together } from "./together.ts";
 import type { SavedCode } from "./workspace.ts";
 
 interface Committing {
@@ -23,17 +24,11 @@ export async function commitCode(folder: RunFolder, cell: Cell, what: Committing
   const stage = await openStage(folder, cell, base);
   const bundle = join(folder.path, "save.bundle");
   try {
-    const baseTree = await git(folder.vault, ["rev-parse", `${base}^{tree}`]);
-    const added = await addFiles(stage);
+    const [added, baseTree] = await together(addFiles(stage), git(folder.vault, ["rev-parse", `${base}^{tree}`]));
     const { tree, leftOut } = runHook && added.tree !== baseTree ? await passHook(stage, cell, added) : added;
     if (tree === baseTree) return forPeople({ code: base, leftOut, leaked: [] }, secrets);
 
-    await stage.git([
-      "update-ref",
-      "refs/heads/save",
-      await stage.git(["commit-tree", "-p", base, "-m", "Save", tree]),
-    ]);
-    await stage.bundle(["refs/heads/save", `^${base}`], bundle);
+    await stage.bundle(bundle);
     const admitted = await admit(folder.vault, { bundle, base, secrets, message: mask(what.message, secrets) });
     return forPeople({ ...admitted, leftOut: [...leftOut, ...admitted.leftOut] }, secrets);
   } finally {

@@ -1,4 +1,6 @@
-import { execa, type Options } from "execa";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { buffer, text } from "node:stream/consumers";
 import { AS_KAPSO } from "../../src/code/conventions.ts";
 import type { RunFolder } from "./run-folder.ts";
 
@@ -9,10 +11,14 @@ interface GitOptions {
 
 /** Runs git outside the cell, in a repository that no agent can write. Returns what it printed, as raw text. */
 export async function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
-  const ended = await execa("git", args, { ...gitSetting(gitDir, options), reject: false, encoding: "buffer" });
-  if (!ended.failed) return Buffer.from(ended.stdout).toString("latin1").replace(/\n$/, "");
-  const complaint = Buffer.from(ended.stderr ?? "").toString();
-  throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || ended.shortMessage);
+  const child = startGit(gitDir, args, options);
+  const [output, complaint, [code, signal]] = await Promise.all([
+    buffer(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  if (code === 0) return output.toString("latin1").replace(/\n$/, "");
+  throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || `git ${args[0]} ended with ${code ?? signal}`);
 }
 
 /** A fetch or a push. */
@@ -20,13 +26,14 @@ export function transfer({ vault, line }: RunFolder, args: string[]): Promise<st
   return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
 }
 
-export function gitSetting(gitDir: string, { input, env }: GitOptions) {
-  return {
-    input: input ?? new Uint8Array(),
+export function startGit(gitDir: string, args: string[], { input, env }: GitOptions): ChildProcessWithoutNullStreams {
+  const child = spawn("git", args, {
     cwd: env?.GIT_WORK_TREE ?? "/",
-    extendEnv: false,
     env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_DIR: gitDir, ...env },
-  } satisfies Options;
+  });
+  // A git that fails leaves its input unread, and says why itself.
+  child.stdin.on("error", () => {}).end(input);
+  return child;
 }
 
 /** A file's name need not be UTF-8, so names from git stay raw, one character a byte, until someone reads them. */

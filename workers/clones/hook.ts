@@ -1,24 +1,24 @@
 import type { Cell } from "../sandbox/sandbox.ts";
 import { type Added, addFiles } from "./add-files.ts";
-import { readable } from "./git.ts";
 import type { Stage } from "./stage.ts";
 
 const HOOK_LIMIT_MINUTES = 10;
 
 /** Runs the clone's pre-commit hook on what was added. A formatter refuses once and mends the files, so it gets two goes. */
 export async function passHook(stage: Stage, cell: Cell, added: Added): Promise<Added> {
-  const hook = readable(await stage.askClone(["rev-parse", "--git-path", "hooks/pre-commit"]));
+  const { hook } = added;
+  if (hook === null) return added;
   for (let before = added, attempt = 1; ; attempt++) {
-    const { exitCode, timedOut, stdout, output } = await cell.run(
-      ["/bin/sh", "-c", '[ -x "$1" ] || exit 0; echo ran; "$1" >&2', "sh", hook],
-      { ...stage.extra, timeoutMs: HOOK_LIMIT_MINUTES * 60_000 },
-    );
-    if (exitCode === 0 && stdout === "") return before;
+    // Through a shell, as git runs a hook that has no `#!` line.
+    const { exitCode, timedOut, output } = await cell.run(["/bin/sh", "-c", '"$1"', "sh", hook], {
+      ...stage.extra,
+      timeoutMs: HOOK_LIMIT_MINUTES * 60_000,
+    });
     const after = await addFiles(stage);
     if (exitCode === 0) return after;
     if (timedOut) throw new Error(`the pre-commit hook was still running after ${HOOK_LIMIT_MINUTES} minutes`);
     if (attempt === 2 || after.tree === before.tree) {
-      throw new Error(`the pre-commit hook refused it:\n${output.replace("ran\n", "").trim()}`);
+      throw new Error(`the pre-commit hook refused it:\n${output.trim()}`);
     }
     before = after;
   }

@@ -1,7 +1,8 @@
+import { execFile } from "node:child_process";
 import { closeSync, constants, existsSync, openSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import type { GitLine } from "../../src/service/ports.ts";
 
 /** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
@@ -29,11 +30,13 @@ const KEPT = "kept";
 /** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
 const MAKING_MS = 60_000;
 
+const run = promisify(execFile);
+
 export async function makeRunFolder(root: string, name: string): Promise<RunFolder> {
   await mkdir(root, { recursive: true, mode: 0o700 });
   const path = await mkdtemp(join(await realpath(root), `run-${name}-`));
   const at = (child: string): string => join(path, child);
-  await execa("mkfifo", [at("pipe")]);
+  await run("mkfifo", [at("pipe")]);
   let owner: number | null = openSync(at("pipe"), constants.O_RDONLY | constants.O_NONBLOCK);
   await rename(at("pipe"), at(OWNER));
   await Promise.all(["clone", "home", "session"].map((child) => mkdir(at(child))));
@@ -46,12 +49,7 @@ export async function makeRunFolder(root: string, name: string): Promise<RunFold
     vault: at("vault.git"),
     async keep(why) {
       if (!existsSync(at(KEPT))) await rename(at(OWNER), at(KEPT));
-      await writeFile(
-        at("README.txt"),
-        `${why}
-`,
-        { flush: true },
-      ).catch(() => {});
+      await writeFile(at("README.txt"), `${why}\n`, { flush: true }).catch(() => {});
     },
     async release() {
       if (existsSync(at(KEPT))) await rename(at(KEPT), at(OWNER));
@@ -84,11 +82,8 @@ async function isAbandoned(path: string): Promise<boolean> {
   }
 }
 
-/** Go, for one, leaves folders that not even their owner may write. */
+/** Node's own `rm` takes several times as long over a checkout, and all of it on the thread that holds the locks. */
 export async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async () => {
-    await execa("chmod", ["-R", "u+rwX", path], { reject: false });
-    await remove();
-  });
+  // Go, for one, leaves folders that not even their owner may write.
+  await run("/bin/sh", ["-c", 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }', "sh", path]);
 }

@@ -5,6 +5,7 @@ import { commitTranscript } from "./commit-transcript.ts";
 import { transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import { commitFault, complaintOf, SessionPushError } from "./save-errors.ts";
+import { together } from "./together.ts";
 import type { Saved, SavedCode, Saving, Wanted } from "./workspace.ts";
 
 /** One save of a run. `number` counts them from 1, so that each has refs of its own. */
@@ -44,10 +45,11 @@ export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode
 async function commitBoth({ folder, cell, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
   const base = wanted.commit;
   try {
-    const saved = code
-      ? await commitCode(folder, cell, { base, message, secrets, runHook: true })
-      : { code: base, leftOut: [], leaked: [] };
-    const { transcript, leftOut } = await commitTranscript(folder, secrets);
+    const unchanged: SavedCode = { code: base, leftOut: [], leaked: [] };
+    const [saved, { transcript, leftOut }] = await together(
+      code ? commitCode(folder, cell, { base, message, secrets, runHook: true }) : unchanged,
+      commitTranscript(folder, secrets),
+    );
     return { ...saved, transcript, leftOut: [...saved.leftOut, ...leftOut] };
   } catch (error) {
     throw commitFault(complaintOf(error, secrets), folder.clone);

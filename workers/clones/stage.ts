@@ -7,8 +7,8 @@ import { pipeline } from "node:stream/promises";
 import { AS_KAPSO } from "../../src/code/conventions.ts";
 import type { Cell, Extra } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
-import { copyIndex, makeRepository } from "./check-out.ts";
 import { joinList } from "./git.ts";
+import { copyIndex, makeRepository } from "./repository.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 /**
@@ -20,12 +20,10 @@ export interface Stage {
   clone: string;
   /** What a program in the cell needs to work on the stage. */
   extra: Extra;
-  /** Returns raw text. */
-  git(args: string[], list?: string[]): Promise<string>;
-  /** Asks the clone's own repository. A broken one has nothing to say. */
-  askClone(args: string[]): Promise<string>;
-  /** The bundle comes out through a pipe, so the worker opens no file that the cell could have replaced. */
-  bundle(revisions: string[], file: string): Promise<void>;
+  /** Entering the cell costs more than a git command does, so several go in one script. Returns raw text. */
+  run(script: string, list?: string[]): Promise<string>;
+  /** Commits the index. The bundle comes out through a pipe, so the worker opens no file that the cell could replace. */
+  bundle(file: string): Promise<void>;
 }
 
 /** Ends a git that hangs, as on a named pipe in the place of a `.gitignore`. */
@@ -33,16 +31,14 @@ const GIT_LIMIT_MS = 15 * 60_000;
 
 export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, base: string): Promise<Stage> {
   const gitDir = await mkdtemp(join(path, "stage-"));
-  await makeRepository(gitDir, { workTree: clone });
-  await writeFile(join(gitDir, "objects/info/alternates"), `${join(vault, "objects")}\n`);
-  await writeFile(join(gitDir, "HEAD"), `${base}\n`);
-  await copyIndex(vault, gitDir);
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(gitDir, "index") };
   const extra = { cwd: clone, writable: [gitDir], readable: [join(vault, "objects")], env };
+  await makeRepository(gitDir, { head: base });
+  await writeFile(join(gitDir, "objects/info/alternates"), `${join(vault, "objects")}\n`);
+  await copyIndex(vault, env.GIT_INDEX_FILE);
 
-  async function run<T>(args: string[], where: Extra, read: (out: Readable) => Promise<T>, list: string[] = []) {
-    const command = ["git", "-c", "core.fsmonitor=false", ...args];
-    const program = cell.start(command, { ...where, env: { ...AS_KAPSO, LC_ALL: "C", ...where.env } });
+  async function run<T>(script: string, read: (out: Readable) => Promise<T>, list: string[] = []): Promise<T> {
+    const program = cell.start(["/bin/sh", "-ec", script], { ...extra, env: { ...AS_KAPSO, LC_ALL: "C", ...env } });
     const timer = setTimeout(program.end, GIT_LIMIT_MS);
     const complaint = keepTail();
     program.stdin.end(joinList(list));
@@ -50,7 +46,7 @@ export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, b
       const heard = program.stderr.forEach(complaint.push);
       const [result, exitCode] = await Promise.all([read(program.stdout), program.exited, heard]);
       if (exitCode === 0) return result;
-      throw new Error(complaint.text().trim() || `git ${args[0]} was ended before it finished`);
+      throw new Error(complaint.text().trim() || "git was ended before it finished");
     } finally {
       clearTimeout(timer);
       program.end();
@@ -58,13 +54,16 @@ export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, b
   }
 
   const raw = async (out: Readable): Promise<string> => (await buffer(out)).toString("latin1").replace(/\n$/, "");
+  const bundling = `
+    tree=$(git write-tree)
+    commit=$(git commit-tree -p ${base} -m Save "$tree")
+    git update-ref refs/heads/save "$commit"
+    git bundle create - refs/heads/save ^${base}`;
   return {
     gitDir,
     clone,
     extra,
-    git: (args, list) => run(args, extra, raw, list),
-    askClone: (args) => run(args, { cwd: clone, env: { GIT_DIR: join(clone, ".git") } }, raw).catch(() => ""),
-    bundle: (revisions, file) =>
-      run(["bundle", "create", "-", ...revisions], extra, (out) => pipeline(out, createWriteStream(file))),
+    run: (script, list) => run(script, raw, list),
+    bundle: (file) => run(bundling, (out) => pipeline(out, createWriteStream(file))),
   };
 }

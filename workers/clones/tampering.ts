@@ -14,7 +14,8 @@ export async function findTampering(
   const changes = await changesBetween(vault, seed, commit);
   const roots = protect.map((path) => posix.normalize(path).replace(/\/$/, ""));
   const isProtected = (path: string): boolean => roots.some((root) => path === root || path.startsWith(`${root}/`));
-  const shadowed = await shadowFinder(vault, seed, isProtected);
+  const addsFiles = changes.some(({ before }) => before.mode === ABSENT);
+  const shadowed = addsFiles ? await shadowFinder(vault, seed, isProtected) : () => null;
 
   function offence({ path, before, after }: Change): string | null {
     const isAbove = roots.some((root) => root.startsWith(`${path}/`));

@@ -5,6 +5,8 @@ export interface Workspaces {
   open(wanted: Wanted): Promise<Workspace>;
   /** Removes what killed runs left behind, but never a folder that holds the only copy of someone's work. */
   sweep(): Promise<void>;
+  /** Removes the spare checkouts. */
+  close(): Promise<void>;
 }
 
 export interface Wanted {
@@ -12,6 +14,8 @@ export interface Wanted {
   /** Names this run's folder and its refs under `refs/kapso/runs/`, such as `s3-2`. Never used twice. */
   run: string;
   commit: string;
+  /** The first commit in that one's history. */
+  seed: string;
   branch: string;
   /** The commit that holds the session's folder as its last counted save left it. */
   transcript: string | null;
@@ -47,6 +51,8 @@ export interface Workspace {
   diff(from: string, to: string, paths: string[]): Promise<string>;
   /** Lays the hold-out over the tree, if the workspace was opened for it. */
   layHidden(): Promise<void>;
+  /** Makes checkouts ahead for the runs that follow, in the background. `remove` waits for them. */
+  stockSpares(): void;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
 }

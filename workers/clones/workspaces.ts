@@ -9,38 +9,57 @@ import { git, readable, splitList } from "./git.ts";
 import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
 import { complaintOf } from "./save-errors.ts";
 import { save, snapshot } from "./saves.ts";
+import { openSpares } from "./spares.ts";
 import { findTampering } from "./tampering.ts";
 import type { Wanted, Workspace, Workspaces } from "./workspace.ts";
 
 const Name = z.string().regex(/^\w[\w.-]*$/);
 const Commit = z.string().regex(/^[0-9a-f]{40}$/);
 /** These go into paths and git's arguments. */
-const Names = z.object({ campaign: Name, run: Name, commit: Commit, transcript: Commit.nullable() });
+const Names = z.object({
+  campaign: Name,
+  run: Name,
+  branch: Name,
+  commit: Commit,
+  seed: Commit,
+  transcript: Commit.nullable(),
+});
 
 /** `root` is for run folders alone, and should be hidden from the sandbox. Workers on one machine may share it. */
 export function openWorkspaces({ root, depot }: { root: string; depot: Depot }): Workspaces {
+  const makeFolder = async (name: string): Promise<RunFolder> => ({
+    ...(await makeRunFolder(root, name)),
+    line: depot.line,
+  });
+  const spares = openSpares(() => makeFolder("spare"));
+
   return {
     async open(wanted) {
-      const { campaign, run } = Names.parse(wanted);
-      const folder = { ...(await makeRunFolder(root, `${campaign}-${run}`)), line: depot.line };
+      const { campaign, run, seed } = Names.parse(wanted);
+      const folder = await makeFolder(`${campaign}-${run}`);
       try {
-        await checkOut(folder, await depot.remote(campaign), wanted);
+        const hub = await depot.remote(campaign);
+        await spares.lend(seed, folder);
+        await checkOut(folder, hub, wanted);
         if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
+        return workspaceIn(folder, wanted, () => spares.stock(seed, hub, folder));
       } catch (error) {
-        await folder.leave();
+        // The spares may be what has filled the disk.
+        await Promise.all([folder.leave(), spares.clear()]);
         if (error instanceof FaultError) throw error;
         const cause = `${wanted.branch} could not be checked out: ${complaintOf(error, [])}`;
         const fix = "Check that the campaign's folder is in its place, and that the worker's disk has room.";
         throw new FaultError({ kind: "other", cause, fix }, { cause: error });
       }
-      return workspaceIn(folder, wanted);
     },
     sweep: () => sweepRunFolders(root),
+    close: spares.clear,
   };
 }
 
-function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
+function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<void>): Workspace {
   let saves = 0;
+  let stocking: Promise<void> | undefined;
   const turns = takeTurns();
 
   /** A snapshot may still be under way when its run closes. */
@@ -64,7 +83,13 @@ function workspaceIn(folder: RunFolder, wanted: Wanted): Workspace {
     diff: async (from, to, paths) =>
       readable(await git(folder.vault, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths])),
     layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
-    remove: () => inTurn(folder.leave),
+    stockSpares() {
+      stocking ??= stock();
+    },
+    async remove() {
+      await stocking;
+      await inTurn(folder.leave);
+    },
   };
 }
 

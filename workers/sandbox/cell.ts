@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { programIn } from "../../config/programs.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { trustExtraAuthority } from "./authorities.ts";
 import type { Host } from "./host.ts";
-import { attempt, findProgram } from "./paths.ts";
+import { attempt } from "./paths.ts";
 import { runToEnd } from "./run-to-end.ts";
 import type { Cell, Extra, Program, Walls } from "./sandbox.ts";
 import { hostVariables } from "./variables.ts";
@@ -50,13 +51,13 @@ function prepare(command: string[], extra: Extra, base: Walls, host: Host): Laun
 
   const [name = "", ...args] = command;
   const program = locate(name, cwd, env);
-  return { program, args, chosenByOperator: program === findProgram(name, host.path), cwd, env, walls, host };
+  return { program, args, chosenByOperator: program === programIn(name, host.path), cwd, env, walls, host };
 }
 
 function locate(name: string, cwd: string, env: Record<string, string>): string {
   const isPath = name.includes("/");
   const folders = isPath ? [cwd] : (env.PATH ?? "").split(":").map((folder) => resolve(cwd, folder));
-  const program = findProgram(name, folders);
+  const program = programIn(name, folders);
   if (program) return program;
   throw new FaultError({
     kind: "program",

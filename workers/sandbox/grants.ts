@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../../config/is-within.ts";
 import type { Launch } from "./cell.ts";
-import { isWithin, statOf, type Trail, trace } from "./paths.ts";
+import { statOf, type Trail, trace } from "./paths.ts";
 import { COMMON_GROUND, GPU_SYSTEM, SYSTEM, SYSTEM_SECRETS } from "./system.ts";
 import { type Need, programNeeds, toolchainNeeds } from "./toolchains.ts";
 import { certificatePaths } from "./variables.ts";

@@ -1,4 +1,4 @@
-import { accessSync, constants, type Dirent, readdirSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 
 export interface Link {
@@ -22,7 +22,7 @@ export function trace(path: string): Trail {
   let real = "/";
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     real = join(real, name);
-    const target = links.length < MAX_LINKS ? attempt(() => readlinkSync(real)) : undefined;
+    const target = links.length < MAX_LINKS ? targetOf(real) : undefined;
     if (target === undefined) continue;
     links.push({ path: real, target });
     ahead.unshift(...target.split("/"));
@@ -31,21 +31,9 @@ export function trace(path: string): Trail {
   return { real, links };
 }
 
-/** A folder is within itself. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
-}
-
-export function findProgram(name: string, folders: string[]): string | undefined {
-  return folders.map((folder) => resolve(folder, name)).find(isProgram);
-}
-
-export function isProgram(path: string): boolean {
-  const executable = (): boolean => {
-    accessSync(path, constants.X_OK);
-    return true;
-  };
-  return statOf(path)?.isFile() === true && attempt(executable) === true;
+/** It looks first, since most names are no links and an exception for each is slow. */
+function targetOf(path: string): string | undefined {
+  return attempt(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined));
 }
 
 export function statOf(path: string): Stats | undefined {

@@ -1,9 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { execaSync } from "execa";
 import { attempt } from "./paths.ts";
 import { TOOLS_ENV } from "./system.ts";
 
@@ -13,28 +13,39 @@ interface Pipe {
   writer: number;
 }
 
+/** Node cannot make a pipe, and stands still while `mkfifo` does, so they are made a batch at a time. */
+const BATCH = 32;
+const unused: { reader: number; writer: number }[] = [];
+
 /**
  * Real pipes for a program's two outputs. Node's own are sockets, which Linux cannot open by name, so
  * `echo > /dev/stderr` and `tee /dev/stdout` would fail. Undefined where Node's will have to do.
  */
 export function outputPipes(): { stdout: Pipe; stderr: Pipe } | undefined {
-  const folder = process.platform === "linux" && attempt(() => mkdtempSync(join(tmpdir(), "kapso-pipes-")));
-  if (!folder) return undefined;
-  try {
-    const { failed } = execaSync("mkfifo", ["out", "err"], { cwd: folder, ...TOOLS_ENV, reject: false });
-    return failed ? undefined : { stdout: openPipe(join(folder, "out")), stderr: openPipe(join(folder, "err")) };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  if (unused.length === 0 && process.platform === "linux") makeBatch();
+  const [stdout, stderr] = unused
+    .splice(0, 2)
+    .map(({ reader, writer }): Pipe => ({ reader: new Socket({ fd: reader, writable: false }), writer }));
+  return stdout && stderr && { stdout, stderr };
 }
 
 export function closeWriters(pipes: Record<string, Pipe> = {}): void {
   for (const { writer } of Object.values(pipes)) closeSync(writer);
 }
 
-function openPipe(path: string): Pipe {
-  // The reading end first, or opening the other would wait for it.
-  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  const writer = openSync(path, constants.O_WRONLY);
-  return { reader: new Socket({ fd, writable: false }), writer };
+function makeBatch(): void {
+  const folder = attempt(() => mkdtempSync(join(tmpdir(), "kapso-pipes-")));
+  if (!folder) return;
+  try {
+    const paths = Array.from({ length: BATCH }, (_, index) => join(folder, String(index)));
+    if (spawnSync("mkfifo", paths, TOOLS_ENV).status !== 0) return;
+    const opened = paths.map((path) => ({
+      // The reading end first, or opening the other would wait for it.
+      reader: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
+      writer: openSync(path, constants.O_WRONLY),
+    }));
+    unused.push(...opened);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

@@ -11,7 +11,7 @@ interface Relay {
 /** How long a process that escaped the sweep may hold the pipe open. */
 const DRAIN_MS = 1000;
 
-/** Node and execa discard a child's output when nobody reads it in time. This keeps it for a late reader. */
+/** Node discards a child's output when nobody reads it in time. This keeps it for a late reader. */
 export function relay(pipe: Readable): Relay {
   const stream = new PassThrough();
   let draining = false;

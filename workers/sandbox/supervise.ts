@@ -1,5 +1,6 @@
-import { type Duplex, PassThrough } from "node:stream";
-import { execa } from "execa";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { attempt } from "./paths.ts";
 import { closeWriters, outputPipes } from "./pipes.ts";
 import { relay } from "./relay.ts";
@@ -21,33 +22,36 @@ const GRACE_MS = 2000;
 const COULD_NOT_START = 126;
 
 /** Starts a process in a group of its own, and sees to it that nothing it starts outlives it or the worker. */
-export function supervise(spawn: Spawn): { program: Program; channels: Duplex[] } {
-  const [file, ...args] = spawn.command;
+export function supervise({ command, cwd, env, channels, askToEnd }: Spawn): { program: Program; channels: Duplex[] } {
+  const [file, ...args] = command;
   const watcher = startWatcher();
   const pipes = outputPipes();
   const outputs = pipes ? [pipes.stdout.writer, pipes.stderr.writer] : ["pipe", "pipe"];
-  const child = execa(file, args, {
-    cwd: spawn.cwd,
-    env: { ...spawn.env, ...watcher.mark },
-    extendEnv: false,
-    detached: true,
-    stdio: ["pipe", ...outputs, ...Array(spawn.channels).fill("pipe")] as ["pipe", "pipe", "pipe"],
-    buffer: false,
-    reject: false,
-  });
-  closeWriters(pipes);
-  const stdout = relay(pipes?.stdout.reader ?? child.stdout);
-  const stderr = relay(pipes?.stderr.reader ?? child.stderr);
-  const { pid } = child;
-  if (pid === undefined) {
-    const complaint = watcher.sweep().then(async () => (await child).originalMessage);
-    return { program: neverStarted(complaint), channels: [] };
+  const failed = (cause: Promise<Error>): ReturnType<typeof supervise> => {
+    for (const { reader } of Object.values(pipes ?? {})) reader.destroy();
+    return { program: neverStarted(watcher.sweep().then(() => cause)), channels: [] };
+  };
+
+  let child: ChildProcess;
+  try {
+    const stdio = ["pipe", ...outputs, ...Array(channels).fill("pipe")];
+    child = spawn(file, args, { cwd, env: { ...env, ...watcher.mark }, detached: true, stdio });
+  } catch (error) {
+    // Node throws some failures, such as arguments that are too long, and emits the others.
+    return failed(Promise.resolve(error as Error));
+  } finally {
+    closeWriters(pipes);
   }
+  const { pid } = child;
+  if (pid === undefined) return failed(once(child, "error").then(([error]) => error));
   watcher.watch(pid);
 
+  const stdin = child.stdin as Writable;
+  const stdout = relay(pipes?.stdout.reader ?? (child.stdout as Readable));
+  const stderr = relay(pipes?.stderr.reader ?? (child.stderr as Readable));
   let running = true;
   let deadline: NodeJS.Timeout | undefined;
-  // Not execa's promise, which also waits for whoever else holds the pipes.
+  // Not `close`, which also waits for whoever else holds the pipes.
   const exited = new Promise<number | null>((resolve) => child.once("exit", resolve)).then(async (code) => {
     running = false;
     clearTimeout(deadline);
@@ -57,13 +61,14 @@ export function supervise(spawn: Spawn): { program: Program; channels: Duplex[] 
   });
   const end = (): void => {
     if (!running || deadline) return;
-    deadline = setTimeout(() => signalGroup(pid, "SIGKILL"), spawn.askToEnd(pid) ? GRACE_MS : 0);
+    deadline = setTimeout(() => signalGroup(pid, "SIGKILL"), askToEnd(pid) ? GRACE_MS : 0);
   };
+  const extraPipes = child.stdio.slice(3) as Duplex[];
   // A program may exit without reading its input.
-  child.stdin.on("error", () => {});
+  for (const pipe of [stdin, ...extraPipes]) pipe.on("error", () => {});
   return {
-    program: { stdin: child.stdin, stdout: stdout.stream, stderr: stderr.stream, exited, end },
-    channels: child.stdio.slice(3) as Duplex[],
+    program: { stdin, stdout: stdout.stream, stderr: stderr.stream, exited, end },
+    channels: extraPipes,
   };
 }
 
@@ -72,10 +77,10 @@ export function signalGroup(leader: number, signal: NodeJS.Signals): boolean {
   return attempt(() => process.kill(-leader, signal)) ?? false;
 }
 
-function neverStarted(complaint: Promise<string | undefined>): Program {
+function neverStarted(cause: Promise<Error>): Program {
   const stderr = new PassThrough();
-  const exited = complaint.then((text) => {
-    stderr.end(`The program could not start: ${text}\n`);
+  const exited = cause.then(({ message }) => {
+    stderr.end(`The program could not start: ${message}\n`);
     return COULD_NOT_START;
   });
   return { stdin: new PassThrough().resume(), stdout: new PassThrough().end(), stderr, exited, end: () => {} };

@@ -19,7 +19,7 @@ export const SYSTEM_SECRETS = [
 export const COMMON_GROUND = ["/home", "/root", "/srv", "/var/lib", "/var/tmp", "/mnt", "/media", "/run", "/tmp"];
 
 /** How the sandbox starts the POSIX tools that it uses itself, whatever the worker's PATH. The last folder is NixOS's. */
-export const TOOLS_ENV = { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" }, extendEnv: false };
+export const TOOLS_ENV = { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" } };
 
 /** Where CUDA, ROCm and Mesa look for cards and their drivers. */
 export const GPU_SYSTEM = ["/sys/bus", "/sys/class", "/sys/dev", "/sys/devices", "/sys/module"];

@@ -1,7 +1,8 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isProgram } from "../../config/programs.ts";
 import type { Host } from "./host.ts";
-import { attempt, entriesOf, isProgram, trace } from "./paths.ts";
+import { attempt, entriesOf, trace } from "./paths.ts";
 import { managerRoots } from "./version-managers.ts";
 
 /** A path that some program needs to read. */

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../../config/is-within.ts";
+import { programIn } from "../../config/programs.ts";
 import type { Host } from "./host.ts";
-import { attempt, findProgram, isWithin } from "./paths.ts";
+import { attempt } from "./paths.ts";
 
 /**
  * Shims look for their versions under HOME, which in a run is a scratch folder, so a variable must say where.
@@ -24,7 +26,7 @@ export function managerRoots({ env, home, path }: Host): Record<string, string> 
   const roots: Record<string, string> = {};
   for (const { program, variable, usually } of ROOTS) {
     const root = env[variable] || join(env.HOME || home, usually);
-    const inUse = path.some((folder) => isWithin(folder, root)) || findProgram(program, path);
+    const inUse = path.some((folder) => isWithin(folder, root)) || programIn(program, path);
     if (inUse && existsSync(root)) roots[variable] = root;
   }
   return roots;

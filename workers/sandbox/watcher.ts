@@ -1,5 +1,5 @@
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { execa } from "execa";
 import { TOOLS_ENV } from "./system.ts";
 
 /** A small process that kills a program's descendants once its pipe closes, as it does when the worker dies. */
@@ -36,21 +36,21 @@ done
 
 export function startWatcher(): Watcher {
   const id = randomUUID();
-  const watcher = execa("/bin/sh", ["-c", SCRIPT], {
+  const watcher = spawn("/bin/sh", ["-c", SCRIPT], {
     cwd: "/",
     ...TOOLS_ENV,
     // Out of the worker's own group, so that what kills that group spares the watcher.
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
-    reject: false,
   });
-  watcher.stdin?.write(`${MARK}=${id}\n`);
+  const ended = new Promise((resolve) => watcher.once("exit", resolve).on("error", resolve));
+  watcher.stdin?.on("error", () => {}).write(`${MARK}=${id}\n`);
   return {
     mark: { [MARK]: id },
     watch: (group) => watcher.stdin?.write(`${group}\n`),
     sweep: async () => {
       watcher.stdin?.end();
-      await watcher;
+      await ended;
     },
   };
 }

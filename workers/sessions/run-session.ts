@@ -51,6 +51,8 @@ function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat)
     let result: Result;
     try {
       site = await checkOut(bench, claim, session);
+      // Beside an agent, and never beside an evaluation, whose timings it would disturb.
+      site.workspace.stockSpares();
       const outcome = await converse({ bench, claim, session, site, seat, kit: await layOutKit(site, campaign) });
       result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
     } catch (error) {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Logger } from "pino";
 import type { Tool } from "./tool.ts";
 
 /** Serves each run its tools over MCP, on loopback. */
@@ -19,7 +20,7 @@ export interface Grant {
 
 const largestCall = 1024 * 1024;
 
-export async function openToolServer(): Promise<ToolServer> {
+export async function openToolServer(log: Logger): Promise<ToolServer> {
   const granted = new Map<string, Tool[]>();
 
   async function answer(request: IncomingMessage): Promise<Response> {
@@ -33,7 +34,10 @@ export async function openToolServer(): Promise<ToolServer> {
   }
 
   const server = createServer(async (request, reply) => {
-    const response = await answer(request).catch((error: Error) => refusal(500, error.message));
+    const response = await answer(request).catch((err: Error) => {
+      log.error({ err }, "A session's tool call could not be answered");
+      return refusal(500, err.message);
+    });
     reply.writeHead(response.status, { "content-type": "application/json" }).end(await response.text());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -58,6 +58,14 @@ test("a hook runs in the sandbox, and what it adds is checked like the rest", as
   expect(leftOut.map(({ path }) => path)).toEqual([".env"]);
 });
 
+test("a folder that may not be entered fails the save, rather than hide its changes", async () => {
+  const run = await (await hub({ "lib/a.py": "v1\n" })).open();
+  await run.sh("echo v2 > lib/a.py; chmod 000 lib");
+
+  await expect(run.save()).rejects.toThrow("lib/a.py: Permission denied");
+  await run.sh("chmod 700 lib");
+});
+
 test("after a rejected push the folder outlives every clean-up, and the printed line rescues the work", async () => {
   const { open, folder, sweep, show } = await hub();
   const mend = refusePushes(folder);

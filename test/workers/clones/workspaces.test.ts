@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, renameSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { everyObject, read, scratch, write } from "../../support/repos.ts";
@@ -26,6 +26,34 @@ test("a clone holds one branch's history: no hold-out, transcript, other experim
   expect(await run.sh(`grep -rlF '${folder}' .git || true; ls ..; ls "${root}" | wc -l`)).toBe(
     "clone\nhome\nsession\n1",
   );
+});
+
+test("a spare checkout serves a later run, holds nothing but the seed, and goes when the worker does", async () => {
+  const many = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`lib/part-${index}.py`, `${index}`]));
+  const { open, root, close, show, paths } = await hub({ ...many, ...WITH_HOLDOUT }, { hidden });
+  const [parent, other] = [await open(), await open()];
+  await parent.sh('echo v2 > model.py; rm lib/part-1.py; touch new.py; echo "own talk" > "$SESSION/turns"');
+  await other.sh('echo "another idea" > model.py; touch left-over');
+  const [saved] = [await parent.save(), await other.save()];
+  other.stockSpares();
+  await Promise.all([parent.remove(), other.remove()]);
+  const fileOf = (clone: string) => statSync(join(clone, "lib/part-0.py")).ino;
+  const spares = readdirSync(root).map((name) => fileOf(join(root, name, "clone")));
+
+  const run = await open({ commit: saved.code, transcript: saved.transcript });
+
+  expect(spares).toHaveLength(2);
+  expect(spares).toContain(fileOf(run.clone));
+  expect(await run.sh("git fsck; git status --short; git log --format=%H -1; ls; ls lib | wc -l; cat model.py")).toBe(
+    `${saved.code}\ndata\nlib\nmodel.py\nnew.py\n599\nv2`,
+  );
+  expect(everyObject(run.clone)).not.toMatch(/the answers|another idea|own talk/);
+  // The same size, and very likely within the second in which the spare was made.
+  await run.sh("printf 7 > lib/part-0.py");
+  const { code } = await run.save();
+  expect([show(code, "lib/part-0.py"), paths(code).length]).toEqual(["7", 602]);
+  await Promise.all([run.remove(), close()]);
+  expect(readdirSync(root)).toEqual([]);
 });
 
 test("an evaluation gets the hold-out in the place of what the candidate put there, and cannot be saved", async () => {

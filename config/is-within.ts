@@ -1,0 +1,4 @@
+/** By the names alone. A folder is within itself. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
