@@ -10,7 +10,7 @@ import { checkPush, packet } from "./push.ts";
 const Service = z.enum(["git-upload-pack", "git-receive-pack"]);
 type Service = z.infer<typeof Service>;
 
-const SETTINGS = [
+const settings = [
   `core.hooksPath=${devNull}`,
   "safe.directory=*",
   "uploadpack.allowAnySHA1InWant=true",
@@ -31,8 +31,8 @@ export async function gitRoutes(
   scope.get("/:campaign/git/info/refs", async (request, reply) => {
     const { service } = z.object({ service: Service }).parse(request.query);
     const folder = await folderOf(request);
-    const isSecond = service === "git-upload-pack" && protocolOf(request) !== undefined;
-    const preamble = isSecond ? "" : `${packet(`# service=${service}\n`)}0000`;
+    const speaksVersion2 = service === "git-upload-pack" && protocolOf(request) !== undefined;
+    const preamble = speaksVersion2 ? "" : `${packet(`# service=${service}\n`)}0000`;
     answer(reply, `${service}-advertisement`).write(preamble);
     serve(request, reply, service, ["--advertise-refs", folder], Readable.from([]));
   });
@@ -55,7 +55,7 @@ function answer(reply: FastifyReply, type: string): FastifyReply["raw"] {
 }
 
 function serve(request: FastifyRequest, reply: FastifyReply, service: Service, args: string[], input: Readable): void {
-  const git = spawn("git", [...SETTINGS, service.replace("git-", ""), "--stateless-rpc", ...args], {
+  const git = spawn("git", [...settings, service.replace("git-", ""), "--stateless-rpc", ...args], {
     env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_PROTOCOL: protocolOf(request) },
     stdio: ["pipe", "pipe", "ignore"],
   });

@@ -12,7 +12,13 @@ export interface DepotOptions {
   /** A worker of another release is turned away, since it may read the log differently. */
   version: string;
   /** Null until the hub has opened. */
-  hub(): { depot: Depot; shelf(campaign: string): Promise<Shelf>; settings(): Settings } | null;
+  hub(): OpenHub | null;
+}
+
+interface OpenHub {
+  depot: Depot;
+  shelf(campaign: string): Promise<Shelf>;
+  settings(): Settings;
 }
 
 const Params = z.object({ campaign: z.string().regex(/^\w[\w.-]*$/) });
@@ -22,7 +28,8 @@ const mostLedgerBytes = 32 * 1024 * 1024;
 
 /** What a worker on another machine gets from the hub. Register it under `/depot`. */
 export async function depotRoutes(scope: FastifyInstance, options: DepotOptions): Promise<void> {
-  const hub = () => options.hub() as NonNullable<ReturnType<DepotOptions["hub"]>>;
+  // No request gets past the hook below until the hub has opened.
+  const hub = (): OpenHub => options.hub() as OpenHub;
   const idOf = (request: FastifyRequest): string => Params.parse(request.params).campaign;
 
   // Node has one such limit for a whole server, and a large save takes longer to arrive than any other request.
@@ -32,8 +39,9 @@ export async function depotRoutes(scope: FastifyInstance, options: DepotOptions)
   });
   scope.addHook("onRequest", async ({ headers }, reply) => {
     reply.header("cache-control", "no-store");
-    if (!holdsToken(headers.authorization, options.token))
+    if (!holdsToken(headers.authorization, options.token)) {
       return reply.code(401).header("www-authenticate", 'Basic realm="kapso"').send("This is not the worker token.");
+    }
     if (!options.hub()) return reply.code(503).send("The hub is starting.");
   });
   // Not a 5xx, which a worker takes for a hub that is away.

@@ -51,8 +51,8 @@ export function checkOrigin(
   byCookie: boolean,
 ): void {
   const own = [`http://${host}`, `https://${host}`, site.publicUrl && new URL(site.publicUrl).origin];
-  const isFine = origin === undefined ? !byCookie || method === "GET" || method === "HEAD" : own.includes(origin);
-  if (isFine) return;
+  const needsOrigin = byCookie && method !== "GET" && method !== "HEAD";
+  if (origin === undefined ? !needsOrigin : own.includes(origin)) return;
   const fix = "Use the console itself, or from a script send a token and no Origin.";
   throw new HttpError(403, "wrong_origin", `This request did not come from Kapso's own pages. ${fix}`);
 }

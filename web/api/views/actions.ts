@@ -17,6 +17,7 @@ const approve: Offer = { act: "approve", label: "Approve", style: "primary", rig
 const deny: Offer = { act: "deny", label: "Deny", style: "danger", input: "reason" };
 const decline: Offer = { act: "decline", label: "Decline", confirm: "The agent will go on without it. Decline?" };
 const retry: Offer = { act: "retry", label: "Retry", style: "primary", right: "build" };
+const snooze: Offer = { act: "snooze", label: "Snooze" };
 const remove: Offer = { act: "delete", label: "Delete", method: "DELETE" };
 const removeOpen: Offer = {
   ...remove,
@@ -26,12 +27,7 @@ const removeOpen: Offer = {
 
 /** What an item offers, less what this person may not do. The service checks again when they do it. */
 export function itemActions(visit: Visit, campaign: Campaign, item: ItemJson): Offered {
-  const holdsUp = isDecision(item) || item.kind === "request" || item.kind === "question";
-  const snooze: Offer[] =
-    campaign.home && holdsUp && item.kind !== "tool_call" ? [{ act: "snooze", label: "Snooze" }] : [];
-  const removal = isDecision(item) ? [] : [holdsUp ? removeOpen : remove];
-  const settled = item.not_resumed ? [{ ...retry, act: "reply" as const }] : [remove];
-  const offers = item.state === "open" ? [...offersOf(item), ...snooze, ...removal] : settled;
+  const offers = item.state === "open" ? [...offersOf(item), ...waysToPutAside(campaign, item)] : settledOffers(item);
   return permitted(visit, campaign, `/api/inbox/${item.id}`, offers);
 }
 
@@ -82,10 +78,24 @@ function offersOf(item: ItemJson): Offer[] {
   }
 }
 
+/** Reminders come in chat alone, and a tool call has a deadline in their place. A decision cannot be deleted. */
+function waysToPutAside({ home }: Campaign, item: ItemJson): Offer[] {
+  const snoozing = home && item.kind !== "tool_call" ? [snooze] : [];
+  if (isDecision(item)) return snoozing;
+  return item.kind === "request" || item.kind === "question" ? [...snoozing, removeOpen] : [remove];
+}
+
+/** An answer that did not resume its session is sent again by an empty reply. */
+function settledOffers(item: ItemJson): Offer[] {
+  return item.not_resumed ? [{ ...retry, act: "reply" }] : [remove];
+}
+
 function permitted({ settings, caller }: Visit, campaign: Campaign, base: string, offers: Offer[]): Offered {
-  const [now, actions, refusals] = [settings(), [] as Action[], [] as string[]];
+  const current = settings();
+  const actions: Action[] = [];
+  const refusals: string[] = [];
   for (const { right = "answer", query = "", ...offer } of offers) {
-    const verdict = permit(now, caller, right, campaign);
+    const verdict = permit(current, caller, right, campaign);
     const path = offer.method === "DELETE" ? base + query : `${base}/${offer.act}`;
     if ("refusal" in verdict) refusals.push(verdict.refusal.message);
     else actions.push({ method: "POST", path, body: {}, style: null, input: null, confirm: null, ...offer });

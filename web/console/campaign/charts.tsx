@@ -5,8 +5,10 @@ import { Chart } from "./chart.tsx";
 import type { Picking } from "./picking.ts";
 import type { Point } from "./plot.tsx";
 
+/** An axis's ticks can be whole dollars, or less than a cent apart. */
 function dollars(usd: number): string {
-  return Number.isInteger(usd) || usd < 0.1 ? `$${usd < 1 ? Number(usd.toPrecision(2)) : usd}` : formatCost(usd);
+  if (Number.isInteger(usd)) return `$${usd}`;
+  return usd < 0.1 ? `$${Number(usd.toPrecision(2))}` : formatCost(usd);
 }
 
 export function Charts(picking: Picking): JSX.Element {

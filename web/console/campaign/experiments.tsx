@@ -22,14 +22,9 @@ interface Props {
 export function Experiments({ path, job, experiments, progress }: Props): JSX.Element {
   const [, go] = useLocation();
   const query = new URLSearchParams(useSearch());
-  const [named, tab, session] = [query.get("experiment"), query.get("tab") ?? undefined, query.get("session")];
-  const chosen =
-    named === "baseline"
-      ? undefined
-      : (experiments.find(({ number }) => `${number}` === named) ??
-        experiments.findLast(({ verdict }) => verdict === "under way") ??
-        experiments.findLast(({ verdict }) => verdict === "new best") ??
-        experiments.at(-1));
+  const tab = query.get("tab") ?? undefined;
+  const session = query.get("session");
+  const chosen = experimentToShow(experiments, query.get("experiment"));
   const open = (within: Within): void =>
     go(campaignPath(job.status.id, { experiment: chosen?.number ?? "baseline", tab, ...within }), { replace: true });
   const choose = (number: number | null): void => open({ experiment: number ?? "baseline" });
@@ -63,5 +58,16 @@ export function Experiments({ path, job, experiments, progress }: Props): JSX.El
         </>
       )}
     </Section>
+  );
+}
+
+/** The one named, or else the one of most interest. Undefined is the baseline. */
+function experimentToShow(experiments: ExperimentJson[], named: string | null): ExperimentJson | undefined {
+  if (named === "baseline") return undefined;
+  return (
+    experiments.find(({ number }) => `${number}` === named) ??
+    experiments.findLast(({ verdict }) => verdict === "under way") ??
+    experiments.findLast(({ verdict }) => verdict === "new best") ??
+    experiments.at(-1)
   );
 }

@@ -25,7 +25,9 @@ export function plotOf(data: Data): Laid {
   const { points, baseline, target, width, whole } = data;
   const scores = [...points.map(({ score }) => score), baseline, target].filter((score) => score !== null);
   const y = axis(scores, { from: height - 26, to: 14, ticks: 5 });
-  const [left, right] = [12 + 7 * Math.max(...y.ticks.map((tick) => formatScore(tick).length)), width - 16];
+  const longestLabel = Math.max(...y.ticks.map((tick) => formatScore(tick).length));
+  const left = 12 + 7 * longestLabel;
+  const right = width - 16;
   const x = axis([0, ...points.map((point) => point.x)], {
     from: left + 10,
     to: right,

@@ -23,26 +23,37 @@ export function Tree({ status, experiments, chosen, choose }: Picking): JSX.Elem
         idOf={({ node }) => `experiment-${node?.number ?? "baseline"}`}
         onChoose={({ node }) => choose(node?.number ?? null)}
       >
-        {(twig) => {
-          const { node } = twig;
-          return (
-            <>
-              <Branches {...twig} />
-              {node && <span class="number">{node.number}</span>}
-              <span class="idea">{node ? (node.idea ?? node.summary ?? node.branch) : "Baseline"}</span>
-              <span class={`score ${node ? verdictTone(node) : "plain"}`}>
-                {node?.score === null ? node.verdict : scoreOrDash(node ? node.score : status.baseline)}
-              </span>
-              {node && (
-                <span class="unseen">
-                  {node.verdict}, from {node.parent ?? "the baseline"}
-                </span>
-              )}
-            </>
-          );
-        }}
+        {(twig) => (
+          <>
+            <Branches {...twig} />
+            {twig.node ? <ExperimentRow {...twig.node} /> : <BaselineRow score={status.baseline} />}
+          </>
+        )}
       </LongList>
     </div>
+  );
+}
+
+function BaselineRow({ score }: { score: number | null }): JSX.Element {
+  return (
+    <>
+      <span class="idea">Baseline</span>
+      <span class="score plain">{scoreOrDash(score)}</span>
+    </>
+  );
+}
+
+function ExperimentRow(experiment: ExperimentJson): JSX.Element {
+  const { number, idea, summary, branch, score, verdict, parent } = experiment;
+  return (
+    <>
+      <span class="number">{number}</span>
+      <span class="idea">{idea ?? summary ?? branch}</span>
+      <span class={`score ${verdictTone(experiment)}`}>{score === null ? verdict : scoreOrDash(score)}</span>
+      <span class="unseen">
+        {verdict}, from {parent ?? "the baseline"}
+      </span>
+    </>
   );
 }
 

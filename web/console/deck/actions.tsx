@@ -21,8 +21,9 @@ export function Actions({ item, act }: { item: ApiItem; act(action: Action): Pro
   async function go(action: Action): Promise<boolean> {
     const taken = await attempt(() =>
       act(action).catch((error) => {
-        if (action.act === "reply" && error instanceof Refusal && error.code === "looks_like_secret")
+        if (action.act === "reply" && error instanceof Refusal && error.code === "looks_like_secret") {
           setAsking(allowingSecret(action));
+        }
         throw error;
       }),
     );

@@ -25,6 +25,7 @@ export function Composer({ id, label, hint, submit, look, hotkey, off, onSend, o
   const [text, setText] = useState(drafts.get(id) ?? "");
   const box = useRef<HTMLTextAreaElement>(null);
   const focus = (): void => box.current?.focus();
+  const leave = onCancel ?? (() => box.current?.blur());
   useKeys(hotkey ? { [hotkey]: focus } : {});
   useLayoutEffect(() => onCancel && focus(), []);
 
@@ -42,7 +43,7 @@ export function Composer({ id, label, hint, submit, look, hotkey, off, onSend, o
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.isComposing) return;
-    if (event.key === "Escape") (onCancel ?? (() => box.current?.blur()))();
+    if (event.key === "Escape") leave();
     // A phone's keyboard has no Shift to hold.
     if (event.key === "Enter" && !event.shiftKey && !matchMedia("(pointer: coarse)").matches) send(event);
   }

@@ -11,10 +11,14 @@ import { headline, Verdict } from "./verdict.tsx";
 
 /** The stack of cards, and beside it what is coming. `empty` stands in when there is no card. */
 export function Deck({ stack, empty }: { stack: Stack; empty?: JSX.Element }): JSX.Element | null {
-  const [top, place, total, parting] = [stack.top.value, stack.place.value, stack.total.value, stack.parting.value];
+  const top = stack.top.value;
+  const place = stack.place.value;
+  const total = stack.total.value;
+  const parting = stack.parting.value;
   const box = useRef<HTMLElement>(null);
   const hadFocus = useRef(false);
-  const [back, forth] = [() => stack.step(-1), () => stack.step(1)];
+  const back = (): void => stack.step(-1);
+  const forth = (): void => stack.step(1);
   useKeys(top ? { k: back, ArrowLeft: back, j: forth, ArrowRight: forth } : {});
 
   // The control that had the focus leaves with its card, and Tab should go on from here.

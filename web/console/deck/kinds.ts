@@ -25,10 +25,11 @@ export const kinds: Record<ApiItem["kind"], { name: string; icon: LucideIcon }> 
   budget: { name: "Budget", icon: Gauge },
 };
 
-const tones: Partial<Record<ApiItem["state"], Tone>> = { approved: "good", answered: "good", denied: "bad" };
+const openTones: Record<ApiItem["group"], Tone> = { decide: "decide", answer: "answer", stopped: "bad", news: "plain" };
+const settledTones: Partial<Record<ApiItem["state"], Tone>> = { approved: "good", answered: "good", denied: "bad" };
 
 export function toneOf({ state, group, not_resumed }: ApiItem): Tone {
   if (not_resumed) return "bad";
-  if (state !== "open") return tones[state] ?? "plain";
-  return group === "stopped" ? "bad" : group === "news" ? "plain" : group;
+  if (state !== "open") return settledTones[state] ?? "plain";
+  return openTones[group];
 }

@@ -66,9 +66,10 @@ export function openStack(source: Source): Stack {
       parting.value = why;
       if (item && why) settled.value = [...settled.value, item.id];
     });
+    if (!item || !why) return;
+    if (why.said) beat = setTimeout(moveOn, ownBeatMs);
     // Words that were never sent stay in view until the person moves on.
-    if (item && why && (why.said || !source.hasDraft(item.id)))
-      beat = setTimeout(moveOn, why.said ? ownBeatMs : overtakenBeatMs);
+    else if (!source.hasDraft(item.id)) beat = setTimeout(moveOn, overtakenBeatMs);
   }
 
   function moveOn(): void {
@@ -85,7 +86,9 @@ export function openStack(source: Source): Stack {
   }
 
   const stop = effect(() => {
-    const [first, current, at] = [listed.value[0], held.value, found.value];
+    const [first] = listed.value;
+    const current = held.value;
+    const at = found.value;
     if (parting.value || sending.value) return;
     untracked(() => {
       if (!current) return first && show(first);

@@ -33,9 +33,8 @@ export function NewCampaign({ projects, start, onClose }: Props): JSX.Element {
     const form = new FormData(event.target as HTMLFormElement);
     const changed = fields.flatMap(({ name, type }) => {
       const typed = `${form.get(name) ?? ""}`.trim();
-      return typed === "" || typed === `${brief?.[name]}`.trim()
-        ? []
-        : [[name, type === "number" ? Number(typed) : typed]];
+      if (typed === "" || typed === `${brief?.[name] ?? ""}`.trim()) return [];
+      return [[name, type === "number" ? Number(typed) : typed]];
     });
     attempt(() => start({ project, minimize: form.has("minimize"), ...Object.fromEntries(changed) }));
   }

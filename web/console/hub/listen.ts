@@ -33,8 +33,9 @@ export function listen(path: string, { on, onLine }: Listener): () => void {
       request("/api/me").catch(() => {});
       timer = setTimeout(open, retryMs * (1 + Math.random()));
     };
-    for (const [name, hear] of Object.entries(on))
+    for (const [name, hear] of Object.entries(on)) {
       source.addEventListener(name, ({ data, lastEventId }) => hear(JSON.parse(data) as never, lastEventId));
+    }
   }
 
   open();
