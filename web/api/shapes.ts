@@ -168,7 +168,7 @@ export type Conversation = z.infer<typeof Conversation>;
 
 /** GET /api/fleet, and each `fleet` event of /api/fleet/stream. */
 export const Fleet = z.object({
-  /** `stopped` counts the rows of `stopped`. */
+  /** `stopped` also counts the rows that `stopped` has no room for. */
   headline: z.object({ running: count, waiting: count, decisions: count, stopped: count }),
   /** Those that run, then the latest. /api/jobs pages through all. */
   campaigns: z.array(JobRow),

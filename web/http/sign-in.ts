@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { lifeMs } from "../../src/service/tokens.ts";
-import { meOf } from "../api/operations/looking.ts";
+import { meOf } from "../api/views/me.ts";
 import { cookieName, cookieOf, type Entrance } from "./admit.ts";
 import { checkHost, checkOrigin } from "./site.ts";
 

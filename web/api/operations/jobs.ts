@@ -8,7 +8,7 @@ import { type BuildFlags, readBuildFlags } from "../../../src/words/build-flags.
 import type { Visit } from "../../desk.ts";
 import { allowSecret, flag, type Operation, operation } from "../operation.ts";
 import { JobActed, PullRequest } from "../shapes.ts";
-import { jobRow } from "../views/jobs.ts";
+import { jobRow } from "../views/job-row.ts";
 
 export const jobId = z.string().max(64).describe("The campaign's id, such as churn-7");
 
@@ -51,7 +51,7 @@ export const jobOperations: Operation[] = [
     output: JobActed,
     async run(visit, { project, example, minimize, ...fields }) {
       if (!project && !example) throw new InputError("project: it is missing. /api/projects lists yours.");
-      const { draft, agent, base, tools } = read({ ...fields, minimize, maximize: minimize === false });
+      const { draft, agent, base, tools } = asBuildFlags({ ...fields, minimize, maximize: minimize === false });
       const what = project ? { project } : { repo: packageFile("examples", "churn") };
       const campaign = await visit.service.build(visit.caller, { what, draft, agent, base, tools });
       return acted(visit, campaign, campaign.stop ? `${campaign.id} is held for approval.` : `Started ${campaign.id}.`);
@@ -64,7 +64,7 @@ export const jobOperations: Operation[] = [
     input: { id: jobId, ...terms },
     output: JobActed,
     async run(visit, { id, ...fields }) {
-      const { draft, agent } = read(fields);
+      const { draft, agent } = asBuildFlags(fields);
       const done = await visit.service.resume(visit.caller, id, { draft, agent });
       return acted(visit, done.campaign, describeResume(done));
     },
@@ -78,12 +78,8 @@ export const jobOperations: Operation[] = [
     output: JobActed,
     async run(visit, input) {
       const { service, caller } = visit;
-      const { campaign, said } = await retry(
-        service,
-        caller,
-        await service.campaign(caller, input.id, "build"),
-        howToRetry(input),
-      );
+      const failed = await service.campaign(caller, input.id, "build");
+      const { campaign, said } = await retry(service, caller, failed, howToRetry(input));
       return acted(visit, campaign, said);
     },
   }),
@@ -111,14 +107,9 @@ export const jobOperations: Operation[] = [
   }),
 ];
 
-export function howToRetry({
-  fresh,
-  new_session,
-}: {
-  fresh: boolean;
-  new_session: boolean;
-}): Parameters<typeof retry>[3] {
-  return fresh ? "fresh" : new_session ? "new-session" : "same";
+export function howToRetry(flags: Record<keyof typeof retrying, boolean>): Parameters<typeof retry>[3] {
+  if (flags.fresh) return "fresh";
+  return flags.new_session ? "new-session" : "same";
 }
 
 function halting(type: "Stop" | "Pause", summary: string): Operation {
@@ -135,7 +126,8 @@ function halting(type: "Stop" | "Pause", summary: string): Operation {
   });
 }
 
-function read(fields: Record<string, string | number | boolean | null | undefined>): BuildFlags {
+/** A mistake names the field, without the dashes of its flag. */
+function asBuildFlags(fields: Record<string, string | number | boolean | null | undefined>): BuildFlags {
   const given = Object.entries(fields).filter(([, value]) => value !== false && value !== null && value !== undefined);
   try {
     return readBuildFlags(Object.fromEntries(given.map(([name, value]) => [name, value === true || String(value)])));

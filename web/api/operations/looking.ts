@@ -5,24 +5,16 @@ import { experimentJson, traceJson } from "../../../src/record/trace.ts";
 import { Refused } from "../../../src/service/refused.ts";
 import { oneLine } from "../../../src/text/clip.ts";
 import { formatDuration } from "../../../src/words/format.ts";
-import type { Visit } from "../../desk.ts";
 import { everyone, flag, type Operation, operation, page } from "../operation.ts";
 import { Conversation, Diff, Fleet, Job, Jobs, Me, ProjectBrief, Projects, Reviews } from "../shapes.ts";
 import { conversationView } from "../views/conversation.ts";
 import { fleetView } from "../views/fleet.ts";
-import { nameOf } from "../views/item.ts";
 import { jobsPage, jobView } from "../views/jobs.ts";
+import { meOf } from "../views/me.ts";
 import { jobId as id } from "./jobs.ts";
 
 const experiment = z.coerce.number().int().min(0).describe("An experiment's number");
 const longestDiff = 1024 * 1024;
-
-export function meOf(visit: Visit): Me {
-  const name = nameOf(visit);
-  const isAdmin = may(visit.settings(), visit.caller, "administer", { project: null });
-  const listed = visit.settings().people.find((person) => person.name === name);
-  return { name, role: isAdmin || !listed ? "admin" : listed.role, sees_everyone: isAdmin };
-}
 
 function lightened(whole: ExperimentJson): ExperimentJson {
   return { ...whole, output: null, feedback: null, summary: whole.summary && oneLine(whole.summary, 120) };
@@ -57,15 +49,12 @@ export const lookingOperations: Operation[] = [
     input: { project: z.string().max(64) },
     output: ProjectBrief,
     async run({ service, caller }, { project }) {
-      const {
-        objective = null,
-        evaluate = null,
-        target = null,
-        direction,
-        budget,
-      } = await service.draft(caller, project);
+      const { objective, evaluate, target, direction, budget } = await service.draft(caller, project);
       return {
-        ...{ project, objective, evaluate, target },
+        project,
+        objective: objective ?? null,
+        evaluate: evaluate ?? null,
+        target: target ?? null,
         minimize: direction === "minimize",
         iterations: budget?.iterations ?? null,
         time: budget?.timeMs ? formatDuration(budget.timeMs) : null,

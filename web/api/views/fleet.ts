@@ -1,15 +1,13 @@
-import { itemOf } from "../../../src/campaign/campaign.ts";
 import type { ItemId } from "../../../src/inbox/deck.ts";
-import { itemJson } from "../../../src/record/item-json.ts";
-import { itemTitle } from "../../../src/record/item-words.ts";
 import type { QueueCensus } from "../../../src/service/census.ts";
 import { type Deck, sizeOf, topOf } from "../../../src/service/deck.ts";
 import { plural } from "../../../src/text/clip.ts";
 import type { Visit } from "../../desk.ts";
 import type { Fleet } from "../shapes.ts";
+import { glanceAt } from "./glances.ts";
 import { inboxOf } from "./inbox.ts";
 import { groups } from "./item.ts";
-import { jobRow } from "./jobs.ts";
+import { jobsPage } from "./jobs.ts";
 
 type Stopped = Fleet["stopped"][number];
 
@@ -18,8 +16,8 @@ const most = { live: 200, latest: 50, items: 50, stopped: 50, counted: 500 };
 export async function fleetView(visit: Visit, everyone: boolean): Promise<Fleet> {
   const { service, caller } = visit;
   const [live, latest, deck, queues] = await Promise.all([
-    service.list(caller, "live", most.live),
-    service.list(caller, "all", most.latest),
+    jobsPage(visit, { limit: most.live }, "live"),
+    jobsPage(visit, { limit: most.latest }),
     service.deck(caller, { offset: 0, limit: most.items + 1, everything: everyone }),
     visit.census(),
   ]);
@@ -29,16 +27,16 @@ export async function fleetView(visit: Visit, everyone: boolean): Promise<Fleet>
 
   return {
     headline: {
-      running: live.length,
+      running: live.jobs.length,
       waiting: await campaignsIn(visit, among("decide", "answer")),
       decisions: deck.decisions,
       stopped: idle.length + sizeOf(among("stopped")),
     },
-    campaigns: [...new Map([...live, ...latest].map((each) => [each.id, each])).values()].map(jobRow),
+    campaigns: [...new Map([...live.jobs, ...latest.jobs].map((row) => [row.id, row])).values()],
     workers: queues.flatMap(({ name, workers }) => workers.map((worker) => ({ ...worker, queue: name }))),
     queues: queues.map((queue) => ({ ...queue, workers: queue.workers.length })),
-    inbox: await inboxOf(visit, deck, most.items),
-    stopped: [...idle, ...(await Promise.all(failed.map((id) => stoppedItem(visit, id))))],
+    inbox: inboxOf(visit, deck, most.items),
+    stopped: [...idle, ...(await Promise.all(failed.map((id) => stoppedRows(visit, id)))).flat()],
   };
 }
 
@@ -48,10 +46,10 @@ async function campaignsIn(visit: Visit, piles: Deck["piles"]): Promise<number> 
   return new Set(top.map(({ campaign }) => campaign)).size + Math.max(0, sizeOf(piles) - most.counted);
 }
 
-async function stoppedItem({ campaigns }: Visit, entry: ItemId): Promise<Stopped> {
-  const campaign = await campaigns.get(entry.campaign);
-  const item = itemJson(campaign, itemOf(campaign, entry.number));
-  return { title: itemTitle(item), cause: item.subject, item: item.id, job: campaign.id, at: item.opened_at };
+/** None when the item was settled since the deck was read. */
+async function stoppedRows(visit: Visit, { campaign, number }: ItemId): Promise<Stopped[]> {
+  const glance = await glanceAt(visit, campaign);
+  return glance?.stopped.filter(({ item }) => item === `${campaign}.${number}`) ?? [];
 }
 
 function unserved({ name, workers, waiting }: QueueCensus): Stopped[] {

@@ -1,11 +1,12 @@
 import { itemOf } from "../../../src/campaign/campaign.ts";
-import { inDeckOf, pileOf } from "../../../src/inbox/deck.ts";
+import { inDeckOf } from "../../../src/inbox/deck.ts";
 import type { Item } from "../../../src/inbox/items.ts";
 import type { Deck } from "../../../src/service/deck.ts";
 import type { Visit } from "../../desk.ts";
 import type { ApiItem, History, Inbox } from "../shapes.ts";
-import { itemViewer } from "./item.ts";
-import { campaignsFrom, type Page } from "./jobs.ts";
+import { itemView, itemViewer } from "./item.ts";
+import type { Page } from "./jobs.ts";
+import { scan } from "./scan.ts";
 
 /** A cursor names the next page's first item. If that has left the deck, the page starts over, so none is missed. */
 export async function inboxPage(
@@ -17,10 +18,11 @@ export async function inboxPage(
 }
 
 /** The deck's page holds one card more than the limit, to name the next. */
-export async function inboxOf(visit: Visit, deck: Deck, limit: number): Promise<Inbox> {
-  const view = await itemViewer(visit);
+export function inboxOf(visit: Visit, deck: Deck, limit: number): Inbox {
   return {
-    items: deck.cards.slice(0, limit).map(({ campaign, item }) => view(campaign, itemOf(campaign, item.number))),
+    items: deck.cards
+      .slice(0, limit)
+      .map(({ campaign, item, unread }) => itemView(visit, campaign, itemOf(campaign, item.number), unread)),
     unread: deck.unread,
     total: deck.total,
     decisions: deck.decisions,
@@ -28,30 +30,32 @@ export async function inboxOf(visit: Visit, deck: Deck, limit: number): Promise<
   };
 }
 
-/** A filter that matches little must not make one request read every campaign. */
-const mostScanned = 500;
-
-/** What was or would be in the person's deck, and what they settled. */
+/** What was or would be in the person's deck, and what they settled. Only the page's own campaigns are loaded. */
 export async function historyPage(
   visit: Visit,
   { cursor, limit, everyone, state }: Page & { everyone: boolean; state?: Item["state"] },
 ): Promise<History> {
+  const { caller } = visit;
+  const isTheirs = inDeckOf(visit.settings(), caller, everyone);
+  const [first, firstNumber] = cursor?.split(".") ?? [];
+  const { campaigns, beyond } = await scan(visit, "all", first);
   const view = await itemViewer(visit);
-  const isTheirs = inDeckOf(visit.settings(), visit.caller, everyone);
-  const [first, number] = cursor?.split(".") ?? [];
   const items: ApiItem[] = [];
-  let scanned = 0;
 
-  for await (const campaign of campaignsFrom(visit, first)) {
-    const { id } = campaign;
-    if (++scanned > mostScanned) return { items, next_cursor: id };
-    for (const item of campaign.items.slice(0, id === first && number ? Number(number) : undefined).reverse()) {
-      const settledIt = "person" in visit.caller && item.settledBy?.name === visit.caller.person;
-      const shows = settledIt || isTheirs(pileOf(campaign, item));
-      if (!shows || item.deleted || (state && item.state !== state)) continue;
-      if (items.length === limit) return { items, next_cursor: `${id}.${item.number}` };
-      items.push(view(campaign, item));
+  for await (const { id, project, owner, items: all } of campaigns) {
+    const upTo = id === first && firstNumber ? Number(firstNumber) : Number.POSITIVE_INFINITY;
+    const shown = all.filter((item) => {
+      if (item.number > upTo || (state && item.state !== state)) return false;
+      const settledIt = "person" in caller && item.settledBy?.name === caller.person;
+      return settledIt || isTheirs({ kind: item.kind, project, owner: owner.name });
+    });
+    if (shown.length === 0) continue;
+
+    const campaign = await visit.campaigns.get(id);
+    for (const { number } of shown.reverse()) {
+      if (items.length === limit) return { items, next_cursor: `${id}.${number}` };
+      items.push(view(campaign, itemOf(campaign, number)));
     }
   }
-  return { items, next_cursor: null };
+  return { items, next_cursor: beyond };
 }

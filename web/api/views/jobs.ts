@@ -1,30 +1,16 @@
-import { InputError } from "../../../config/input-error.ts";
 import type { Campaign } from "../../../src/campaign/campaign.ts";
 import { listedItems } from "../../../src/inbox/waiting.ts";
-import { may } from "../../../src/people/rights.ts";
-import { isoTime } from "../../../src/record/item-json.ts";
 import { solutionJson } from "../../../src/record/solution-json.ts";
-import { statusJson } from "../../../src/record/status.ts";
 import type { Visit } from "../../desk.ts";
 import type { Job, JobRow, Jobs } from "../shapes.ts";
 import { jobActions } from "./actions.ts";
 import { itemViewer } from "./item.ts";
+import { jobRow } from "./job-row.ts";
+import { scan } from "./scan.ts";
 
 export interface Page {
   cursor?: string;
   limit: number;
-}
-
-export function jobRow(campaign: Campaign): JobRow {
-  const { requests: _requests, ...status } = statusJson(campaign);
-  return {
-    ...status,
-    id: campaign.id,
-    project: campaign.project,
-    direction: campaign.brief.direction,
-    open_items: listedItems(campaign).length,
-    created_at: isoTime(campaign.createdAt),
-  };
 }
 
 export async function jobView(visit: Visit, campaign: Campaign): Promise<Job> {
@@ -37,23 +23,12 @@ export async function jobView(visit: Visit, campaign: Campaign): Promise<Job> {
   };
 }
 
-export async function jobsPage(visit: Visit, { cursor, limit }: Page): Promise<Jobs> {
+export async function jobsPage(visit: Visit, { cursor, limit }: Page, index: "all" | "live" = "all"): Promise<Jobs> {
+  const { campaigns, beyond } = await scan(visit, index, cursor);
   const jobs: JobRow[] = [];
-  for await (const campaign of campaignsFrom(visit, cursor)) {
-    if (jobs.length === limit) return { jobs, next_cursor: campaign.id };
-    jobs.push(jobRow(campaign));
+  for await (const { id, row } of campaigns) {
+    if (jobs.length === limit) return { jobs, next_cursor: id };
+    jobs.push(row);
   }
-  return { jobs, next_cursor: null };
-}
-
-/** The campaigns that the person may see, from the latest or from a given one, back in time. */
-export async function* campaignsFrom(visit: Visit, first: string | undefined): AsyncGenerator<Campaign> {
-  const { log, campaigns, settings, caller } = visit;
-  const ids = await log.list("all", 0, Number.MAX_SAFE_INTEGER);
-  const start = first ? ids.indexOf(first) : 0;
-  if (start < 0) throw new InputError("cursor: no page begins there. Pass an answer's `next_cursor`, or leave it out.");
-  for (const id of ids.slice(start)) {
-    const campaign = await campaigns.get(id);
-    if (may(settings(), caller, "read", campaign)) yield campaign;
-  }
+  return { jobs, next_cursor: beyond };
 }

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { formatCost } from "../../../src/words/format.ts";
 import type { JobRow, Jobs } from "../../api/shapes.ts";
-import { readPages } from "../hub/pages.ts";
+import { readPages, withoutRepeats } from "../hub/pages.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
 import { Pill, Problem } from "../parts/notes.tsx";
@@ -11,13 +11,17 @@ import { Ago } from "../parts/time.tsx";
 import { campaignPath } from "../shell/places.ts";
 import { scoreOrDash, standingOf } from "./standing.ts";
 
-/** The fleet's live rows, and on request the older ones. */
-export function Campaigns({ latest }: { latest: JobRow[] }): JSX.Element {
+/** The fleet's live rows, and on request the older ones. `empty` stands in when there are none. */
+export function Campaigns({ latest, empty }: { latest: JobRow[]; empty: JSX.Element }): JSX.Element {
   const [count, setCount] = useState(1);
-  const { answer: pages = [], problem } = useAnswer("/api/jobs?limit=25", count, (path) =>
+  // The fleet holds the first page already, so each press adds one.
+  const { answer: pages = [], problem } = useAnswer("/api/jobs?limit=50", count, (path) =>
     readPages<Jobs>(path, count),
   );
-  const older = pages.flatMap(({ jobs }) => jobs).filter(({ id }) => !latest.some((job) => job.id === id));
+  const listed = withoutRepeats(pages.flatMap(({ jobs }) => jobs));
+  const rows = [...latest, ...listed.filter(({ id }) => !latest.some((job) => job.id === id))];
+  const hasOlder = Boolean(pages.at(-1)?.next_cursor);
+  if (rows.length === 0 && !hasOlder) return empty;
 
   return (
     <>
@@ -33,13 +37,13 @@ export function Campaigns({ latest }: { latest: JobRow[] }): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {[...latest, ...older].map((job) => (
+          {rows.map((job) => (
             <Row key={job.id} job={job} />
           ))}
         </tbody>
       </table>
       <Problem text={problem} />
-      {pages.at(-1)?.next_cursor && <Button onPress={() => setCount(count + 1)}>Show older</Button>}
+      {hasOlder && <Button onPress={() => setCount(count + 1)}>Show older</Button>}
     </>
   );
 }

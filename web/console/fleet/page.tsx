@@ -41,29 +41,28 @@ export function FleetPage({ fleet }: { fleet: Fleet }): JSX.Element {
       )}
     </>
   );
+  const noCampaigns = (
+    <Empty icon={Sprout} title="No campaigns yet">
+      {example ? (
+        <>
+          <p>The example improves a small churn model, and stops once to ask you for a file.</p>
+          <Button off={busy} onPress={() => attempt(() => start({ example: true }))}>
+            Run the example
+          </Button>
+          <Said outcome={outcome} />
+        </>
+      ) : (
+        <p>
+          One begins with <code>/kapso build</code> in chat, and appears here.
+        </p>
+      )}
+    </Empty>
+  );
   return (
     <Page title="Fleet" lead={<Headline fleet={fleet} />} tools={tools}>
       <Deck stack={stack} />
       <Section title="Campaigns">
-        {fleet.campaigns.length > 0 ? (
-          <Campaigns latest={fleet.campaigns} />
-        ) : (
-          <Empty icon={Sprout} title="No campaigns yet">
-            {example ? (
-              <>
-                <p>The example improves a small churn model, and stops once to ask you for a file.</p>
-                <Button off={busy} onPress={() => attempt(() => start({ example: true }))}>
-                  Run the example
-                </Button>
-                <Said outcome={outcome} />
-              </>
-            ) : (
-              <p>
-                One begins with <code>/kapso build</code> in chat, and appears here.
-              </p>
-            )}
-          </Empty>
-        )}
+        <Campaigns latest={fleet.campaigns} empty={noCampaigns} />
       </Section>
       <Workers fleet={fleet} />
       {starting && <NewCampaign projects={projects} start={start} onClose={() => setStarting(false)} />}

@@ -28,6 +28,7 @@ export function InboxPage({ fleet }: { fleet: Fleet }): JSX.Element {
   const path = scoped("/api/inbox/history", { state, limit: 50 });
   const { answer: pages, problem } = useAnswer(path, version, (first) => readPages<History>(first, count));
   const items = withoutRepeats(pages?.flatMap((page) => page.items) ?? []);
+  const hasOlder = Boolean(pages?.at(-1)?.next_cursor);
 
   const step = (by: number) => () => setOpened(items[items.findIndex(({ id }) => id === opened) + by]?.id ?? opened);
   const tick = (id: string): void =>
@@ -47,7 +48,7 @@ export function InboxPage({ fleet }: { fleet: Fleet }): JSX.Element {
       <Section title="History" tools={filter}>
         {!pages && <Pending problem={problem} />}
         <Selection items={items} ticked={ticked} setTicked={setTicked} onChange={refresh} />
-        {pages && items.length === 0 && (
+        {pages && items.length === 0 && !hasOlder && (
           <Empty icon={Inbox} title={state ? `Nothing is ${state}` : "The inbox is empty"}>
             <p>Every request, question, notice and decision is kept here, with what came of it.</p>
           </Empty>
@@ -65,7 +66,7 @@ export function InboxPage({ fleet }: { fleet: Fleet }): JSX.Element {
             />
           ))}
         </ul>
-        {pages?.at(-1)?.next_cursor && <Button onPress={() => setCount(count + 1)}>Show older</Button>}
+        {hasOlder && <Button onPress={() => setCount(count + 1)}>Show older</Button>}
       </Section>
     </Page>
   );

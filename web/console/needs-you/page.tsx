@@ -22,7 +22,7 @@ export function NeedsYouPage({ fleet }: { fleet: Fleet }): JSX.Element {
   return (
     <Page title="Needs you" lead={<Headline fleet={fleet} />} tools={<Whose />}>
       <Deck stack={stack} empty={nothing} />
-      <Stopped rows={fleet.stopped} stack={stack} />
+      <Stopped rows={fleet.stopped} total={fleet.headline.stopped} stack={stack} />
       <ReviewQueue />
     </Page>
   );

@@ -8,9 +8,16 @@ import { Button } from "../parts/button.tsx";
 import { Section } from "../parts/page.tsx";
 import { Ago } from "../parts/time.tsx";
 
+interface Props {
+  rows: Fleet["stopped"];
+  /** The fleet holds only the first rows. The deck has them all. */
+  total: number;
+  stack: Stack;
+}
+
 const atFirst = 8;
 
-export function Stopped({ rows, stack }: { rows: Fleet["stopped"]; stack: Stack }): JSX.Element {
+export function Stopped({ rows, total, stack }: Props): JSX.Element {
   const [all, setAll] = useState(false);
 
   async function bringUp(item: string): Promise<void> {
@@ -19,7 +26,7 @@ export function Stopped({ rows, stack }: { rows: Fleet["stopped"]; stack: Stack 
   }
 
   return (
-    <Section title="Stopped" aside={rows.length || undefined}>
+    <Section title="Stopped" aside={total || undefined}>
       {rows.length === 0 && <p class="none">No work has failed or been denied.</p>}
       <ul class="list">
         {(all ? rows : rows.slice(0, atFirst)).map(({ title, cause, item, at }) => {
@@ -50,7 +57,7 @@ export function Stopped({ rows, stack }: { rows: Fleet["stopped"]; stack: Stack 
           );
         })}
       </ul>
-      {!all && rows.length > atFirst && <Button onPress={() => setAll(true)}>Show all {rows.length}</Button>}
+      {!all && rows.length > atFirst && <Button onPress={() => setAll(true)}>Show {rows.length - atFirst} more</Button>}
     </Section>
   );
 }

@@ -1,0 +1,51 @@
+// Lists look at hundreds of campaigns, for every viewer and at every change. Each is read once, until it changes.
+import { LRUCache } from "lru-cache";
+import type { Campaign } from "../../../src/campaign/campaign.ts";
+import type { Item } from "../../../src/inbox/items.ts";
+import { listedItems } from "../../../src/inbox/waiting.ts";
+import { itemJson } from "../../../src/record/item-json.ts";
+import { itemTitle } from "../../../src/record/item-words.ts";
+import type { Desk } from "../../desk.ts";
+import type { Fleet, JobRow } from "../shapes.ts";
+import { groups } from "./item.ts";
+import { jobRow } from "./job-row.ts";
+
+/** What lists need of a campaign. It is the same for everyone. */
+export interface Glance extends Pick<Campaign, "id" | "project" | "owner"> {
+  row: JobRow;
+  /** Those that were not deleted. */
+  items: Pick<Item, "number" | "kind" | "state" | "settledBy">[];
+  stopped: Fleet["stopped"];
+}
+
+type Kept = LRUCache<string, { glance: Promise<Glance | null>; stopListening(): void }>;
+
+const mostKept = 2000;
+const keptFor = new WeakMap<Desk["log"], Kept>();
+
+/** Null when the campaign has been erased. */
+export function glanceAt({ log, campaigns }: Pick<Desk, "log" | "campaigns">, id: string): Promise<Glance | null> {
+  const kept: Kept = keptFor.get(log) ?? new LRUCache({ max: mostKept, dispose: (old) => old.stopListening() });
+  keptFor.set(log, kept);
+  const found = kept.get(id);
+  if (found) return found.glance;
+
+  // It listens before it reads, so that no change falls between the two.
+  const stopListening = log.listen(id, (remark) => remark === null && kept.delete(id));
+  const glance = campaigns.find(id).then((campaign) => campaign && glanceOf(campaign));
+  glance.catch(() => kept.delete(id));
+  kept.set(id, { glance, stopListening });
+  return glance;
+}
+
+function glanceOf(campaign: Campaign): Glance {
+  const { id, project, owner } = campaign;
+  const items = campaign.items
+    .filter(({ deleted }) => !deleted)
+    .map(({ number, kind, state, settledBy }) => ({ number, kind, state, settledBy }));
+  const stopped = listedItems(campaign)
+    .filter(({ kind }) => groups[kind] === "stopped")
+    .map((item) => itemJson(campaign, item))
+    .map((item) => ({ title: itemTitle(item), cause: item.subject, item: item.id, job: id, at: item.opened_at }));
+  return { id, project, owner, row: jobRow(campaign), items, stopped };
+}
