@@ -1,6 +1,7 @@
 // Lists look at hundreds of campaigns, for every viewer and at every change. Each is read once, until it changes.
 import { LRUCache } from "lru-cache";
 import type { Campaign } from "../../../src/campaign/campaign.ts";
+import { type Pile, pileOf } from "../../../src/inbox/deck.ts";
 import type { Item } from "../../../src/inbox/items.ts";
 import { listedItems } from "../../../src/inbox/waiting.ts";
 import { itemJson } from "../../../src/record/item-json.ts";
@@ -14,7 +15,7 @@ import { jobRow } from "./job-row.ts";
 export interface Glance extends Pick<Campaign, "id" | "project" | "owner"> {
   row: JobRow;
   /** Those that were not deleted. */
-  items: Pick<Item, "number" | "kind" | "state" | "settledBy">[];
+  items: (Pick<Item, "number" | "state" | "settledBy"> & { pile: Pile })[];
   stopped: Fleet["stopped"];
 }
 
@@ -42,7 +43,12 @@ function glanceOf(campaign: Campaign): Glance {
   const { id, project, owner } = campaign;
   const items = campaign.items
     .filter(({ deleted }) => !deleted)
-    .map(({ number, kind, state, settledBy }) => ({ number, kind, state, settledBy }));
+    .map((item) => ({
+      number: item.number,
+      state: item.state,
+      settledBy: item.settledBy,
+      pile: pileOf(campaign, item),
+    }));
   const stopped = listedItems(campaign)
     .filter(({ kind }) => groups[kind] === "stopped")
     .map((item) => itemJson(campaign, item))

@@ -42,12 +42,12 @@ export async function historyPage(
   const view = await itemViewer(visit);
   const items: ApiItem[] = [];
 
-  for await (const { id, project, owner, items: all } of campaigns) {
+  for await (const { id, items: all } of campaigns) {
     const upTo = id === first && firstNumber ? Number(firstNumber) : Number.POSITIVE_INFINITY;
     const shown = all.filter((item) => {
       if (item.number > upTo || (state && item.state !== state)) return false;
       const settledIt = "person" in caller && item.settledBy?.name === caller.person;
-      return settledIt || isTheirs({ kind: item.kind, project, owner: owner.name });
+      return settledIt || isTheirs(item.pile);
     });
     if (shown.length === 0) continue;
 
