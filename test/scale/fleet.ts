@@ -29,9 +29,8 @@ async function startIn({ root }: Installation, words: string[], env: Record<stri
   return { child, output };
 }
 
-function startRedis(kapso: Installation) {
+function startRedis(kapso: Installation, dir: string) {
   const { port } = new URL(kapso.env.KAPSO_REDIS_URL);
-  const dir = write(join(kapso.root, "redis"), {});
   const settings = ["--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes"];
   return startIn(kapso, ["redis-server", ...settings], kapso.env, "Ready to accept");
 }
@@ -51,6 +50,12 @@ function workerVariables({ root, env }: Installation, name: string, more: Record
   };
 }
 
+interface WorkerSetup {
+  within?: string[];
+  flags?: string[];
+  env?: Record<string, string>;
+}
+
 /** A Redis, and the ways to start hubs and workers on it. `within` is a command that runs the rest of its line. */
 export async function fleet(setup: Setup = {}) {
   const kapso = install({
@@ -58,15 +63,24 @@ export async function fleet(setup: Setup = {}) {
     files: { "kapso.yaml": brief, ...setup.files },
     env: { ...(await hubVariables()), ...setup.env },
   });
-  await startRedis(kapso);
+  const redisData = write(join(kapso.root, "redis"), {});
+  let redis = await startRedis(kapso, redisData);
 
   return {
     kapso,
     /** It runs no job itself. */
     hub: (within: string[] = [], more: Record<string, string> = {}) =>
       startIn(kapso, [...within, ...kapsoLine("serve", "--no-worker")], { ...kapso.env, ...more }, "Kapso is ready"),
-    worker: (name: string, within: string[] = []) =>
-      startIn(kapso, [...within, ...kapsoLine("worker")], workerVariables(kapso, name, setup.env), "worker is ready"),
+    worker(name: string, { within = [], flags = [], env }: WorkerSetup = {}) {
+      const variables = workerVariables(kapso, name, { ...setup.env, ...env });
+      return startIn(kapso, [...within, ...kapsoLine("worker", ...flags)], variables, "worker is ready");
+    },
+    async restartRedis(meanwhile: (data: string) => void) {
+      redis.child.kill("SIGTERM");
+      await redis.child;
+      meanwhile(redisData);
+      redis = await startRedis(kapso, redisData);
+    },
   };
 }
 

@@ -26,7 +26,7 @@ test("a full disk, the worker's or the hub's, gives a failed item and loses neit
   const [campaigns, clones] = [join(kapso.home, "campaigns"), join(kapso.root, "worker/kapso/clones")];
   const [hub, worker] = await Promise.all([
     startHub(onSmallDisk(campaigns)),
-    startWorker("worker", onSmallDisk(clones)),
+    startWorker("worker", { within: onSmallDisk(clones) }),
   ]);
   const inbox = async () => (await kapso.run("inbox", "churn-1")).all;
 

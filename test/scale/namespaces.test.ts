@@ -33,7 +33,7 @@ test("a worker that is cut off loses its session to another, and works again onc
       [redisPort, at(`${name}-redis`)],
       [puppetPort, at("puppet")],
     ];
-    return { links, ...(await worker(name, machine(["kapso", "churn", other], pairs))) };
+    return { links, ...(await worker(name, { within: machine(["kapso", "churn", other], pairs) })) };
   }
 
   await Promise.all([wire("redis", redisPort), wire("puppet", puppetPort)]);

@@ -1,4 +1,9 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { GitLine } from "../../src/service/ports.ts";
+import { trustExtraAuthority } from "../sandbox/authorities.ts";
+import { describeHost } from "../sandbox/host.ts";
 import { HubAway, type HubLine, silenceMs } from "./hub-line.ts";
 
 /** Git's words for a broken link vary, so a failure counts only when it keeps coming while the hub answers. */
@@ -8,7 +13,6 @@ const credentials = '!f() { echo username=worker; echo "password=$KAPSO_WORKER_T
 
 /** The token goes in git's variables: never in a URL, a config file or an argument. */
 export function gitLine({ authorization, ask, patiently }: HubLine, hostEnv: NodeJS.ProcessEnv): GitLine {
-  const authority = hostEnv.GIT_SSL_CAINFO ?? hostEnv.NODE_EXTRA_CA_CERTS;
   const env = {
     GIT_CONFIG_COUNT: "2",
     GIT_CONFIG_KEY_0: "http.extraHeader",
@@ -17,19 +21,39 @@ export function gitLine({ authorization, ask, patiently }: HubLine, hostEnv: Nod
     GIT_CONFIG_VALUE_1: "false",
     GIT_HTTP_LOW_SPEED_LIMIT: "1",
     GIT_HTTP_LOW_SPEED_TIME: String(silenceMs / 1000),
-    ...(authority && { GIT_SSL_CAINFO: authority }),
   };
 
   return {
     byHand: ["-c", `credential.helper=${credentials}`],
     transfer(git) {
-      let tries = 0;
-      return patiently(() =>
-        git(env).catch(async (error: Error) => {
-          await (await ask("/settings")).body?.cancel();
-          throw ++tries < mostTries ? new HubAway("a transfer broke off") : error;
-        }),
-      );
+      return withAuthorities(hostEnv, (trust) => {
+        let tries = 0;
+        return patiently(() =>
+          git({ ...env, ...trust }).catch(async (error: Error) => {
+            // While the hub is away this throws, and the try is not counted.
+            await (await ask("/settings")).body?.cancel();
+            throw ++tries < mostTries ? new HubAway("a transfer broke off") : error;
+          }),
+        );
+      });
     },
   };
+}
+
+/** Git reads one file of authorities, so NODE_EXTRA_CA_CERTS is joined to the machine's own for as long as it runs. */
+async function withAuthorities<T>(
+  hostEnv: NodeJS.ProcessEnv,
+  use: (variables: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const { GIT_SSL_CAINFO, SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = hostEnv;
+  const own: Record<string, string> = GIT_SSL_CAINFO ? { GIT_SSL_CAINFO } : {};
+  if (!NODE_EXTRA_CA_CERTS) return use(own);
+
+  const host = describeHost({ ...hostEnv, SSL_CERT_FILE: GIT_SSL_CAINFO || SSL_CERT_FILE });
+  const scratch = await mkdtemp(join(tmpdir(), "kapso-authorities-"));
+  try {
+    return await use({ ...own, ...trustExtraAuthority(host, scratch) });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }
