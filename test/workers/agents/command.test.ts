@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import type { Memo } from "../../../src/campaign/runs.ts";
 import { commandAgent } from "../../../workers/agents/command/command.ts";
 import { bench } from "./bench.ts";
 
@@ -91,15 +92,25 @@ test("a program that floods standard error and fails is the experiment's error, 
   expect(ending).toEqual({ kind: "error", error: expect.stringMatching(/code 3: .{0,4096}last words$/s) });
 });
 
-test("a stop ends it, and it can be resumed", async () => {
-  const { start, activity } = await bench("command");
-  const run = start("", sh("echo working; sleep 300"));
-  await expect.poll(() => activity).toEqual(["working"]);
+test("a stop ends it, and its prompt comes again until a run has noted something in the session's folder", async () => {
+  const { start, run, activity } = await bench("command");
+  async function stopAfter(script: string, prompt: string, memo: Memo | null) {
+    activity.length = 0;
+    const running = start(prompt, { ...sh(`${script}; echo working; sleep 300`), memo });
+    await expect.poll(() => activity).toEqual(["working"]);
+    expect(await running.say("Use trees.")).toBe(false);
+    running.stop();
+    const outcome = await running.outcome;
+    expect(outcome).toMatchObject({ ending: { kind: "stopped" }, acted: true });
+    return outcome.memo;
+  }
 
-  expect(await run.say("Use trees.")).toBe(false);
-  run.stop();
+  const unread = await stopAfter("true", "The task.", null);
+  const unnoted = await stopAfter("cat > /dev/null", "The reply.", unread);
+  const noted = await stopAfter("cat > $KAPSO_SESSION_DIR/told", "Go on.", unnoted);
+  const last = await run("And on.", { ...sh("cat $KAPSO_SESSION_DIR/told; echo ' | '; cat"), memo: noted });
 
-  expect(await run.outcome).toMatchObject({ ending: { kind: "stopped" }, memo: { program: "command" } });
+  expect(last.text).toBe("The task.\nThe reply.\nGo on. | \nAnd on.");
 });
 
 test("a program, a script or an interpreter that is missing is a fault", async () => {

@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { FaultError, type Spend } from "../../../src/campaign/runs.ts";
+import { FaultError, type Memo, type Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import { readTag } from "../../../src/reading/tags.ts";
 import { statOf } from "../../sandbox/paths.ts";
@@ -9,6 +9,7 @@ import { brokenRun, exitReport } from "../outcomes.ts";
 import { foldersNamedBy, programFix } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { type Heard, listen } from "./listen.ts";
+import { stateOfNotes } from "./notes.ts";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
@@ -43,12 +44,16 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
   const command = turn.settings.command ?? [];
   const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
   const extra = { env: variablesFor(turn), readable, writable: [turn.sessionDir] };
-  const heard = await listen(turn, turn.cell.start(command, extra), stop, resultGraceMs);
+  const prompt = turn.memo?.owed ? `${turn.memo.owed}\n${turn.prompt}` : turn.prompt;
+  const notesBefore = stateOfNotes(turn.sessionDir);
+  const heard = await listen({ ...turn, prompt }, turn.cell.start(command, extra), stop, resultGraceMs);
 
   const { text } = heard;
   const acted = text !== "" || heard.exitCode === 0 || heard.endedFor === "stop";
-  const memo = acted ? { program: "command" } : turn.memo;
-  return { ending: endingOf(command, heard), text, acted, memo, spend: spendIn(text) };
+  // A stopped run's files are saved, which uses up its follow-up. With no note of it, the next run must be told again.
+  const isOwed = heard.endedFor === "stop" && stateOfNotes(turn.sessionDir) === notesBefore;
+  const memo: Memo = isOwed ? { program: "command", owed: prompt } : { program: "command" };
+  return { ending: endingOf(command, heard), text, acted, memo: acted ? memo : turn.memo, spend: spendIn(text) };
 }
 
 function variablesFor(turn: Turn): Record<string, string> {
