@@ -11,7 +11,7 @@ import { openFolders } from "../../storage/folders.ts";
 import { agents } from "../../workers/agents/agents.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import { checkChat } from "./chats.ts";
-import { tryEvaluation } from "./evaluation.ts";
+import { envFileOf, tryEvaluation } from "./evaluation.ts";
 import type { Finding } from "./finding.ts";
 import { checkDisk, checkGit, checkRedis } from "./machine.ts";
 
@@ -49,17 +49,13 @@ function configuredChecks(settings: Settings, environment: Environment, env: Nod
   const used = Object.values(agentsFor(settings, null)).filter((agent) => agent !== null);
   const distinct = [...new Map(used.map((agent) => [JSON.stringify([agent.kind, agent.command]), agent])).values()];
   const hasBot = environment.slack !== null || environment.discord !== null;
-  const people = (): Finding =>
-    hasBot && settings.people.length === 0
-      ? { warning: "Nobody is listed, so the bot will refuse everyone. Add yourself under `people`." }
-      : `${settings.people.length} listed`;
   return [
     check("sandbox", async () => {
       const { kind, reason } = await openSandbox({ mode: settings.sandbox, hostEnv: env, hidden: [] });
       return reason === null ? kind : { warning: `Runs are not confined: ${reason}.` };
     }),
     ...distinct.map((agent) => check(agent.kind, () => checkAgent(agent, env))),
-    check("people", async () => people()),
+    check("people", async () => checkPeople(settings, hasBot)),
     ...settings.projects.map((project) =>
       check(`project ${project.name}`, () => checkProject(project, settings, environment)),
     ),
@@ -77,6 +73,11 @@ async function check(name: string, look: () => Promise<Finding>): Promise<Check>
   }
 }
 
+function checkPeople({ people }: Settings, hasBot: boolean): Finding {
+  if (!hasBot || people.length > 0) return `${people.length} listed`;
+  return { warning: "Nobody is listed, so the bot will refuse everyone. Add yourself under `people`." };
+}
+
 async function checkAgent(settings: AgentSettings, env: NodeJS.ProcessEnv): Promise<Finding> {
   const checked = await agents[settings.kind].check(settings, env);
   if ("fault" in checked) throw new FaultError(checked.fault);
@@ -86,9 +87,10 @@ async function checkAgent(settings: AgentSettings, env: NodeJS.ProcessEnv): Prom
 async function checkProject(project: Project, settings: Settings, { home }: Environment): Promise<Finding> {
   const folders = openFolders(home, () => settings);
   const source = { repo: project.repo, base: null };
-  const [files, brief] = [await folders.listFiles(source), await folders.readBrief(source)];
+  const files = await folders.listFiles(source);
+  const brief = await folders.readBrief(source);
   if (brief) readBrief(brief, "kapso.yaml");
-  await folders.findEnvFile(source, project.envFile ? { path: project.envFile, mustExist: false } : null);
+  await envFileOf(project, folders);
   const missing = project.mounts.find((mount) => !existsSync(mount));
   if (missing) throw new Error(`Its mount ${missing} does not exist. Create it, or take it out of \`mounts\`.`);
   return `${plural(files.length, "file")}, ${brief ? "with" : "without"} a kapso.yaml`;

@@ -11,6 +11,8 @@ test("init checks each token, asks again after a mistake, and leaves a hub that 
   const [slack, discord] = [await startSlack({ mode: "socket" }), await startDiscord()];
   onTestFinished(() => Promise.all([slack.close(), discord.close()]).then(() => {}));
   const kapso = install({
+    // The score is far from the output's end, and standard error has one too.
+    files: { "kapso_evaluation/evaluate.sh": "echo score: 0.5; yes noise | head -n 100000; echo score: 9 >&2\n" },
     env: { SLACK_API_URL: slack.env.SLACK_API_URL, DISCORD_API_URL: discord.env.DISCORD_API_URL },
   });
   expect((await kapso.run("init")).stderr).toContain("already exists");
