@@ -4,7 +4,7 @@ import https from "node:https";
 import { isIP, type Socket } from "node:net";
 import tls from "node:tls";
 import { Agent, setGlobalDispatcher } from "undici";
-import { dial, hasProxy, type Place } from "./proxy.ts";
+import { dial, hasProxy, type Place, withoutBrackets } from "./proxy.ts";
 
 // A company's own CA needs no code here: Node reads NODE_EXTRA_CA_CERTS as it starts.
 
@@ -50,7 +50,7 @@ const HANDSHAKE_MS = 15_000;
 async function open(place: Place, env: NodeJS.ProcessEnv): Promise<Socket> {
   const socket = await dial(place, env);
   if (!place.secure) return socket;
-  const host = place.host.replace(/^\[|]$/g, "");
+  const host = withoutBrackets(place.host);
   const secured = tls.connect({ socket, host, ...(!isIP(host) && { servername: host }) });
   await once(secured, "secureConnect", { signal: AbortSignal.timeout(HANDSHAKE_MS) }).catch((error: Error) => {
     secured.destroy();

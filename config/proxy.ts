@@ -20,7 +20,8 @@ export function hasProxy(env: NodeJS.ProcessEnv): boolean {
 
 /** A bare connection to a place: through the proxy's tunnel, or direct where the variables say so. */
 export async function dial(place: Place, env: NodeJS.ProcessEnv): Promise<Socket> {
-  const [host, port] = [withoutBrackets(place.host), place.port];
+  const host = withoutBrackets(place.host);
+  const { port } = place;
   const name = place.secure ? "HTTPS_PROXY" : "HTTP_PROXY";
   const proxy = read(env, name);
   const signal = AbortSignal.timeout(CONNECT_MS);
@@ -40,19 +41,22 @@ export async function dial(place: Place, env: NodeJS.ProcessEnv): Promise<Socket
 /** An entry of NO_PROXY is `*`, an address, a range, or a domain with its subdomains, and may name a port. */
 export function isDirect(host: string, port: number, noProxy: string): boolean {
   const name = host.toLowerCase();
-  const family = isIP(name) === 6 ? "ipv6" : "ipv4";
   return [...ALWAYS_DIRECT, ...noProxy.toLowerCase().split(/[\s,]+/)].some((entry) => {
     const [, network = "", bits] = /^(.+)\/(\d{1,3})$/.exec(entry) ?? [];
-    if (bits) {
-      if (!isIP(name) || isIP(network) !== isIP(name) || Number(bits) > (family === "ipv6" ? 128 : 32)) return false;
-      const range = new BlockList();
-      range.addSubnet(network, Number(bits), family);
-      return range.check(name, family);
-    }
+    if (bits) return isInRange(name, network, Number(bits));
     const anyPort = isIP(entry) ? entry : entry.replace(new RegExp(`:${port}$`), "");
     const domain = withoutBrackets(anyPort).replace(/^\*?\./, "");
     return domain === "*" || name === domain || (domain !== "" && !isIP(name) && name.endsWith(`.${domain}`));
   });
+}
+
+function isInRange(address: string, network: string, bits: number): boolean {
+  const version = isIP(address);
+  if (!version || isIP(network) !== version || bits > (version === 6 ? 128 : 32)) return false;
+  const family = version === 6 ? "ipv6" : "ipv4";
+  const range = new BlockList();
+  range.addSubnet(network, bits, family);
+  return range.check(address, family);
 }
 
 /** No message repeats the proxy's URL, which may hold a password. */
@@ -84,4 +88,4 @@ async function tunnel(written: string, path: string, signal: AbortSignal): Promi
 
 /** Lower case wins, as in curl. */
 const read = (env: NodeJS.ProcessEnv, name: string): string => (env[name.toLowerCase()] || env[name] || "").trim();
-const withoutBrackets = (host: string): string => host.replace(/^\[|]$/g, "");
+export const withoutBrackets = (host: string): string => host.replace(/^\[|]$/g, "");

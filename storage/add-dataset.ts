@@ -32,12 +32,9 @@ export async function addDataset(folder: string, { name, content, maxBytes }: Up
 function safeName(name: string): string {
   const last = name.normalize("NFC").split(/[/\\]/).findLast(Boolean) ?? "";
   const plain = last.replace(/[^\p{L}\p{N}._ +-]/gu, "_").replace(/^[.\s-]+|[.\s]+$/g, "");
-  return (
-    [...plain]
-      .slice(-60)
-      .join("")
-      .replace(/^[.\s-]+/, "") || "file"
-  );
+  // The end is kept, since it has the extension.
+  const shortened = [...plain].slice(-60).join("");
+  return shortened.replace(/^[.\s-]+/, "") || "file";
 }
 
 /** A file with the same content counts as this one, so a repeated delivery adds nothing. */

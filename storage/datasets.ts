@@ -18,7 +18,8 @@ export function folderShelf(folder: string): Shelf {
       const ledger = await readDatasetLedger(folder);
       const supplied: Supplied[] = [];
       for (const path of await filesUnder(folder, DATASETS)) {
-        const [file, versions] = [join(folder, path), ledger.get(path) ?? []];
+        const file = join(folder, path);
+        const versions = ledger.get(path) ?? [];
         const blob = await blobId(file);
         if (!blob || !isFromPerson(blob, versions)) continue;
         supplied.push({

@@ -36,7 +36,8 @@ export async function whyKeep(home: string, { folder, seed, tasks }: Campaign): 
     env: { GIT_LITERAL_PATHSPECS: "0" },
   });
   if (changes) return "its folder has files that are not committed";
-  const own = new Set([seed.commit, ...tasks.map((task) => task.kind === "session" && task.save?.code)]);
+  const saves = tasks.flatMap((task) => (task.kind === "session" && task.save ? [task.save.code] : []));
+  const own = new Set([seed.commit, ...saves]);
   const refs = (await git(folder, ["show-ref", "--head"]))
     .trim()
     .split("\n")

@@ -9,14 +9,14 @@ export function namedFiles(command: string, sourceFiles: string[]): string[] {
 }
 
 function* candidates(command: string): Generator<string> {
-  const folders = ["."];
+  let folder = ".";
   let previous = "";
   for (const [raw] of command.matchAll(shellWord)) {
     const word = raw.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, "$1$2$3");
-    if (previous === "cd") folders.unshift(posix.join(folders[0] ?? ".", word));
+    if (previous === "cd") folder = posix.join(folder, word);
     else if (!previous.startsWith(">")) {
       // A `cd` may have been in a subshell, so the root stays in the running.
-      for (const name of readings(word, previous)) yield* [posix.join(folders[0] ?? ".", name), posix.normalize(name)];
+      for (const name of readings(word, previous)) yield* [posix.join(folder, name), posix.normalize(name)];
     }
     if (/^-[a-z]*c$/.test(previous) && word !== raw) yield* candidates(word);
     previous = word;

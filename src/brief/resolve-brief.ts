@@ -56,21 +56,16 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[], { mayD
 
 /** A mistyped path would protect or hide nothing, and nobody would notice. */
 export function checkPaths(drafts: BriefDraft[], sourceFiles: string[]): void {
+  function check(key: string, path: string): void {
+    const folder = `${path.replace(/\/$/, "")}/`;
+    if (path === "kapso_evaluation" || sourceFiles.some((file) => file === path || file.startsWith(folder))) return;
+    throw new InputError(
+      `${key}: the repository has no ${quote(path)}. Give a path from its root, of files that git does not ignore.`,
+    );
+  }
   for (const { protect = [], holdout } of drafts) {
-    const listed = [
-      ...protect.map((path) => ["protect", path]),
-      ...(holdout?.paths ?? []).map((path) => ["holdout.paths", path]),
-    ];
-    for (const [key, path = ""] of listed) {
-      if (
-        path === "kapso_evaluation" ||
-        sourceFiles.some((file) => file === path || file.startsWith(`${path.replace(/\/$/, "")}/`))
-      )
-        continue;
-      throw new InputError(
-        `${key}: the repository has no ${quote(path)}. Give a path from its root, of files that git does not ignore.`,
-      );
-    }
+    for (const path of protect) check("protect", path);
+    for (const path of holdout?.paths ?? []) check("holdout.paths", path);
   }
 }
 

@@ -1,8 +1,5 @@
 import { z } from "zod";
 
-export { type Harness, readHarness } from "./read-harness.ts";
-export { readVerification } from "./verification.ts";
-
 const McpServers = z.record(
   z.string(),
   z.object({ command: z.array(z.string()), env: z.record(z.string(), z.string()) }),

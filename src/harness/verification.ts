@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../reading/json.ts";
 import { clip } from "../text/clip.ts";
 
 /** What a harness's verifier made of a candidate. */
@@ -29,12 +30,4 @@ export function readVerification(stdout: string): Verification | { problem: stri
   const rest = findings.length - limits.findings;
   const shown = findings.slice(0, limits.findings).map((finding) => clip(finding, limits.text));
   return { verdict, summary: clip(summary, limits.text), findings: rest > 0 ? [...shown, `And ${rest} more.`] : shown };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

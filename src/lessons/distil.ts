@@ -25,7 +25,8 @@ export function distil(
 ): Distilled {
   const bank = new Map(existing.map((card) => [card.id, card]));
   const banked = existing.flatMap(({ evidence }) => evidence).filter(({ campaign }) => campaign === trace.campaign);
-  const { files, dropped }: Distilled = { files: {}, dropped: [] };
+  const files: Distilled["files"] = {};
+  const dropped: Dropped[] = [];
 
   for (const [index, each] of proposed.entries()) {
     const lesson = vet(each, trace, secrets);

@@ -18,7 +18,8 @@ export function readFrontMatter<T>(schema: z.ZodType<T>, text: string, file: str
   const yaml = Buffer.from(["", ...lines.slice(1, end)].join("\n"));
   const fields = checkInput(schema, parseYaml(yaml, file));
   const below = lines.slice(end + 1).join("\n");
-  if (below.trim() === "")
+  if (below.trim() === "") {
     throw new InputError(`${file}:${end + 1}: nothing follows the front matter. Write the text.`);
+  }
   return { fields, body: below.trim() };
 }

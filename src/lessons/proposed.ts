@@ -18,7 +18,8 @@ export function readProposedCards(sessionText: string): ProposedCard[] {
   });
   return cards.map((card) => {
     // The lesson may quote markup, such as an HTML page's own title.
-    const [start, end] = [card.indexOf("<lesson>"), card.lastIndexOf("</lesson>")];
+    const start = card.indexOf("<lesson>");
+    const end = card.lastIndexOf("</lesson>");
     const hasLesson = start >= 0 && end > start;
     const fields = hasLesson ? card.slice(0, start) + card.slice(end) : card;
     return {

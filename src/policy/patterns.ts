@@ -44,11 +44,7 @@ export function resembles(pattern: string, [program, ...args]: Words, guessing: 
   const isSubcommand = /^[a-z][\w-]*$/i.test(wanted[0] ?? "");
   return wanted.flatMap(splitOption).every((word, at) => {
     const among = at === 0 && isSubcommand ? possibleSubcommands(args) : args;
-    return among.some((arg) =>
-      arg === null
-        ? guessing
-        : [arg, ...splitOption(arg), arg.replace(/^(--[^=]+)=.*/s, "$1")].some((form) => fits(word, form)),
-    );
+    return among.some((arg) => (arg === null ? guessing : spellingsOf(arg).some((form) => fits(word, form))));
   });
 }
 
@@ -57,6 +53,11 @@ function possibleSubcommands(args: Words): Words {
   const isOption = (word?: string | null): boolean => /^[-+]/.test(word ?? "");
   const sure = args.findIndex((arg, at) => arg !== null && !isOption(arg) && !isOption(args[at - 1]));
   return sure < 0 ? args : args.slice(0, sure + 1);
+}
+
+/** `-rf` also counts as `-r` and as `-f`, and `--depth=1` as `--depth`. */
+function spellingsOf(arg: string): string[] {
+  return [arg, ...splitOption(arg), arg.replace(/^(--[^=]+)=.*/s, "$1")];
 }
 
 /** `-rf` is `-r` and `-f`. */

@@ -3,8 +3,6 @@ import { beginsWith, fits, fitsTarget, resembles } from "./patterns.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import type { ToolCall } from "./tool-call.ts";
 
-export { similarTo } from "./similar.ts";
-
 export interface Judgement {
   action: PolicyRule["action"];
   /** Which rule decided, in words, with its reason. */
@@ -32,8 +30,9 @@ function judgeStep(rules: PolicyRule[], byMode: Judgement, step: Step): Judgemen
   for (const [index, rule] of rules.entries()) {
     const match = matchOf(rule, step);
     if (match === "yes") return [...found, { action: rule.action, rule: describe(rule, index) }];
-    if (match === "maybe")
+    if (match === "maybe") {
       found.push({ action: "ask", rule: `once it runs, the line may match ${describe(rule, index)}` });
+    }
   }
   return step.kind === "command" && step.passive ? found : [...found, byMode];
 }

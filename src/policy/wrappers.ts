@@ -84,8 +84,9 @@ function insideWrapper(name: string, { flags, valued, operands = 0, passive }: W
   const rest = afterDashes(args.slice(at));
   const words = rest.slice(operands);
   if (words[0]?.startsWith("-")) return { doubt };
-  if (name === "xargs")
+  if (name === "xargs") {
     return { commands: words.length > 0 ? [[...filledIn(words, placeholderIn(args.slice(0, at))), null]] : [] };
+  }
 
   const start = words.findIndex((word) => !/^\w+=/.test(word ?? ""));
   const variables = (start < 0 ? words : words.slice(0, start)).map((variable) => [variable]);
@@ -94,7 +95,8 @@ function insideWrapper(name: string, { flags, valued, operands = 0, passive }: W
 }
 
 function insideShell(name: string, args: Words): Inside {
-  let [at, letters] = [0, ""];
+  let at = 0;
+  let letters = "";
   for (let option = args[at]; option && /^[-+]/.test(option); option = args[at]) {
     if (/^-[^-]/.test(option)) letters += option;
     at += /^([-+]\w*[oO]|--rcfile|--init-file)$/.test(option) ? 2 : 1;

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError, quote } from "../../config/input-error.ts";
 import { readNumber } from "../../config/values/number.ts";
+import { parseJson } from "./json.ts";
 
 const maxLineLength = 1_000_000;
 
@@ -35,7 +36,7 @@ function scoreIn(line: string): string | null {
 
 /** Python's `json.dumps` writes NaN, and a printed dict has single quotes. Neither is JSON, and both are common. */
 function scoreInObject(text: string): string | null {
-  const object = parseJson(text) ?? parseJson(fromPython(text));
+  const object = (parseJson(text) ?? parseJson(fromPython(text))) as Record<string, unknown> | null;
   if (!object) return /^\{\s*["']?score["']?\s*:(.*?)\}?$/is.exec(text)?.[1]?.trim() ?? null;
 
   const key = Object.hasOwn(object, "score") ? "score" : Object.keys(object).find((name) => /^score$/i.test(name));
@@ -49,14 +50,6 @@ function fromPython(text: string): string {
     .replaceAll("'", '"')
     .replace(/\bnp\.\w{1,10}\(([^()]{1,40})\)/g, "$1")
     .replace(/(?<=[:,[] ?)(-?(?:nan|inf|infinity)|none|true|false)(?=[,}\]])/gi, '"$1"');
-}
-
-function parseJson(text: string): Record<string, unknown> | null {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }
 
 /** `0.83 (n=200)`, `12.5 ms` and `0.83, loss: 0.2` begin with their score. `3 / 4` and `0.8 0.9` do not. */

@@ -31,8 +31,9 @@ function isReference(value: string): boolean {
 }
 
 function hasRandomString(word: string): boolean {
-  if (word.length < 20 || word.includes("://") || /^(www\.|[\w.-]{1,60}\.(com|org|net|io|dev|ai|co)[/:])/.test(word))
+  if (word.length < 20 || word.includes("://") || /^(www\.|[\w.-]{1,60}\.(com|org|net|io|dev|ai|co)[/:])/.test(word)) {
     return false;
+  }
   if (isPath(word.replace(/^\w{1,80}=/, "").replace(/[.:!?]$/, "")) || /^(sha\d+|md5)[:=-]/i.test(word)) return false;
   return word
     .replace(uuid, " ")
@@ -44,8 +45,9 @@ function isRandom(string: string): boolean {
   const runs = string.split(/[_+/-]/);
   const longest = runs.reduce((best, run) => (run.length > best.length ? run : best));
   // Git's hashes have 40 or 64 digits, and are abbreviated to far fewer than 32.
-  if (/^[0-9a-f]+$/i.test(longest))
+  if (/^[0-9a-f]+$/i.test(longest)) {
     return /[a-f]/i.test(longest) && longest.length >= 32 && ![40, 64].includes(longest.length);
+  }
 
   // Model and branch names are short runs between separators. Base64 has separators too, but far apart.
   const unbroken = longest.length >= 20;

@@ -10,6 +10,10 @@ const commonValue =
   /^(true|false|yes|no|on|off|none|null|undefined|production|development|staging|testing|test|local|localhost|default|enabled|disabled|required|optional|password|secret|postgres|example|value)$/i;
 const placeholder = /^(<.*>|\$\{\w+\}|\$[A-Z_]+|\{\{.*\}\}|[x*.…]+|your[-_].*|.*(\.\.\.|…))$/i;
 
+const startsLikePath = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/([A-Z]?[a-z_.-]{2,}\d?)(\/|$)|^[a-z_.-]{3,}\//;
+const fileExtension =
+  /\.(csv|tsv|jsonl?|ya?ml|toml|txt|md|pem|key|env|parquet|zip|gz|tar|bin|pt|ckpt|safetensors|py|[mc]?[jt]s|png|jpg|pdf)$/;
+
 /** Whether a variable of this name holds a secret: `OPENAI_API_KEY`, `dbPassword`, but not `MAX_TOKENS`. */
 export function isSecretName(name: string): boolean {
   const words = name
@@ -31,10 +35,5 @@ export function isPlainValue(value: string): boolean {
 /** Base64 has slashes too, so a path must start like one, or end in a file's extension. */
 export function isPath(value: string): boolean {
   if (/[+=@\n]/.test(value)) return false;
-  return (
-    /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/([A-Z]?[a-z_.-]{2,}\d?)(\/|$)|^[a-z_.-]{3,}\//.test(value) ||
-    /\.(csv|tsv|jsonl?|ya?ml|toml|txt|md|pem|key|env|parquet|zip|gz|tar|bin|pt|ckpt|safetensors|py|[mc]?[jt]s|png|jpg|pdf)$/.test(
-      value,
-    )
-  );
+  return startsLikePath.test(value) || fileExtension.test(value);
 }

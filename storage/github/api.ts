@@ -48,8 +48,10 @@ export function githubApi(token: string, baseUrl: string): NonNullable<Forge["gi
 
     async openPulls(repository) {
       const found: Pull[] = [];
-      for (let page = 1; page <= mostPages && found.length === (page - 1) * perPage; page++) {
-        found.push(...(await list(repository, { state: "open", per_page: perPage, page })));
+      for (let page = 1; page <= mostPages; page++) {
+        const listed = await list(repository, { state: "open", per_page: perPage, page });
+        found.push(...listed);
+        if (listed.length < perPage) break;
       }
       return found.map(({ number, title, html_url, created_at }) => ({
         repository,
@@ -63,12 +65,12 @@ export function githubApi(token: string, baseUrl: string): NonNullable<Forge["gi
 }
 
 function refusal({ status = 500, message }: Error & { status?: number }, token: string): InputError {
-  const fix = /rate limit/i.test(message)
-    ? "Try again later."
-    : status === 401
-      ? "GITHUB_TOKEN is wrong or has expired. Replace it, and restart the hub."
-      : status === 403 || status === 404
-        ? "Let GITHUB_TOKEN write the repository's contents and pull requests."
-        : "Try again. That never makes a second one.";
-  return new InputError(`GitHub: ${oneLine(message.replaceAll(token, "***"), 300)}. ${fix}`);
+  return new InputError(`GitHub: ${oneLine(message.replaceAll(token, "***"), 300)}. ${fixFor(status, message)}`);
+}
+
+function fixFor(status: number, message: string): string {
+  if (/rate limit/i.test(message)) return "Try again later.";
+  if (status === 401) return "GITHUB_TOKEN is wrong or has expired. Replace it, and restart the hub.";
+  if (status === 403 || status === 404) return "Let GITHUB_TOKEN write the repository's contents and pull requests.";
+  return "Try again. That never makes a second one.";
 }

@@ -24,9 +24,8 @@ export async function pushChange(
   return inTurn(gitDir, async () => {
     await reach(gitDir, [...fetch, "--progress", "--prune", "--", url, "+refs/heads/*:refs/heads/*"]);
     await git(gitDir, [...fetch, "--", folder, seed.commit, commit]);
-    const head = /^ref: refs\/heads\/(\S+)/.exec(
-      await reach(gitDir, ["ls-remote", "--symref", "--", url, "HEAD"]),
-    )?.[1];
+    const advertised = await reach(gitDir, ["ls-remote", "--symref", "--", url, "HEAD"]);
+    const head = /^ref: refs\/heads\/(\S+)/.exec(advertised)?.[1];
 
     const holders = await branchesHolding(gitDir, seed.sourceCommit);
     const base = [source.base, head].find((name) => name && holders.includes(name)) ?? holders[0] ?? head;

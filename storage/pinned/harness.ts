@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { packageFile } from "../../config/package-files.ts";
-import { type Harness, PinnedHarness, readHarness } from "../../src/harness/harness.ts";
+import { PinnedHarness } from "../../src/harness/harness.ts";
+import { type Harness, readHarness } from "../../src/harness/read-harness.ts";
 import { pinFiles } from "./pin.ts";
 import { readReference } from "./reference.ts";
 

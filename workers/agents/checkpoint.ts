@@ -1,10 +1,5 @@
-import { relative, resolve } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
-import type { ToolCall } from "../../src/policy/tool-call.ts";
-import { trace } from "../sandbox/paths.ts";
 import type { GateAnswer, Turn } from "./agent.ts";
-
-export type Call = Omit<ToolCall, "untrusted">;
+import type { Call } from "./calls.ts";
 
 /** One run's way to its gate. Whatever goes wrong, the answer is no. */
 export interface Checkpoint {
@@ -62,17 +57,4 @@ export function openCheckpoint({ gate }: Turn): Checkpoint {
 function bringsOutsideText({ tool, command }: Call): boolean {
   if (tool === "shell") return /\b(curl|wget|gh)\s|\bhttps?:\/\//.test(command);
   return tool === "web" || tool.startsWith("mcp:");
-}
-
-/** An edit as the gate shows it: where the path really leads, from the clone's top if within it, then the change. */
-export function editCall({ clone }: Turn, written: string, change: string): Call {
-  const [top, real] = [trace(clone).real, trace(resolve(clone, written)).real];
-  const path = isWithin(real, top) ? relative(top, real) : real;
-  // The policy reads the first line as the path, so a path must not bring a line break of its own.
-  return { tool: "edit", command: `${path.includes("\n") ? JSON.stringify(path) : path}\n${change}` };
-}
-
-export function replacement(before: string | null, after: string): string {
-  const marked = (mark: string, text: string): string => mark + text.replaceAll("\n", `\n${mark}`);
-  return before === null ? marked("+", after) : `${marked("-", before)}\n${marked("+", after)}`;
 }

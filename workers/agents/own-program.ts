@@ -1,9 +1,18 @@
 import { dirname, isAbsolute } from "node:path";
 import { statOf } from "../sandbox/paths.ts";
+import type { Agent } from "./agent.ts";
+import { checkProgram } from "./check-program.ts";
+import { passedSecrets } from "./variables.ts";
 
 // What the agents share whose program the operator names.
 
 export const programFix = "Check that the agent's `command` in the config is right and runs on the worker.";
+
+/** Kapso knows nothing of such a program's login, beyond the variables that the config passes on. */
+export const ownProgram: Pick<Agent, "secrets" | "check"> = {
+  secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
+  check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
+};
 
 /** A script usually needs the files beside it. */
 export function foldersNamedBy(command: string[]): string[] {

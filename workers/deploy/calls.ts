@@ -58,7 +58,7 @@ function isUp({ status }: Answer): boolean {
 
 /** Not fetch: this goes through no proxy, follows no redirect, and no path can change its host. */
 function send(url: string, { method, path, body }: Call, timeoutMs: number): Promise<Answer> {
-  const sent = body === undefined || body === null ? "" : typeof body === "string" ? body : JSON.stringify(body);
+  const sent = textOf(body);
   const type = /^\s*[[{"]/.test(sent) ? "application/json" : "text/plain; charset=utf-8";
   const headers = sent ? { "content-type": type, "content-length": Buffer.byteLength(sent) } : {};
   return new Promise((resolve) => {
@@ -79,4 +79,9 @@ function send(url: string, { method, path, body }: Call, timeoutMs: number): Pro
     });
     asking.on("error", fail).end(sent);
   });
+}
+
+function textOf(body: unknown): string {
+  if (body === undefined || body === null) return "";
+  return typeof body === "string" ? body : JSON.stringify(body);
 }

@@ -117,11 +117,9 @@ function newsOf(campaign: Campaign, session: Session): object {
     };
   });
   const earlier = campaign.messages.filter(({ number, text }) => text && !numbers.includes(number));
-  const earlierSaid = earlier.slice(-mostEarlierMessages).map(({ by, item, text }) => ({
-    who: by.name,
-    about: item && oneLine(subjectOf(itemOf(campaign, item)), 200),
-    text: oneLine(text, 1000),
-  }));
+  const earlierSaid = earlier
+    .slice(-mostEarlierMessages)
+    .map((message) => ({ ...said(campaign, message), text: oneLine(message.text, 1000) }));
   return {
     outcomes,
     messages: messages

@@ -51,7 +51,7 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
   }
 
   async function patiently<T>(attempt: () => Promise<T>): Promise<T> {
-    for (; ; await delay(retryMs)) {
+    for (;;) {
       try {
         const result = await attempt();
         if (away) log.info("The hub is back");
@@ -62,6 +62,7 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
         if (error.status !== away?.status) log.warn(`Waiting for the hub: ${error.message}`);
         away = error;
       }
+      await delay(retryMs);
     }
   }
 

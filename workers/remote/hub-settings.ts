@@ -35,8 +35,9 @@ export async function followSettings({ ask, patiently }: HubLine, version: strin
 
 function refuseAtStart(error: unknown): never {
   if (!(error instanceof HubAway) || error.status === null || error.status >= 500) throw error;
-  if (error.status === 401)
+  if (error.status === 401) {
     throw new InputError("KAPSO_WORKER_TOKEN: the hub has another token. Set the same one on both.");
+  }
   if (error.status === 409) throw new InputError(`KAPSO_HUB_URL: ${error.message}. Install the same release on both.`);
   throw new InputError(
     `KAPSO_HUB_URL: this is no hub that takes workers (${error.message}). ` +

@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
-import { judgeCall, similarTo } from "../../src/policy/rules.ts";
+import { judgeCall } from "../../src/policy/rules.ts";
+import { similarTo } from "../../src/policy/similar.ts";
 import type { ToolCall } from "../../src/policy/tool-call.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { clip } from "../../src/text/clip.ts";

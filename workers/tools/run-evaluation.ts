@@ -16,8 +16,9 @@ export function runEvaluation({ bench, claim, session, site, seat }: Sitting): T
     input: z.object({}),
     async call() {
       const { code: commit, leaked } = await workspace.snapshot(site.cell, site.secrets);
-      if (leaked.length > 0)
+      if (leaked.length > 0) {
         throw new Error(`Not measured: ${leaked.join(", ")} holds a secret. Take it out, or the work is rejected.`);
+      }
       const fingerprint = await workspace.fingerprint(commit);
       const order = { type: "OrderTrial", run: claim.run, commit, fingerprint } as const;
       const { campaign } = accepted(await bench.campaigns.send(claim.campaign.id, order));

@@ -12,19 +12,16 @@ export function toolsFor(sitting: Sitting): Tool[] {
   const { bench, claim, session } = sitting;
   const { inbox, tools, brief } = claim.campaign;
   const mayPause = inbox.enabled && session.role !== "judge";
+  const implementing = session.role === "implement";
   const offered: (Tool | false)[] = [
     mayPause && requestFromUser(sitting),
     mayPause && tools.askUser && askUser(sitting),
     mayPause && grantable(bench.settings(), claim.campaign).length > 0 && requestAccess(sitting),
     tools.notifyUser && notifyUser(sitting),
     // A candidate that costs money to run is run once, by Kapso, after it has been priced.
-    session.role === "implement" && !brief.cost && runEvaluation(sitting),
+    implementing && !brief.cost && runEvaluation(sitting),
     // Another lane would be measured by an evaluator that it never saw.
-    session.role === "implement" &&
-      mayPause &&
-      !tools.unattended &&
-      brief.search.lanes === 1 &&
-      changeEvaluator(sitting),
+    implementing && mayPause && !tools.unattended && brief.search.lanes === 1 && changeEvaluator(sitting),
     ...lessonTools(sitting),
   ];
   return offered.filter((tool) => tool !== false);

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { readHarness, readVerification, serversAt } from "../../../src/harness/harness.ts";
+import { serversAt } from "../../../src/harness/harness.ts";
+import { readHarness } from "../../../src/harness/read-harness.ts";
+import { readVerification } from "../../../src/harness/verification.ts";
 
 const head = "name: sql\nversion: 1.10\n";
 const skill = "---\nname: plans\ndescription: Read a plan\nlicense: MIT\n---\nUse EXPLAIN.";

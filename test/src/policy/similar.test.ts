@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { similarTo } from "../../../src/policy/rules.ts";
+import { similarTo } from "../../../src/policy/similar.ts";
 
 const like = (tool: string, command: string, untrusted = false) => similarTo({ tool, command, untrusted });
 

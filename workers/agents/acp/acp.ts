@@ -3,13 +3,12 @@ import { z } from "zod";
 import { FaultError, type Memo } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
-import { checkProgram } from "../check-program.ts";
 import type { Standing } from "../driven/driver.ts";
 import { endingOf, transcriptFix } from "../driven/ending.ts";
 import { openTalk, type Talk } from "../driven/talk.ts";
 import { keepTranscript, layOutTranscript } from "../driven/transcript.ts";
 import { brokenRun } from "../outcomes.ts";
-import { foldersNamedBy, programFix } from "../own-program.ts";
+import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { converse } from "./conversation.ts";
 
@@ -22,6 +21,7 @@ const login = {
 
 /** Any program that speaks the Agent Client Protocol on its standard streams. */
 export const acpAgent: Agent = {
+  ...ownProgram,
   canBeGated: true,
   start(turn) {
     const talk = openTalk(turn);
@@ -30,8 +30,6 @@ export const acpAgent: Agent = {
       .finally(talk.close);
     return { outcome, say: talk.say, stop: talk.stop };
   },
-  secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
-  check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
 };
 
 async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {

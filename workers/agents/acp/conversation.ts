@@ -24,18 +24,18 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
   const writer = incoming.writable.getWriter();
   const { agent } = client({ name: "kapso" })
     .onRequest("session/request_permission", ({ params, signal }) => permissions.answer(params, signal))
-    // While a session loads, its past is played back.
-    .onNotification(
-      "session/update",
-      ({ params }) => void (params.sessionId === sessionId && hearUpdate(params.update)),
-    )
+    .onNotification("session/update", ({ params }) => {
+      // While a session loads, its past is played back.
+      if (params.sessionId === sessionId) hearUpdate(params.update);
+    })
     .connect({ readable: incoming.readable, writable: new WritableStream({ write: wire.send }) });
 
   async function talk(): Promise<Verdict> {
     const opened = await openSession(agent, turn, before?.id ?? null);
     if (typeof opened !== "string") return opened;
     sessionId = opened;
-    for (let text = turn.prompt; !interrupted; ) {
+    let text = turn.prompt;
+    while (!interrupted) {
       const request = agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
       const { stopReason } = await request.finally(endSpeech);
       const reasons = permissions.takeReasons();
@@ -99,8 +99,10 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
 
   void talk().catch(failureOf).then(wire.end);
   return {
-    // The SDK checks each message. A write fails only once it has closed the connection, and failed the prompt.
-    hear: (message) => void (message && writer.write(message as AnyMessage).catch(() => {})),
+    hear(message) {
+      // The SDK checks each message. A write fails only once it has closed the connection, and failed the prompt.
+      if (message) writer.write(message as AnyMessage).catch(() => {});
+    },
     say: (id, text) => void waiting.set(id, text),
     interrupt,
     id: () => sessionId,

@@ -1,7 +1,7 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import type { GateAnswer, Turn } from "../agent.ts";
-import { type Call, editCall, replacement } from "../checkpoint.ts";
+import { type Call, editCall, policyName, replacement, shellWord } from "../calls.ts";
 import type { Wire } from "../driven/driver.ts";
 
 export interface Permissions {
@@ -12,9 +12,8 @@ export interface Permissions {
   takeReasons(): string[];
 }
 
-const quoted = (word: string): string => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const Line = z.object({
-  command: z.union([z.string(), z.array(z.string()).transform((words) => words.map(quoted).join(" "))]),
+  command: z.union([z.string(), z.array(z.string()).transform((words) => words.map(shellWord).join(" "))]),
 });
 const Page = z.object({ url: z.string() });
 
@@ -22,6 +21,8 @@ export function openPermissions(turn: Turn, wire: Wire): Permissions {
   const underWay = new Map<string, ToolCallUpdate>();
   const denials = new Set<string>();
   let told = 0;
+  // "Always" would be remembered, and later calls would not come to the gate.
+  const waysToAllow = turn.gate ? ["allow_once"] : ["allow_once", "allow_always"];
 
   function merged(update: ToolCallUpdate): ToolCallUpdate {
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
@@ -42,8 +43,7 @@ export function openPermissions(turn: Turn, wire: Wire): Permissions {
       const toolCall = merged(update);
       const decision = await decide(toolCall, withdrawn);
       if (!decision.allow) denials.add(`Kapso denied "${toolCall.title ?? toolCall.toolCallId}": ${decision.reason}`);
-      // "Always" would be remembered, and later calls would not come to the gate.
-      const kinds = decision.allow ? ["allow_once", ...(turn.gate ? [] : ["allow_always"])] : ["reject_once"];
+      const kinds = decision.allow ? waysToAllow : ["reject_once"];
       const [option] = kinds.flatMap((wanted) => options.filter(({ kind }) => kind === wanted));
       return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
     },
@@ -68,7 +68,7 @@ function callsOf(turn: Turn, { kind, name, title, rawInput, content, locations }
     ];
     return edits.length > 0 ? edits : [{ tool: "edit", command: input }];
   }
-  const tool = (name ?? title ?? "other").replace(/^mcp__(.+?)__/, "mcp:$1/");
+  const tool = policyName(name ?? title ?? "other");
   const isRead = !tool.startsWith("mcp:") && (kind === "read" || kind === "search" || kind === "think");
   return isRead || /^mcp:kapso\/\w+$/.test(tool) ? [] : [{ tool, command: input }];
 }

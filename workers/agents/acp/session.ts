@@ -68,15 +68,18 @@ function otherServers({ mcpServers = {}, fileEnv }: Turn): McpServer[] {
     name,
     command: "/usr/bin/env",
     args: command,
-    env: Object.entries({ ...fileEnv, ...env }).map(([name, value]) => ({ name, value })),
+    env: pairs({ ...fileEnv, ...env }),
   }));
 }
 
 function toolServer({ tools: { url, token } }: Turn, takesUrl: boolean): McpServer {
-  const pairs = (named: Record<string, string>) => Object.entries(named).map(([name, value]) => ({ name, value }));
   if (takesUrl) return { type: "http", name: "kapso", url, headers: pairs({ Authorization: `Bearer ${token}` }) };
   const env = pairs({ KAPSO_TOOLS_URL: url, KAPSO_TOOLS_TOKEN: token });
   return { name: "kapso", command: process.execPath, args: ["-e", relay], env };
+}
+
+function pairs(named: Record<string, string>): { name: string; value: string }[] {
+  return Object.entries(named).map(([name, value]) => ({ name, value }));
 }
 
 async function chooseModel(
@@ -87,8 +90,9 @@ async function chooseModel(
 ): Promise<string | Failure> {
   if (!model) return sessionId;
   const option = options?.find(({ category }) => category === "model");
-  if (!option)
+  if (!option) {
     return { kind: "error", cause: "This agent offers no choice of model. Name the model in its `command`." };
+  }
   await agent.request("session/set_config_option", { sessionId, configId: option.id, value: model });
   return sessionId;
 }

@@ -4,7 +4,7 @@ import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
 import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
-import { type Answer, Event, type Notice, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
+import { type Answer, Event, type Notice, type Result, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
 import { answerPermissions } from "./permissions.ts";
 
 /** One run of `claude --print`, with stream-json both ways. */
@@ -66,6 +66,15 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     }
   }
 
+  function hearResult(result: Result): void {
+    totals = totalsOf(result);
+    unpriced.clear();
+    const verdict = verdictOf(result, apiError);
+    // A message that came too late for this turn starts another.
+    if (verdict.kind === "finished" && queued.size > 0) return;
+    wire.end(verdict.kind === "quota" ? { ...verdict, retryAt } : verdict);
+  }
+
   send(randomUUID(), turn.prompt);
   return {
     hear(message) {
@@ -78,14 +87,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
         const { status, resetsAt } = event.rate_limit_info;
         retryAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
       }
-      if (event?.type === "result") {
-        totals = totalsOf(event);
-        unpriced.clear();
-        const verdict = verdictOf(event, apiError);
-        // A message that came too late for this turn starts another.
-        if (verdict.kind !== "finished" || queued.size === 0)
-          wire.end(verdict.kind === "quota" ? { ...verdict, retryAt } : verdict);
-      }
+      if (event?.type === "result") hearResult(event);
     },
     say(uuid, text) {
       queued.add(uuid);

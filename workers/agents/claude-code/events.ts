@@ -51,7 +51,7 @@ const Result = z.object({
     )
     .default({}),
 });
-type Result = z.infer<typeof Result>;
+export type Result = z.infer<typeof Result>;
 
 const Notice = z.discriminatedUnion("subtype", [
   z.object({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
-import { type Call, editCall, replacement } from "../checkpoint.ts";
+import { type Call, editCall, policyName, replacement } from "../calls.ts";
 import type { Wire } from "../driven/driver.ts";
 
 const Input = z.record(z.string(), z.unknown());
@@ -78,6 +78,6 @@ function callOf(turn: Turn, name: string, input: Input): Call {
     case "WebSearch":
       return { tool: "web", command: json };
     default:
-      return { tool: name.replace(/^mcp__(.+?)__/, "mcp:$1/"), command: json };
+      return { tool: policyName(name), command: json };
   }
 }

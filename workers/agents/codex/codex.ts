@@ -25,7 +25,8 @@ export const codex: Driver = {
   },
   async launch(turn, configDir, login) {
     const config = configFor(turn, login, [turn.clone, await realpath(turn.clone)]);
-    const [configFile, rules] = [join(configDir, "config.toml"), join(configDir, "rules")];
+    const configFile = join(configDir, "config.toml");
+    const rules = join(configDir, "rules");
     await writeFile(configFile, toml(config).join("\n"), { mode: 0o600 });
     await mkdir(rules);
     // A command that a rule there allows is run without asking, and Codex reads both again for some threads.

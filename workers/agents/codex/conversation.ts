@@ -31,13 +31,11 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     const opened = threadId
       ? await rpc.call("thread/resume", { ...thread, threadId, excludeTurns: true })
       : await rpc.call("thread/start", thread);
-    const {
-      thread: { id },
-      approvalPolicy,
-    } = ThreadOpened.parse(opened);
-    threadId = id;
-    if (approvalPolicy !== thread.approvalPolicy && turn.gate)
+    const granted = ThreadOpened.parse(opened);
+    threadId = granted.thread.id;
+    if (turn.gate && granted.approvalPolicy !== thread.approvalPolicy) {
       throw new Error("This Codex would not ask before it acts.");
+    }
     if (!interrupted) await rpc.call("turn/start", { threadId, input: [{ type: "text", text: turn.prompt }] });
   }
 

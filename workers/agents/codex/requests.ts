@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { trace } from "../../sandbox/paths.ts";
 import type { Turn } from "../agent.ts";
-import { type Call, editCall } from "../checkpoint.ts";
+import { type Call, editCall } from "../calls.ts";
 import { shellLineOf } from "./events.ts";
 
 export const RequestId = z.union([z.number(), z.string()]);

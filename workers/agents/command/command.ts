@@ -4,16 +4,16 @@ import { nothingSpent } from "../../../src/campaign/spend.ts";
 import { readTag } from "../../../src/reading/tags.ts";
 import { statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
-import { checkProgram } from "../check-program.ts";
 import { brokenRun, exitReport } from "../outcomes.ts";
-import { foldersNamedBy, programFix } from "../own-program.ts";
-import { agentVariables, passedSecrets } from "../variables.ts";
+import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
+import { agentVariables } from "../variables.ts";
 import { type Heard, listen } from "./listen.ts";
 import { stateOfNotes } from "./notes.ts";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
   return {
+    ...ownProgram,
     canBeGated: false,
     start(turn) {
       const stop = new AbortController();
@@ -21,8 +21,6 @@ export function commandAgent(resultGraceMs = 5000): Agent {
       // Its input closed after the prompt, so a message has to wait for the next run.
       return { outcome, say: async () => false, stop: () => stop.abort() };
     },
-    secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
-    check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
   };
 }
 

@@ -12,24 +12,30 @@ export interface Heard extends Exit {
   endedFor: "stop" | "result" | null;
 }
 
-const resultTags = [
-  "idea",
-  ...["code_changes_summary", "evaluation_script_path", "evaluation_output", "score", "technical_difficulties"],
-  ...["feedback", "evaluation_valid", "goal_achieved", "memory"],
-];
-const endsWithResult = new RegExp(`</(${resultTags.join("|")})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
+const closingTags = {
+  ideate: ["idea"],
+  implement: ["code_changes_summary", "evaluation_script_path", "evaluation_output", "score", "technical_difficulties"],
+  judge: ["feedback", "evaluation_valid", "goal_achieved", "memory"],
+};
+const anyClosingTag = Object.values(closingTags).flat().join("|");
+const endsWithResult = new RegExp(`</(${anyClosingTag})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
 
 /** Gives a program its prompt and hears it out. One that falls silent after its closing tags is ended. */
 export async function listen(turn: Turn, program: Program, stop: AbortSignal, resultGraceMs: number): Promise<Heard> {
-  const [text, lastWords] = [keepTail(kept.text), keepTail(1024)];
-  const lines = splitLines((line) => line.startsWith("<") || reportActivity(turn, line));
+  const text = keepTail(kept.text);
+  const lastWords = keepTail(1024);
+  const lines = splitLines((line) => {
+    if (!line.startsWith("<")) reportActivity(turn, line);
+  });
   let endedFor: Heard["endedFor"] = null;
 
   function end(reason: Heard["endedFor"]): void {
     endedFor ??= reason;
     program.end();
   }
-  const silence = setTimeout(() => endsWithResult.test(lastWords.text()) && end("result"), resultGraceMs);
+  const silence = setTimeout(() => {
+    if (endsWithResult.test(lastWords.text())) end("result");
+  }, resultGraceMs);
   stop.addEventListener("abort", () => end("stop"));
   program.stdin.end(turn.prompt);
 

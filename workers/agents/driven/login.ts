@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { parseJson } from "../../../src/reading/json.ts";
 import { pick } from "../variables.ts";
 import type { Login, LoginSources } from "./driver.ts";
 
@@ -22,11 +23,7 @@ export async function loginSecrets(sources: LoginSources, hostEnv: NodeJS.Proces
 
 /** The login in a file's text. Null for a file that is logged out, or caught half written. */
 export function parseLogin({ stored }: LoginSources, text: string): object | null {
-  try {
-    return stored.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  return stored.safeParse(parseJson(text)).data ?? null;
 }
 
 export function tokensIn(login: unknown): string[] {

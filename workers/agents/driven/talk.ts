@@ -1,5 +1,5 @@
+import { parseJson } from "../../../src/reading/json.ts";
 import { splitLines } from "../../sandbox/lines.ts";
-import { attempt } from "../../sandbox/paths.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
@@ -44,8 +44,8 @@ export function openTalk(turn: Turn): Talk {
     verdict ??= reached;
     messages.refuseMore();
     checkpoint.close();
-    if (program)
-      deadlines.push(setTimeout(program.end, graceMs[reached.kind === "finished" ? "finished" : "otherwise"]));
+    const grace = reached.kind === "finished" ? graceMs.finished : graceMs.otherwise;
+    if (program) deadlines.push(setTimeout(program.end, grace));
   }
 
   const wire: Wire = {
@@ -76,7 +76,7 @@ export function openTalk(turn: Turn): Talk {
       const opened = driver.converse(turn, before, wire);
       conversation = opened;
       if (program) {
-        const lines = splitLines((line) => opened.hear(attempt(() => JSON.parse(line))), maxLineLength);
+        const lines = splitLines((line) => opened.hear(parseJson(line)), maxLineLength);
         const { exitCode, stderr } = await readOutput(program, lines.push);
         lines.end();
         verdict ??= { kind: "error", cause: exitReport(driver.program, exitCode, stderr) };

@@ -61,12 +61,13 @@ async function* maskedLines(file: string, secrets: string[]): AsyncGenerator<str
 async function filesOf(id: string, root: string, folder: string | null, under = ""): Promise<string[]> {
   const found: string[] = [];
   if (id.length < shortestId) return found;
+  const extension = folder ? /\.jsonl$/ : /\.jsonl?$/;
   for (const entry of await readdir(join(root, under), { withFileTypes: true }).catch(() => [])) {
     const path = join(under, entry.name);
-    if (folder ? !under && entry.name !== folder : neverTranscripts.includes(entry.name)) continue;
+    const isElsewhere = folder ? under === "" && entry.name !== folder : neverTranscripts.includes(entry.name);
+    if (isElsewhere) continue;
     if (entry.isDirectory()) found.push(...(await filesOf(id, root, folder, path)));
-    else if (entry.isFile() && entry.name.includes(id) && (folder ? /\.jsonl$/ : /\.jsonl?$/).test(entry.name))
-      found.push(path);
+    else if (entry.isFile() && entry.name.includes(id) && extension.test(entry.name)) found.push(path);
   }
   return found;
 }

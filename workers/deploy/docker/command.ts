@@ -23,7 +23,8 @@ export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
     }
     const options = { extendEnv: false, stdin: "ignore", buffer: false, reject: false, timeout } as const;
     const child = execa(program, args, { ...options, env: { ...hostEnv, ...env } });
-    const [stdout, output] = [keepTail(MAX_OUTPUT_BYTES), keepTail(MAX_OUTPUT_BYTES)];
+    const stdout = keepTail(MAX_OUTPUT_BYTES);
+    const output = keepTail(MAX_OUTPUT_BYTES);
     child.stdout.on("data", stdout.push).on("data", output.push);
     child.stderr.on("data", output.push);
     const { failed, timedOut } = await child;

@@ -56,18 +56,16 @@ export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
 
 async function build(docker: Docker, release: Release, service: Service): Promise<void> {
   await writeFile(dockerfile(release), dockerfileFor(release.code, service));
-  const { ok, output } = await docker(
-    ["build", "--tag", nameOf(release), "--file", dockerfile(release), release.code],
-    {
-      timeout: SETUP_LIMIT_MINUTES * 60_000,
-    },
-  );
+  const args = ["build", "--tag", nameOf(release), "--file", dockerfile(release), release.code];
+  const { ok, output } = await docker(args, { timeout: SETUP_LIMIT_MINUTES * 60_000 });
   await writeFile(buildLog(release), mask(output, secretValues(service.env)));
   if (!ok) throw new InputError("`docker build` failed.");
 }
 
 async function run(docker: Docker, release: Release, service: Service): Promise<string> {
-  const [name, port, envFile] = [nameOf(release), await freePort(), join(release.folder, "env")];
+  const name = nameOf(release);
+  const port = await freePort();
+  const envFile = join(release.folder, "env");
   const { file, inherited } = passVariables(service.env);
   await writeFile(envFile, file, { mode: 0o600 });
   const args = ["run", "--name", name, ...runOptions(service, port), "--env-file", envFile, name];

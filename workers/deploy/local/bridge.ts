@@ -1,7 +1,7 @@
 // Runs inside the sandbox, beside the program. It is copied there alone, so it imports only Node's own modules.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { connect, createServer, type Socket } from "node:net";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream";
@@ -12,9 +12,10 @@ const cwd = process.cwd();
 process.chdir(dirname(self));
 
 // Below the range that $PORT comes from, and away from the ports that programs take by habit.
-const wayOut = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(28_931, "127.0.0.1");
+const proxyPort = 28_931;
+const wayOut = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(proxyPort, "127.0.0.1");
 await once(wayOut, "listening");
-const proxy = `http://127.0.0.1:${(wayOut.address() as AddressInfo).port}`;
+const proxy = `http://127.0.0.1:${proxyPort}`;
 const proxies = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: "localhost,127.0.0.1,::1" };
 const inLowerCase = Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]));
 const env = { ...process.env, ...proxies, ...inLowerCase, NODE_USE_ENV_PROXY: "1" };
@@ -24,6 +25,7 @@ program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signa
 // The program gets the same signal, and may want to finish its calls.
 process.on("SIGTERM", () => {});
 
+// The keeper writes one byte for each caller that waits.
 process.stdin.on("data", (callers: Buffer) => {
   for (const _ of callers) join(connect({ port, allowHalfOpen: true, noDelay: true }), "in.sock");
 });

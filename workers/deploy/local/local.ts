@@ -32,8 +32,9 @@ async function setUp({ release, service, sandbox }: Charge): Promise<void> {
   const command = ["/bin/sh", "-c", service.setup ?? ":"];
   const { exitCode, timedOut } = await cell.run(command, { onLine, timeoutMs: SETUP_LIMIT_MINUTES * 60_000 });
   if (timedOut) throw new InputError(`\`setup\` took over ${SETUP_LIMIT_MINUTES} minutes.`);
-  if (exitCode !== 0)
+  if (exitCode !== 0) {
     throw new InputError(`\`setup\` ended with ${exitCode === null ? "a signal" : `code ${exitCode}`}.`);
+  }
 }
 
 async function startKeeper(charge: Charge): Promise<Started> {
@@ -48,7 +49,8 @@ async function startKeeper(charge: Charge): Promise<Started> {
   closeSync(log);
   await once(keeper, "spawn");
   writeFileSync(pidFile(release), String(keeper.pid));
-  const [input, output] = [keeper.stdin as NodeJS.WritableStream, keeper.stdout as NodeJS.ReadableStream];
+  const input = keeper.stdin as NodeJS.WritableStream;
+  const output = keeper.stdout as NodeJS.ReadableStream;
   input.on("error", () => {}).write(`${JSON.stringify(charge)}\n`);
 
   for await (const url of createInterface(output)) {
