@@ -1,5 +1,6 @@
 import { at, InputError, quote } from "../../config/input-error.ts";
 import { readDuration } from "../../config/values/duration.ts";
+import type { AuditJson } from "../../src/record/shapes.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { withHub } from "../link/link.ts";
 import type { Run } from "../terminal/invocation.ts";
@@ -7,14 +8,17 @@ import type { Run } from "../terminal/invocation.ts";
 export const run: Run = async ({ flags, env, say, result }) => {
   const since = typeof flags.since === "string" ? at("--since", () => readSince(String(flags.since))) : 0;
   const decisions = await withHub(env, "terminal", (link) => link.call("audit", { since }));
-  const lines = decisions.map(({ at, campaign, item, decision, by, door, subject, reason }) => {
-    const who = by === null ? "" : ` by ${by} through ${door}`;
-    return `${at}  ${campaign}${item === null ? "" : `.${item}`}  ${decision}${who}: ${oneLine(subject, 100)}${reason ? ` (${oneLine(reason, 200)})` : ""}`;
-  });
-  if (!flags.json) say(lines.join("\n") || "No decisions in that time.");
+  if (!flags.json) say(decisions.map(lineOf).join("\n") || "No decisions in that time.");
   result({ decisions });
   return 0;
 };
+
+function lineOf({ at: time, campaign, item, decision, by, door, subject, reason }: AuditJson): string {
+  const where = item === null ? campaign : `${campaign}.${item}`;
+  const who = by === null ? "" : ` by ${by} through ${door}`;
+  const why = reason ? ` (${oneLine(reason, 200)})` : "";
+  return `${time}  ${where}  ${decision}${who}: ${oneLine(subject, 100)}${why}`;
+}
 
 function readSince(written: string): number {
   if (!/^\d{4}-/.test(written)) return Date.now() - readDuration(written);

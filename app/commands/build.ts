@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
 import { readBuildFlags } from "../../src/words/build-flags.ts";
-import type { Begun, Ref } from "../link/calls.ts";
+import type { Begun } from "../link/calls.ts";
 import { type Link, withHub } from "../link/link.ts";
 import { findRef } from "../link/refs.ts";
 import { whatToBuild } from "../link/what-to-build.ts";
@@ -9,6 +9,8 @@ import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
 type Beginning = (link: Link) => Promise<Begun>;
+
+const fixedAtLaunch = ["base", "output", "env-file", "harness", "unattended", "no-notices", "no-questions"];
 
 export const run: Run = async (invocation) => {
   const begin = "resume" in invocation.flags ? await resuming(invocation) : launching(invocation);
@@ -38,17 +40,14 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
 
 async function resuming({ words, flags: { resume, ...flags } }: Invocation): Promise<Beginning> {
   const { draft, agent } = readBuildFlags(flags);
-  const fixed =
-    words.length > 0
-      ? "repository"
-      : ["base", "output", "env-file", "harness", "unattended", "no-notices", "no-questions"].find(
-          (name) => name in flags,
-        );
-  if (fixed)
-    throw new InputError(
-      `--resume: a campaign keeps its ${fixed === "repository" ? fixed : `--${fixed}`}. A resume takes a budget, a target or an agent.`,
-    );
-  const campaign: Ref | null = await findRef(typeof resume === "string" ? resume : null);
+  if (words.length > 0) throw cannotChange("repository");
+  const fixed = fixedAtLaunch.find((name) => name in flags);
+  if (fixed) throw cannotChange(`--${fixed}`);
+  const campaign = await findRef(typeof resume === "string" ? resume : null);
   if (!campaign) throw new InputError("--resume: name a campaign by its id or folder. `kapso status` lists them.");
   return (link) => link.call("resume", { campaign, draft, agent });
+}
+
+function cannotChange(what: string): InputError {
+  return new InputError(`--resume: a campaign keeps its ${what}. A resume takes a budget, a target or an agent.`);
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readEnvironment } from "../../config/environment.ts";
+import { type Environment, readEnvironment } from "../../config/environment.ts";
 import { InputError, quote } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import { nearest, suggest } from "../../config/nearest.ts";
@@ -52,21 +52,13 @@ function show(sources: Experience[], id: string): Answer {
   const all = cardsOf(sources);
   const cards = all.filter((card) => card.id === id || `${card.id}.md` === id);
   if (cards.length === 0) {
-    const meant = nearest(
-      id,
-      all.map((card) => card.id),
-    );
-    throw new InputError(
-      `There is no card ${quote(id)}. ${meant ? `Did you mean \`${meant}\`?` : "See `kapso experience list`."}`,
-    );
+    const ids = all.map((card) => card.id);
+    const meant = nearest(id, ids);
+    const fix = meant ? `Did you mean \`${meant}\`?` : "See `kapso experience list`.";
+    throw new InputError(`There is no card ${quote(id)}. ${fix}`);
   }
-  return {
-    text: cards
-      .map((card) => `From ${card.source}\n${cardText(card)}`)
-      .join("\n")
-      .trimEnd(),
-    json: { cards },
-  };
+  const shown = cards.map((card) => `From ${card.source}\n${cardText(card)}`);
+  return { text: shown.join("\n").trimEnd(), json: { cards } };
 }
 
 function search(sources: Experience[], query: string): Answer {
@@ -76,7 +68,7 @@ function search(sources: Experience[], query: string): Answer {
 }
 
 /** A repository that was built by its path has a bank too, though the config does not name it. */
-function servedByProject(environment: ReturnType<typeof readEnvironment>): Map<string, string[]> {
+function servedByProject(environment: Environment): Map<string, string[]> {
   const banks = join(environment.home, "banks");
   const folders = existsSync(banks)
     ? readdirSync(banks, { withFileTypes: true }).filter((one) => one.isDirectory())

@@ -37,8 +37,9 @@ const create: Action = async (word, { env, flags, say, result }) => {
     await writeFile(join(folder, path), text, { flag: "wx" });
   }
   const entry = `harnesses:\n  ${name}: ${JSON.stringify(folder)}`;
-  if (!flags.json)
+  if (!flags.json) {
     say(`Made ${folder}. To let campaigns use it, add to ${readEnvironment(env).configFile}:\n\n${entry}`);
+  }
   result({ name, folder });
   return 0;
 };

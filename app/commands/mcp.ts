@@ -18,7 +18,9 @@ export const run: Run = async ({ env }) => {
   await server.connect(new StdioServerTransport());
   await once(process.stdin, "end");
   // A script that pipes its requests in still gets their answers.
-  do await Promise.allSettled(underWay).then(() => setImmediate());
-  while (underWay.size > 0);
+  do {
+    await Promise.allSettled(underWay);
+    await setImmediate();
+  } while (underWay.size > 0);
   return 0;
 };

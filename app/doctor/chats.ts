@@ -24,8 +24,9 @@ export async function checkChat(
   const chat = bots.find((bot) => bot.chat.service === service)?.chat;
   for (const { name, channels } of settings?.projects ?? []) {
     for (const channel of channels.filter((each) => serviceOfChannel(each) === service)) {
-      if (!(await chat?.canPost(channel)))
+      if (!(await chat?.canPost(channel))) {
         throw new Error(`The bot cannot post in ${channel}, a channel of ${name}. Invite it there.`);
+      }
     }
   }
   return checked.found;

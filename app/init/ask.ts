@@ -12,7 +12,12 @@ export interface Asker {
 /** Answers can also be piped in, one to a line. */
 export function askOn(screen: NodeJS.WriteStream): Asker {
   let hidden = false;
-  const output = new Writable({ write: (chunk, _encoding, done) => done(void (hidden || screen.write(chunk))) });
+  const output = new Writable({
+    write(chunk, _encoding, done) {
+      if (!hidden) screen.write(chunk);
+      done();
+    },
+  });
   const reader = createInterface({ input: process.stdin, output, terminal: process.stdin.isTTY });
   reader.on("SIGINT", () => reader.close());
   const lines = reader[Symbol.asyncIterator]();

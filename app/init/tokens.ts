@@ -23,19 +23,15 @@ export async function askForTokens({ ask }: Asker, { env, say }: Invocation): Pr
     };
     const environment = readEnvironment({ SLACK_API_URL: env.SLACK_API_URL, ...variables });
     checkBots(environment);
-    passed(await (await import("../../bots/slack/bot.ts")).checkSlack({ botToken, ...environment.slack, log }));
+    const { checkSlack } = await import("../../bots/slack/bot.ts");
+    passed(await checkSlack({ botToken, ...environment.slack, log }));
     return variables;
   }
 
   async function discord(token: string): Promise<Record<string, string>> {
     if (!token) return {};
-    passed(
-      await (await import("../../bots/discord/bot.ts")).checkDiscord({
-        token,
-        apiUrl: env.DISCORD_API_URL ?? null,
-        log,
-      }),
-    );
+    const { checkDiscord } = await import("../../bots/discord/bot.ts");
+    passed(await checkDiscord({ token, apiUrl: env.DISCORD_API_URL ?? null, log }));
     return { DISCORD_TOKEN: token };
   }
 

@@ -20,8 +20,9 @@ export function deploymentAt(url: string, campaign: string, env: Variables): Dep
     async run(input, { path = "/" } = {}) {
       const posting = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(input) };
       const response = await fetch(new URL(path, url), input === undefined ? {} : posting);
-      if (!response.ok)
+      if (!response.ok) {
         throw new Error(`${campaign} answered ${response.status}: ${(await response.text()).slice(0, 500)}`);
+      }
       return response.headers.get("content-type")?.includes("json") ? response.json() : response.text();
     },
     health: async () => (await deployments.status(campaign))?.healthy ?? false,

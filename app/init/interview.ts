@@ -1,0 +1,94 @@
+import { basename, resolve } from "node:path";
+import type { z } from "zod";
+import { checkInput } from "../../config/files/check-input.ts";
+import { InputError } from "../../config/input-error.ts";
+import { People } from "../../config/sections/people.ts";
+import { Projects } from "../../config/sections/projects.ts";
+import type { AgentKind, ChatService } from "../../config/settings.ts";
+import { readAgentKind } from "../../config/values/agent-kind.ts";
+import { readSwitch } from "../../config/values/choice.ts";
+import { hostPath } from "../../config/values/host-path.ts";
+import { isRemote, listSourceFiles } from "../../storage/git/source.ts";
+import { userName } from "../link/connection.ts";
+import type { Invocation } from "../terminal/invocation.ts";
+import type { Asker } from "./ask.ts";
+import { mountsFor } from "./mounts.ts";
+import { askForTokens } from "./tokens.ts";
+
+type Variables = Record<string, string>;
+
+/** Asks for all that a first hub needs: its bots' variables, and its config. */
+export async function interview(
+  asker: Asker,
+  invocation: Invocation,
+  home: string,
+): Promise<{ variables: Variables; config: object }> {
+  const variables = await askForTokens(asker, invocation);
+  const admin = await askForAdmin(asker, variables);
+  const alone = await asker.ask("Are you a team of one, who may approve their own work? [yes]", (answer) =>
+    readSwitch(answer || "yes"),
+  );
+  const projects = await askForProject(asker, invocation, home, Object.keys(variables).length > 0);
+  const kind = await asker.ask("The agent: claude-code or codex [claude-code]", readAgent);
+  return {
+    variables,
+    config: { projects, people: [admin], agents: { implement: { kind } }, approvals: { allow_self: alone } },
+  };
+}
+
+async function askForAdmin({ ask }: Asker, variables: Variables): Promise<object> {
+  const name = await ask(
+    `Your name [${userName()}]`,
+    (answer) => check(People, [{ name: answer || userName() }])[0]?.name,
+  );
+  const idOn = (service: ChatService, question: string): Promise<object> =>
+    ask(question, (id) => {
+      check(People, [{ name, [service]: id }]);
+      return { [service]: id };
+    });
+  return {
+    name,
+    role: "admin",
+    ...(variables.SLACK_BOT_TOKEN && (await idOn("slack", "Your Slack member id (your profile, Copy member ID)"))),
+    ...(variables.DISCORD_TOKEN && (await idOn("discord", "Your Discord user id (Developer Mode, Copy User ID)"))),
+  };
+}
+
+async function askForProject({ ask }: Asker, { env, say }: Invocation, home: string, hasBot: boolean): Promise<object> {
+  const { repo, files } = await ask("The first project's folder or git URL [.]", async (answer) => {
+    const where = isRemote(answer) ? answer : hostPath(answer || ".", process.cwd());
+    return { repo: where, files: await listSourceFiles({ repo: where, base: null }, resolve(home, "sources")) };
+  });
+  const usual = nameAfter(repo);
+  const name = await ask(`Its name in chat [${usual}]`, (answer) => {
+    const chosen = answer || usual;
+    check(Projects, { [chosen]: repo });
+    return chosen;
+  });
+  const readChannel = (id: string): string => {
+    if (id) check(Projects, { [name]: { repo, channels: [id] } });
+    return id;
+  };
+  const channel = hasBot ? await ask("Its channel's id (empty for none)", readChannel) : "";
+  const mounts = isRemote(repo) ? [] : mountsFor(repo, files, env);
+  if (mounts.length > 0) say(`  Its runs may read: ${mounts.join(", ")}`);
+  return { [name]: { repo, ...(channel && { channels: [channel] }), ...(mounts.length > 0 && { mounts }) } };
+}
+
+function nameAfter(repo: string): string {
+  const plain = basename(repo, ".git")
+    .toLowerCase()
+    .replace(/[^a-z0-9_]+/g, "-");
+  return plain.replace(/^[-_]+/, "").slice(0, 40) || "project";
+}
+
+function readAgent(answer: string): AgentKind {
+  const kind = readAgentKind(answer || "claude-code");
+  if (kind === "claude-code" || kind === "codex") return kind;
+  throw new InputError("That kind needs its program named. Choose another for now, and see docs/agents.md.");
+}
+
+/** An answer goes through the config's own readers, so what is written is sure to load. */
+function check<T>(shape: z.ZodType<T>, value: unknown): T {
+  return checkInput(shape, { value, placeOf: () => "" });
+}
