@@ -1,9 +1,8 @@
 #!/usr/bin/env -S node --
 // Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
-import { readFileSync } from "node:fs";
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../config/input-error.ts";
-import { packageFile } from "../config/package-files.ts";
+import { release } from "../config/package-files.ts";
 import { hasProxy } from "../config/proxy.ts";
 import { printable } from "../src/text/printable.ts";
 import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
@@ -41,7 +40,7 @@ async function main(): Promise<number> {
   let exitCode = 0;
   const program = new Command("kapso")
     .description("Runs coding agents toward a measurable goal, and asks when they need you.")
-    .version(JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version)
+    .version(release())
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
@@ -76,8 +75,9 @@ function flagsOf(command: Command): Invocation["flags"] {
   return Object.fromEntries(
     given.map((option) => {
       const value: unknown = command.getOptionValue(option.attributeName());
-      if (command.options.some(({ long }) => long === value))
+      if (command.options.some(({ long }) => long === value)) {
         throw new InputError(`${option.long}: it has no value. Write one after it.`);
+      }
       return [option.name(), typeof value === "string" ? value : true];
     }),
   );
@@ -89,15 +89,18 @@ function complain(error: unknown): number {
   }
   const isUsage = error instanceof CommanderError;
   const said = (error as Error).message;
-  const message = isUsage
-    ? `${said
-        .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
-        .replaceAll("\n", " ")
-        .replace(/([^.)])$/, "$1.")} See \`kapso help\`.`
-    : said;
+  const message = isUsage ? `${asSentence(said)} See \`kapso help\`.` : said;
   process.stderr.write(`${printable(message)}\n`);
   if (process.argv.includes("--json")) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
   return isUsage || error instanceof InputError ? 2 : 1;
+}
+
+/** Commander writes "error: unknown option", over one line or two. */
+function asSentence(complaint: string): string {
+  return complaint
+    .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+    .replaceAll("\n", " ")
+    .replace(/([^.)])$/, "$1.");
 }
 
 // A reader that has seen enough, such as `head`, is no error.

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -10,4 +10,9 @@ const root = existsSync(join(above, "package.json")) ? above : dirname(above);
 /** The path of a file that ships beside the code: a prompt, a Lua script, the example. */
 export function packageFile(...path: string[]): string {
   return join(root, ...path);
+}
+
+/** This Kapso's version. */
+export function release(): string {
+  return JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version;
 }

@@ -60,10 +60,11 @@ export function openFolders(home: string, settings: () => Settings): Folders {
       if (name === null) return null;
       const allowed = { ...shippedHarnesses(), ...settings().harnesses };
       const reference = Object.hasOwn(allowed, name) ? allowed[name] : undefined;
-      if (!reference)
+      if (!reference) {
         throw new InputError(
           `${quote(name)} is not a harness that the operator allows. ${suggest(name, Object.keys(allowed))}`,
         );
+      }
       await checkHarness(reference, cacheDir);
       return reference;
     },
@@ -73,8 +74,9 @@ export function openFolders(home: string, settings: () => Settings): Folders {
       const seed = await seedFolder({ folder, source, hidden: brief.holdout?.paths ?? [], exclude, cacheDir });
       const harness = kit.harness ? await pinHarness(folder, kit.harness, cacheDir) : null;
       const experience = [];
-      for (const reference of kit.experience)
+      for (const reference of kit.experience) {
         experience.push(await pinExperience(folder, reference, "shared", cacheDir));
+      }
       experience.push(await pinExperience(folder, kit.bank, "project", cacheDir));
       return { seed, pinned: { harness, experience: experience.filter((pinned) => pinned !== null) } };
     },

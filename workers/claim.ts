@@ -38,7 +38,8 @@ export async function withClaim(
 
   const { campaign } = sent;
   const run = { task, epoch: taskOf(campaign, task).epoch };
-  const [ended, released] = [new AbortController(), new AbortController()];
+  const ended = new AbortController();
+  const released = new AbortController();
   const listeners = new Set<(campaign: Campaign) => void>();
   let latest = campaign;
 

@@ -3,7 +3,7 @@ import { InputError } from "../../config/input-error.ts";
 import { solutionRows } from "../../src/record/explain.ts";
 import { alignRows } from "../../src/record/rows.ts";
 import type { SolutionJson } from "../../src/record/shapes.ts";
-import { traceText } from "../../src/record/trace.ts";
+import { traceText } from "../../src/record/trace-words.ts";
 import { printable } from "../../src/text/printable.ts";
 import { Solution } from "../library/solution.ts";
 import type { Standing } from "../link/calls.ts";

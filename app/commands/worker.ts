@@ -1,7 +1,7 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { destination, pino } from "pino";
 import { readEnvironment } from "../../config/environment.ts";
 import { InputError, quote } from "../../config/input-error.ts";
+import { release } from "../../config/package-files.ts";
 import { openStore } from "../../queue/open-store.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { openHubLine } from "../../workers/remote/hub-line.ts";
@@ -9,12 +9,10 @@ import { followSettings } from "../../workers/remote/hub-settings.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
-import { release, takeWorkerToken } from "../worker/remote-access.ts";
+import { drainAndClose } from "../worker/drain.ts";
+import { takeWorkerToken } from "../worker/remote-access.ts";
 import { remoteDepot } from "../worker/remote-depot.ts";
 import { startWorker } from "../worker/start-worker.ts";
-
-/** How long the runs get to save. With Redis away nothing can be recorded, so they get only a moment. */
-const drainMs = { connected: 28_000, away: 4000 };
 
 export const run: Run = async ({ env, flags, say, result }) => {
   const environment = readEnvironment(env);
@@ -27,7 +25,7 @@ export const run: Run = async ({ env, flags, say, result }) => {
   const log = pino({ base: null }, destination({ fd: 2, sync: true }));
   const interrupted = new Promise<null>((resolve) => onInterruption(() => resolve(null)));
   const hub = openHubLine(hubUrl, token, log);
-  const hubSettings = await Promise.race([followSettings(hub, release), interrupted]);
+  const hubSettings = await Promise.race([followSettings(hub, release()), interrupted]);
   if (!hubSettings) return 0;
 
   const settings = hubSettings.current;
@@ -44,10 +42,7 @@ export const run: Run = async ({ env, flags, say, result }) => {
 
   await interrupted;
   if (!flags.json) say("Saving the live runs.");
-  const limit = delay(store.isConnected() ? drainMs.connected : drainMs.away, false);
-  const drained = await Promise.race([worker.drain().then(() => true), limit]);
-  if (!drained) log.warn("Some runs could not save in time. They go on elsewhere from their last save");
-  await store.close();
+  await drainAndClose([worker], store, log);
   return 0;
 };
 

@@ -34,6 +34,8 @@ export type Answers<Names extends CallName> = {
   [Name in Names]: (input: Input<Name>, visit: Visit) => Promise<Output<Name>>;
 };
 
+type Card = { campaign: Campaign; item: ItemJson };
+
 const mostListed = 200;
 
 /** The service, for the terminal and the library. Each answer waits until the campaign's folder has caught up. */
@@ -60,6 +62,12 @@ export function answersOf(
   async function standing(campaign: Campaign): Promise<Standing> {
     await chores.record(campaign.id);
     return { status: statusJson(campaign), solution: campaign.stop ? solutionJson(campaign) : null };
+  }
+
+  async function cardsFor(caller: Caller, ref: Ref | null, all: boolean): Promise<Card[]> {
+    if (ref) return cardsOf(await find(caller, ref), all);
+    if (all) return (await service.list(caller, "all", mostListed)).flatMap((campaign) => cardsOf(campaign, all));
+    return (await service.deck(caller, { offset: 0, limit: mostListed, everything: true })).cards;
   }
 
   return {
@@ -131,16 +139,7 @@ export function answersOf(
     list: async ({ index }, { caller }) => (await service.list(caller, index, mostListed)).map(statusJson),
 
     async inbox({ campaign: ref, all }, { caller }) {
-      const itemsOf = (campaign: Campaign): { campaign: Campaign; item: ItemJson }[] =>
-        (all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign)).map((item) => ({
-          campaign,
-          item: itemJson(campaign, item),
-        }));
-      const cards = ref
-        ? itemsOf(await find(caller, ref))
-        : all
-          ? (await service.list(caller, "all", mostListed)).flatMap(itemsOf)
-          : (await service.deck(caller, { offset: 0, limit: mostListed, everything: true })).cards;
+      const cards = await cardsFor(caller, ref, all);
       const campaigns = [...new Map(cards.map(({ campaign }) => [campaign.id, campaign])).values()];
       const places = campaigns.map((each) => ({ campaign: each.id, folder: each.folder, env_file: envFileOf(each) }));
       return { items: cards.map(({ item }) => item), places };
@@ -160,6 +159,11 @@ export function answersOf(
       return standing(found);
     },
   };
+}
+
+function cardsOf(campaign: Campaign, all: boolean): Card[] {
+  const items = all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign);
+  return items.map((item) => ({ campaign, item: itemJson(campaign, item) }));
 }
 
 function callbacksOf(campaign: Campaign): Update["callbacks"] {

@@ -5,7 +5,7 @@ import type { Desk } from "../../bots/conversation/desk.ts";
 import { listenerFor } from "../../bots/conversation/listener.ts";
 import { show } from "../../bots/conversation/show.ts";
 import type { Environment } from "../../config/environment.ts";
-import { unfinished } from "../../src/service/campaigns.ts";
+import { unfinished } from "../../src/service/unfinished.ts";
 import type { RawHandler } from "../../web/server.ts";
 import type { Hub } from "./open-hub.ts";
 
@@ -43,8 +43,14 @@ export async function startBot(
   const { campaigns, settings, folders, log: store } = hub.context;
   const { markerAt, once, recall, remember } = store;
   const desk: Desk = {
-    ...{ markerAt, once, recall, remember, campaigns, settings, log },
     ...web,
+    markerAt,
+    once,
+    recall,
+    remember,
+    campaigns,
+    settings,
+    log,
     chat: bot.chat,
     deployments: hub.deployments,
     service: hub.service,

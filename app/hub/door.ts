@@ -70,8 +70,7 @@ export async function openDoor(
         send({ id, output: await answers[name](calls[name].input.parse(input) as never, visit) });
       } catch (error) {
         if (!(error instanceof InputError)) log.error({ err: error }, `${name} failed`);
-        const code = error instanceof Refused ? error.code : error instanceof InputError ? "bad_input" : null;
-        send({ id, error: { message: (error as Error).message, code } });
+        send({ id, error: { message: (error as Error).message, code: codeOf(error) } });
       }
     }
 
@@ -91,4 +90,10 @@ export async function openDoor(
   const server = createServer(admit).listen(path);
   await once(server, "listening");
   return { attached: () => inside.size, shut: () => server.close() };
+}
+
+/** Null for a fault, which is no person's mistake. */
+function codeOf(error: unknown): string | null {
+  if (error instanceof Refused) return error.code;
+  return error instanceof InputError ? "bad_input" : null;
 }

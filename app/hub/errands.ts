@@ -70,10 +70,11 @@ async function deploy(
   const settings = context.settings();
   const entry = brief.start === null ? entryPointFor(campaign, errand) : undefined;
   const start = brief.start ?? readTag(entry?.report ?? "", "start");
-  if (!start)
+  if (!start) {
     throw new InputError(
       `${id} was not deployed: the session named no start command. Deploy again, or set \`start:\` in kapso.yaml.`,
     );
+  }
 
   const mounts = [
     settings.projects.find(({ name }) => name === campaign.project),

@@ -13,6 +13,7 @@ import { openFolders } from "../../storage/folders.ts";
 import type { Deployments } from "../../workers/deploy/deployments.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
+import { drainAndClose } from "../worker/drain.ts";
 import { startWorker } from "../worker/start-worker.ts";
 import { deploymentsOf, hiddenPaths } from "./deployments.ts";
 import { finishErrand } from "./errands.ts";
@@ -38,9 +39,6 @@ export interface HubOptions {
   worker: boolean;
   chats: ChatService[];
 }
-
-/** How long the runs get to save. With Redis away nothing can be recorded, so they get only a moment. */
-const drainMs = { connected: 28_000, away: 4000 };
 
 const placeEveryMs = 4000;
 
@@ -68,8 +66,9 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   });
 
   async function notePlaces(): Promise<void> {
-    for (const { job, queued } of await store.lineUp())
+    for (const { job, queued } of await store.lineUp()) {
       await campaigns.send(job.campaign, { type: "Queued", job: job.id, queued });
+    }
   }
   const placing = setInterval(
     () => store.isConnected() && notePlaces().catch((err: unknown) => log.warn({ err }, "Could not read the queues")),
@@ -84,10 +83,7 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
 
   async function close(): Promise<void> {
     clearInterval(placing);
-    const limit = AbortSignal.timeout(store.isConnected() ? drainMs.connected : drainMs.away);
-    const tooLate = new Promise((resolve) => limit.addEventListener("abort", resolve));
-    await Promise.race([Promise.all(consumers.map((consumer) => consumer.drain())), tooLate]);
-    await store.close();
+    await drainAndClose(consumers, store, log);
   }
 
   return { context, service: openService(context), chores, store, sandbox, deployments, handle, close };

@@ -9,8 +9,9 @@ import { type Link, withHub } from "./link.ts";
 
 /** A campaign as a person names it: by id, by folder, or by being inside its folder. */
 export async function findRef(word: string | null): Promise<Ref | null> {
-  if (word !== null && isCampaignId(word) && !isCampaignFolder(word))
+  if (word !== null && isCampaignId(word) && !isCampaignFolder(word)) {
     return { id: word.replace(/\.\d+$/, ""), folder: null };
+  }
   const folder = word === null || existsSync(word) ? campaignFolderAround(word ?? ".") : null;
   const status = folder && (await readStatus(folder));
   if (folder && status) return { id: status.campaign, folder: realpathSync(folder) };

@@ -13,10 +13,11 @@ export function whatToBuild(word: string, env: NodeJS.ProcessEnv): Input<"build"
   if (names.includes(word.toLowerCase())) return { project: word };
   if (existsSync(word)) return { repo: resolve(word) };
   if (isRemote(word)) return { repo: word };
-  if (/^[\w-]+-\d+$/.test(word))
+  if (/^[\w-]+-\d+$/.test(word)) {
     throw new InputError(
       `${quote(word)} is not a repository. To go on with that campaign: kapso build --resume ${word}`,
     );
+  }
   const match = nearest(word, names);
   const fix = match ? `Did you mean \`${match}\`?` : "Name a repository first, or `.` for this folder.";
   throw new InputError(`${quote(word)} is not a folder, a git URL or a project. ${fix}`);

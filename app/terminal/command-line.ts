@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { readEnvironment } from "../../config/environment.ts";
 import { packageFile } from "../../config/package-files.ts";
 import { findProgram } from "../../config/programs.ts";
+import { shellWord } from "../../src/text/shell-word.ts";
 
 /** How to run this same Kapso, with this same home, from a shell in the present folder. */
 export function kapsoLine(env: NodeJS.ProcessEnv): string {
@@ -25,8 +26,4 @@ function program(env: NodeJS.ProcessEnv): string {
   if (lasts && [launcher, packageFile("dist", "app", "kapso.js")].includes(realpathSync(onPath))) return "kapso";
   const nearby = relative(process.cwd(), launcher);
   return shellWord(nearby.startsWith("..") ? launcher : `./${nearby}`);
-}
-
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -44,13 +44,14 @@ export function report({ say, result, env, flags }: Invocation, standing: Standi
   const log = recordFile(status.folder, "campaign.log");
   const watch = `${kapso} watch ${status.campaign}`;
   if (solution || !flags.detach) say(`\n${summary(standing, kapso)}`);
-  else
+  else {
     say(
       `${status.campaign} is running.\n${alignRows([
         ["Log", log],
         ["Watch", watch],
       ])}`,
     );
+  }
   result(solution ?? { ...status, log, watch });
   return status.stopped_reason === "failed" ? 1 : 0;
 }

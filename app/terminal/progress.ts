@@ -8,7 +8,9 @@ const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const frameMs = 100;
 
 /** Terminal codes. With wrapping off, a line of wide characters is cut at the edge and can still be erased. */
-const [eraseLine, wrapOff, wrapOn] = ["\r\x1b[2K", "\x1b[?7l", "\x1b[?7h"];
+const eraseLine = "\r\x1b[2K";
+const wrapOff = "\x1b[?7l";
+const wrapOn = "\x1b[?7h";
 
 /** Plain lines anywhere. On a terminal, also one live line beneath them. */
 export function showProgress({ screen, say, env }: Invocation): { update(update: Update): void; end(): void } {

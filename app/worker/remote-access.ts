@@ -1,12 +1,9 @@
-import { readFileSync } from "node:fs";
 import { InputError } from "../../config/input-error.ts";
-import { packageFile } from "../../config/package-files.ts";
+import { release } from "../../config/package-files.ts";
 import { folderShelf } from "../../storage/datasets.ts";
 import { localDepot } from "../../storage/depot.ts";
 import type { DepotOptions } from "../../web/depot/routes.ts";
 import type { Hub } from "../hub/open-hub.ts";
-
-export const release: string = JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version;
 
 const shortestToken = 24;
 
@@ -31,5 +28,5 @@ export function accessForWorkers(env: NodeJS.ProcessEnv, opened: () => Hub | und
     const depot = localDepot(campaigns.get, settings);
     return { depot, settings, shelf: async (campaign) => folderShelf(await depot.remote(campaign)) };
   };
-  return token === null ? null : { token, version: release, hub };
+  return token === null ? null : { token, version: release(), hub };
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { expect } from "vitest";
 import { install } from "../../test/support/installation.ts";
 import { git, scratch } from "../../test/support/repos.ts";
 import { inTurns, mean, measurement, timed } from "./figures.ts";
@@ -17,8 +18,7 @@ for (const files of [5000, 3]) {
   measurement(`experiment, ${files} files`, async () => {
     const kapso = install({ agent: shellAgent(), files: endless(experiments, sourceFiles(files - 3)) });
     const hub = await kapso.serve();
-    await kapso.run("build", "churn", "--detach");
-    await kapso.stopped("max_iterations");
+    expect(await kapso.json("build", "churn")).toMatchObject({ score: experiments });
     hub.child.kill("SIGTERM");
     await hub.child;
     const closings = kapso.lines("events.jsonl").filter(({ event }) => event.type === "ExperimentClosed");

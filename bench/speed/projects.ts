@@ -12,10 +12,7 @@ export function sourceFiles(count: number) {
 
 /** A campaign that never reaches a target, and measures each candidate once. */
 export function endless(iterations: number, files = {}) {
-  return briefed(
-    `budget: { iterations: ${iterations} }\nevaluation: { repeats: 1 }\nsearch: { patience: none }`,
-    files,
-  );
+  return briefed(`budget: { iterations: ${iterations} }\nevaluation: { repeats: 1 }`, files);
 }
 
 /** An agent that runs these commands, and then makes a candidate that beats the one before. */

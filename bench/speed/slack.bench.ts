@@ -18,7 +18,7 @@ measurement("Slack", async () => {
   const { kapso, slack } = await crowd({ waiting: replies + 1, withFolders: replies, ownCards: true });
   const redis = redisOf(kapso.home);
   const owed = async () => (await redis.zcard(keys.owed("slack"))) + (await redis.zcount(keys.owed("chores"), 0, 0));
-  const settled = () => expect.poll(owed, { interval: 500 }).toBe(0);
+  const settled = () => expect.poll(owed, { interval: 500, timeout: 300_000 }).toBe(0);
   await settled();
   const headlines = slack.messages({ channel: slack.channel, thread: null }).filter(({ text }) => /needs/.test(text));
   const threads = headlines.slice(1).map(({ channel, id }) => ({ channel, thread: id }));

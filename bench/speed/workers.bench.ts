@@ -44,7 +44,7 @@ measurement("four workers", async () => {
         .flatMap((id) => kapso.lines("events.jsonl", id))
         .flatMap(({ event, at }) => (event.type === "ExperimentClosed" && at > since ? [at] : []))
         .sort((a, b) => a - b);
-    await expect.poll(() => closings().length, { interval: 2000 }).toBeGreaterThan(4 * round);
+    await expect.poll(() => closings().length, { interval: 2000, timeout: 300_000 }).toBeGreaterThan(4 * round);
     const times = closings();
     return (3 * round * 1000) / (times[4 * round] - times[round]);
   }

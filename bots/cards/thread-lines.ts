@@ -4,7 +4,8 @@ import { type Campaign, experimentOf, sessionOf } from "../../src/campaign/campa
 import type { ErrandResult } from "../../src/errands/errand.ts";
 import { type Item, type Request, subjectOf, takesReply } from "../../src/inbox/items.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
-import { describeResult, experimentJson } from "../../src/record/trace.ts";
+import { experimentJson } from "../../src/record/trace.ts";
+import { describeResult } from "../../src/record/trace-words.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { formatDuration } from "../../src/words/format.ts";
 import type { Card } from "./card.ts";

@@ -1,6 +1,7 @@
 import { InputError } from "../../config/input-error.ts";
 import { describeAnswer } from "../../src/record/resume-words.ts";
-import { traceJson, traceText } from "../../src/record/trace.ts";
+import { traceJson } from "../../src/record/trace.ts";
+import { traceText } from "../../src/record/trace-words.ts";
 import { clip, clipStart } from "../../src/text/clip.ts";
 import { type ChatLine, readChatLine } from "../../src/words/chat-line.ts";
 import { campaignCard } from "../cards/campaign-card.ts";

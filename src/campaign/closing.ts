@@ -53,7 +53,8 @@ export function closeSession(campaign: Campaign, command: CloseSession): Decisio
   const session = sessionOf(campaign, run.task);
   const { items = [], messages = [] } = (save && session.followUp) || {};
   const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
-  const [leftOut, leaked] = [command.leftOut.slice(0, mostLeftOut), command.leaked.slice(0, mostLeftOut)];
+  const leftOut = command.leftOut.slice(0, mostLeftOut);
+  const leaked = command.leaked.slice(0, mostLeftOut);
   const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut, leaked }] : [];
   return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
 }
@@ -77,17 +78,20 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   if (ending.kind === "interrupted" || waits) return [ended(save ? "interrupted" : "due")];
 
   const report = reportOf(campaign, session, command);
-  if (ending.kind === "failed")
+  if (ending.kind === "failed") {
     return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
+  }
   const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
   return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
 }
 
 function reportOf(campaign: Campaign, session: Session, { text, ending, save, diff = "" }: CloseSession): Event[] {
-  if (session.role === "learn" || session.role === "deploy")
+  if (session.role === "learn" || session.role === "deploy") {
     return [{ type: "ErrandReported", text: clipStart(text, longestReport) }];
-  if (session.role !== "draft")
+  }
+  if (session.role !== "draft") {
     return readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
+  }
   const evaluate = clip(readTag(text, "evaluate") ?? "", 4000);
   const proposed = {
     commit: save?.code ?? session.commit,

@@ -1,5 +1,6 @@
 import type { Brief } from "../brief/brief.ts";
 import { isLeftToHub } from "../errands/errands.ts";
+import type { Kind } from "../inbox/items.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { finishingStep } from "../search/finishing.ts";
@@ -86,8 +87,9 @@ export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: 
     return refuse("not_allowed", `${campaign.id} was never approved to start. Start a new campaign.`);
   }
   const forgotten = unclosedSessions(campaign).filter(({ fault }) => newSession && fault?.kind === "transcript");
-  if (newSession && forgotten.length === 0)
+  if (newSession && forgotten.length === 0) {
     return refuse("wrong_kind", `${campaign.id} has lost no transcript, so a plain retry goes on with its session.`);
+  }
   const changes: Event[] = [
     ...(terms ? [{ type: "TermsChanged", ...terms } as const] : []),
     ...forgotten.map(({ id }) => ({ type: "SessionRestarted", task: id }) as const),
@@ -99,17 +101,18 @@ export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: 
 
 /** The item about the stop is settled here, so that it carries the name of whoever went on. */
 function takenUp({ items }: Campaign): Event[] {
-  return items.flatMap(({ kind, state, number }): Event[] => {
-    const reason = kind === "failed" ? "Retried." : kind === "budget" ? "Resumed." : null;
-    return reason && state === "open" ? [{ type: "ItemSettled", item: number, state: "closed", reason }] : [];
-  });
+  const reasons: Partial<Record<Kind, string>> = { failed: "Retried.", budget: "Resumed." };
+  return items
+    .filter(({ kind, state }) => state === "open" && kind in reasons)
+    .map(({ kind, number }) => ({ type: "ItemSettled", item: number, state: "closed", reason: reasons[kind] }));
 }
 
 function wouldGoOn(campaign: Campaign, now: number): boolean {
   if (!campaign.stop) return false;
   if (hasTask(campaign, "due") || errandOf(campaign) || campaign.stop.reason === "plateau") return true;
-  if (campaign.stop.detail === "finishing_cut" && finishingStep(campaign, campaign.seed?.commit ?? "", now) !== "cut")
+  if (campaign.stop.detail === "finishing_cut" && finishingStep(campaign, campaign.seed?.commit ?? "", now) !== "cut") {
     return true;
+  }
   const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;
   return next !== campaign.stop.reason;
 }

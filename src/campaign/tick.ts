@@ -26,8 +26,9 @@ function timedIn(campaign: Campaign): Timed[] {
   const timed = campaign.items.flatMap((item): Timed[] => {
     if (item.state !== "open") return [];
     const settle = (at: number, event: Event): Timed[] => [{ at, event: () => event }];
-    if (item.kind === "tool_call")
+    if (item.kind === "tool_call") {
       return settle(item.expiresAt, { type: "ItemSettled", item: item.number, state: "expired" });
+    }
     if (item.kind === "job_start" && item.held === "cap") return [capCheck(campaign, item)];
     const retryAt =
       item.kind === "failed" && !campaign.callback && item.openedAt === campaign.stop?.at

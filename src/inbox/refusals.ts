@@ -45,7 +45,8 @@ export function wrongKind({ id }: Campaign, { number, kind }: Item, deed: string
 
 /** Whoever comes second is told who was first. */
 export function alreadySettled({ id }: Campaign, { number, state, settledBy }: Item): { refusal: Refusal } {
-  if (state === "expired" || state === "open")
+  if (state === "expired" || state === "open") {
     return refuse("already_settled", `Time ran out for ${id} #${number}, which means no.`);
+  }
   return refuse("already_settled", `${id} #${number} was already ${state}${settledBy ? ` by ${settledBy.name}` : ""}.`);
 }

@@ -50,8 +50,9 @@ export function reply(campaign: Campaign, command: Reply, by: Actor | null): Dec
     origin: command.origin,
     receipt: receiptFor(campaign, item, by),
   };
-  if (item.state === "open")
+  if (item.state === "open") {
     return record(received, settle(item, command.decline ? "declined" : stateFor(item, command.text)));
+  }
   if (item.state === "closed" || command.ifSettled === "refuse") return alreadySettled(campaign, item);
   if (repliesTo(campaign, item.number).length >= mostReplies) {
     return refuse("too_many", `#${item.number} already has ${mostReplies} replies, which is the limit.`);

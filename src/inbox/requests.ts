@@ -35,14 +35,14 @@ export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
   );
   // One mention a pause. A repeated request takes it, because it lands in an old thread with no new headline.
   const repeated = fresh.findIndex(({ last }) => last);
-  const mentioning = repeated >= 0 ? repeated : open === 0 ? 0 : -1;
+  const mentions = (index: number): boolean => (repeated >= 0 ? index === repeated : index === 0 && open === 0);
   const opens = fresh.map(
     ({ need, last }, index): Event => ({
       type: "ItemOpened",
       content: { kind: "request", ...need, previous: last?.number ?? null },
       session: session.id,
       waits: true,
-      mentionsOwner: index === mentioning,
+      mentionsOwner: mentions(index),
     }),
   );
   return record(...joins, ...opens);

@@ -23,8 +23,9 @@ const mostMessages = 5000;
 /** An ordinary message to the agent. It takes the place of the answer to a question, and leaves requests open. */
 export function say(campaign: Campaign, { text, item, origin, allowSecret }: Say): Decision {
   if (origin !== null && campaign.messages.some((message) => message.origin === origin)) return unchanged;
-  if (!text.trim())
+  if (!text.trim()) {
     return refuse("wrong_kind", "The message is empty, so nothing was sent. Write what to tell the agent.");
+  }
   const unfit = checkText(text, allowSecret);
   if (unfit) return unfit;
   if (campaign.messages.length >= mostMessages) {

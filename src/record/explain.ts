@@ -1,84 +1,42 @@
 import { branchOf } from "../search/experiment.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { formatCost, formatScore } from "../words/format.ts";
-import type { Row } from "./rows.ts";
+import { claimedOtherwise } from "./claimed.ts";
+import { filled, type Row } from "./rows.ts";
 import type { SolutionJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
 
-/** A Solution as people read it. Rows with nothing to say are left out. */
+/** A Solution as people read it. */
 export function solutionRows(solution: SolutionJson): Row[] {
-  const {
-    brief,
-    branch,
-    commit,
-    experiments,
-    experiments_total: total,
-    error,
-    evaluator,
-    harness,
-    verification,
-    feedback,
-  } = solution;
-  const rows: [string, string | null][] = [
+  const { brief, branch, commit, experiments, experiments_total: total, error, harness } = solution;
+  return filled([
     ["Solution for", brief.objective],
     ["Campaign", `${solution.campaign} in ${solution.folder}`],
     ["Candidate", branch && `${branch} at ${commit?.slice(0, 12)}`],
     ["Score", scoreRow(solution)],
     ["Gain", gainRow(solution)],
     ["Hold-out", holdoutRow(solution)],
-    ["Goal achieved", solution.goal_achieved ? "yes" : brief.target === null && !feedback ? null : "no"],
+    ["Goal achieved", goalRow(solution)],
     ["Stopped", [describeStop(solution), error?.cause, error?.fix].filter(Boolean).join("\n")],
     ["Experiments", experiments === total ? `${total}` : `${total} (${experiments} since the last resume)`],
-    [
-      "Rejected",
-      solution.rejected_candidates
-        .slice(-5)
-        .map(({ branch, reason }) => `${branch}: ${oneLine(reason.replace(/^Rejected:? /, ""), 160)}`)
-        .join("\n"),
-    ],
-    [
-      "Assumed",
-      solution.assumptions
-        .map(
-          ({ question, assumed }) => `${oneLine(question ?? "", 200)} → ${oneLine(assumed ?? "It did not say.", 400)}`,
-        )
-        .join("\n"),
-    ],
+    ["Rejected", rejectedRow(solution)],
+    ["Assumed", assumedRow(solution)],
     ["Sessions failed", failuresRow(solution)],
     ["Cost", costRow(solution)],
-    [
-      "Evaluator",
-      evaluator && (evaluator.version > 1 || evaluator.measures)
-        ? `version ${evaluator.version}: ${evaluator.measures ?? evaluator.command}`
-        : null,
-    ],
+    ["Evaluator", evaluatorRow(solution)],
     ["Harness", harness && `${harness.name} ${harness.version} (${harness.hash.slice(0, 19)})`],
-    [
-      "Verified",
-      verification && [verification.summary || verification.verdict, ...verification.findings.slice(0, 5)].join("\n"),
-    ],
-    [
-      "Feedback",
-      feedback &&
-        (branch === branchOf(feedback.experiment)
-          ? feedback.text
-          : `(experiment ${feedback.experiment}) ${feedback.text}`),
-    ],
-  ];
-  return rows.filter((row): row is Row => Boolean(row[1]));
+    ["Verified", verifiedRow(solution)],
+    ["Feedback", feedbackRow(solution)],
+  ]);
 }
 
 function scoreRow({ score, claimed_score: claimed, baseline, brief, gain }: SolutionJson): string | null {
+  if (score === null && baseline === null) return null;
   const beside = [
     baseline !== null && `baseline ${formatScore(baseline)}`,
     brief.target !== null && `target ${formatScore(brief.target)}`,
-    score !== null &&
-      claimed !== null &&
-      !gain?.runs &&
-      formatScore(claimed) !== formatScore(score) &&
-      `the agent claimed ${formatScore(claimed)}`,
+    !gain?.runs && claimedOtherwise(score, claimed),
   ].filter(Boolean);
-  if (score === null && baseline === null) return null;
   return `${score === null ? "none yet" : formatScore(score)}${beside.length > 0 ? ` (${beside.join(", ")})` : ""}`;
 }
 
@@ -107,6 +65,25 @@ function holdoutRow({ holdout }: SolutionJson): string | null {
   return holdout && `${shown(holdout.score)} (baseline ${shown(holdout.baseline)})`;
 }
 
+/** With no target and no judge, there was no goal to miss. */
+function goalRow({ goal_achieved, brief, feedback }: SolutionJson): string | null {
+  if (goal_achieved) return "yes";
+  return brief.target === null && !feedback ? null : "no";
+}
+
+function rejectedRow({ rejected_candidates }: SolutionJson): string {
+  return rejected_candidates
+    .slice(-5)
+    .map(({ branch, reason }) => `${branch}: ${oneLine(reason.replace(/^Rejected:? /, ""), 160)}`)
+    .join("\n");
+}
+
+function assumedRow({ assumptions }: SolutionJson): string {
+  return assumptions
+    .map(({ question, assumed }) => `${oneLine(question ?? "", 200)} → ${oneLine(assumed ?? "It did not say.", 400)}`)
+    .join("\n");
+}
+
 function failuresRow({ session_failures: failures }: SolutionJson): string {
   const groups = new Map<string, { count: number; error: string }>();
   for (const { module, host, error } of failures) {
@@ -119,4 +96,22 @@ function failuresRow({ session_failures: failures }: SolutionJson): string {
 function costRow({ cost_usd, tokens }: SolutionJson): string | null {
   if (tokens.input + tokens.output === 0) return cost_usd === 0 ? null : formatCost(cost_usd);
   return `${formatCost(cost_usd)} (${plural(tokens.input, "token")} in, ${tokens.output} out)`;
+}
+
+/** Said only of one that an agent drafted or changed. */
+function evaluatorRow({ evaluator }: SolutionJson): string | null {
+  if (!evaluator || (evaluator.version <= 1 && !evaluator.measures)) return null;
+  return `version ${evaluator.version}: ${evaluator.measures ?? evaluator.command}`;
+}
+
+function verifiedRow({ verification }: SolutionJson): string | null {
+  return (
+    verification && [verification.summary || verification.verdict, ...verification.findings.slice(0, 5)].join("\n")
+  );
+}
+
+function feedbackRow({ feedback, branch }: SolutionJson): string | null {
+  if (!feedback) return null;
+  const { experiment, text } = feedback;
+  return branch === branchOf(experiment) ? text : `(experiment ${experiment}) ${text}`;
 }

@@ -22,8 +22,9 @@ export function nowHappening(item: ItemJson): string | null {
   const { state } = item;
   switch (item.kind) {
     case "tool_call":
-      if (state === "approved")
+      if (state === "approved") {
         return item.for_turn ? "It runs now, and similar calls pass until the turn ends." : "It runs now.";
+      }
       if (state === "closed") return "Its run ended first, so it never ran.";
       return `${state === "expired" ? "Time ran out, so it" : "It"} never ran. The agent has been told, and goes on.`;
     case "job_start":

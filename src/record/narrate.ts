@@ -6,6 +6,7 @@ import { branchOf } from "../search/experiment.ts";
 import { isNoisy } from "../search/noise.ts";
 import { oneLine } from "../text/clip.ts";
 import { formatScore } from "../words/format.ts";
+import { claimedOtherwise } from "./claimed.ts";
 import { stopJson } from "./status.ts";
 import { describeStop } from "./stop-words.ts";
 
@@ -40,8 +41,9 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       return `Experiment ${event.experiment}: ${oneLine(event.idea, 200)}`;
     case "RunBriefed": {
       const { role, experiment } = sessionOf(campaign, event.task);
-      if (event.followUp.items.length > 0)
+      if (event.followUp.items.length > 0) {
         return `${experiment === null ? `The ${role}` : `Experiment ${experiment}`}: resuming the session with the reply`;
+      }
       if (role !== "implement" || experiment === null) return null;
       return `Experiment ${experiment}: ${event.agent.kind} is working on ${branchOf(experiment)}`;
     }
@@ -87,12 +89,14 @@ function measuredLine(
     if (id === 0 || purpose === "draft") return `Baseline: ${result}`;
     return measurement.score === campaign.baseline?.score ? null : `Baseline, again: ${result}`;
   }
-  if ((purpose === "gates" && measurement.problem === null) || (purpose === "closing" && !isNoisy(campaign)))
+  if ((purpose === "gates" && measurement.problem === null) || (purpose === "closing" && !isNoisy(campaign))) {
     return null;
+  }
   if (purpose === "verify") return `Experiment ${experiment}: ${measurement.problem ?? "the verifier passed it"}`;
   if (purpose === "candidate" || purpose === "gates") return candidateLine(campaign, experiment, measurement);
-  if (purpose === "price" && measurement.score !== null)
+  if (purpose === "price" && measurement.score !== null) {
     return `Experiment ${experiment}: priced at ${formatScore(measurement.score)}`;
+  }
   return `Experiment ${experiment}, ${purpose.replace("_", " ")} run: ${result}`;
 }
 
@@ -103,6 +107,6 @@ function candidateLine(campaign: Campaign, experiment: number, measurement: Meas
 
 function describeMeasurement({ score, problem }: Measurement, claimed: number | null): string {
   if (score === null) return `no score. ${problem}`;
-  const hasGap = claimed !== null && formatScore(claimed) !== formatScore(score);
-  return `score ${formatScore(score)}${hasGap ? ` (the agent claimed ${formatScore(claimed)})` : ""}`;
+  const gap = claimedOtherwise(score, claimed);
+  return `score ${formatScore(score)}${gap ? ` (${gap})` : ""}`;
 }

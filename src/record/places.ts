@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Launch } from "../campaign/launch.ts";
+import { DATASETS } from "../code/never-committed.ts";
 
 type RecordFile = "solution.json" | "status.json" | "run_state.json" | "inbox.jsonl" | "events.jsonl" | "campaign.log";
 
@@ -15,5 +16,5 @@ export function envFileOf({ envFile, folder }: Launch): string {
 
 /** Where a person should put a file. */
 export function datasetsOf(folder: string): string {
-  return join(folder, "kapso_datasets");
+  return join(folder, DATASETS);
 }

@@ -3,6 +3,12 @@ import { formatMoment } from "../words/format.ts";
 import type { ItemJson } from "./shapes.ts";
 
 export type Row = [label: string, value: string];
+export type MaybeRow = [label: string, value: string | null | undefined];
+
+/** Leaves out the rows with nothing to say. */
+export function filled(rows: MaybeRow[]): Row[] {
+  return rows.filter((row): row is Row => Boolean(row[1]));
+}
 
 /** The rows that hold a program's own text. */
 export const codeRows = ["hit", "command", "brief", "cause"];
@@ -25,7 +31,7 @@ export function alignRows(rows: Row[], indent = ""): string {
   return rows.map(([label, value]) => indent + label.padEnd(width) + value.split(/\r\n?|\n/).join(under)).join("\n");
 }
 
-function rowsOf(item: ItemJson): [label: string, value: string | null][] {
+function rowsOf(item: ItemJson): MaybeRow[] {
   switch (item.kind) {
     case "request":
       return [

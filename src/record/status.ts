@@ -14,7 +14,7 @@ import type { ItemJson, StatusJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
 
 export function statusJson(campaign: Campaign): StatusJson {
-  const { stop, halting, seed, brief } = campaign;
+  const { stop, brief } = campaign;
   const errand = campaign.errands.at(-1);
   const offer = campaign.items.findLast(
     ({ kind, state }) => (kind === "budget" || kind === "failed") && state === "open",
@@ -27,7 +27,7 @@ export function statusJson(campaign: Campaign): StatusJson {
     env_file: envFileOf(campaign),
     owner: campaign.owner.name,
     objective: brief.objective,
-    state: stop ? "done" : halting ? "stopping" : seed ? "running" : "starting",
+    state: stateOf(campaign),
     phase: phaseOf(campaign),
     ...stopJson(stop),
     target: brief.target,
@@ -78,10 +78,17 @@ export function runStateJson(campaign: Campaign): object {
   };
 }
 
+function stateOf({ stop, halting, seed }: Campaign): StatusJson["state"] {
+  if (stop) return "done";
+  if (halting) return "stopping";
+  return seed ? "running" : "starting";
+}
+
 function phaseOf(campaign: Campaign): string {
   const held = blockingItems(campaign);
-  if (campaign.stop?.reason === "waiting_for_user" && held.length > 0 && held.every(isDecision))
+  if (campaign.stop?.reason === "waiting_for_user" && held.length > 0 && held.every(isDecision)) {
     return "waiting for approval";
+  }
   if (campaign.stop) return describeStop(stopJson(campaign.stop));
   if (campaign.halting) return "saving its work";
   if (!campaign.seed) return "copying the repository";

@@ -2,10 +2,7 @@ import { type Campaign, taskOf } from "../campaign/campaign.ts";
 import { addSpend, nothingSpent } from "../campaign/spend.ts";
 import { branchOf, type Experiment } from "../search/experiment.ts";
 import { candidateOf } from "../search/ranking.ts";
-import { oneLine, plural } from "../text/clip.ts";
-import { formatCost, formatScore } from "../words/format.ts";
 import { isoTime, itemJson, sessionName } from "./item-json.ts";
-import { alignRows, itemState, type Row } from "./rows.ts";
 import type { ExperimentJson, TraceJson } from "./shapes.ts";
 
 export function traceJson(campaign: Campaign): TraceJson {
@@ -60,75 +57,13 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
   };
 }
 
-/** An experiment's result in a line, with the gap to what the agent claimed. */
-export function describeResult({
-  score,
-  claimed_score: claimed,
-  holdout_score: holdout,
-  verdict,
-  problem,
-}: ExperimentJson): string {
-  if (score === null) return problem ?? verdict;
-  const gap =
-    claimed !== null && formatScore(claimed) !== formatScore(score) && `the agent claimed ${formatScore(claimed)}`;
-  return [formatScore(score), verdict, gap, holdout !== null && `hold-out ${formatScore(holdout)}`]
-    .filter(Boolean)
-    .join(", ");
-}
-
-export function traceText({ experiments, items }: TraceJson): string {
-  const itemRows = (experiment: number | null): Row[] =>
-    items
-      .filter((item) => item.experiment === experiment)
-      .map((item) => {
-        const how = item.door ? ` through ${item.door} at ${item.settled_at}` : "";
-        return [
-          item.kind,
-          `#${item.number} ${oneLine(item.subject, 80).replace(/\.$/, "")}: ${itemState(item)}${how}${item.reason ? ` (${item.reason})` : ""}`,
-        ];
-      });
-  const blocks = experiments.map((each) => {
-    const rows: [string, string | null][] = [
-      ["parent", each.parent === null ? "the baseline" : `experiment ${each.parent}`],
-      ["idea", each.idea ?? each.summary],
-      ...each.sessions.map(
-        ({ id, role, agent, runs, cost_usd }): Row => [
-          "session",
-          `${id}: ${role} on ${agent}, ${plural(runs, "run")}, ${formatCost(cost_usd)}`,
-        ],
-      ),
-      ...itemRows(each.number),
-      [
-        "measured",
-        each.evaluations
-          .map(({ purpose, score }) => (score === null ? purpose : `${purpose} ${formatScore(score)}`))
-          .join(", "),
-      ],
-      ["result", describeResult(each)],
-      ["callback", each.callback && (each.callback.error ?? JSON.stringify(each.callback.metrics))],
-      ["feedback", each.feedback],
-      ["verified", each.verification && `${each.verification.verdict}: ${each.verification.summary}`],
-      ["lessons", each.lessons.join(", ")],
-      ["cost", formatCost(each.cost_usd)],
-    ];
-    return `Experiment ${each.number}  ${each.branch}\n${alignRows(
-      rows.filter((row): row is Row => Boolean(row[1])),
-      "  ",
-    )}`;
-  });
-  const own = itemRows(null);
-  return (
-    [...blocks, ...(own.length > 0 ? [`Campaign\n${alignRows(own, "  ")}`] : [])].join("\n\n") ||
-    "No experiment has begun."
-  );
-}
-
 function verdictOf(campaign: Campaign, experiment: Experiment): ExperimentJson["verdict"] {
   const { closed, measurement, judgement, gained, tooDear } = experiment;
   if (!closed) return "under way";
   if (measurement?.rejected) return "rejected";
-  if (measurement?.score != null && experiment.evaluatorVersion !== campaign.evaluator.version)
+  if (measurement?.score != null && experiment.evaluatorVersion !== campaign.evaluator.version) {
     return "older evaluator";
+  }
   if (tooDear) return "too dear";
   if (judgement?.valid === false && measurement?.score !== null) return "voided";
   if (!candidateOf(campaign, experiment)) return "no score";

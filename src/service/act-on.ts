@@ -92,8 +92,9 @@ export async function retry(
   if (!campaign.stop) throw new InputError(`${campaign.id} is still running. Stop it before you start over.`);
   // Settling the item comes first, so that two people who press at once start one campaign.
   const failed = campaign.items.findLast(({ kind, state }) => kind === "failed" && state === "open");
-  if (failed)
+  if (failed) {
     await service.act(caller, campaign.id, { type: "Acknowledge", item: failed.number, reason: "Started over." });
+  }
   const fresh = await service.startOver(caller, campaign.id);
   return { campaign: fresh, entries: [], repeated: false, said: `Starting over as ${fresh.id}.` };
 }

@@ -8,11 +8,10 @@ import { Refusal } from "../campaign/decision.ts";
 import type { Entry } from "../campaign/events.ts";
 import { evolve, replay } from "../campaign/evolve.ts";
 import type { Launch } from "../campaign/launch.ts";
-import { readItemId } from "../inbox/deck.ts";
 import type { Actor } from "../people/actor.ts";
 import { follow, type Progress } from "./follow.ts";
 import { takeTurns } from "./in-turn.ts";
-import type { Index, Log, Write } from "./ports.ts";
+import type { Log, Write } from "./ports.ts";
 import { accepted } from "./refused.ts";
 import { readSnapshot, writeFor } from "./write.ts";
 
@@ -127,13 +126,4 @@ function deliveryOf(id: string | undefined, outcome: z.infer<typeof Outcome>): W
     outcome: JSON.stringify({ ...outcome, attempt }),
     keepMs: id ? keepMs.named : keepMs.own,
   };
-}
-
-/** Each campaign that is running or has something in the inbox, once. */
-export async function* unfinished(log: Log, campaigns: Campaigns): AsyncGenerator<Campaign> {
-  const whole = async (index: Index): Promise<string[]> => log.list(index, 0, await log.size(index));
-  const items = await Promise.all((await log.piles()).map((pile) => whole(`pile:${pile}`)));
-  const inDeck = items.flat().map((item) => readItemId(item).campaign);
-  const live = await whole("live");
-  for (const id of new Set([...live, ...inDeck])) yield await campaigns.get(id);
 }

@@ -34,7 +34,8 @@ export async function* follow(
       const campaign = await get(id);
       const unseen = campaign.version > seen ? await log.read(id, seen) : [];
       const progress = { campaign, entries: unseen.filter(({ version }) => version <= campaign.version), remark };
-      [seen, remark] = [campaign.version, null];
+      seen = campaign.version;
+      remark = null;
       yield progress;
       await woken;
     }

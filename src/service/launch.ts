@@ -39,7 +39,8 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
   const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
   const source = { repo, base: order.base ?? null };
-  const [drafts, files] = [[await draftOf(context, source), order.draft], await folders.listFiles(source)];
+  const drafts = [await draftOf(context, source), order.draft];
+  const files = await folders.listFiles(source);
   checkPaths(drafts, files);
   const brief = resolveBrief(drafts, files, { mayDraft: settings.inbox.enabled && !order.tools?.unattended });
   const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) }, settings, {
@@ -51,7 +52,8 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
   const switchedOn = (tool: "notifyUser" | "askUser"): boolean =>
     order.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
 
-  const [experience, bank] = [project?.experience ?? [], project?.bank ?? folders.bankFor(stemOf(repo))];
+  const experience = project?.experience ?? [];
+  const bank = project?.bank ?? folders.bankFor(stemOf(repo));
 
   const frozen = {
     ...terms,
@@ -121,15 +123,17 @@ async function holdFor(
   payer: Pick<Launch, "project" | "owner">,
   guest: Actor | null,
 ): Promise<HoldStart | null> {
-  if (guest)
+  if (guest) {
     return { type: "HoldStart", held: "guest", why: `${guest.name} is not on the team, and asks for this build.` };
+  }
   const funds = fundsFor(context.settings(), payer, await context.log.ledger(dayOf(context.now())));
   return funds && funds.takenUsd >= funds.capUsd ? { type: "HoldStart", held: "cap", why: capReached(funds) } : null;
 }
 
 function checkFromAfar({ what, output, envFile, draft }: Order): void {
-  if ("repo" in what || output || envFile)
+  if ("repo" in what || output || envFile) {
     throw new InputError("Only the hub's own terminal can name a path. Name a project.");
+  }
   if ([draft.objective, draft.evaluate].some((text) => text && looksLikeToken(text))) {
     throw new InputError(
       "That brief looks like it holds a token, so nothing was started or stored: a brief is shown to everyone. " +

@@ -84,8 +84,9 @@ async function updateBranches(campaign: Campaign, entries: Entry[]): Promise<voi
   const events = entries.map(({ event }) => event);
   const tips: Record<string, string> = {};
   const opened = events.filter(({ type }) => type === "ExperimentOpened").length;
-  for (const { number, parentCommit } of campaign.experiments.slice(campaign.experiments.length - opened))
+  for (const { number, parentCommit } of campaign.experiments.slice(campaign.experiments.length - opened)) {
     tips[branchOf(number)] = parentCommit;
+  }
   for (const event of events) {
     if (event.type !== "RunSaved") continue;
     const { role, experiment } = sessionOf(campaign, event.task);

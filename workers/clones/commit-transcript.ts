@@ -18,7 +18,8 @@ export async function commitTranscript(
   const leftOut: LeftOut[] = [];
 
   async function take(name: string): Promise<void> {
-    const [from, shown] = [join(session, name), mask(name, secrets)];
+    const from = join(session, name);
+    const shown = mask(name, secrets);
     const found = await lstat(from).catch(() => null);
     if (found?.isDirectory() && !/(^|\/)\.git$/i.test(name)) {
       await mkdir(join(copy, shown), { recursive: true });

@@ -1,6 +1,7 @@
 import { FaultError } from "../../src/campaign/runs.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { clipStart } from "../../src/text/clip.ts";
+import { shellWord } from "../../src/text/shell-word.ts";
 
 const MAX_COMPLAINT = 2000;
 
@@ -34,8 +35,4 @@ export function commitFault(complaint: string, clone: string): FaultError {
 /** Masked before it is cut, or the cut could leave a part of a secret that no longer matches. */
 export function complaintOf(error: unknown, secrets: string[]): string {
   return clipStart(mask(error instanceof Error ? error.message : String(error), secrets), MAX_COMPLAINT);
-}
-
-function shellWord(word: string): string {
-  return /^[\w/.:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -46,7 +46,8 @@ export async function shadowFinder(
   );
 
   const openings = programs.flatMap(({ id, path }) => {
-    const [dir, text] = [posix.dirname(path), texts.get(id) ?? ""];
+    const dir = posix.dirname(path);
+    const text = texts.get(id) ?? "";
     return PYTHON.test(path) ? inPython(dir, text, libraries, guardedStems) : inJavaScript(dir, text, guardedStems);
   });
   return (added) => openings.find(({ stem }) => answers(added, stem))?.name ?? null;

@@ -68,11 +68,8 @@ export async function run(
       },
     },
   );
-  const how = timedOut
-    ? `was ended after ${formatDuration(terms.timeoutMs)}`
-    : exitCode === null
-      ? "was killed"
-      : `exited with code ${exitCode}`;
+  const exited = exitCode === null ? "was killed" : `exited with code ${exitCode}`;
+  const how = timedOut ? `was ended after ${formatDuration(terms.timeoutMs)}` : exited;
   return {
     score: null,
     problem: exitCode === 0 && !timedOut ? null : `${name} ${how}.`,

@@ -34,8 +34,9 @@ export async function verify(bed: Bed, { command, env }: Verifier): Promise<Meas
     (line, stream) => stream === "stdout" && stdout.push(`${line}\n`),
   );
   const verification = readVerification(mask(stdout.text(), bed.site.secrets));
-  if ("problem" in verification)
+  if ("problem" in verification) {
     return { ...ran, rejected: true, problem: ran.problem ?? `Rejected: ${verification.problem}` };
+  }
   const problem = verification.verdict === "void" ? `Rejected by the verifier: ${verification.summary}` : ran.problem;
   return { ...ran, verification, problem, rejected: problem !== null };
 }

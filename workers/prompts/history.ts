@@ -1,6 +1,7 @@
 import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
 import type { Measurement } from "../../src/campaign/tasks.ts";
-import { describeResult, experimentJson } from "../../src/record/trace.ts";
+import { experimentJson } from "../../src/record/trace.ts";
+import { describeResult } from "../../src/record/trace-words.ts";
 import type { Experiment } from "../../src/search/experiment.ts";
 import { bestCandidate } from "../../src/search/ranking.ts";
 import { oneLine } from "../../src/text/clip.ts";

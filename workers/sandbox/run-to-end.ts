@@ -1,23 +1,22 @@
 import { FaultError } from "../../src/campaign/runs.ts";
+import { after } from "../timer.ts";
 import { splitLines } from "./lines.ts";
 import type { Finished, Program, RunOptions } from "./sandbox.ts";
 import { keepTail } from "./tail.ts";
-
-/** A longer delay overflows setTimeout, which then fires at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export async function runToEnd(start: () => Program, options: RunOptions): Promise<Finished> {
   const { input, timeoutMs, signal, onLine } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, stdout: "", output: "" };
 
   const program = start();
-  const [stdout, output] = [keepTail(), keepTail()];
+  const stdout = keepTail();
+  const output = keepTail();
   let timedOut = false;
   const timeOut = (): void => {
     timedOut = true;
     program.end();
   };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, Math.min(timeoutMs, MAX_TIMEOUT_MS));
+  const cancelTimer = timeoutMs === undefined ? undefined : after(timeoutMs, timeOut);
   signal?.addEventListener("abort", program.end);
   program.stdin.end(input);
 
@@ -36,7 +35,7 @@ export async function runToEnd(start: () => Program, options: RunOptions): Promi
     if (fault) throw new FaultError(fault);
     return { exitCode, timedOut, stdout: stdout.text(), output: output.text() };
   } finally {
-    clearTimeout(timer);
+    cancelTimer?.();
     signal?.removeEventListener("abort", program.end);
     // It is still running only if `onLine` threw.
     program.end();

@@ -23,8 +23,9 @@ read -r group && { read -r _; kill -s KILL -- "-$group"; }
 marked() {
   if [ -e /proc/self/environ ]; then
     grep -lsF "$mark" /proc/[0-9]*/environ | cut -d/ -f3
-  else
+  else {
     ps -axEww -o pid= -o command= | while read -r pid rest; do case $rest in *"$mark"*) echo "$pid" ;; esac; done
+  }
   fi
 }
 round=0

@@ -6,7 +6,7 @@ import type { Campaigns } from "../../src/service/campaigns.ts";
 import type { AgentOutcome, AgentRun } from "../agents/agent.ts";
 import type { Claim } from "../claim.ts";
 import { messagePrompt } from "../prompts/prompt-for.ts";
-import { after } from "./timer.ts";
+import { after } from "../timer.ts";
 
 export interface Attended extends AgentOutcome {
   /** The messages that the program took in while it ran. */

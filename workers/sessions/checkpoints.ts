@@ -1,10 +1,11 @@
 import { writesCode } from "../../src/campaign/runs.ts";
+import { after } from "../timer.ts";
 import type { Sitting } from "./sitting.ts";
-import { after } from "./timer.ts";
 
 /** Pushes a live run's files every few minutes, so that a killed worker costs only those. Returns the way to stop. */
 export function saveNowAndThen({ bench, claim: { campaign, run }, session, site }: Sitting): () => void {
-  let state = { stopped: false, cancel: (): void => {} };
+  let stopped = false;
+  let cancel = (): void => {};
   let saved = session.checkpoint ?? session.save?.code ?? session.commit;
 
   async function save(): Promise<void> {
@@ -15,15 +16,15 @@ export function saveNowAndThen({ bench, claim: { campaign, run }, session, site 
   }
 
   function wait(): void {
-    if (state.stopped || !writesCode(session.role)) return;
+    if (stopped || !writesCode(session.role)) return;
     const warn = (err: unknown): void =>
       bench.log.warn({ err, campaign: campaign.id }, "A live run's files were not saved");
-    state = { stopped: false, cancel: after(bench.settings().saveEveryMs, () => save().catch(warn).then(wait)) };
+    cancel = after(bench.settings().saveEveryMs, () => save().catch(warn).then(wait));
   }
 
   wait();
   return () => {
-    state.stopped = true;
-    state.cancel();
+    stopped = true;
+    cancel();
   };
 }

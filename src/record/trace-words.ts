@@ -1,0 +1,56 @@
+import { oneLine, plural } from "../text/clip.ts";
+import { formatCost, formatScore } from "../words/format.ts";
+import { claimedOtherwise } from "./claimed.ts";
+import { alignRows, filled, itemState, type Row } from "./rows.ts";
+import type { ExperimentJson, TraceJson } from "./shapes.ts";
+
+export function traceText({ experiments, items }: TraceJson): string {
+  const itemRows = (experiment: number | null): Row[] =>
+    items.filter((item) => item.experiment === experiment).map(itemRow);
+  const block = (heading: string, rows: Row[]): string => `${heading}\n${alignRows(rows, "  ")}`;
+
+  const blocks = experiments.map((each) =>
+    block(`Experiment ${each.number}  ${each.branch}`, experimentRows(each, itemRows(each.number))),
+  );
+  const own = itemRows(null);
+  if (own.length > 0) blocks.push(block("Campaign", own));
+  return blocks.join("\n\n") || "No experiment has begun.";
+}
+
+/** An experiment's result in a line, with the gap to what the agent claimed. */
+export function describeResult({ score, claimed_score, holdout_score, verdict, problem }: ExperimentJson): string {
+  if (score === null) return problem ?? verdict;
+  const holdout = holdout_score !== null && `hold-out ${formatScore(holdout_score)}`;
+  return [formatScore(score), verdict, claimedOtherwise(score, claimed_score), holdout].filter(Boolean).join(", ");
+}
+
+function experimentRows(experiment: ExperimentJson, itemRows: Row[]): Row[] {
+  const { parent, sessions, evaluations, callback, verification } = experiment;
+  const measured = evaluations.map(({ purpose, score }) =>
+    score === null ? purpose : `${purpose} ${formatScore(score)}`,
+  );
+  return filled([
+    ["parent", parent === null ? "the baseline" : `experiment ${parent}`],
+    ["idea", experiment.idea ?? experiment.summary],
+    ...sessions.map(sessionRow),
+    ...itemRows,
+    ["measured", measured.join(", ")],
+    ["result", describeResult(experiment)],
+    ["callback", callback && (callback.error ?? JSON.stringify(callback.metrics))],
+    ["feedback", experiment.feedback],
+    ["verified", verification && `${verification.verdict}: ${verification.summary}`],
+    ["lessons", experiment.lessons.join(", ")],
+    ["cost", formatCost(experiment.cost_usd)],
+  ]);
+}
+
+function sessionRow({ id, role, agent, runs, cost_usd }: ExperimentJson["sessions"][number]): Row {
+  return ["session", `${id}: ${role} on ${agent}, ${plural(runs, "run")}, ${formatCost(cost_usd)}`];
+}
+
+function itemRow(item: TraceJson["items"][number]): Row {
+  const subject = oneLine(item.subject, 80).replace(/\.$/, "");
+  const how = item.door ? ` through ${item.door} at ${item.settled_at}` : "";
+  const why = item.reason ? ` (${item.reason})` : "";
+  return [item.kind, `#${item.number} ${subject}: ${itemState(item)}${how}${why}`];
+}
