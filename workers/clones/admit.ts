@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { neverCommitted } from "../../src/code/never-committed.ts";
 import { ABSENT, type Change, changesBetween, sizesOf } from "./changes.ts";
-import { git, joinList } from "./git.ts";
+import { git, gitScript, joinList } from "./git.ts";
 import { findLeaks } from "./leaks.ts";
 import { copyIndex } from "./repository.ts";
 import type { LeftOut, SavedCode } from "./workspace.ts";
@@ -46,7 +46,9 @@ async function commit(vault: string, base: string, changes: Change[], message: s
   const env = { GIT_INDEX_FILE: join(vault, "admitted.index") };
   const entries = changes.map(({ raw, after }) => `${after.mode} ${after.id}\t${raw}`);
   await copyIndex(vault, env.GIT_INDEX_FILE);
-  await git(vault, ["update-index", "--replace", "-z", "--index-info"], { env, input: joinList(entries) });
-  const tree = await git(vault, ["write-tree"], { env });
-  return git(vault, ["commit-tree", "-p", base, tree], { input: Buffer.from(`${message.replaceAll("\0", "")}\n`) });
+  const script = `
+    git update-index --replace -z --index-info
+    tree=$(git write-tree)
+    git commit-tree -p "$1" -m "$2" "$tree"`;
+  return gitScript(vault, script, [base, message.replaceAll("\0", "")], { env, input: joinList(entries) });
 }

@@ -26,8 +26,7 @@ export async function checkOut(folder: RunFolder, hub: string, wanted: Wanted): 
 /** Brings the files and the objects to a commit. A folder that holds an earlier commit needs only the changes. */
 export async function layCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
   const { vault, clone } = folder;
-  await makeRepository(vault, { hub });
-  await fetch(folder, commit, "refs/heads/base");
+  await fetchCode(folder, hub, commit);
   await together(
     git(vault, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } }),
     // Copied while the vault holds this commit's history and nothing else.
@@ -37,6 +36,11 @@ export async function layCode(folder: RunFolder, hub: string, commit: string): P
       mode: constants.COPYFILE_FICLONE,
     }),
   );
+}
+
+export async function fetchCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
+  await makeRepository(folder.vault, { hub });
+  await fetch(folder, commit, "refs/heads/base");
 }
 
 /** Through a repository of its own, so that it cannot be among the objects that the clone gets. */

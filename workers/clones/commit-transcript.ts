@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { constants, lstat, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { mask } from "../../src/secrets/mask.ts";
-import { git } from "./git.ts";
+import { gitScript } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import type { LeftOut } from "./workspace.ts";
 
@@ -36,9 +36,8 @@ export async function commitTranscript(
   try {
     await take("");
     const env = { GIT_WORK_TREE: copy, GIT_INDEX_FILE: `${copy}.index` };
-    await git(vault, ["add", "--all", "--force"], { env });
-    const tree = await git(vault, ["write-tree"], { env });
-    return { transcript: await git(vault, ["commit-tree", "-m", "Transcript", tree]), leftOut };
+    const script = 'git add --all --force; tree=$(git write-tree); git commit-tree -m Transcript "$tree"';
+    return { transcript: await gitScript(vault, script, [], { env }), leftOut };
   } finally {
     await rm(copy, { recursive: true, force: true });
   }

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams as Started, spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
 import { AS_KAPSO } from "../../src/code/conventions.ts";
@@ -10,15 +10,13 @@ interface GitOptions {
 }
 
 /** Runs git outside the cell, in a repository that no agent can write. Returns what it printed, as raw text. */
-export async function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
-  const child = startGit(gitDir, args, options);
-  const [output, complaint, [code, signal]] = await Promise.all([
-    buffer(child.stdout),
-    text(child.stderr),
-    once(child, "close"),
-  ]);
-  if (code === 0) return output.toString("latin1").replace(/\n$/, "");
-  throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || `git ${args[0]} ended with ${code ?? signal}`);
+export function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return outputOf(start(gitDir, "git", args, options));
+}
+
+/** The same for several commands. Node stands still for each program that it starts, and a shell does not. */
+export function gitScript(gitDir: string, script: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return outputOf(start(gitDir, "/bin/sh", ["-ec", script, "sh", ...args], options));
 }
 
 /** A fetch or a push. */
@@ -26,14 +24,21 @@ export function transfer({ vault, line }: RunFolder, args: string[]): Promise<st
   return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
 }
 
-export function startGit(gitDir: string, args: string[], { input, env }: GitOptions): ChildProcessWithoutNullStreams {
-  const child = spawn("git", args, {
+export function start(gitDir: string, program: string, args: string[], { input, env }: GitOptions): Started {
+  const child = spawn(program, args, {
     cwd: env?.GIT_WORK_TREE ?? "/",
     env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_DIR: gitDir, ...env },
   });
   // A git that fails leaves its input unread, and says why itself.
   child.stdin.on("error", () => {}).end(input);
   return child;
+}
+
+async function outputOf(child: Started): Promise<string> {
+  const ended = once(child, "close");
+  const [output, complaint, [code, signal]] = await Promise.all([buffer(child.stdout), text(child.stderr), ended]);
+  if (code === 0) return output.toString("latin1").replace(/\n$/, "");
+  throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || `git ended with ${code ?? signal}`);
 }
 
 /** A file's name need not be UTF-8, so names from git stay raw, one character a byte, until someone reads them. */

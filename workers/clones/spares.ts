@@ -1,77 +1,105 @@
-import { readdir, rename, stat, utimes } from "node:fs/promises";
+import { constants, cp, readdir, rename, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { layCode } from "./check-out.ts";
+import { fetchCode, layCode } from "./check-out.ts";
 import type { RunFolder } from "./run-folder.ts";
+import { together } from "./together.ts";
 
 /**
  * Checkouts made ahead, in which nothing has run. Each holds one seed commit and no more, so it suits any run of any
  * campaign with that seed, and has nothing in it that such a run may not see.
  */
 export interface Spares {
-  /** Moves a spare into a new run's folder, if there is one. */
+  /** Gives a new run's folder what there is of its seed: a whole checkout, the objects alone, or nothing. */
   lend(seed: string, to: RunFolder): Promise<void>;
   /** Makes spares, if the checkout in `like` was large enough to be worth it. It never rejects. */
   stock(seed: string, hub: string, like: RunFolder): Promise<void>;
   clear(): Promise<void>;
 }
 
-interface Spare {
-  seed: string;
-  /** Null when it could not be made. */
-  folder: Promise<RunFolder | null>;
+/** Null when it could not be made. */
+type Making = Promise<RunFolder | null>;
+
+interface Shelf {
+  /** Holds only a vault. Copying that is far quicker than fetching it again. */
+  objects: Making;
+  checkouts: Making[];
+  /** The objects are not discarded until every run that began to borrow has finished. */
+  lent?: Promise<void>;
 }
 
+const MOST_SEEDS = 2;
 /** One for a session's evaluation, and one for the session after it. */
 const PER_SEED = 2;
-const IN_ALL = 4;
 /** The index of about 500 files. Fewer are checked out in no time. */
 const SMALLEST_INDEX_BYTES = 40_000;
 const LARGEST_PACKS_BYTES = 500 * 1024 * 1024;
 
 export function openSpares(makeFolder: () => Promise<RunFolder>): Spares {
-  /** Oldest first. */
-  const spares: Spare[] = [];
+  /** By seed, the last one used last. */
+  const shelves = new Map<string, Shelf>();
 
-  async function make(seed: string, hub: string): Promise<RunFolder | null> {
-    const folder = await makeFolder();
+  async function make(after: Making | undefined, fill: (folder: RunFolder) => Promise<unknown>): Making {
+    // One at a time, to leave the machine to the run that is starting.
+    await after;
+    const folder = await makeFolder().catch(() => null);
     try {
-      await layCode(folder, hub, seed);
-      // Git reads again every file that is as new as the index. Nothing can change these, so it need not.
-      const later = new Date(Date.now() + 2000);
-      await utimes(join(folder.vault, "index"), later, later);
+      if (folder) await fill(folder);
       return folder;
     } catch {
-      await folder.leave();
+      await folder?.leave().catch(() => {});
       return null;
     }
   }
 
+  async function discard(seeds: string[]): Promise<void> {
+    const taken = seeds.flatMap((seed) => shelves.get(seed) ?? []);
+    for (const seed of seeds) shelves.delete(seed);
+    await Promise.all(taken.map(({ lent }) => lent));
+    const folders = await Promise.all(taken.flatMap(({ objects, checkouts }) => [objects, ...checkouts]));
+    await Promise.allSettled(folders.map((folder) => folder?.leave()));
+  }
+
   return {
     async lend(seed, to) {
-      const index = spares.findIndex((spare) => spare.seed === seed);
-      const folder = index < 0 ? null : await spares.splice(index, 1)[0]?.folder;
-      if (!folder) return;
-      try {
-        await Promise.all([rename(folder.clone, to.clone), rename(folder.vault, to.vault)]);
-      } finally {
-        await folder.leave();
-      }
+      const shelf = shelves.get(seed);
+      if (!shelf) return;
+      const lending = handOver(shelf, to);
+      shelf.lent = Promise.allSettled([shelf.lent, lending]).then(() => {});
+      await lending;
     },
 
     async stock(seed, hub, like) {
       if (!(await isWorthASpare(like).catch(() => false))) return;
-      const missing = PER_SEED - spares.filter((spare) => spare.seed === seed).length;
-      const added = Array.from({ length: missing }, () => ({ seed, folder: make(seed, hub).catch(() => null) }));
-      spares.push(...added);
-      await Promise.all([discard(spares.splice(0, spares.length - IN_ALL)), ...added.map(({ folder }) => folder)]);
+      const shelf = shelves.get(seed) ?? { objects: make(undefined, (it) => fetchCode(it, hub, seed)), checkouts: [] };
+      shelves.delete(seed);
+      shelves.set(seed, shelf);
+      const { objects, checkouts } = shelf;
+      while (checkouts.length < PER_SEED) {
+        checkouts.push(make(checkouts.at(-1), async (folder) => fillSpare(folder, await objects, hub, seed)));
+      }
+      await Promise.all([...checkouts, discard([...shelves.keys()].slice(0, -MOST_SEEDS))]);
     },
 
-    clear: () => discard(spares.splice(0)),
+    clear: () => discard([...shelves.keys()]),
   };
 }
 
-async function discard(spares: Spare[]): Promise<void> {
-  await Promise.allSettled(spares.map(async ({ folder }) => (await folder)?.leave()));
+async function fillSpare(folder: RunFolder, objects: RunFolder | null, hub: string, seed: string): Promise<void> {
+  await copyVault(objects, folder);
+  await layCode(folder, hub, seed);
+  // Git reads again every file that is as new as the index. Nothing can change these, so it need not.
+  const later = new Date(Date.now() + 2000);
+  await utimes(join(folder.vault, "index"), later, later);
+}
+
+async function handOver({ objects, checkouts }: Shelf, to: RunFolder): Promise<void> {
+  const spare = await checkouts.shift();
+  if (!spare) return copyVault(await objects, to);
+  await together(rename(spare.clone, to.clone), rename(spare.vault, to.vault)).finally(spare.leave);
+}
+
+async function copyVault(from: RunFolder | null, to: RunFolder): Promise<void> {
+  if (from) await cp(from.vault, to.vault, { recursive: true, mode: constants.COPYFILE_FICLONE });
 }
 
 async function isWorthASpare({ vault }: RunFolder): Promise<boolean> {

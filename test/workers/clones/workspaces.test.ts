@@ -38,7 +38,8 @@ test("a spare checkout serves a later run, holds nothing but the seed, and goes 
   other.stockSpares();
   await Promise.all([parent.remove(), other.remove()]);
   const fileOf = (clone: string) => statSync(join(clone, "lib/part-0.py")).ino;
-  const spares = readdirSync(root).map((name) => fileOf(join(root, name, "clone")));
+  const clones = readdirSync(root).map((name) => join(root, name, "clone"));
+  const spares = clones.filter((clone) => existsSync(join(clone, "lib"))).map(fileOf);
 
   const run = await open({ commit: saved.code, transcript: saved.transcript });
 
@@ -52,7 +53,10 @@ test("a spare checkout serves a later run, holds nothing but the seed, and goes 
   await run.sh("printf 7 > lib/part-0.py");
   const { code } = await run.save();
   expect([show(code, "lib/part-0.py"), paths(code).length]).toEqual(["7", 602]);
-  await Promise.all([run.remove(), close()]);
+  // The first takes the last spare, and the second only the seed's objects.
+  const later = [await open({ commit: code }), await open({ commit: code })];
+  for (const each of later) expect(await each.sh("git fsck; git status --short; cat lib/part-0.py")).toBe("7");
+  await Promise.all([...[run, ...later].map((each) => each.remove()), close()]);
   expect(readdirSync(root)).toEqual([]);
 });
 
