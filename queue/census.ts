@@ -1,15 +1,14 @@
 import { hostname } from "node:os";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
+import { queueNames } from "../src/campaign/owed-jobs.ts";
 import type { QueueCensus } from "../src/service/census.ts";
 import { keys } from "./keys.ts";
 import { lineName } from "./owed-jobs.ts";
 
-/** The queues, for looking at. */
+/** For looking at the queues: the plain ones, and then those of some labels. */
 export interface Census {
-  take(): Promise<QueueCensus[]>;
-  /** The plain queues, and then those of these labels. */
+  take(labels: string[]): Promise<QueueCensus[]>;
   queues(labels: string[]): Queue[];
   close(): Promise<unknown>;
 }
@@ -25,22 +24,23 @@ export function openCensus(redis: Redis): Census {
     return queue;
   }
 
-  async function count(name: QueueName): Promise<QueueCensus> {
-    const queue = queueNamed(name);
+  function queues(labels: string[]): Queue[] {
+    const labelled = labels.flatMap((label) => [lineName("sessions", label), lineName("evaluations", label)]);
+    return [...queueNames, ...labelled].map(queueNamed);
+  }
+
+  async function count(queue: Queue): Promise<QueueCensus> {
     const [clients, active, waiting] = await Promise.all([
       queue.getWorkers(),
       queue.getActiveCount(),
       queue.getJobCountByTypes("waiting", "prioritized"),
     ]);
-    return { name, active, waiting, workers: clients.map(workerOf) };
+    return { name: queue.name, active, waiting, workers: clients.map(workerOf) };
   }
 
   return {
-    take: () => Promise.all(queueNames.map(count)),
-    queues(labels) {
-      const labelled = labels.flatMap((label) => [lineName("sessions", label), lineName("evaluations", label)]);
-      return [...queueNames, ...labelled].map(queueNamed);
-    },
+    take: (labels) => Promise.all(queues(labels).map(count)),
+    queues,
     close: () => Promise.all([...opened.values()].map((queue) => queue.close())),
   };
 }

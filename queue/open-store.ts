@@ -18,7 +18,7 @@ import { redisPasses } from "./redis-passes.ts";
 export interface Store extends Pick<OwedJobs, "countDue" | "lineUp">, Pick<Census, "queues"> {
   log: Log;
   passes: Passes;
-  census(): Promise<QueueCensus[]>;
+  census(labels: string[]): Promise<QueueCensus[]>;
   consume(queue: QueueName, concurrency: number, handle: Handler, label?: string): Consumer;
   isConnected(): boolean;
   close(): Promise<void>;

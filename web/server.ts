@@ -18,7 +18,7 @@ import { answerProblems } from "./http/problems.ts";
 import { signInRoutes } from "./http/sign-in.ts";
 import { safeHeaders } from "./http/site.ts";
 import { mcpRoute } from "./mcp/route.ts";
-import { metricsRoute } from "./metrics.ts";
+import { metricsRoute } from "./metrics/route.ts";
 import { queuesRoute } from "./queues/route.ts";
 
 export type RawHandler = (request: IncomingMessage, response: ServerResponse) => void;

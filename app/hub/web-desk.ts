@@ -21,7 +21,7 @@ export function webDesk({ context, service, store, chores }: Hub, environment: E
     tokens: openTokens(context, store.passes),
     pullRequests: openPullRequests(context, service, forge),
     takeIssue: takeIssues(context, service, forge),
-    census: store.census,
+    census: () => store.census(labelsIn(settings())),
     queues: () => store.queues(labelsIn(settings())),
     transcript: ({ folder }, commit) => readTranscript(folder, commit),
     record: chores.record,

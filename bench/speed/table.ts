@@ -1,16 +1,24 @@
 import { cpus } from "node:os";
-import type { Reporter, TestModule } from "vitest/node";
+import type { Reporter, TestCase, TestModule } from "vitest/node";
 import type { Figure } from "./figures.ts";
 
-/** Ends the run with every figure beside its floor, as a Markdown table. */
+/** Shows each figure as it comes, and ends the run with all of them as a Markdown table. */
 export default class Table implements Reporter {
+  onTestCaseResult(test: TestCase) {
+    for (const figure of figuresOf(test)) console.error(cellsOf(figure).join(" | "));
+  }
+
   onTestRunEnd(modules: readonly TestModule[]) {
     const tests = modules.flatMap((module) => [...module.children.allTests("passed")]);
-    const figures = tests.flatMap((test) => (test.meta() as { figures: Figure[] }).figures);
+    const figures = tests.flatMap(figuresOf);
     const rows = [["What", "Kapso", "Floor", "Times", "Goal", "Met"], Array(6).fill("---"), ...figures.map(cellsOf)];
     const machine = `${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}`;
     process.once("exit", () => console.log([machine, "", ...rows.map((row) => `| ${row.join(" | ")} |`)].join("\n")));
   }
+}
+
+function figuresOf(test: TestCase) {
+  return (test.meta() as { figures?: Figure[] }).figures ?? [];
 }
 
 function cellsOf({ what, unit, kapso, floor, goal }: Figure): string[] {

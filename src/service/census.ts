@@ -1,8 +1,7 @@
-import type { QueueName } from "../campaign/owed-jobs.ts";
-
 /** Who takes jobs from a queue, and how many there are to take. */
 export interface QueueCensus {
-  name: QueueName;
+  /** With its label, if it has one: `sessions-gpu`. */
+  name: string;
   workers: { id: string; machine: string }[];
   active: number;
   waiting: number;

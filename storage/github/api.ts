@@ -1,4 +1,3 @@
-import { Octokit } from "@octokit/core";
 import { z } from "zod";
 import { InputError } from "../../config/input-error.ts";
 import type { Forge } from "../../src/service/pull-requests.ts";
@@ -17,9 +16,9 @@ const perPage = 100;
 const mostPages = 10;
 
 export function githubApi(token: string, baseUrl: string): NonNullable<Forge["github"]> {
-  const octokit = new Octokit({ auth: token, baseUrl, userAgent: "kapso" });
-
   async function pulls(method: "GET" | "POST", repository: string, fields: object): Promise<unknown> {
+    const { Octokit } = await import("@octokit/core");
+    const octokit = new Octokit({ auth: token, baseUrl, userAgent: "kapso" });
     const [owner, repo] = repository.split("/");
     const request = { signal: AbortSignal.timeout(patienceMs) };
     const route: string = `${method} /repos/{owner}/{repo}/pulls`;

@@ -1,9 +1,7 @@
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { visitOf } from "../http/admit.ts";
 import { HttpError, problemOf } from "../http/problems.ts";
-import { mcpServer } from "./server.ts";
 
 /** Stateless: every request meets a new server, so each is made with the rights of the token that it carries. */
 export function mcpRoute(server: FastifyInstance, log: Logger): void {
@@ -12,6 +10,11 @@ export function mcpRoute(server: FastifyInstance, log: Logger): void {
     // A batch would be many calls for one count against the rate limit.
     if (Array.isArray(request.body)) throw new HttpError(400, "bad_input", "/mcp takes one message a request.");
 
+    // The SDK is slow to load, and many hubs never need it.
+    const [{ mcpServer }, { WebStandardStreamableHTTPServerTransport }] = await Promise.all([
+      import("./server.ts"),
+      import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js"),
+    ]);
     const mcp = mcpServer((operation, input) =>
       operation.run(visitOf(request), input).catch((error: unknown) => {
         throw new Error(problemOf(error, log).error);

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { join, resolve } from "node:path";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import { InputError, quote } from "../../config/input-error.ts";
+import { AS_KAPSO } from "../../src/code/conventions.ts";
 import type { Release } from "./release.ts";
 
 /** Writes a commit's files into the release, and returns its full id. The repository is only read. */
@@ -10,22 +12,17 @@ export async function checkOut(
   release: Release,
   { PATH }: NodeJS.ProcessEnv,
 ): Promise<string> {
-  const git = execa({
-    // With no settings of the operator's, the commit's .gitattributes can name no filter to run.
-    env: {
-      PATH,
-      GIT_CONFIG_GLOBAL: "/dev/null",
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_INDEX_FILE: join(release.folder, "index"),
-    },
-    extendEnv: false,
-    reject: false,
-  });
+  // With no settings of the operator's, the commit's .gitattributes can name no filter to run.
+  const env = { PATH, ...AS_KAPSO, GIT_INDEX_FILE: join(release.folder, "index") };
   const inside = ["-C", resolve(repository), "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+  const git = (args: string[], failure: string): Promise<string> =>
+    promisify(execFile)("git", [...inside, ...args], { env }).then(
+      ({ stdout }) => stdout.trim(),
+      ({ stderr = "" }) => Promise.reject(new InputError(`${failure} ${stderr}`.trim())),
+    );
 
-  const found = await git`git ${inside} rev-parse --verify --quiet --end-of-options ${`${commit}^{commit}`}`;
-  if (found.failed) throw new InputError(`${repository} has no commit ${quote(commit)}. ${found.stderr}`.trim());
-  const written = await git`git ${inside} --work-tree ${release.code} read-tree --reset -u ${found.stdout}`;
-  if (written.failed) throw new InputError(`git could not check the commit out: ${written.stderr}`);
-  return found.stdout;
+  const wanted = ["--verify", "--quiet", "--end-of-options", `${commit}^{commit}`];
+  const id = await git(["rev-parse", ...wanted], `${repository} has no commit ${quote(commit)}.`);
+  await git(["--work-tree", release.code, "read-tree", "--reset", "-u", id], "git could not check the commit out:");
+  return id;
 }

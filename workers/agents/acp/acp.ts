@@ -10,7 +10,6 @@ import { keepTranscript, layOutTranscript } from "../driven/transcript.ts";
 import { brokenRun } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
-import { converse } from "./conversation.ts";
 
 const AcpMemo = z.object({ program: z.literal("acp"), id: z.string(), costUsd: z.number() });
 
@@ -34,6 +33,8 @@ export const acpAgent: Agent = {
 
 async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
   const command = turn.settings.command ?? [];
+  // Loaded only here, since most workers never need the protocol's SDK.
+  const { converse } = await import("./conversation.ts");
   const driver = { program: command[0] ?? "acp", login, converse };
   const before = turn.memo && standingOf(turn.memo);
   // The protocol does not say where a session is stored. Most agents name a file in the home after it.

@@ -1,4 +1,5 @@
-import { execa } from "execa";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { InputError } from "../../../config/input-error.ts";
 import { findProgram } from "../../../config/programs.ts";
 import { keepTail } from "../../sandbox/tail.ts";
@@ -21,15 +22,17 @@ export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
     if (!program) {
       throw new InputError("the `docker` program is not on the hub's PATH. Install Docker, or use `--target local`.");
     }
-    const options = { extendEnv: false, stdin: "ignore", buffer: false, reject: false, timeout } as const;
-    const child = execa(program, args, { ...options, env: { ...hostEnv, ...env } });
+    const signal = AbortSignal.timeout(timeout);
+    const child = spawn(program, args, { env: { ...hostEnv, ...env }, stdio: ["ignore", "pipe", "pipe"], signal });
     const stdout = keepTail(MAX_OUTPUT_BYTES);
     const output = keepTail(MAX_OUTPUT_BYTES);
     child.stdout.on("data", stdout.push).on("data", output.push);
     child.stderr.on("data", output.push);
-    const { failed, timedOut } = await child;
-    if (timedOut) output.push(`\ndocker ${args[0]} took over ${timeout / 1000} s.`);
-    return { ok: !failed, stdout: stdout.text(), output: output.text() };
+    const [code] = await once(child, "close").catch((error: Error) => {
+      output.push(signal.aborted ? `\ndocker ${args[0]} took over ${timeout / 1000} s.` : error.message);
+      return [null];
+    });
+    return { ok: code === 0, stdout: stdout.text(), output: output.text() };
   };
 }
 

@@ -1,20 +1,11 @@
-import type { FastifyInstance } from "fastify";
-import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { deckCensus } from "../src/service/deck.ts";
-import type { Desk } from "./desk.ts";
-import { visitOf } from "./http/admit.ts";
+import { collectDefaultMetrics, Gauge, Registry, register } from "prom-client";
+import { deckCensus } from "../../src/service/deck.ts";
+import type { Desk } from "../desk.ts";
 
-/** Counts for the whole hub. No label names a project, a campaign or a person. */
-export function metricsRoute(server: FastifyInstance): void {
-  const ofProcess = new Registry();
-  collectDefaultMetrics({ register: ofProcess });
-  server.get("/metrics", { schema: { hide: true } }, async (request, reply) => {
-    const registry = Registry.merge([await measure(visitOf(request)), ofProcess]);
-    return reply.type(registry.contentType).send(await registry.metrics());
-  });
-}
+collectDefaultMetrics();
 
-async function measure(desk: Desk): Promise<Registry> {
+/** Counts for the whole hub, and the process's own. No label names a project, a campaign or a person. */
+export async function measure(desk: Desk): Promise<Registry> {
   const { log, census, now } = desk;
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
@@ -35,5 +26,5 @@ async function measure(desk: Desk): Promise<Registry> {
     for (const state of ["active", "waiting"] as const) jobs.set({ queue, state }, counts[state]);
     workers.set({ queue }, counts.workers.length);
   }
-  return registry;
+  return Registry.merge([registry, register]);
 }
