@@ -9,7 +9,8 @@ import { launchOf } from "../support/rules.ts";
 import { people } from "./hub.ts";
 
 test("on a hub of many campaigns, a list looks at a part of them, and reads again only what has changed", async () => {
-  const { log, census } = await scratchStore();
+  const { log, census: censusOf } = await scratchStore();
+  const census = () => censusOf([]);
   let time = 0;
   const now = () => ++time;
   const campaigns = openCampaigns(log, now);
