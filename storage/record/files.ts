@@ -1,7 +1,7 @@
 import { open, rename, writeFile } from "node:fs/promises";
 import { z } from "zod";
 
-const Versioned = z.object({ version: z.number() });
+const Versioned = z.looseObject({ version: z.number() });
 
 /** A reader sees the old file or the new one, never a part. One campaign's record has one writer at a time. */
 export async function replaceJson(path: string, value: object): Promise<void> {
@@ -9,8 +9,8 @@ export async function replaceJson(path: string, value: object): Promise<void> {
   await rename(`${path}.new`, path);
 }
 
-/** The version on the last whole line of a JSON Lines file, or 0. A line that a crash cut short is removed. */
-export async function lastVersionIn(path: string): Promise<number> {
+/** The last whole line of a JSON Lines file, with version 0 if it has none. A line that a crash cut short is removed. */
+export async function lastLineOf(path: string): Promise<{ version: number }> {
   const file = await open(path, "a+");
   try {
     const { size } = await file.stat();
@@ -22,7 +22,7 @@ export async function lastVersionIn(path: string): Promise<number> {
       if (before < 0 && start > 0) continue;
 
       if (start + end + 1 < size) await file.truncate(start + end + 1);
-      return end < 0 ? 0 : Versioned.parse(JSON.parse(buffer.toString("utf8", before + 1, end))).version;
+      return end < 0 ? { version: 0 } : Versioned.parse(JSON.parse(buffer.toString("utf8", before + 1, end)));
     }
   } finally {
     await file.close();

@@ -3,7 +3,7 @@ import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Campaign, itemOf, messageOf, sessionOf } from "../../src/campaign/campaign.ts";
-import type { Entry } from "../../src/campaign/events.ts";
+import { Entry } from "../../src/campaign/events.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { narrate } from "../../src/record/narrate.ts";
 import { recordFile } from "../../src/record/places.ts";
@@ -14,7 +14,7 @@ import { bestCandidate } from "../../src/search/ranking.ts";
 import { printable } from "../../src/text/printable.ts";
 import { checkOut, moveBranches } from "../git/branches.ts";
 import { readLog } from "../upkeep.ts";
-import { appendLines, lastVersionIn, replaceJson } from "./files.ts";
+import { appendLines, lastLineOf, replaceJson } from "./files.ts";
 import { readSolution, readStatus } from "./read-record.ts";
 
 /** `status.json` is written last, so whoever reads a version there finds everything else at least as new. */
@@ -24,11 +24,25 @@ export async function writeRecord(campaign: Campaign, read: (after: number) => P
   // Someone who deleted a campaign's folder does not want part of it back.
   if (!existsSync(dirname(eventsFile))) return;
 
-  const isAhead = (await lastVersionIn(eventsFile)) > campaign.version;
-  if (isAhead && !(await setAsideIfForked(campaign, read))) return;
+  const [last, shown] = await Promise.all([lastLineOf(eventsFile), shownVersion(campaign)]);
+  const logged = last.version;
+  const common = Math.min(logged, campaign.version);
+  const stored = await read(Math.max(0, Math.min(common, shown) - 1));
+  // The folder is ahead when Redis came back from an older backup. While Redis only lags, `restore` can catch it up.
+  const ours = logged > common ? (await readLog(folder))[common - 1] : last;
+  if (
+    common > 0 &&
+    !isSame(
+      ours,
+      stored.find(({ version }) => version === common),
+    )
+  ) {
+    await setAside(folder);
+    return writeRecord(campaign, read);
+  }
+  if (logged > campaign.version) return;
 
-  const [logged, shown] = await Promise.all([lastVersionIn(eventsFile), shownVersion(campaign)]);
-  const entries = (await read(Math.min(logged, shown))).filter(({ version }) => version <= campaign.version);
+  const entries = stored.filter(({ version }) => version <= campaign.version);
   const unlogged = entries.filter(({ version }) => version > logged);
   const unshown = entries.filter(({ version }) => version > shown);
 
@@ -64,7 +78,7 @@ async function appendToInbox(campaign: Campaign, entries: Entry[]): Promise<void
   if (changed.size === 0) return;
 
   const path = recordFile(campaign.folder, "inbox.jsonl");
-  if ((await lastVersionIn(path)) >= campaign.version) return;
+  if ((await lastLineOf(path)).version >= campaign.version) return;
   const lines = [...changed].map((item) => ({
     version: campaign.version,
     ...itemJson(campaign, itemOf(campaign, item)),
@@ -99,18 +113,15 @@ async function updateBranches(campaign: Campaign, entries: Entry[]): Promise<voi
   if (best) await checkOut(campaign.folder, branchOf(best.number));
 }
 
-/**
- * The folder is ahead when Redis came back from an older backup. While Redis only lags, `restore` can catch it up.
- * Once it has gone another way, the folder's own history is set aside, and the record begins again.
- */
-async function setAsideIfForked(
-  { folder, version }: Campaign,
-  read: (after: number) => Promise<Entry[]>,
-): Promise<boolean> {
-  if (isDeepStrictEqual((await readLog(folder))[version - 1], (await read(version - 1))[0])) return false;
+/** Both go through the schema, so that a later release's new defaults make no difference. */
+function isSame(written: object | undefined, stored: Entry | undefined): boolean {
+  return isDeepStrictEqual(Entry.safeParse(written).data, stored);
+}
+
+/** Redis has gone another way than the folder, whose own history is kept while the record begins again. */
+async function setAside(folder: string): Promise<void> {
   for (const name of ["events.jsonl", "inbox.jsonl", "status.json"] as const) {
     const path = recordFile(folder, name);
     if (existsSync(path)) await rename(path, `${path}.forked-${Date.now()}`);
   }
-  return true;
 }
