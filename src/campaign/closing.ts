@@ -1,3 +1,4 @@
+import type { AgentKind } from "../../config/settings.ts";
 import { lateReplies } from "../inbox/follow-up.ts";
 import { readTag } from "../reading/tags.ts";
 import { readReport } from "../search/reports.ts";
@@ -40,6 +41,11 @@ export interface CloseEvaluation {
   run: RunId;
   ending: { kind: "measured"; measurement: Measurement } | { kind: "interrupted" } | { kind: "fault"; fault: Fault };
 }
+
+const fixesForNoCost: Partial<Record<AgentKind, string>> = {
+  command: "Have it print <cost_usd>0.25</cost_usd>, or lift the limit.",
+  acp: "Use an agent that reports its cost in US dollars, or lift the limit.",
+};
 
 const mostLeftOut = 20;
 const longestReport = 64_000;
@@ -104,16 +110,14 @@ function reportOf(campaign: Campaign, session: Session, { text, ending, save, di
   return [{ type: "EvaluatorProposed", proposed }];
 }
 
-/** Whether a `command` agent reports its cost shows only once it has run. */
+/** Whether an operator's own program reports its cost shows only once it has run. */
 function haltIfUnpriced(campaign: Campaign, { agent, role, experiment }: Session, { costUsd }: Spend): Event[] {
   const isLimited =
     campaign.brief.budget.costUsd !== null || campaign.experiments[experiment ?? -1]?.reservedUsd != null;
-  if (!isLimited || costUsd !== null || agent.kind !== "command" || role !== "implement") return [];
-  return haltOn(campaign, {
-    kind: "other",
-    cause: "The cost limit cannot be enforced, because the `command` agent printed no cost.",
-    fix: "Have it print <cost_usd>0.25</cost_usd>, or lift the limit.",
-  });
+  const fix = fixesForNoCost[agent.kind];
+  if (!isLimited || costUsd !== null || !fix || role !== "implement") return [];
+  const cause = `The cost limit cannot be enforced, because the \`${agent.kind}\` agent reported no cost.`;
+  return haltOn(campaign, { kind: "other", cause, fix });
 }
 
 export function closeEvaluation(campaign: Campaign, { run, ending }: CloseEvaluation): Decision {

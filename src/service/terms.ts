@@ -56,7 +56,7 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
 export function checkTerms(terms: Terms, settings: Settings, payer: Pick<Campaign, "project" | "owner">): Terms {
   const agents = Object.values(terms.agents).filter((agent) => agent !== null);
   const isLimited = terms.brief.budget.costUsd !== null || capsOn(settings, payer).length > 0;
-  const unpriced = agents.find(({ kind, price }) => (kind === "codex" || kind === "acp") && !price);
+  const unpriced = agents.find(({ kind, price }) => kind === "codex" && !price);
   if (isLimited && unpriced) {
     throw new InputError(
       `The cost limit cannot be enforced, because ${unpriced.kind} reports no price. Add its price for a million tokens ` +

@@ -227,3 +227,14 @@ test("more time finishes a closing confirmation that was cut", () => {
     purpose: "closing",
   });
 });
+
+test.for(["command", "acp"])(
+  "under a cost limit, an agent of kind %s that reports no cost fails the campaign",
+  (kind) => {
+    const implement = { kind, model: null, command: ["agent"], env: [] };
+    const limited = () => campaign({ budget: { costUsd: 5 } }, { agents: { ideate: null, implement, judge: null } });
+
+    expect(limited().started().closed({ costUsd: 0.1 }).state.stop).toBeNull();
+    expect(limited().started().closed({ costUsd: null }).state.stop.fault.cause).toContain("reported no cost");
+  },
+);
