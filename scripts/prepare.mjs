@@ -5,8 +5,8 @@ import { build, fail } from "./shell.mjs";
 // For `npm install -g` of a git URL, npm passes `-g` on to its clone, which then gets none of the build tools.
 if (process.env.npm_config_global === "true" && !existsSync("node_modules/typescript")) {
   fail(
-    "npm leaves out Kapso's build tools when it installs a git URL or a fresh clone with -g. Pack it first:\n" +
-      '  npm install -g "./$(npm pack --silent --allow-git=root GIT_URL)"',
+    "npm leaves out Kapso's build tools when it installs a git URL or a fresh clone with -g.\n" +
+      "In a clone, run `npm run setup && npm pack`, and install that tarball.",
   );
 }
 build();

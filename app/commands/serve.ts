@@ -66,8 +66,9 @@ export const run: Run = async (invocation) => {
   const stopping = new AbortController();
   try {
     const connected = Promise.all(bots.map((bot) => startBot(bot, opened, forChat, log, stopping.signal)));
-    if ((await Promise.race([connected, interrupted])) !== "interrupted")
+    if ((await Promise.race([connected, interrupted])) !== "interrupted") {
       announce(invocation, web.url, opened, bots, inviteLink(), link);
+    }
     await interrupted;
     if (!flags.json) invocation.say("Saving the live runs.");
     return 0;

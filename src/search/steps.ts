@@ -82,8 +82,9 @@ function confirmingStep(campaign: Campaign, experiment: Experiment, now: number)
   const candidate = candidateOf(campaign, experiment);
   const hasTime = (timeLeft(campaign, now) ?? Infinity) > 0;
   const stands = candidate && (isAhead(campaign, candidate) || meetsTarget(campaign.brief, candidate.score));
-  if (stands && hasTime && runs.confirm.length < runsWanted(campaign).confirm)
+  if (stands && hasTime && runs.confirm.length < runsWanted(campaign).confirm) {
     return orderEvaluation(experiment, "confirm");
+  }
 
   const gained = candidate !== null && isGain(campaign, candidate);
   if (gained && campaign.brief.holdout && runs.holdout.length === 0) return orderEvaluation(experiment, "holdout");

@@ -25,7 +25,3 @@ export function replacement(before: string | null, after: string): string {
 export function policyName(tool: string): string {
   return tool.replace(/^mcp__(.+?)__/, "mcp:$1/");
 }
-
-export function shellWord(word: string): string {
-  return /^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { closeSync, constants, existsSync, openSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { GitLine } from "../../src/service/ports.ts";
 
@@ -15,6 +15,8 @@ export interface RunFolder {
   vault: string;
   /** How the vault reaches a hub on another machine. */
   line?: GitLine;
+  /** The same folder for another run. This object is of no use afterwards. */
+  renamed(name: string): Promise<RunFolder>;
   /** Marks the folder as the only copy of someone's work. */
   keep(why: string): Promise<void>;
   /** Takes that mark off. */
@@ -32,21 +34,36 @@ const MAKING_MS = 60_000;
 
 const run = promisify(execFile);
 
-export async function makeRunFolder(root: string, name: string): Promise<RunFolder> {
+export async function makeRunFolder(root: string, name: string, line?: GitLine): Promise<RunFolder> {
   await mkdir(root, { recursive: true, mode: 0o700 });
-  const path = await mkdtemp(join(await realpath(root), `run-${name}-`));
-  const at = (child: string): string => join(path, child);
-  await run("mkfifo", [at("pipe")]);
-  let owner: number | null = openSync(at("pipe"), constants.O_RDONLY | constants.O_NONBLOCK);
-  await rename(at("pipe"), at(OWNER));
-  await Promise.all(["clone", "home", "session"].map((child) => mkdir(at(child))));
+  const path = await newFolder(await realpath(root), name);
+  const pipe = join(path, "pipe");
+  await run("mkfifo", [pipe]);
+  const owner = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  await rename(pipe, join(path, OWNER));
+  await Promise.all(["clone", "home", "session"].map((child) => mkdir(join(path, child))));
+  return folderAt(path, owner, line);
+}
 
+function newFolder(root: string, name: string): Promise<string> {
+  return mkdtemp(join(root, `run-${name}-`));
+}
+
+function folderAt(path: string, owner: number, line?: GitLine): RunFolder {
+  const at = (child: string): string => join(path, child);
+  let hasLeft = false;
   return {
     path,
     clone: at("clone"),
     home: at("home"),
     session: at("session"),
     vault: at("vault.git"),
+    line,
+    async renamed(name) {
+      const to = await newFolder(dirname(path), name);
+      await rename(path, to);
+      return folderAt(to, owner, line);
+    },
     async keep(why) {
       if (!existsSync(at(KEPT))) await rename(at(OWNER), at(KEPT));
       await writeFile(at("README.txt"), `${why}\n`, { flush: true }).catch(() => {});
@@ -55,8 +72,8 @@ export async function makeRunFolder(root: string, name: string): Promise<RunFold
       if (existsSync(at(KEPT))) await rename(at(KEPT), at(OWNER));
     },
     async leave() {
-      if (owner !== null) closeSync(owner);
-      owner = null;
+      if (!hasLeft) closeSync(owner);
+      hasLeft = true;
       if (!existsSync(at(KEPT))) await removeTree(path);
     },
   };

@@ -1,16 +1,15 @@
-import { constants, cp, readdir, rename, stat, utimes } from "node:fs/promises";
+import { constants, cp, readdir, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { fetchCode, layCode } from "./check-out.ts";
 import type { RunFolder } from "./run-folder.ts";
-import { together } from "./together.ts";
 
 /**
  * Checkouts made ahead, in which nothing has run. Each holds one seed commit and no more, so it suits any run of any
  * campaign with that seed, and has nothing in it that such a run may not see.
  */
 export interface Spares {
-  /** Gives a new run's folder what there is of its seed: a whole checkout, the objects alone, or nothing. */
-  lend(seed: string, to: RunFolder): Promise<void>;
+  /** A folder for a new run, with what there is of its seed: a whole checkout, the objects alone, or nothing. */
+  folderFor(name: string, seed: string): Promise<RunFolder>;
   /** Makes spares, if the checkout in `like` was large enough to be worth it. It never rejects. */
   stock(seed: string, hub: string, like: RunFolder): Promise<void>;
   clear(): Promise<void>;
@@ -34,14 +33,12 @@ const PER_SEED = 2;
 const SMALLEST_INDEX_BYTES = 40_000;
 const LARGEST_PACKS_BYTES = 500 * 1024 * 1024;
 
-export function openSpares(makeFolder: () => Promise<RunFolder>): Spares {
+export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Spares {
   /** By seed, the last one used last. */
   const shelves = new Map<string, Shelf>();
 
-  async function make(after: Making | undefined, fill: (folder: RunFolder) => Promise<unknown>): Making {
-    // One at a time, to leave the machine to the run that is starting.
-    await after;
-    const folder = await makeFolder().catch(() => null);
+  async function make(name: string, fill: (folder: RunFolder) => Promise<unknown>): Making {
+    const folder = await makeFolder(name).catch(() => null);
     try {
       if (folder) await fill(folder);
       return folder;
@@ -49,6 +46,12 @@ export function openSpares(makeFolder: () => Promise<RunFolder>): Spares {
       await folder?.leave().catch(() => {});
       return null;
     }
+  }
+
+  async function borrow({ objects, checkouts }: Shelf, name: string): Promise<RunFolder> {
+    const spare = await checkouts.shift();
+    if (spare) return spare.renamed(name).catch(() => spare.leave().then(() => makeFolder(name)));
+    return (await make(name, async (folder) => copyVault(await objects, folder))) ?? makeFolder(name);
   }
 
   async function discard(seeds: string[]): Promise<void> {
@@ -60,22 +63,24 @@ export function openSpares(makeFolder: () => Promise<RunFolder>): Spares {
   }
 
   return {
-    async lend(seed, to) {
+    folderFor(name, seed) {
       const shelf = shelves.get(seed);
-      if (!shelf) return;
-      const lending = handOver(shelf, to);
-      shelf.lent = Promise.allSettled([shelf.lent, lending]).then(() => {});
-      await lending;
+      if (!shelf) return makeFolder(name);
+      const borrowing = borrow(shelf, name);
+      shelf.lent = Promise.allSettled([shelf.lent, borrowing]).then(() => {});
+      return borrowing;
     },
 
     async stock(seed, hub, like) {
       if (!(await isWorthASpare(like).catch(() => false))) return;
-      const shelf = shelves.get(seed) ?? { objects: make(undefined, (it) => fetchCode(it, hub, seed)), checkouts: [] };
+      const shelf = shelves.get(seed) ?? { objects: make("spare", (it) => fetchCode(it, hub, seed)), checkouts: [] };
       shelves.delete(seed);
       shelves.set(seed, shelf);
       const { objects, checkouts } = shelf;
       while (checkouts.length < PER_SEED) {
-        checkouts.push(make(checkouts.at(-1), async (folder) => fillSpare(folder, await objects, hub, seed)));
+        // One at a time, to leave the machine to the runs.
+        const before = checkouts.at(-1) ?? objects;
+        checkouts.push(before.then(() => make("spare", async (folder) => fillSpare(folder, await objects, hub, seed))));
       }
       await Promise.all([...checkouts, discard([...shelves.keys()].slice(0, -MOST_SEEDS))]);
     },
@@ -90,12 +95,6 @@ async function fillSpare(folder: RunFolder, objects: RunFolder | null, hub: stri
   // Git reads again every file that is as new as the index. Nothing can change these, so it need not.
   const later = new Date(Date.now() + 2000);
   await utimes(join(folder.vault, "index"), later, later);
-}
-
-async function handOver({ objects, checkouts }: Shelf, to: RunFolder): Promise<void> {
-  const spare = await checkouts.shift();
-  if (!spare) return copyVault(await objects, to);
-  await together(rename(spare.clone, to.clone), rename(spare.vault, to.vault)).finally(spare.leave);
 }
 
 async function copyVault(from: RunFolder | null, to: RunFolder): Promise<void> {

@@ -27,19 +27,14 @@ const Names = z.object({
 
 /** `root` is for run folders alone, and should be hidden from the sandbox. Workers on one machine may share it. */
 export function openWorkspaces({ root, depot }: { root: string; depot: Depot }): Workspaces {
-  const makeFolder = async (name: string): Promise<RunFolder> => ({
-    ...(await makeRunFolder(root, name)),
-    line: depot.line,
-  });
-  const spares = openSpares(() => makeFolder("spare"));
+  const spares = openSpares((name) => makeRunFolder(root, name, depot.line));
 
   return {
     async open(wanted) {
       const { campaign, run, seed } = Names.parse(wanted);
-      const folder = await makeFolder(`${campaign}-${run}`);
+      const folder = await spares.folderFor(`${campaign}-${run}`, seed);
       try {
         const hub = await depot.remote(campaign);
-        await spares.lend(seed, folder);
         await checkOut(folder, hub, wanted);
         if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
         return workspaceIn(folder, wanted, () => spares.stock(seed, hub, folder));

@@ -27,6 +27,8 @@ import type { Sitting } from "./sitting.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
 
+const agentStartMs = 3000;
+
 const nothing: Omit<Result, "ending"> = {
   save: null,
   leftOut: [],
@@ -51,9 +53,8 @@ function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat)
     let result: Result;
     try {
       site = await checkOut(bench, claim, session);
-      // Beside an agent, and never beside an evaluation, whose timings it would disturb.
-      site.workspace.stockSpares();
-      const outcome = await converse({ bench, claim, session, site, seat, kit: await layOutKit(site, campaign) });
+      const kit = await layOutKit(site, campaign);
+      const outcome = await converse({ bench, claim, session, site, seat, kit }).finally(stockSoon(site));
       result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
     } catch (error) {
       const fault = maskedFault(faultOf(error), site?.secrets ?? []);
@@ -73,6 +74,18 @@ function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session):
     transcript: session.save?.memo ? session.save.transcript : null,
     datasets: session.role !== "judge",
   });
+}
+
+/**
+ * Spare checkouts are made beside an agent, once it is past its start, and not beside an evaluation, whose timings
+ * they would disturb. Returns the way to make them at once.
+ */
+function stockSoon({ workspace }: Site): () => void {
+  const timer = setTimeout(workspace.stockSpares, agentStartMs);
+  return () => {
+    clearTimeout(timer);
+    workspace.stockSpares();
+  };
 }
 
 /** Null when the run was ended before the agent started. */
