@@ -20,7 +20,7 @@ export interface Added extends Pick<Survey, "hook"> {
 /** Brings the stage's index up to the clone's files. A tracked file that is left out keeps its last version. */
 export async function addFiles(stage: Stage): Promise<Added> {
   const look = lookerIn(stage.clone);
-  const { changed, forced, hook } = await surveyNested(stage, look);
+  const { changed, forced, skipped, hook } = await surveyNested(stage, look);
   const gone: string[] = [];
   const present: string[] = [];
   const leftOut: LeftOut[] = [];
@@ -31,7 +31,7 @@ export async function addFiles(stage: Stage): Promise<Added> {
     }
     const found = await look(name);
     if (!found?.isFile() && !found?.isSymbolicLink()) {
-      gone.push(name);
+      if (!skipped.has(name)) gone.push(name);
       continue;
     }
     const refusal = refusalOf(readable(name), found);

@@ -39,7 +39,7 @@ export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string
 export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<[id: string, content: Buffer]> {
   const sizes = [...(await sizesOf(gitDir, ids))];
   const input = lines(sizes.map(([id]) => id));
-  const reader = start(gitDir, "git", ["cat-file", "--batch="], { input }).on("error", () => {});
+  const reader = await start(gitDir, "git", ["cat-file", "--batch="], { input });
   const chunks: AsyncIterator<Uint8Array, undefined> = reader.stdout[Symbol.asyncIterator]();
   async function nextChunk(): Promise<Uint8Array> {
     const { value } = await chunks.next();

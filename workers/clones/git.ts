@@ -10,13 +10,18 @@ interface GitOptions {
 }
 
 /** Runs git outside the cell, in a repository that no agent can write. Returns what it printed, as raw text. */
-export function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
-  return outputOf(start(gitDir, "git", args, options));
+export async function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return outputOf(await start(gitDir, "git", args, options));
 }
 
 /** The same for several commands. Node stands still for each program that it starts, and a shell does not. */
-export function gitScript(gitDir: string, script: string, args: string[], options: GitOptions = {}): Promise<string> {
-  return outputOf(start(gitDir, "/bin/sh", ["-ec", script, "sh", ...args], options));
+export async function gitScript(
+  gitDir: string,
+  script: string,
+  args: string[],
+  options: GitOptions = {},
+): Promise<string> {
+  return outputOf(await start(gitDir, "/bin/sh", ["-ec", script, "sh", ...args], options));
 }
 
 /** A fetch or a push. */
@@ -24,11 +29,18 @@ export function transfer({ vault, line }: RunFolder, args: string[]): Promise<st
   return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
 }
 
-export function start(gitDir: string, program: string, args: string[], { input, env }: GitOptions): Started {
+export async function start(
+  gitDir: string,
+  program: string,
+  args: string[],
+  { input, env }: GitOptions,
+): Promise<Started> {
   const child = spawn(program, args, {
     cwd: env?.GIT_WORK_TREE ?? "/",
     env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_DIR: gitDir, ...env },
   });
+  // With no descriptors left, there is no process and there are no streams.
+  if (child.pid === undefined) throw (await once(child, "error"))[0];
   // A git that fails leaves its input unread, and says why itself.
   child.stdin.on("error", () => {}).end(input);
   return child;

@@ -1,6 +1,7 @@
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { VERBATIM } from "../../src/code/conventions.ts";
+import { git } from "./git.ts";
 
 /** Ignored in every clone. A repository's own rules can bring them back. */
 const IGNORED = ["*.log", "__pycache__/", "node_modules/", ".venv/"];
@@ -30,9 +31,10 @@ interface Layout {
 export async function makeRepository(gitDir: string, { head = "ref: refs/heads/main", hub }: Layout): Promise<void> {
   const folders = ["objects/info", "refs/heads", "info", "hooks"];
   await Promise.all(folders.map((name) => mkdir(join(gitDir, name), { recursive: true })));
+  const config = `${CONFIG}[core]\n${await traitsOf(gitDir)}`;
   const files = {
     HEAD: `${head}\n`,
-    config: hub === undefined ? CONFIG : `${CONFIG}[remote "hub"]\n\turl = ${quoted(hub)}\n`,
+    config: hub === undefined ? config : `${config}[remote "hub"]\n\turl = ${quoted(hub)}\n`,
     "info/attributes": VERBATIM,
     "info/exclude": `${IGNORED.join("\n")}\n`,
   };
@@ -42,6 +44,25 @@ export async function makeRepository(gitDir: string, { head = "ref: refs/heads/m
 /** It spares git from reading every file again. Git trusts no entry as new as the index, so the time must be kept. */
 export function copyIndex(gitDir: string, to: string): Promise<void> {
   return cp(join(gitDir, "index"), to, { preserveTimestamps: true });
+}
+
+/** By device. */
+const traits = new Map<number, string>();
+
+/** What `git init` finds out about a file system: whether it has modes and links, and how it compares names. */
+async function traitsOf(gitDir: string): Promise<string> {
+  const { dev } = await stat(gitDir);
+  const known = traits.get(dev);
+  if (known !== undefined) return known;
+  const probe = await mkdtemp(join(gitDir, "probe-"));
+  await git(probe, ["init", "--template="]);
+  const lines = (await readFile(join(probe, "config"), "utf8")).match(
+    /^\t(filemode|symlinks|ignorecase|precomposeunicode) .*\n/gm,
+  );
+  await rm(probe, { recursive: true });
+  const found = lines?.join("") ?? "";
+  traits.set(dev, found);
+  return found;
 }
 
 function quoted(value: string): string {

@@ -24,9 +24,11 @@ interface Shelf {
   checkouts: Making[];
   /** The objects are not discarded until every run that began to borrow has finished. */
   lent?: Promise<void>;
+  expiry?: NodeJS.Timeout;
 }
 
 const MOST_SEEDS = 2;
+const KEPT_MS = 24 * 3600_000;
 /** One for a session's evaluation, and one for the session after it. */
 const PER_SEED = 2;
 /** The index of about 500 files. Fewer are checked out in no time. */
@@ -57,6 +59,7 @@ export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Sp
   async function discard(seeds: string[]): Promise<void> {
     const taken = seeds.flatMap((seed) => shelves.get(seed) ?? []);
     for (const seed of seeds) shelves.delete(seed);
+    for (const { expiry } of taken) clearTimeout(expiry);
     await Promise.all(taken.map(({ lent }) => lent));
     const folders = await Promise.all(taken.flatMap(({ objects, checkouts }) => [objects, ...checkouts]));
     await Promise.allSettled(folders.map((folder) => folder?.leave()));
@@ -76,6 +79,8 @@ export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Sp
       const shelf = shelves.get(seed) ?? { objects: make("spare", (it) => fetchCode(it, hub, seed)), checkouts: [] };
       shelves.delete(seed);
       shelves.set(seed, shelf);
+      clearTimeout(shelf.expiry);
+      shelf.expiry = setTimeout(() => discard([seed]), KEPT_MS).unref();
       const { objects, checkouts } = shelf;
       while (checkouts.length < PER_SEED) {
         // One at a time, to leave the machine to the runs.

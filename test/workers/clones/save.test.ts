@@ -96,6 +96,15 @@ test.for([
   expect(git(folder, "rev-parse", `${code}^@`)).toBe(seed);
 });
 
+test("git's warnings about a repository's attributes do not stop a save, and a sparse checkout deletes nothing", async () => {
+  const { open, paths, show } = await hub({ ".gitattributes": "!*.png binary\n", "model.py": "v1\n", "lib/a.py": "" });
+  const run = await open();
+  await run.sh("git sparse-checkout set --no-cone /model.py /.gitattributes; test ! -e lib; echo v2 > model.py");
+  const { code } = await run.save();
+
+  expect([paths(code), show(code, "model.py")]).toEqual([[".gitattributes", "lib/a.py", "model.py"], "v2"]);
+});
+
 test("nested repositories are saved as files, under their own ignore rules", async () => {
   const { open, paths } = await hub({ vendor: "was a file" });
   const run = await open();
