@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Logger } from "pino";
+// Not on first use: Node never retries an import that failed, and every later session would go without its tools.
+import { answerCall } from "./answer-call.ts";
 import type { Tool } from "./tool.ts";
 
 /** Serves each run its tools over MCP, on loopback. */
@@ -29,8 +31,7 @@ export async function openToolServer(log: Logger): Promise<ToolServer> {
     if (request.method !== "POST" || request.url !== "/mcp") return refusal(405, "Only POST /mcp is served.");
     const body = await readBody(request);
     if (body === null) return refusal(413, "A call can hold 1 MB.");
-    // The SDK takes longer to load than the rest of a hub, and most commands start no run.
-    return (await import("./answer-call.ts")).answerCall(tools, body);
+    return answerCall(tools, body);
   }
 
   const server = createServer(async (request, reply) => {
