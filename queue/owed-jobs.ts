@@ -3,6 +3,7 @@ import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { Job, type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
 import type { Queued } from "../src/campaign/tasks.ts";
+import { every } from "../src/service/every.ts";
 import { keys } from "./keys.ts";
 
 /** Keeps BullMQ supplied with the jobs that the logs owe. */
@@ -19,7 +20,7 @@ export interface OwedJobs {
 }
 
 const reconcileEveryMs = 10_000;
-const page = 500;
+const page = 100;
 const mostPlaced = 100;
 const placedAfterMs = 3000;
 /** A campaign's folder is written once for all that happens within this time. */
@@ -36,27 +37,33 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
   const warn = (error: unknown): void =>
     log.warn({ err: error }, "Could not queue owed jobs; they will be tried again");
 
+  const adding = new Set<Promise<unknown>>();
   async function add(jobs: Job[]): Promise<void> {
-    await Promise.all(jobs.map((job) => queueFor(job).add(job.kind, job, optionsFor(job)))).catch(warn);
+    const added = Promise.all(jobs.map((job) => queueFor(job).add(job.kind, job, optionsFor(job)))).catch(warn);
+    adding.add(added);
+    await added;
+    adding.delete(added);
+  }
+
+  /** Nearly always none, and asking costs far less than an add that BullMQ ignores. */
+  async function missing(jobs: Job[]): Promise<Job[]> {
+    const named = jobs.map((job) => queueFor(job).toKey(job.id));
+    if (jobs.length === 0 || (await redis.exists(named)) === jobs.length) return [];
+    const found = await Promise.all(named.map((key) => redis.exists(key)));
+    return jobs.filter((_, index) => found[index] === 0);
   }
 
   async function reconcile(): Promise<void> {
     for (const queue of queueNames) {
       for (let offset = 0, more = true; more; offset += page) {
         const debts = await redis.zrangebyscore(keys.owed(queue), "-inf", Date.now(), "LIMIT", offset, page);
-        await add(debts.map(readDebt));
+        await add(await missing(debts.map(readDebt)));
         more = debts.length === page;
       }
     }
   }
 
-  let reconciling = false;
-  const timer = setInterval(async () => {
-    if (reconciling) return;
-    reconciling = true;
-    await reconcile().catch(warn);
-    reconciling = false;
-  }, reconcileEveryMs).unref();
+  const stopReconciling = every(reconcileEveryMs, reconcile, warn);
 
   return {
     add,
@@ -70,7 +77,8 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
       return (await Promise.all(lines.map(([, queue]) => placesIn(queue)))).flat();
     },
     async close() {
-      clearInterval(timer);
+      stopReconciling();
+      await Promise.all(adding);
       await Promise.all([...queues.values()].map((queue) => queue.close()));
     },
   };

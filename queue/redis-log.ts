@@ -46,7 +46,8 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
       if (result[0] === "conflict") return "conflict";
       // After a reconnect, ioredis sends again what Redis had not answered.
       if (result[0] === "repeated" && result[1] !== write.delivery.outcome) return { firstOutcome: result[1] };
-      await owedJobs.add(write.owed.added);
+      // The debts are stored, so nobody need wait for BullMQ.
+      owedJobs.add(write.owed.added);
       return "written";
     },
 

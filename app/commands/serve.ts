@@ -4,6 +4,7 @@ import { checkBots, readEnvironment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import { alignRows, type Row } from "../../src/record/rows.ts";
+import { every } from "../../src/service/every.ts";
 import type { Desk } from "../../web/desk.ts";
 import { openWeb } from "../../web/server.ts";
 import { makeBots, startBot } from "../hub/bots.ts";
@@ -51,12 +52,7 @@ export const run: Run = async (invocation) => {
   const opened = await openHub(options);
   desk = webDesk(opened, environment);
   const door = await openDoor(opened, options, null, desk);
-  const { sweep } = desk.tokens;
-  const sweeping = setInterval(
-    () =>
-      opened.store.isConnected() && sweep().catch((err: unknown) => log.warn({ err }, "Could not sweep the tokens")),
-    sweepEveryMs,
-  );
+  const stopSweeping = every(sweepEveryMs, desk.tokens.sweep, (err) => log.warn({ err }, "Could not sweep the tokens"));
   const forChat = {
     pullRequests: desk.pullRequests,
     consoleLink: consoleLink.bind(null, desk, environment.publicUrl ?? web.url),
@@ -74,7 +70,7 @@ export const run: Run = async (invocation) => {
     return 0;
   } finally {
     stopping.abort();
-    clearInterval(sweeping);
+    stopSweeping();
     door.shut();
     await Promise.all([web.close(), ...bots.map((bot) => bot.stop())]);
     await opened.close();
@@ -107,7 +103,7 @@ function announce(
     alignRows(
       [
         ["Console", link],
-        ["Bots", chats.join(", ") || "none. docs/slack.md shows how to add one"],
+        ["Bots", chats.join(", ") || "none. `kapso init` adds one"],
         ...(invite ? [["Invite", invite] as Row] : []),
         ["Projects", projects.join(", ") || "none. Add one under `projects` in the config"],
         ["Sandbox", sandbox.reason === null ? sandbox.kind : `runs are not confined: ${sandbox.reason}`],

@@ -58,7 +58,12 @@ export async function startBot(
     unfinished: () => unfinished(store, campaigns),
     groups: new LRUCache({ max: 5000, ttl: groupsKeptMs }),
   };
-  await bot.start(listenerFor(desk, stopped));
+  const listener = listenerFor(desk, stopped);
+  await bot.start({
+    ...listener,
+    // A channel's own talk is passed over at once, and can be endless.
+    message: (heard) => (heard.mayBeOurThread ? hub.urgently(() => listener.message(heard)) : listener.message(heard)),
+  });
   hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
     // A job that was queued again just as it finished can run beside its successor, and both would post.
     store.exclusively(`chat/${campaign}`, (confirm) => show(desk, campaign, confirm)),

@@ -7,6 +7,7 @@ import type { QueueName } from "../../src/campaign/owed-jobs.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { type Chores, openChores } from "../../src/service/chores.ts";
 import type { Context } from "../../src/service/context.ts";
+import { every } from "../../src/service/every.ts";
 import { openService, type Service } from "../../src/service/service.ts";
 import { localDepot } from "../../storage/depot.ts";
 import { openFolders } from "../../storage/folders.ts";
@@ -18,6 +19,7 @@ import { startWorker } from "../worker/start-worker.ts";
 import { deploymentsOf, hiddenPaths } from "./deployments.ts";
 import { finishErrand } from "./errands.ts";
 import { liveSettings } from "./live-settings.ts";
+import { type RightOfWay, rightOfWay } from "./right-of-way.ts";
 
 export interface Hub {
   context: Context;
@@ -26,7 +28,8 @@ export interface Hub {
   store: Store;
   sandbox: Sandbox;
   deployments: Deployments;
-  /** Binds a queue to its handler until the hub closes. */
+  urgently: RightOfWay["urgently"];
+  /** Binds a queue to its handler until the hub closes. Its jobs give way to what is urgent. */
   handle(queue: QueueName, concurrency: number, handler: Handler): void;
   /** Lets the live runs save, and then lets go of Redis. */
   close(): Promise<void>;
@@ -54,7 +57,9 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const context: Context = { campaigns, log: store.log, folders, settings, chats, confined, now: Date.now };
   const chores = openChores(context);
   const consumers: Consumer[] = [];
-  const handle: Hub["handle"] = (...binding) => consumers.push(store.consume(...binding));
+  const { urgently, giveWay } = rightOfWay();
+  const handle: Hub["handle"] = (queue, concurrency, handler) =>
+    consumers.push(store.consume(queue, concurrency, (job, signal) => giveWay().then(() => handler(job, signal))));
 
   const depot = localDepot(campaigns.get, settings);
   const deployments = deploymentsOf(environment, settings(), env);
@@ -67,13 +72,11 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
 
   async function notePlaces(): Promise<void> {
     for (const { job, queued } of await store.lineUp()) {
+      await giveWay();
       await campaigns.send(job.campaign, { type: "Queued", job: job.id, queued });
     }
   }
-  const placing = setInterval(
-    () => store.isConnected() && notePlaces().catch((err: unknown) => log.warn({ err }, "Could not read the queues")),
-    placeEveryMs,
-  );
+  const stopPlacing = every(placeEveryMs, notePlaces, (err) => log.warn({ err }, "Could not read the queues"));
 
   const { labels } = settings();
   const working = worker
@@ -82,9 +85,9 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   if (working) consumers.push(working);
 
   async function close(): Promise<void> {
-    clearInterval(placing);
+    stopPlacing();
     await drainAndClose(consumers, store, log);
   }
 
-  return { context, service: openService(context), chores, store, sandbox, deployments, handle, close };
+  return { context, service: openService(context), chores, store, sandbox, deployments, urgently, handle, close };
 }

@@ -28,7 +28,7 @@ measurement("ten thousand waiting", async () => {
     timed(async () => expect(await api.get("/api/inbox?everyone=true")).toMatchObject({ total }));
   const pages = (await inTurns(rounds, page(inLarge, many), page(inSmall, few))).map(median);
   const reply = (api: typeof inSmall) => (round: number) =>
-    timed(() => api.post(`/api/inbox/churn-${round + 2}.1/reply`, { note: "added the key" })).finally(() => delay(400));
+    timed(() => api.post(`/api/inbox/churn-${round + 2}.1/reply`, { note: "added the key" })).finally(() => delay(150));
   const replies = (await inTurns(rounds, reply(inLarge), reply(inSmall))).map(median);
 
   const goal = { times: 1.5 };

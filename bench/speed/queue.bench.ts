@@ -9,8 +9,8 @@ import { crowd } from "./crowd.ts";
 import { inTurns, measurement, median, percentile } from "./figures.ts";
 
 const rounds = 330;
-/** Leaves the hub the time to finish with one reply's cards and record. */
-const restMs = 400;
+/** Leaves the hub the time to finish with one reply. */
+const restMs = 100;
 
 measurement("reply to job", async () => {
   const { kapso, terminal } = await crowd({ waiting: rounds + 1, withFolders: rounds });

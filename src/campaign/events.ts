@@ -145,9 +145,11 @@ export type Stamp = z.infer<typeof Stamp>;
 export const Entry = Stamp.extend({ format: z.literal(formatVersion), version: z.number(), event: Event });
 export type Entry = z.infer<typeof Entry>;
 
+const AnyFormat = z.object({ format: z.number() });
+
 export function readEntry(line: string): Entry {
   const stored: unknown = JSON.parse(line);
-  checkFormat(z.object({ format: z.number() }).parse(stored).format);
+  checkFormat(AnyFormat.parse(stored).format);
   return Entry.parse(stored);
 }
 

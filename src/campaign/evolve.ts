@@ -1,4 +1,4 @@
-import { produce } from "immer";
+import { freeze, produce } from "immer";
 import { evolveChat } from "../chat/posts.ts";
 import { evolveErrands } from "../errands/evolve-errands.ts";
 import { evolveEvaluator } from "../evaluator/evolve-evaluator.ts";
@@ -28,7 +28,9 @@ export function evolve(campaign: Campaign, entries: Entry[]): Campaign {
 }
 
 /** The state that a whole log describes, or null for an empty log. */
-export function replay([first, ...rest]: Entry[]): Campaign | null {
+export function replay(entries: Entry[]): Campaign | null {
+  // Nobody else holds this state yet, so it is built in place, from a copy, at a fraction of what drafts cost.
+  const [first, ...rest] = structuredClone(entries);
   if (!first) return null;
   if (first.event.type !== "CampaignCreated") throw new Error(`A log cannot begin with ${first.event.type}.`);
   const created: Campaign = {
@@ -63,7 +65,8 @@ export function replay([first, ...rest]: Entry[]): Campaign | null {
     resumed: { version: first.version, experiments: 0 },
     chat: { changedAt: first.version, shownAt: 0, begun: {}, posts: {} },
   };
-  return evolve(created, rest);
+  for (const entry of rest) evolveOne(created, entry);
+  return freeze(created, true);
 }
 
 function evolveOne(campaign: Campaign, entry: Entry): void {

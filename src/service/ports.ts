@@ -12,7 +12,7 @@ export interface Log {
   /** The entries after a version. */
   read(campaign: string, after: number): Promise<Entry[]>;
   snapshot(campaign: string): Promise<string | null>;
-  /** All or nothing. Once it is written, the jobs that it owes are queued. */
+  /** All or nothing. The jobs that it owes are queued straight afterwards. */
   write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
   /** Removes a finished campaign, unless it has moved past that version. */
   erase(what: Pick<Write, "campaign" | "expected" | "places"> & { messages: string[] }): Promise<boolean>;

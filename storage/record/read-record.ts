@@ -8,6 +8,8 @@ import { checkFormat } from "../../src/campaign/format.ts";
 import { recordFile } from "../../src/record/places.ts";
 import { SolutionJson, StatusJson } from "../../src/record/shapes.ts";
 
+const AnyFormat = z.object({ format_version: z.number() });
+
 export function readStatus(folder: string): Promise<StatusJson | null> {
   return readJson(recordFile(folder, "status.json"), StatusJson);
 }
@@ -31,7 +33,7 @@ async function readJson<T>(path: string, shape: z.ZodType<T>): Promise<T | null>
   if (text === null) return null;
   try {
     const stored: unknown = JSON.parse(text);
-    checkFormat(z.object({ format_version: z.number() }).parse(stored).format_version);
+    checkFormat(AnyFormat.parse(stored).format_version);
     return shape.parse(stored);
   } catch (error) {
     if (error instanceof InputError) throw error;
