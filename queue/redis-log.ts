@@ -63,6 +63,7 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
 
     exclusively: (name, work) => exclusively(redis, keys.once(`held/${name}`), work),
 
+    isOwed: async (job) => (await redis.zscore(keys.owed(job.queue), debtOf(job))) !== null,
     async settle(job) {
       await redis.zrem(keys.owed(job.queue), debtOf(job));
     },

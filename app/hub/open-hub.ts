@@ -3,7 +3,7 @@ import type { Environment } from "../../config/environment.ts";
 import type { ChatService } from "../../config/settings.ts";
 import type { Consumer, Handler } from "../../queue/consume.ts";
 import { openStore, type Store } from "../../queue/open-store.ts";
-import type { QueueName } from "../../src/campaign/owed-jobs.ts";
+import { type QueueName, recordJob } from "../../src/campaign/owed-jobs.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { type Chores, openChores } from "../../src/service/chores.ts";
 import type { Context } from "../../src/service/context.ts";
@@ -63,11 +63,14 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
 
   const depot = localDepot(campaigns.get, settings);
   const deployments = deploymentsOf(environment, settings(), env);
-  handle("chores", 8, async ({ kind, campaign }) => {
+  handle("chores", 8, async ({ kind, campaign: id }) => {
+    const campaign = await campaigns.find(id);
     // `kapso gc` may have removed it since.
-    if (!(await campaigns.find(campaign))) return;
-    if (kind === "errand") await finishErrand({ context, depot, deployments }, campaign);
-    else await chores[kind === "seed" || kind === "tick" ? kind : "record"](campaign);
+    if (!campaign) return;
+    if (kind === "errand") await finishErrand({ context, depot, deployments }, id);
+    else if (kind === "seed" || kind === "tick") await chores[kind](id);
+    // A command may have written the record meanwhile.
+    else if (await store.log.isOwed(recordJob(campaign))) await chores.record(id);
   });
 
   async function notePlaces(): Promise<void> {

@@ -25,7 +25,8 @@ export async function implement() {
 /** The session's folder outlives a pause, so a resumed run carries on with the plan that the first one made. */
 function recallPlan() {
   const file = join(process.env.KAPSO_SESSION_DIR, "plan.json");
-  if (!existsSync(file)) writeFileSync(file, JSON.stringify({ parent: readModel(), step: nextStep() }));
+  const hasPlan = process.env.KAPSO_RESUMED === "1" && existsSync(file);
+  if (!hasPlan) writeFileSync(file, JSON.stringify({ parent: readModel(), step: nextStep() }));
   return JSON.parse(readFileSync(file, "utf8"));
 }
 

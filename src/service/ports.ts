@@ -18,6 +18,7 @@ export interface Log {
   erase(what: Pick<Write, "campaign" | "expected" | "places"> & { messages: string[] }): Promise<boolean>;
   /** Runs work while no other hub runs any under the same name. */
   exclusively<T>(name: string, work: (confirm: ConfirmHold) => Promise<T>): Promise<T>;
+  isOwed(job: Job): Promise<boolean>;
   /** Clears a debt that no event does. */
   settle(job: Job): Promise<void>;
   /** Calls back when the log may have grown, and with each passing remark. Null hears every campaign. Returns the way to stop. */

@@ -25,7 +25,7 @@ export interface Service {
   startOver(caller: Caller, id: string): Promise<Campaign>;
   act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done>;
   campaign(caller: Caller, id: string, act?: Act): Promise<Campaign>;
-  /** The latest campaigns of an index that the caller may see. */
+  /** The latest campaigns of an index that the caller may see, among its latest thousand. */
   list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]>;
   deck(caller: Caller, page: DeckPage): Promise<Deck>;
   markRead(caller: Caller, id: string, item: number): Promise<void>;
@@ -51,6 +51,9 @@ export interface Done {
   entries: Entry[];
   repeated: boolean;
 }
+
+/** Someone who may see few campaigns must not make one list read them all. */
+const mostScanned = 1000;
 
 const rightFor = {
   Stop: "stop",
@@ -103,7 +106,7 @@ export function openService(context: Context): Service {
   async function list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]> {
     accepted(permit(settings(), caller, "read", { project: null }));
     const visible: Campaign[] = [];
-    for (let offset = 0; visible.length < limit; offset += limit) {
+    for (let offset = 0; visible.length < limit && offset < mostScanned; offset += limit) {
       const ids = await log.list(index, offset, limit);
       const page = await Promise.all(ids.map(campaigns.get));
       visible.push(...page.filter((each) => may(settings(), caller, "read", each)));

@@ -72,8 +72,8 @@ test("an exclusive evaluation waits until the other lane's session has left", as
   const [one, other] = [await puppet.next(), await puppet.next()];
 
   await one.score(0.6);
-  await expect.poll(() => kapso.record("status.json").phase).toContain("measuring");
-  expect((await kapso.json("status", "churn-1")).phase).toContain("queued: measuring");
+  await expect.poll(() => kapso.record("status.json").phase).toContain("queued: measuring experiment");
+  expect((await kapso.json("status", "churn-1")).phase).toContain("queued: measuring experiment");
   await other.score(0.7);
 
   expect(await build).toMatchObject({ score: 0.7 });
