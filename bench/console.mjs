@@ -110,7 +110,8 @@ async function tableOn(page) {
   const median = (values) => `${Math.round(values.toSorted((a, b) => a - b)[values.length >> 1])} ms`;
 
   return async (name, runs, once, prepare = () => {}) => {
-    const [waits, busy] = [[], []];
+    const waits = [];
+    const busy = [];
     for (let run = 0; run < runs; run++) {
       await prepare();
       await devtools.send("Performance.enable", { timeDomain: "threadTicks" });

@@ -45,7 +45,8 @@ for (const [name, effect] of Object.entries(worlds)) {
 
 /** With `repeats: 1` the same code keeps the best single measurement. */
 function simulate(seed, effect, skewed, repeats) {
-  const [ideas, dice] = [generator(2 * seed), generator(2 * seed + 1)];
+  const ideas = generator(2 * seed);
+  const dice = generator(2 * seed + 1);
   const noise = () =>
     skewed ? -Math.log(1 - dice()) - 1 : Math.sqrt(-2 * Math.log(1 - dice())) * Math.cos(2 * Math.PI * dice());
   const truths = new Map([["seed", 0]]);

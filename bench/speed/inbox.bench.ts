@@ -6,7 +6,8 @@ import { client } from "../../test/web/hub.ts";
 import { crowd } from "./crowd.ts";
 import { inTurns, measurement, median, memoryOf, timed } from "./figures.ts";
 
-const [few, many] = [100, 10_000];
+const few = 100;
+const many = 10_000;
 const rounds = 40;
 /** Long enough for the bot's catch-up to have read every campaign, and for V8 to hand back what that took. */
 const settleMs = 60_000;

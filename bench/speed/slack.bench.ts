@@ -11,7 +11,8 @@ import { crowd } from "./crowd.ts";
 import { measurement, median, percentile, timed } from "./figures.ts";
 
 const perSecond = 200;
-const [warmUp, counted] = [200, 1000];
+const warmUp = 200;
+const counted = 1000;
 
 measurement("Slack", async () => {
   const replies = warmUp + counted;

@@ -2,6 +2,7 @@ import { multiply } from "../multiply.mjs";
 import { assertProduct, randomMatrix } from "./matrices.mjs";
 
 for (const n of [1, 2, 7, 64, 131]) {
-  const [a, b] = [randomMatrix(n), randomMatrix(n)];
+  const a = randomMatrix(n);
+  const b = randomMatrix(n);
   assertProduct(a, b, multiply(a, b, n), n);
 }

@@ -2,7 +2,8 @@ import { multiply } from "../multiply.mjs";
 import { assertProduct, randomMatrix } from "./matrices.mjs";
 
 const n = 512;
-const [a, b] = [randomMatrix(n), randomMatrix(n)];
+const a = randomMatrix(n);
+const b = randomMatrix(n);
 const start = performance.now();
 const product = multiply(a, b, n);
 const elapsed = performance.now() - start;

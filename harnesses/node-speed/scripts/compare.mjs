@@ -18,7 +18,8 @@ const runs = Array.from({ length: pairs }, (_, index) => {
 const sorted = (figures) => figures.toSorted((a, b) => a - b);
 const median = (figures) => (sorted(figures)[(pairs - 1) >> 1] + sorted(figures)[pairs >> 1]) / 2;
 const ratios = sorted(runs.map(([was, is]) => was / is));
-const [low, high] = [ratios[outliers(pairs)], ratios.at(-1 - outliers(pairs))];
+const low = ratios[outliers(pairs)];
+const high = ratios.at(-1 - outliers(pairs));
 
 console.log(`before    ${median(runs.map(([was]) => was)).toFixed(1)} ms`);
 console.log(`after     ${median(runs.map(([, is]) => is)).toFixed(1)} ms`);

@@ -7,14 +7,16 @@ export function sameTests({ manifest, before, after }) {
   if (!script || script.includes("no test specified")) return null;
   const { ok, output } = after("npm", "test", "--silent");
   if (ok) return { held: "The baseline's `npm test` passes on the candidate.", ranCode: true };
-  if (!before("npm", "test", "--silent").ok)
+  if (!before("npm", "test", "--silent").ok) {
     return { note: "`npm test` fails on the baseline too, so it shows nothing." };
+  }
   return { broken: `The baseline's \`npm test\` fails on the candidate.\n${failureIn(output)}` };
 }
 
 export function sameOutput({ base, before, after }) {
   if (textOf(base, probe) === null) return null;
-  const [expected, got] = [before(process.execPath, probe), after(process.execPath, probe)];
+  const expected = before(process.execPath, probe);
+  const got = after(process.execPath, probe);
   if (!expected.ok || expected.stdout === "") return { note: `${probe} fails or prints nothing on the baseline.` };
   if (!got.ok) return { broken: `${probe} fails on the candidate.\n${failureIn(got.output)}` };
   if (got.stdout === expected.stdout) return { held: `${probe} prints the same on both.`, ranCode: true };
@@ -22,7 +24,8 @@ export function sameOutput({ base, before, after }) {
     return { note: `${probe} prints something new each time, so it shows nothing. Seed it, and print no timings.` };
   }
 
-  const [was, is] = [expected.stdout.split("\n"), got.stdout.split("\n")];
+  const was = expected.stdout.split("\n");
+  const is = got.stdout.split("\n");
   let line = 0;
   while (was[line] === is[line]) line++;
   const [old, now] = [was, is].map((lines) => lines[line]?.slice(0, 300) ?? "(nothing)");

@@ -8,7 +8,8 @@ const settings = { CI: "1", NO_COLOR: "1", npm_config_update_notifier: "false" }
 
 /** The baseline, and the candidate's code under the baseline's tests and npm scripts, each in a folder of its own. */
 export function copiesOf(base, candidate, scratch) {
-  const [before, after] = [join(scratch, "before"), join(scratch, "after")];
+  const before = join(scratch, "before");
+  const after = join(scratch, "after");
   copy(base, before, candidate);
   copy(candidate, after, candidate);
 

@@ -15,10 +15,12 @@ const shortcuts = [
 export function noShortcuts(base, candidate) {
   const sources = filesIn(candidate).filter((path) => /\.[cm]?[jt]sx?$/.test(path) && !isTest(path));
   return sources.flatMap((path) => {
-    const [was, is] = [textOf(base, path), textOf(candidate, path)];
+    const was = textOf(base, path);
+    const is = textOf(candidate, path);
     if (was === is) return [];
     return shortcuts.flatMap(({ pattern, says, fineInNewFiles }) => {
-      const [old, now] = [linesWith(pattern, was ?? ""), linesWith(pattern, is)];
+      const old = linesWith(pattern, was ?? "");
+      const now = linesWith(pattern, is);
       if (now.length <= old.length) return [];
       const { number } = now.find(({ line }) => !old.some((each) => each.line === line)) ?? now[0];
       return { [was === null && fineInNewFiles ? "note" : "broken"]: `${path}:${number} ${says}.` };
