@@ -15,7 +15,7 @@ import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts
 import type { CampaignIndex, Upload } from "./ports.ts";
 import { accepted, Refused } from "./refused.ts";
 import { enterValue, nameToEnter, type Value } from "./supplies.ts";
-import { newTerms, type Wishes } from "./terms.ts";
+import { newTerms, type Wishes, withMendedAgents } from "./terms.ts";
 
 /** What every door calls. Each method checks the caller's rights, and throws an InputError that is fit to show. */
 export interface Service {
@@ -99,8 +99,14 @@ export function openService(context: Context): Service {
     const sending =
       "refusal" in by
         ? campaigns.send(found.id, { type: "Refuse", ...by }, { by: null, delivery })
-        : campaigns.send(found.id, command, { by, delivery });
+        : campaigns.send(found.id, completed(found, command), { by, delivery });
     return accepted(await sending);
+  }
+
+  function completed(found: Campaign, command: PersonsCommand): PersonsCommand {
+    return command.type === "Resume"
+      ? { ...command, terms: withMendedAgents(found, settings(), command.terms) }
+      : command;
   }
 
   async function list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]> {

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../config/input-error.ts";
 import type { AgentKind, AgentSettings, Settings } from "../../config/settings.ts";
 import { capsOn } from "../approvals/caps.ts";
 import type { Brief, BriefDraft } from "../brief/brief.ts";
 import { resolveBrief } from "../brief/resolve-brief.ts";
-import type { Campaign } from "../campaign/campaign.ts";
+import { type Campaign, errandOf } from "../campaign/campaign.ts";
 import type { Agents } from "../campaign/launch.ts";
 
 /** What a person may choose, at a launch or a resume. */
@@ -50,6 +51,22 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
   };
   const same = JSON.stringify(terms) === JSON.stringify({ brief: campaign.brief, agents: campaign.agents });
   return same ? null : checkTerms(terms, settings, campaign);
+}
+
+/** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to mend the config. */
+export function withMendedAgents(campaign: Campaign, settings: Settings, terms: Terms | null): Terms | null {
+  const fault = campaign.stop?.fault?.kind;
+  if ((fault !== "program" && fault !== "login") || errandOf(campaign)) return terms;
+  const { brief, agents } = terms ?? campaign;
+  const now = agentsFor(settings, null);
+  const mended = (role: keyof Agents, was: AgentSettings): AgentSettings =>
+    [now[role], now.implement].find((agent) => agent?.kind === was.kind) ?? was;
+  const reread = {
+    ideate: agents.ideate && mended("ideate", agents.ideate),
+    implement: mended("implement", agents.implement),
+    judge: agents.judge && mended("judge", agents.judge),
+  };
+  return isDeepStrictEqual(reread, agents) ? terms : checkTerms({ brief, agents: reread }, settings, campaign);
 }
 
 /** Refuses a promise that could not be kept. */

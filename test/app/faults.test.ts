@@ -34,7 +34,7 @@ test("a resume that breaks keeps its reply, which can be retried, and swapped un
     requests: [{ reply: "second note" }],
   });
 
-  copyFileSync(original, program);
+  kapso.configure({ agents: { implement: puppet.config } });
   const retried = kapso.json("build", "--resume", "churn-1");
   const resumed = await puppet.next();
   expect(resumed.env.KAPSO_RESUMED).toBe("1");
