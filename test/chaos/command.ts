@@ -68,7 +68,9 @@ async function runOnce(given: Partial<Plan>, without: string | null): Promise<bo
   console.log(`  ${plan.kinds.map((kind) => `${kind} ${struck.filter((each) => each === kind).length}`).join(", ")}`);
   const sorted = takeovers.toSorted((a, b) => a - b).map(seconds);
   if (sorted.length > 0)
-    console.log(`  From a worker's death to the next run: median ${sorted[sorted.length >> 1]}, most ${sorted.at(-1)}`);
+    console.log(
+      `  From a worker's death to the next run (${sorted.length} times): median ${sorted[sorted.length >> 1]}, most ${sorted.at(-1)}`,
+    );
   for (const [promise, words] of Object.entries(promises)) {
     const own = breaches.filter((breach) => breach.promise === promise);
     console.log(`${own.length === 0 ? "kept  " : "BROKEN"}  ${words}`);

@@ -64,8 +64,10 @@ async function killWorker(stage: Stage) {
   const { run, worker } = await catchAtWork(stage);
   const killedAt = Date.now();
   await kill(stage, worker);
-  if (await stage.until(() => successorOf(stage, run) !== undefined))
-    stage.takeovers.push(successorOf(stage, run).startedAt - killedAt);
+  await stage.until(() => successorOf(stage, run) !== undefined);
+  const next = successorOf(stage, run);
+  // Where another kill took the next run before its agent started, the time is that of two takeovers.
+  if (next?.epoch === run.epoch + 1) stage.takeovers.push(next.startedAt - killedAt);
 }
 
 /** Its run wakes to find its session taken over, and is in no hurry to end. */
