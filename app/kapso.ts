@@ -41,6 +41,8 @@ async function main(): Promise<number> {
   const program = new Command("kapso")
     .description("Runs coding agents toward a measurable goal, and asks when they need you.")
     .version(release())
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText("after", "\n`kapso help COMMAND` shows a command's words and flags.")
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 

@@ -6,13 +6,17 @@ import { readChoice, readSwitch } from "../values/choice.ts";
 // The pieces that the schemas of the brief and the config are made of.
 // Scalars arrive as text; the number and boolean inputs are there for the JSON Schemas that editors use.
 
-/** A mapping that answers an unknown key with the nearest known one. */
-export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+/** A mapping that answers an unknown key with its hint, or else with the nearest known one. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  hints: Record<string, string> = {},
+): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === "unrecognized_keys"
-        ? `unknown key. ${suggest(issue.keys[0] ?? "", Object.keys(shape))}`
-        : undefined,
+    error(issue) {
+      if (issue.code !== "unrecognized_keys") return undefined;
+      const [key = ""] = issue.keys;
+      return `unknown key. ${Object.hasOwn(hints, key) ? hints[key] : suggest(key, Object.keys(shape))}`;
+    },
   });
 }
 

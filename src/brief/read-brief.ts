@@ -59,7 +59,13 @@ const Cost = section({
 
 const count = (max: number): z.ZodType<number> => numeric((written) => readCount(written, max));
 
-export const BriefFile = section({
+const notTheRepositorys =
+  "A repository cannot choose that. It belongs in the operator's config, $KAPSO_HOME/config.yaml.";
+const hints = Object.fromEntries(
+  ["agent", "agents", "approvals", "sandbox", "env_file"].map((key) => [key, notTheRepositorys]),
+);
+
+const briefKeys = {
   objective: objective.nullish().describe("What to achieve, in words."),
   evaluate: shellCommand.nullish().describe("The command that measures it. Its last `score: 0.83` line counts."),
   setup: shellCommand.nullish().describe("Run in each fresh checkout."),
@@ -93,7 +99,9 @@ export const BriefFile = section({
     .describe("A second measure, whose paths never reach an agent."),
   harness: text(60).nullish().describe("The name of a harness that the operator allows."),
   start: shellCommand.nullish().describe("What deploy runs. It listens on $PORT."),
-});
+};
+
+export const BriefFile = section(briefKeys, hints);
 
 type Given<T> = { [Key in keyof T]?: NonNullable<T[Key]> };
 

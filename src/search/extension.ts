@@ -43,7 +43,8 @@ function shortfallAt(campaign: Campaign, { reason, detail }: Stop): { ranOut: st
   switch (reason) {
     case "max_iterations":
       return {
-        ranOut: `All ${plural(budget.iterations, "iteration")} are used.`,
+        ranOut:
+          budget.iterations === 1 ? "The one iteration is used." : `All ${budget.iterations} iterations are used.`,
         offer: plural(moreIterations(campaign), "more experiment"),
       };
     case "budget_exhausted":
@@ -70,7 +71,9 @@ function trendOf(campaign: Campaign): string {
   if (latest.length === 0) return "No experiment has finished yet.";
   const gain = recentGain(campaign);
   const which = latest.length === 1 ? "experiment" : `${latest.length} experiments`;
-  const gained = `The last ${which} gained ${gain > 0 ? formatScore(gain) : "nothing"}`;
+  // On a noisy metric, a new best's closing runs can come out no better than the old one's.
+  const little = latest.some(({ gained }) => gained) ? "too little to measure" : "nothing";
+  const gained = `The last ${which} gained ${gain > 0 ? formatScore(gain) : little}`;
   if (campaign.spend.costUsd === null) return `${gained} at an unknown cost.`;
 
   const usd = latest.reduce((sum, { costUsd }) => sum + costUsd, 0);

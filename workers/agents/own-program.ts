@@ -11,7 +11,12 @@ export const programFix = "Check that the agent's `command` in the config is rig
 /** Kapso knows nothing of such a program's login, beyond the variables that the config passes on. */
 export const ownProgram: Pick<Agent, "secrets" | "check"> = {
   secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
-  check: async (settings, hostEnv) => checkProgram(settings.command?.[0] ?? "", hostEnv, programFix),
+  async check({ command }, hostEnv) {
+    const [program = "", ...words] = command ?? [];
+    const script = words.find((word) => isAbsolute(word) && /\.([cm]?[jt]s|py|rb|sh)$/.test(word) && !statOf(word));
+    if (!script) return checkProgram(program, hostEnv, programFix);
+    return { fault: { kind: "program", cause: `its script ${script} does not exist`, fix: programFix } };
+  },
 };
 
 /** A script usually needs the files beside it. */

@@ -99,3 +99,7 @@ test("a damaged brief is read or refused with a line, and never crashes the read
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test("a setting of the operator's is sent to the config", () => {
+  expect(() => read("agents: { implement: { kind: codex } }")).toThrow(/^kapso.yaml:1: agents: .*operator's config/);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { solutionJson } from "../../../src/record/solution-json.ts";
+import { budgetItem } from "../../../src/search/extension.ts";
 import { difference, estimate } from "../../../src/search/statistics.ts";
 import { promptFor } from "../../../workers/prompts/prompt-for.ts";
 import { agent, ben, campaign, hour } from "../../support/rules.ts";
@@ -238,3 +239,15 @@ test.for(["command", "acp"])(
     expect(limited().started().closed({ costUsd: null }).state.stop.fault.cause).toContain("reported no cost");
   },
 );
+
+test("a new best whose closing runs fall short of the old one is not called nothing", () => {
+  const it = campaign({ budget: { iterations: 4 } }).started();
+  for (const score of [0.7, 0.6, 0.6]) it.scored(score);
+  it.closed().measured(0.8);
+  const state = structuredClone(it.state);
+  state.experiments[3].measurement.score = 0.69;
+
+  expect(budgetItem(state, { reason: "max_iterations", detail: null, fault: null })).toMatchObject({
+    trend: expect.stringContaining("The last 3 experiments gained too little to measure"),
+  });
+});

@@ -135,3 +135,11 @@ test("it does not continue another agent's conversation", async () => {
 
   expect(ending).toMatchObject({ fault: { kind: "transcript" } });
 });
+
+test("the check names a script that is not there", async () => {
+  const settings = { kind: "command", model: null, command: ["sh", "/no/such/agent.sh"], env: [] };
+
+  expect(await commandAgent().check(settings, { PATH: "/bin" })).toMatchObject({
+    fault: { cause: "its script /no/such/agent.sh does not exist" },
+  });
+});
