@@ -58,7 +58,10 @@ async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
   for (const [channel, rootsSince] of oldest) {
     await readChannel(desk, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
   }
-  for (const id of attended) await sweepCards(desk, await desk.campaigns.get(id), stopped).catch(nullIfGone);
+  for (const id of attended) {
+    const campaign = await desk.campaigns.peek(id);
+    if (campaign) await sweepCards(desk, campaign, stopped).catch(nullIfGone);
+  }
 }
 
 /** An edit does not move its thread, so these are read one by one: the replies that no session has finished with. */

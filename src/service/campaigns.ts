@@ -19,6 +19,8 @@ import { readSnapshot, writeFor } from "./write.ts";
 export interface Campaigns {
   find(id: string): Promise<Campaign | null>;
   get(id: string): Promise<Campaign>;
+  /** For a walk over many campaigns: it is not remembered, and so pushes none that is in use out of memory. */
+  peek(id: string): Promise<Campaign | null>;
   /** A campaign that is held is created so, and nothing of it runs. */
   create(launch: Launch, hold?: HoldStart | null): Promise<Campaign>;
   /** A command that is made from the day's ledger is decided again if any money moves meanwhile. */
@@ -47,10 +49,14 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
   const known = new LRUCache<string, Campaign>({ max: 200 });
   const inTurn = takeTurns();
 
-  async function find(id: string): Promise<Campaign | null> {
+  async function peek(id: string): Promise<Campaign | null> {
     const start = known.get(id) ?? readSnapshot(await log.snapshot(id));
     const entries = await log.read(id, start?.version ?? 0);
-    const campaign = start ? evolve(start, entries) : replay(entries);
+    return start ? evolve(start, entries) : replay(entries);
+  }
+
+  async function find(id: string): Promise<Campaign | null> {
+    const campaign = await peek(id);
     if (campaign) known.set(id, campaign);
     return campaign;
   }
@@ -109,6 +115,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
   return {
     find,
     get,
+    peek,
     create,
     // Commands from this process take turns, which spares them each other's conflicts.
     send: (id, command, sender = { by: null }) => inTurn(id, () => send(id, command, sender)),

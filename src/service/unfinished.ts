@@ -9,5 +9,8 @@ export async function* unfinished(log: Log, campaigns: Campaigns): AsyncGenerato
   const items = await Promise.all((await log.piles()).map((pile) => whole(`pile:${pile}`)));
   const inDeck = items.flat().map((item) => readItemId(item).campaign);
   const live = await whole("live");
-  for (const id of new Set([...live, ...inDeck])) yield await campaigns.get(id);
+  for (const id of new Set([...live, ...inDeck])) {
+    const campaign = await campaigns.peek(id);
+    if (campaign) yield campaign;
+  }
 }
