@@ -7,13 +7,17 @@ async function storeWithWorker() {
   const store = await scratchStore();
   const ran: string[] = [];
   const work = () => store.consume("sessions", 1, async ({ id }) => void ran.push(id));
-  return { ...store, ran, work };
+  /** A write does not wait for BullMQ. */
+  const queued = (...ids: string[]) =>
+    expect.poll(() => store.redis.exists(ids.map((id) => `${keys.bullmq}:sessions:${id}`))).toBe(ids.length);
+  return { ...store, ran, work, queued };
 }
 
 test("resumes go ahead of new work, and a job that is not due waits", async () => {
-  const { log, ran, work, countDue } = await storeWithWorker();
+  const { log, ran, work, queued, countDue } = await storeWithWorker();
   const later = job("later", { kind: "resume", at: Date.now() + 3_600_000 });
   await log.write(owing(0, [later, job("new-a"), job("new-b"), job("resume", { kind: "resume" })]));
+  await queued("later", "new-a", "new-b", "resume");
 
   work();
 
@@ -22,10 +26,11 @@ test("resumes go ahead of new work, and a job that is not due waits", async () =
 });
 
 test("a debt outlasts its job: one that was lost, or finished with no result, runs again under the same id", async () => {
-  const { log, redis, ran, work } = await storeWithWorker();
+  const { log, redis, ran, work, queued } = await storeWithWorker();
   const reconciler = openOwedJobs(redis, silent);
   onTestFinished(reconciler.close);
   await log.write(owing(0, [job("a")]));
+  await queued("a");
   await redis.del(await redis.keys(`${keys.bullmq}:*`));
   work();
 
@@ -42,9 +47,10 @@ test("a debt outlasts its job: one that was lost, or finished with no result, ru
 });
 
 test("a handler that throws runs again, and other jobs go on meanwhile", async () => {
-  const { log, consume } = await scratchStore();
+  const { log, consume, queued } = await storeWithWorker();
   const ran: string[] = [];
   await log.write(owing(0, [job("flaky"), job("sound")]));
+  await queued("flaky", "sound");
 
   consume("sessions", 1, async ({ id }) => {
     if (ran.push(id) === 1) throw new Error("The disk is full.");
