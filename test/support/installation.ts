@@ -7,7 +7,7 @@ import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { type Files, read, repository, write } from "./repos.ts";
 
-const command = resolve(import.meta.dirname, "../../dist/app/kapso.js");
+export const thisPackage = resolve(import.meta.dirname, "../..");
 
 /** A project whose score is whatever score.txt says. */
 const scoredProject: Files = {
@@ -25,10 +25,14 @@ export interface Setup {
   /** Over the project's own files. */
   files?: Files;
   env?: Record<string, string>;
+  /** The folder of another built Kapso, to run in place of this one. */
+  packageFolder?: string;
 }
 
 /** A scratch Kapso with one project, `churn`, run as the compiled command with an env built from nothing. */
-export function install({ agent, config = {}, project = {}, files = {}, env: more = {} }: Setup = {}) {
+export function install(setup: Setup = {}) {
+  const { agent, config = {}, project = {}, files = {}, env: more = {}, packageFolder = thisPackage } = setup;
+  const command = join(packageFolder, "dist/app/kapso.js");
   const root = realpathSync(mkdtempSync(join(tmpdir(), "kapso-")));
   const home = join(root, "kapso");
   const repo = repository({ ...scoredProject, ...files }, join(root, "churn"));

@@ -8,12 +8,24 @@ import { webMethods } from "./methods.ts";
 import { people } from "./people.ts";
 import { type Faults, httpHandler } from "./server.ts";
 import { httpTransport, socketTransport, whenListening } from "./transports.ts";
-import { bot, channels, createWorkspace, group, type Json, manifest, secrets, users } from "./workspace.ts";
+import {
+  bot,
+  channels,
+  createWorkspace,
+  group,
+  type Json,
+  manifest,
+  type Stored,
+  secrets,
+  users,
+} from "./workspace.ts";
 
 type Options = ({ mode: "socket" } | { mode: "http"; eventsUrl: string | (() => string) }) & {
   /** Scopes of the manifest that this installation lacks. */
   withoutScopes?: string[];
   port?: number;
+  /** What an earlier workspace's `storedMessages` gave. */
+  messages?: Stored[];
 };
 
 export interface SlackWorld extends ChatWorld {
@@ -21,12 +33,14 @@ export interface SlackWorld extends ChatWorld {
   emit(event: Json): Promise<void>;
   /** Asks the bot to open a new socket, as Slack does every few hours. */
   refreshSockets(): void;
+  storedMessages(): Stored[];
 }
 
 /** A Slack workspace on loopback, with Kapso's app installed from its manifest. */
 export async function startSlack(options: Options, publish = async (url: string) => url): Promise<SlackWorld> {
   const scopes: string[] = manifest.oauth_config.scopes.bot;
   const workspace = createWorkspace(scopes.filter((scope) => !options.withoutScopes?.includes(scope)));
+  workspace.messages.push(...(options.messages ?? []));
   const faults: Faults = { lose: [], fail: [], limitedUntil: new Map() };
   const closing = new AbortController();
   const tickets = new Set<string>();
@@ -64,6 +78,7 @@ export async function startSlack(options: Options, publish = async (url: string)
     refusals: workspace.refusals,
     connected,
     emit: events.emit,
+    storedMessages: () => workspace.messages,
     ...people(workspace, events, transport),
 
     loseNextResponse: (call) => void faults.lose.push(call),
