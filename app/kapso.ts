@@ -3,7 +3,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../config/input-error.ts";
 import { release } from "../config/package-files.ts";
-import { hasProxy } from "../config/proxy.ts";
+import { hasProxy } from "../lib/proxy.ts";
 import { printable } from "../src/text/printable.ts";
 import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
@@ -51,7 +51,7 @@ async function main(): Promise<number> {
     if (!load) continue;
     const command = define(program, definition);
     command.action(async () => {
-      if (hasProxy(process.env)) (await import("../config/network.ts")).useProxy(process.env);
+      if (hasProxy(process.env)) (await import("../lib/network.ts")).useProxy(process.env);
       exitCode = await (await load())(invocationOf(command.args, flagsOf(command)));
     });
   }

@@ -1,11 +1,11 @@
 import { constants, copyFile, mkdir, open, readdir, readlink, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { gitLine } from "../lib/git.ts";
 import { Supplied } from "../src/code/datasets.ts";
 import { DATASETS } from "../src/code/never-committed.ts";
 import type { Shelf } from "../src/service/ports.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets, type Version } from "./git/dataset-ledger.ts";
 import { blobId, look, obstacle } from "./git/files.ts";
-import { gitLine } from "./git/git.ts";
 
 /** Copies what people put or changed in the campaign's `kapso_datasets/` into a fresh clone. Returns what it wrote. */
 export function copyDatasets(folder: string, clone: string): Promise<string[]> {

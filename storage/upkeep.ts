@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, realpath, rm } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { z } from "zod";
+import { git } from "../lib/git.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { type Entry, readEntry } from "../src/campaign/events.ts";
 import { recordFile } from "../src/record/places.ts";
-import { git } from "./git/git.ts";
 
 const RegistryLine = z.object({ folder: z.string() });
 

@@ -3,7 +3,7 @@
 import { pino } from "pino";
 import { readEnvironment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
-import { hasProxy } from "../../config/proxy.ts";
+import { hasProxy } from "../../lib/proxy.ts";
 import { openDoor } from "./door.ts";
 import { type HubOptions, openHub } from "./open-hub.ts";
 import { withSavedVariables } from "./saved-variables.ts";
@@ -46,7 +46,7 @@ function tell(error: unknown): Promise<void> {
 try {
   const env = await withSavedVariables(process.env);
   const environment = readEnvironment(env);
-  if (hasProxy(env)) (await import("../../config/network.ts")).useProxy(env);
+  if (hasProxy(env)) (await import("../../lib/network.ts")).useProxy(env);
   const isOurs = await takeHome(environment.home, async () => "yield");
   if (isOurs) await run({ environment, env, log: pino(), worker: true, chats: [] });
   await tell(null);

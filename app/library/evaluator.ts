@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { git } from "../../lib/git.ts";
 import { CallbackResult } from "../../src/search/experiment.ts";
 import { clip } from "../../src/text/clip.ts";
-import { git } from "../../storage/git/git.ts";
 import type { OwedCallback } from "../link/calls.ts";
 
 export interface Iteration {

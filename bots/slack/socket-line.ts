@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { SocketModeReceiver } from "@slack/bolt";
-import { proxyDispatcher } from "../../config/network.ts";
+import { proxyDispatcher } from "../../lib/network.ts";
 import type { Line } from "./line.ts";
 import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
 import { tryToken } from "./tokens.ts";

@@ -1,4 +1,4 @@
-import { git, gitEach, gitLine } from "./git.ts";
+import { git, gitEach, gitLine } from "../../lib/git.ts";
 import { inTurn } from "./locks.ts";
 import { bringFilesTo } from "./work-tree.ts";
 

@@ -1,9 +1,9 @@
 import { readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../config/is-within.ts";
+import { gitList } from "../../lib/git.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
 import { look } from "./files.ts";
-import { gitList } from "./git.ts";
 import { repositoryOf } from "./locate.ts";
 import { bareRepository } from "./remote.ts";
 

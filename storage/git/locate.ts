@@ -1,9 +1,9 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitLine } from "../../lib/git.ts";
 import type { Source } from "../../src/service/ports.ts";
 import { look } from "./files.ts";
-import { git, gitLine } from "./git.ts";
 import { commitOf, fetchRemote, withoutCredentials } from "./remote.ts";
 
 /** A local folder, as it stands. */

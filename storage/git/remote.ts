@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitLine } from "../../lib/git.ts";
 import { look } from "./files.ts";
-import { git, gitLine } from "./git.ts";
 import { inTurn } from "./locks.ts";
 
 /** Brings a remote source's cache up to date. The URL is never written to it, since it may hold a token. */

@@ -2,13 +2,13 @@ import { appendFile, mkdir, readdir, readFile, realpath, rename, rm, writeFile }
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitEach, gitLine } from "../../lib/git.ts";
 import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
 import type { Seed } from "../../src/service/ports.ts";
 import { recordDatasets } from "./dataset-ledger.ts";
 import { look } from "./files.ts";
 import { gather, type Seeding, type Taken } from "./gather.ts";
-import { git, gitEach, gitLine } from "./git.ts";
 import { inTurn } from "./locks.ts";
 import { treeEntries } from "./trees.ts";
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { InputError } from "../../config/input-error.ts";
 import { isWithin } from "../../config/is-within.ts";
+import { gitBytes, gitLine, gitList } from "../../lib/git.ts";
 import type { Source } from "../../src/service/ports.ts";
 import { look } from "./files.ts";
-import { gitBytes, gitLine, gitList } from "./git.ts";
 import { listFolder } from "./listing.ts";
 import { type Committed, locate } from "./locate.ts";
 

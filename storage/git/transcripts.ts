@@ -1,4 +1,4 @@
-import { git } from "./git.ts";
+import { git } from "../../lib/git.ts";
 import { treeEntries } from "./trees.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;

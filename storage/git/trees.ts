@@ -1,4 +1,4 @@
-import { git, gitList } from "./git.ts";
+import { git, gitList } from "../../lib/git.ts";
 
 export interface Entry {
   mode: string;

@@ -1,8 +1,8 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitList } from "../../lib/git.ts";
 import { look } from "./files.ts";
-import { git, gitList } from "./git.ts";
 import { fetchLfs } from "./lfs.ts";
 import type { Listing } from "./listing.ts";
 import { type Committed, isRemote, locate } from "./locate.ts";

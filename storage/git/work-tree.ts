@@ -1,10 +1,10 @@
 import { appendFile, mkdir, readFile, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../config/is-within.ts";
+import { gitEach, gitLine } from "../../lib/git.ts";
 import { DATASETS, neverCommitted } from "../../src/code/never-committed.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets } from "./dataset-ledger.ts";
 import { blobId, look, obstacle } from "./files.ts";
-import { gitEach, gitLine } from "./git.ts";
 import { type Change, treeChanges } from "./trees.ts";
 
 /**

@@ -1,7 +1,7 @@
 import type { Environment } from "../../config/environment.ts";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitLine } from "../../lib/git.ts";
 import { look } from "../git/files.ts";
-import { git, gitLine } from "../git/git.ts";
 import { isRemote, repositoryOf } from "../git/locate.ts";
 import { reach, withoutCredentials } from "../git/remote.ts";
 

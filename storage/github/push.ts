@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { InputError } from "../../config/input-error.ts";
+import { git, gitLine } from "../../lib/git.ts";
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import type { Forge, Pushed } from "../../src/service/pull-requests.ts";
-import { git, gitLine } from "../git/git.ts";
 import { inTurn } from "../git/locks.ts";
 import { bareRepository, commitOf, withoutCredentials } from "../git/remote.ts";
 import { carry } from "./carry.ts";

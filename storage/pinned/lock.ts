@@ -1,5 +1,5 @@
 import { rm, utimes, writeFile } from "node:fs/promises";
-import { outlastLocks } from "../git/locks.ts";
+import { outlastLocks } from "../../lib/git-locks.ts";
 
 /** Runs a job while no other process does. It is a lock of git's kind: kept fresh while held, and cleared once stale. */
 export async function withLock<T>(lock: string, job: () => Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { git, gitEach, gitLine } from "../git/git.ts";
+import { git, gitEach, gitLine } from "../../lib/git.ts";
 import type { FolderFile } from "./read-folder.ts";
 
 /** With no clock in it, pinning the same files again gives the same commit. */

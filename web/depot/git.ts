@@ -4,7 +4,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { AS_KAPSO } from "../../src/code/conventions.ts";
+import { AS_KAPSO } from "../../lib/git.ts";
 import { checkPush, packet } from "./push.ts";
 
 const Service = z.enum(["git-upload-pack", "git-receive-pack"]);

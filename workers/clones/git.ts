@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams as Started, spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
-import { AS_KAPSO } from "../../src/code/conventions.ts";
+import { AS_KAPSO } from "../../lib/git.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 interface GitOptions {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { AS_KAPSO } from "../../src/code/conventions.ts";
+import { AS_KAPSO } from "../../lib/git.ts";
 import type { Cell, Extra } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
 import { joinList } from "./git.ts";

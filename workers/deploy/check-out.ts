@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { InputError, quote } from "../../config/input-error.ts";
-import { AS_KAPSO } from "../../src/code/conventions.ts";
+import { AS_KAPSO } from "../../lib/git.ts";
 import type { Release } from "./release.ts";
 
 /** Writes a commit's files into the release, and returns its full id. The repository is only read. */

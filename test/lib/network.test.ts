@@ -3,14 +3,14 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { packageFile } from "../../config/package-files.ts";
-import { isDirect } from "../../config/proxy.ts";
+import { isDirect } from "../../lib/proxy.ts";
 import { companyNetwork } from "../stand-ins/company-network.ts";
 
 /** In a process of its own, since Node reads the CA only as it starts. */
 const script = `
   import { once } from "node:events";
   import WebSocket from "ws";
-  import { useProxy } from "./dist/config/network.js";
+  import { useProxy } from "./dist/lib/network.js";
   useProxy(process.env);
   const said = await Promise.allSettled([
     fetch("https://" + process.argv[1]).then((response) => response.text()),

@@ -1,7 +1,18 @@
 import { devNull } from "node:os";
 import { simpleGit } from "simple-git";
-import { AS_KAPSO } from "../../src/code/conventions.ts";
-import { outlastLocks } from "./locks.ts";
+import { outlastLocks } from "./git-locks.ts";
+
+/** Variables under which git commits as Kapso, takes paths literally, and reads nobody's settings or keys. */
+export const AS_KAPSO = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_AUTHOR_NAME: "Kapso",
+  GIT_AUTHOR_EMAIL: "kapso@localhost",
+  GIT_COMMITTER_NAME: "Kapso",
+  GIT_COMMITTER_EMAIL: "kapso@localhost",
+};
 
 export interface GitOptions {
   input?: string;
