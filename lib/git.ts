@@ -1,6 +1,10 @@
+// Every git that Kapso runs outside the sandbox starts here. No variable of a project's env file reaches it.
 import { devNull } from "node:os";
+import type { Readable } from "node:stream";
+import type { ResultPromise } from "execa";
 import { simpleGit } from "simple-git";
 import { outlastLocks } from "./git-locks.ts";
+import { ownPath, runProgram } from "./processes.ts";
 
 /** Variables under which git commits as Kapso, takes paths literally, and reads nobody's settings or keys. */
 export const AS_KAPSO = {
@@ -14,9 +18,11 @@ export const AS_KAPSO = {
   GIT_COMMITTER_EMAIL: "kapso@localhost",
 };
 
+type Variables = Record<string, string | undefined>;
+
 export interface GitOptions {
-  input?: string;
-  env?: Record<string, string | undefined>;
+  input?: string | Uint8Array;
+  env?: Variables;
   /** Uses the operator's environment and git config. Only for reaching a source, never for making a commit. */
   asOperator?: boolean;
   /** Ends git once it has printed this much. */
@@ -38,48 +44,57 @@ export async function gitList(cwd: string, args: string[], options: GitOptions =
   return (await git(cwd, args, options)).split("\0").filter(Boolean);
 }
 
-/** Feeds a list to a command that was given `-z`. simple-git never closes an empty input, so git is not started then. */
-export async function gitEach(cwd: string, args: string[], items: string[], env?: GitOptions["env"]): Promise<void> {
+/** Feeds a list to a command that was given `-z`. With an empty list, git is not started. */
+export async function gitEach(cwd: string, args: string[], items: string[], env?: Variables): Promise<void> {
   if (items.length > 0) await git(cwd, args, { env, input: `${items.join("\0")}\0` });
 }
 
 export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  return outlastLocks(cwd, () => runOnce(cwd, args, options));
+  return outlastLocks(cwd, () => gitOnce(cwd, args, options));
 }
 
-const SILENCE_LIMIT_MS = 120_000;
+const MAX_SILENCE_MS = 120_000;
 
-const SETTINGS = [
-  `core.hooksPath=${devNull}`,
-  `core.excludesFile=${devNull}`,
-  `core.attributesFile=${devNull}`,
-  "core.fsmonitor=false",
-  "core.quotePath=false",
-  "gc.auto=0",
-  "maintenance.auto=false",
-];
+const SETTINGS = {
+  "core.hooksPath": devNull,
+  "core.excludesFile": devNull,
+  "core.attributesFile": devNull,
+  "core.fsmonitor": "false",
+  "core.quotePath": "false",
+  "gc.auto": "0",
+  "maintenance.auto": "false",
+};
 
-async function runOnce(cwd: string, args: string[], options: GitOptions): Promise<Buffer> {
-  const { input, asOperator, maxBytes = Number.POSITIVE_INFINITY } = options;
-  const env = {
-    ...(asOperator ? operatorEnv() : { PATH: process.env.PATH, ...AS_KAPSO }),
-    LC_ALL: "C",
-    GIT_OPTIONAL_LOCKS: "0",
-    ...options.env,
-  };
+/** Whether a source's owner is trusted is settled once, by the operator's config, when the source is located. */
+const OWN_SETTINGS = { ...SETTINGS, "safe.directory": "*" };
+
+/** Fails when a lock is in the way, where the others wait. For a command whose locks may be on another machine. */
+export async function gitOnce(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const { input = "", asOperator, maxBytes = Number.POSITIVE_INFINITY } = options;
+  const env = environment(options);
   const chunks: Buffer[] = [];
   let size = 0;
 
+  function collect(stdout: Readable): void {
+    stdout.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size >= maxBytes) stdout.destroy();
+    });
+    // simple-git waits 50 ms after a command that printed nothing. An empty chunk counts as output.
+    stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
+  }
+
   await simpleGit({
     baseDir: cwd,
-    // Whether a source's owner is trusted is settled once, by the operator's config, when the source is located.
-    config: asOperator ? SETTINGS : [...SETTINGS, "safe.directory=*"],
-    // Every setting and variable comes from this folder's code or from the operator, never from a repository.
+    config: Object.entries(asOperator ? SETTINGS : OWN_SETTINGS).map(([key, value]) => `${key}=${value}`),
+    // Every setting and variable comes from Kapso's code or from the operator, never from a repository.
     allowConfig: ["*"],
     allowEnvironment: Object.keys(env),
     unsafe: { allowUnsafeConfigEnvCount: true },
-    input: () => input,
-    timeout: asOperator ? { block: SILENCE_LIMIT_MS } : undefined,
+    // Given an empty string, simple-git would leave standard input open.
+    input: () => Buffer.from(input),
+    timeout: asOperator ? { block: MAX_SILENCE_MS } : undefined,
     // By default, output that comes 50 ms after the exit is lost. But ssh may leave a child holding the pipes.
     completion: { onClose: true, onExit: asOperator ? 1000 : false },
     // By default, a git that fails silently or is killed counts as a success.
@@ -90,20 +105,58 @@ async function runOnce(cwd: string, args: string[], options: GitOptions): Promis
     },
   })
     .env(env)
-    .outputHandler((_command, stdout) => {
-      stdout.on("data", (chunk: Buffer) => {
-        chunks.push(chunk);
-        size += chunk.length;
-        if (size >= maxBytes) (stdout as NodeJS.ReadStream).destroy();
-      });
-    })
+    .outputHandler((_command, stdout) => collect(stdout as Readable))
     .raw(args);
 
   return Buffer.concat(chunks, Math.min(size, maxBytes));
 }
 
+type StreamOptions = Pick<GitOptions, "input" | "env">;
+
+/** Runs several git commands in one `sh -e` script. Node blocks while it starts a program, and a shell does not. */
+export async function gitScript(cwd: string, script: string, args: string[], options: StreamOptions): Promise<Buffer> {
+  const { failed, stdout, stderr, shortMessage } = await runProgram("/bin/sh", ["-ec", script, "sh", ...args], {
+    ...execaOptions(cwd, options),
+    input: options.input ?? "",
+    encoding: "buffer",
+    stripFinalNewline: false,
+  });
+  if (failed)
+    throw new Error(
+      Buffer.from(stderr ?? "")
+        .toString()
+        .trim() || shortMessage,
+    );
+  return Buffer.from(stdout);
+}
+
+/** For output of any size, which simple-git would hold in memory. A failure shows as output that ends early. */
+export function streamGit(
+  cwd: string,
+  args: string[],
+  options: StreamOptions,
+): ResultPromise<{ stderr: "ignore"; reject: false; buffer: false }> {
+  return runProgram("git", args, {
+    ...execaOptions(cwd, options),
+    input: options.input,
+    stderr: "ignore",
+    buffer: false,
+  });
+}
+
+function execaOptions(cwd: string, { env }: StreamOptions): { cwd: string; env: Variables; reject: false } {
+  // This is how `git -c` hands its settings on, so every command of a script gets them.
+  const settings = Object.entries(OWN_SETTINGS).map(([key, value]) => `'${key}=${value}'`);
+  return { cwd, env: environment({ env: { GIT_CONFIG_PARAMETERS: settings.join(" "), ...env } }), reject: false };
+}
+
+function environment({ asOperator, env }: GitOptions): Variables {
+  const base = asOperator ? operatorEnv() : { ...AS_KAPSO, GIT_TERMINAL_PROMPT: "0" };
+  return { ...base, PATH: ownPath(), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...env };
+}
+
 /** Keeps what reaches a server. Variables such as GIT_DIR, set when Kapso starts from a hook, would misdirect git. */
-function operatorEnv(): Record<string, string | undefined> {
+function operatorEnv(): Variables {
   const kept = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|HTTP_|PROXY_|EXEC_PATH)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => kept.test(name)));
 }

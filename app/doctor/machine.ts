@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pino } from "pino";
 import type { Environment } from "../../config/environment.ts";
 import { findProgram, installLine } from "../../config/programs.ts";
+import { runProgram } from "../../lib/processes.ts";
 import { connect } from "../../queue/connect.ts";
 import { findRedis } from "../../queue/embedded/embedded-redis.ts";
 import type { Finding } from "./finding.ts";
@@ -14,7 +14,7 @@ const enoughGigabytes = 2;
 export async function checkGit(env: NodeJS.ProcessEnv): Promise<Finding> {
   const git = findProgram("git", env);
   if (!git) throw new Error(`It is not installed. Install it: ${installLine("git")}`);
-  return execFileSync(git, ["--version"], { encoding: "utf8" }).trim();
+  return (await runProgram(git, ["--version"], { env })).stdout;
 }
 
 /** Connecting refuses an old version and an eviction policy. */

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
@@ -9,15 +8,21 @@ import { Birth } from "./calls.ts";
 const largestLog = 10 * 1024 * 1024;
 
 /** Starts a background hub. It resolves once some hub listens, with the way to stop holding this one up. */
-export function startHub({ home, configFile }: Environment, env: NodeJS.ProcessEnv): Promise<() => void> {
+export async function startHub({ home, configFile }: Environment, env: NodeJS.ProcessEnv): Promise<() => void> {
+  // Loaded here, so that a command which finds a hub running does not wait for execa.
+  const { descriptor, runProgram } = await import("../../lib/processes.ts");
   const logFile = join(home, "hub.log");
   if ((statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > largestLog) renameSync(logFile, `${logFile}.old`);
   const log = openSync(logFile, "a", 0o600);
-  const hub = spawn(process.execPath, [packageFile("dist", "app", "hub", "background.js")], {
+  const hub = runProgram(process.execPath, [packageFile("dist", "app", "hub", "background.js")], {
     cwd: home,
     detached: true,
     env: { ...env, KAPSO_HOME: home, KAPSO_CONFIG: configFile },
-    stdio: ["ignore", log, log, "ipc"],
+    stdio: ["ignore", descriptor(log), descriptor(log)],
+    ipc: true,
+    serialization: "json",
+    buffer: false,
+    reject: false,
   });
   closeSync(log);
 

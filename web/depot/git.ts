@@ -1,18 +1,14 @@
-import { spawn } from "node:child_process";
-import { devNull } from "node:os";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { AS_KAPSO } from "../../lib/git.ts";
+import { streamGit } from "../../lib/git.ts";
 import { checkPush, packet } from "./push.ts";
 
 const Service = z.enum(["git-upload-pack", "git-receive-pack"]);
 type Service = z.infer<typeof Service>;
 
 const settings = [
-  `core.hooksPath=${devNull}`,
-  "safe.directory=*",
   "uploadpack.allowAnySHA1InWant=true",
   // A push is answered only once it is on the disk.
   "core.fsync=objects,reference",
@@ -55,11 +51,9 @@ function answer(reply: FastifyReply, type: string): FastifyReply["raw"] {
 }
 
 function serve(request: FastifyRequest, reply: FastifyReply, service: Service, args: string[], input: Readable): void {
-  const git = spawn("git", [...settings, service.replace("git-", ""), "--stateless-rpc", ...args], {
-    env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_PROTOCOL: protocolOf(request) },
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  git.on("error", () => reply.raw.destroy());
+  const command = [...settings, service.replace("git-", ""), "--stateless-rpc", ...args];
+  const git = streamGit("/", command, { env: { GIT_PROTOCOL: protocolOf(request) } });
+  if (git.pid === undefined) return void reply.raw.destroy();
   // When the worker goes, its pipes close, and git ends by itself and clears its locks.
   pipeline(input, git.stdin, () => {});
   pipeline(git.stdout, reply.raw, () => {});

@@ -1,7 +1,6 @@
-import { type ChildProcessWithoutNullStreams as Started, spawn } from "node:child_process";
-import { once } from "node:events";
-import { buffer, text } from "node:stream/consumers";
-import { AS_KAPSO } from "../../lib/git.ts";
+// Git for the worker's own repositories, which no agent can write. Each is named by its git folder.
+import type { Readable } from "node:stream";
+import * as lib from "../../lib/git.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 interface GitOptions {
@@ -9,19 +8,14 @@ interface GitOptions {
   env?: Record<string, string>;
 }
 
-/** Runs git outside the cell, in a repository that no agent can write. Returns what it printed, as raw text. */
-export async function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
-  return outputOf(await start(gitDir, "git", args, options));
+/** Returns what git printed, as raw text. */
+export function git(gitDir: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return rawText(lib.gitOnce(cwdOf(options), args, within(gitDir, options)));
 }
 
-/** The same for several commands. Node stands still for each program that it starts, and a shell does not. */
-export async function gitScript(
-  gitDir: string,
-  script: string,
-  args: string[],
-  options: GitOptions = {},
-): Promise<string> {
-  return outputOf(await start(gitDir, "/bin/sh", ["-ec", script, "sh", ...args], options));
+/** The same for several commands. */
+export function gitScript(gitDir: string, script: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return rawText(lib.gitScript(cwdOf(options), script, args, within(gitDir, options)));
 }
 
 /** A fetch or a push. */
@@ -29,28 +23,32 @@ export function transfer({ vault, line }: RunFolder, args: string[]): Promise<st
   return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
 }
 
+/** For output that is read a piece at a time. */
 export async function start(
   gitDir: string,
-  program: string,
+  _program: "git",
   args: string[],
-  { input, env }: GitOptions,
-): Promise<Started> {
-  const child = spawn(program, args, {
-    cwd: env?.GIT_WORK_TREE ?? "/",
-    env: { PATH: process.env.PATH, ...AS_KAPSO, LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_DIR: gitDir, ...env },
-  });
-  // With no descriptors left, there is no process and there are no streams.
-  if (child.pid === undefined) throw (await once(child, "error"))[0];
-  // A git that fails leaves its input unread, and says why itself.
-  child.stdin.on("error", () => {}).end(input);
-  return child;
+  options: GitOptions,
+): Promise<{ stdout: Readable; kill(): void }> {
+  const child = lib.streamGit(cwdOf(options), args, within(gitDir, options));
+  if (child.pid === undefined) throw await child;
+  return { stdout: child.readable({ binary: true }), kill: () => child.kill() };
 }
 
-async function outputOf(child: Started): Promise<string> {
-  const ended = once(child, "close");
-  const [output, complaint, [code, signal]] = await Promise.all([buffer(child.stdout), text(child.stderr), ended]);
-  if (code === 0) return output.toString("latin1").replace(/\n$/, "");
-  throw new Error(complaint.trim().replace(/:\/\/\S*@/g, "://") || `git ended with ${code ?? signal}`);
+function cwdOf({ env }: GitOptions): string {
+  return env?.GIT_WORK_TREE ?? "/";
+}
+
+function within(gitDir: string, { input, env }: GitOptions): GitOptions {
+  return { input, env: { GIT_DIR: gitDir, ...env } };
+}
+
+async function rawText(running: Promise<Buffer>): Promise<string> {
+  const output = await running.catch(({ message }: Error) => {
+    // A remote's address may hold a password.
+    throw new Error(message.replace(/:\/\/\S*@/g, "://"));
+  });
+  return output.toString("latin1").replace(/\n$/, "");
 }
 
 /** A file's name need not be UTF-8, so names from git stay raw, one character a byte, until someone reads them. */

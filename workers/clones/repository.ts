@@ -55,7 +55,7 @@ async function traitsOf(gitDir: string): Promise<string> {
   const known = traits.get(dev);
   if (known !== undefined) return known;
   const probe = await mkdtemp(join(gitDir, "probe-"));
-  await git(probe, ["init", "--template="]);
+  await git(probe, ["init"], { env: { GIT_TEMPLATE_DIR: "" } });
   const lines = (await readFile(join(probe, "config"), "utf8")).match(
     /^\t(filemode|symlinks|ignorecase|precomposeunicode) .*\n/gm,
   );

@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
 import { closeSync, constants, existsSync, openSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { ownPath, runProgram } from "../../lib/processes.ts";
 import type { GitLine } from "../../src/service/ports.ts";
 
 /** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
@@ -32,13 +31,11 @@ const KEPT = "kept";
 /** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
 const MAKING_MS = 60_000;
 
-const run = promisify(execFile);
-
 export async function makeRunFolder(root: string, name: string, line?: GitLine): Promise<RunFolder> {
   await mkdir(root, { recursive: true, mode: 0o700 });
   const path = await newFolder(await realpath(root), name);
   const pipe = join(path, "pipe");
-  await run("mkfifo", [pipe]);
+  await runProgram("mkfifo", [pipe], { env: { PATH: ownPath() } });
   const owner = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
   await rename(pipe, join(path, OWNER));
   await Promise.all(["clone", "home", "session"].map((child) => mkdir(join(path, child))));
@@ -102,5 +99,6 @@ async function isAbandoned(path: string): Promise<boolean> {
 /** Node's own `rm` takes several times as long over a checkout, and all of it on the thread that holds the locks. */
 export async function removeTree(path: string): Promise<void> {
   // Go, for one, leaves folders that not even their owner may write.
-  await run("/bin/sh", ["-c", 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }', "sh", path]);
+  const script = 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }';
+  await runProgram("/bin/sh", ["-c", script, "sh", path], { env: { PATH: ownPath() } });
 }

@@ -72,7 +72,7 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
       const release = beginRelease(home, order.target);
       let started: Started | undefined;
       try {
-        const commit = await checkOut(order.folder, order.commit, release, hostEnv);
+        const commit = await checkOut(order.folder, order.commit, release);
         started = await target.start(release, order);
         await awaitHealth(started.url, () => target.isRunning(release), healthLimitMs);
         await makeRealCall(started.url, order.call, secretValues(order.env));

@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { runProgramSync } from "../../lib/processes.ts";
 import { attempt } from "./paths.ts";
 import { TOOLS_ENV } from "./system.ts";
 
@@ -38,7 +38,7 @@ function makeBatch(): void {
   if (!folder) return;
   try {
     const paths = Array.from({ length: BATCH }, (_, index) => join(folder, String(index)));
-    if (spawnSync("mkfifo", paths, TOOLS_ENV).status !== 0) return;
+    if (runProgramSync("mkfifo", paths, { ...TOOLS_ENV, reject: false }).failed) return;
     const opened = paths.map((path) => ({
       // The reading end first, or opening the other would wait for it.
       reader: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),

@@ -1,3 +1,6 @@
+// A run's program and its watcher are started without execa. Supervision needs the moment of a program's exit while its
+// descendants still hold its pipes, where execa waits for the pipes. It must also report a start that fails for want of
+// descriptors, where execa loses the cause.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";

@@ -1,7 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { InputError } from "../../../config/input-error.ts";
 import { findProgram } from "../../../config/programs.ts";
+import { runProgram } from "../../../lib/processes.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 
 interface Outcome {
@@ -22,17 +21,15 @@ export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
     if (!program) {
       throw new InputError("the `docker` program is not on the hub's PATH. Install Docker, or use `--target local`.");
     }
-    const signal = AbortSignal.timeout(timeout);
-    const child = spawn(program, args, { env: { ...hostEnv, ...env }, stdio: ["ignore", "pipe", "pipe"], signal });
+    const options = { env: { ...hostEnv, ...env }, timeout, stdin: "ignore", buffer: false, reject: false } as const;
+    const child = runProgram(program, args, options);
     const stdout = keepTail(MAX_OUTPUT_BYTES);
     const output = keepTail(MAX_OUTPUT_BYTES);
     child.stdout.on("data", stdout.push).on("data", output.push);
     child.stderr.on("data", output.push);
-    const [code] = await once(child, "close").catch((error: Error) => {
-      output.push(signal.aborted ? `\ndocker ${args[0]} took over ${timeout / 1000} s.` : error.message);
-      return [null];
-    });
-    return { ok: code === 0, stdout: stdout.text(), output: output.text() };
+    const { failed, timedOut, originalMessage } = await child;
+    output.push(timedOut ? `\ndocker ${args[0]} took over ${timeout / 1000} s.` : (originalMessage ?? ""));
+    return { ok: !failed, stdout: stdout.text(), output: output.text() };
   };
 }
 

@@ -1,4 +1,4 @@
-// Runs inside the sandbox, beside the program. It is copied there alone, so it imports only Node's own modules.
+// Runs inside the sandbox, beside the program. It is copied there alone, so it cannot import execa or any package.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { runProgramSync } from "../../../lib/processes.ts";
 import { attempt } from "../../sandbox/paths.ts";
 import { TOOLS_ENV } from "../../sandbox/system.ts";
 import type { Release } from "../release.ts";
@@ -31,5 +31,5 @@ export async function endKeeper(release: Release): Promise<void> {
 function commandLine(pid: number): string | undefined {
   return existsSync("/proc/self/cmdline")
     ? attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " "))
-    : attempt(() => execFileSync("ps", ["-ww", "-o", "command=", "-p", String(pid)], TOOLS_ENV).toString());
+    : attempt(() => runProgramSync("ps", ["-ww", "-o", "command=", "-p", String(pid)], TOOLS_ENV).stdout);
 }

@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { InputError } from "../../../config/input-error.ts";
 import { packageFile } from "../../../config/package-files.ts";
+import { descriptor, runProgram } from "../../../lib/processes.ts";
 import { secretValues } from "../../../src/secrets/mask.ts";
 import { openSandbox, type SandboxOptions } from "../../sandbox/open-sandbox.ts";
 import { readLog, writeLog } from "../log-file.ts";
@@ -40,20 +39,19 @@ async function setUp({ release, service, sandbox }: Charge): Promise<void> {
 async function startKeeper(charge: Charge): Promise<Started> {
   const { release } = charge;
   const log = openSync(logFile(release), "a", 0o600);
-  const keeper = spawn(process.execPath, [packageFile("dist/workers/deploy/local/keeper.js"), release.id], {
+  const keeper = runProgram(process.execPath, [packageFile("dist/workers/deploy/local/keeper.js"), release.id], {
     cwd: release.folder,
-    env: {},
     detached: true,
-    stdio: ["pipe", "pipe", log],
+    stdio: ["pipe", "pipe", descriptor(log)],
+    buffer: false,
+    reject: false,
   });
   closeSync(log);
-  await once(keeper, "spawn");
+  if (keeper.pid === undefined) throw await keeper;
   writeFileSync(pidFile(release), String(keeper.pid));
-  const input = keeper.stdin as NodeJS.WritableStream;
-  const output = keeper.stdout as NodeJS.ReadableStream;
-  input.on("error", () => {}).write(`${JSON.stringify(charge)}\n`);
+  keeper.stdin.write(`${JSON.stringify(charge)}\n`);
 
-  for await (const url of createInterface(output)) {
+  for await (const url of createInterface(keeper.stdout)) {
     const letGo = (): void => {
       for (const pipe of keeper.stdio) pipe?.destroy();
       keeper.unref();
