@@ -13,8 +13,6 @@ export const keys = {
   index: (index: Index): string => `kapso:index:${index}`,
   /** A set of the piles that may hold something. */
   piles: "kapso:piles",
-  /** The whole deck as one sorted set, which an older Kapso kept in place of piles. */
-  unsplitDeck: "kapso:index:deck",
   /** A sorted set of jobs, by when to make sure that BullMQ has them. */
   owed: (queue: QueueName): string => `kapso:owed:${queue}`,
   /** Hashes of dollars by account, and a count of the changes to them. */

@@ -10,7 +10,6 @@ import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
 import { openNews } from "./news.ts";
 import { lineName, type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
-import { splitOldDeck } from "./redis-deck.ts";
 import { redisLog } from "./redis-log.ts";
 import { redisPasses } from "./redis-passes.ts";
 
@@ -44,7 +43,6 @@ export async function openStore(
   };
   redis.on("reconnecting", keepServerUp);
 
-  await splitOldDeck(redis);
   const news = await openNews(redis);
   const owedJobs = openOwedJobs(redis, logger);
   await owedJobs.reconcile();

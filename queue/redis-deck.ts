@@ -29,8 +29,3 @@ export function redisDeck(redis: Redis): Pick<Log, "piles" | "deal" | "readMarks
     },
   };
 }
-
-/** Opens a Redis that an older Kapso wrote. It does nothing the second time. */
-export async function splitOldDeck(redis: Redis): Promise<void> {
-  await scriptOn(redis, "split-deck")([keys.unsplitDeck, keys.piles], [pilePrefix]);
-}

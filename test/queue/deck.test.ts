@@ -1,9 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keys } from "../../queue/keys.ts";
-import { splitOldDeck } from "../../queue/redis-deck.ts";
-import { deckPlaces } from "../../src/inbox/deck.ts";
-import { campaign } from "../support/rules.ts";
 import { owing, scratchStore } from "./store.ts";
 
 const names = ["failed churn ana", "request  ana maria", "request churn ben"];
@@ -44,20 +40,4 @@ test("a page of the deck is that part of its piles, sorted, from a place or from
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 100 });
-});
-
-test.for(["churn", null])("a deck that is stored unsplit opens as piles (project %s)", async (project) => {
-  const { log, redis } = await scratchStore();
-  const { state } = campaign({}, { project, owner: { name: "ana/maria b", door: "slack" } })
-    .started()
-    .asked("env:A");
-  const [{ pile, item, place }] = deckPlaces(state);
-  const entry = JSON.stringify(["churn-1", 1, "request", "ana/maria b", project, state.updatedAt]);
-  await redis.zadd(keys.unsplitDeck, place, entry);
-
-  await splitOldDeck(redis);
-
-  expect(await log.piles()).toEqual([pile]);
-  expect(await redis.zrange(keys.index(`pile:${pile}`), 0, -1, "WITHSCORES")).toEqual([item, String(place)]);
-  expect(await redis.exists(keys.unsplitDeck)).toBe(0);
 });
