@@ -1,16 +1,16 @@
 import type { Logger } from "pino";
 import type { Environment } from "../config/environment.ts";
 import type { QueueName } from "../src/campaign/owed-jobs.ts";
-import type { QueueCensus } from "../src/service/census.ts";
+import type { QueueCensus } from "../src/ports/queue-stats.ts";
 import type { Log } from "../src/service/ports.ts";
 import type { Passes } from "../src/service/tokens.ts";
-import { type Census, openCensus } from "./census.ts";
 import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
-import { openNews } from "./news.ts";
-import { lineName, type OwedJobs, openOwedJobs } from "./owed-jobs.ts";
-import { redisLog } from "./redis-log.ts";
+import { lineName, type OwedJobs, openOwedJobs } from "./outbox-relay.ts";
+import { openNews } from "./pub-sub.ts";
+import { type Census, openCensus } from "./queue-stats.ts";
+import { redisLog } from "./redis-event-store.ts";
 import { redisPasses } from "./redis-passes.ts";
 
 /** Redis and BullMQ, as the rest of Kapso sees them. */

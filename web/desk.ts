@@ -1,7 +1,7 @@
 import type { Queue } from "bullmq";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import type { Caller } from "../src/people/rights.ts";
-import type { QueueCensus } from "../src/service/census.ts";
+import type { QueueCensus } from "../src/ports/queue-stats.ts";
 import type { Context } from "../src/service/context.ts";
 import type { LabelledIssue } from "../src/service/labelled-issues.ts";
 import type { PullRequests } from "../src/service/pull-requests.ts";

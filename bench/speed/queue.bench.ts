@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { onTestFinished } from "vitest";
 import { keys } from "../../queue/keys.ts";
-import { debtOf } from "../../queue/owed-jobs.ts";
+import { debtOf } from "../../queue/outbox-relay.ts";
 import { redisOf } from "../../test/queue/store.ts";
 import { crowd } from "./crowd.ts";
 import { inTurns, measurement, median, percentile } from "./figures.ts";

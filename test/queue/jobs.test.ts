@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { keys } from "../../queue/keys.ts";
-import { openOwedJobs } from "../../queue/owed-jobs.ts";
+import { openOwedJobs } from "../../queue/outbox-relay.ts";
 import { job, owing, redisPid, scratchStore, silent } from "./store.ts";
 
 async function storeWithWorker() {

@@ -1,5 +1,5 @@
 import type { ItemId } from "../../../src/inbox/deck.ts";
-import type { QueueCensus } from "../../../src/service/census.ts";
+import type { QueueCensus } from "../../../src/ports/queue-stats.ts";
 import { type Deck, sizeOf, topOf } from "../../../src/service/deck.ts";
 import { plural } from "../../../src/text/clip.ts";
 import type { Visit } from "../../desk.ts";

@@ -2,9 +2,9 @@ import { hostname } from "node:os";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { queueNames } from "../src/campaign/owed-jobs.ts";
-import type { QueueCensus } from "../src/service/census.ts";
+import type { QueueCensus } from "../src/ports/queue-stats.ts";
 import { keys } from "./keys.ts";
-import { lineName } from "./owed-jobs.ts";
+import { lineName } from "./outbox-relay.ts";
 
 /** For looking at the queues: the plain ones, and then those of some labels. */
 export interface Census {

@@ -3,11 +3,11 @@ import type { Redis } from "ioredis";
 import { z } from "zod";
 import { readEntry } from "../src/campaign/events.ts";
 import type { Log, Write } from "../src/service/ports.ts";
-import { exclusively } from "./exclusive.ts";
 import { keys } from "./keys.ts";
-import type { News } from "./news.ts";
-import { debtOf, type OwedJobs } from "./owed-jobs.ts";
-import { redisDeck } from "./redis-deck.ts";
+import { debtOf, type OwedJobs } from "./outbox-relay.ts";
+import type { News } from "./pub-sub.ts";
+import { redisDeck } from "./redis-inbox-index.ts";
+import { exclusively } from "./redis-locks.ts";
 import { scriptOn } from "./script.ts";
 
 /** The type that its key must have, if it exists, and then a Redis command. */

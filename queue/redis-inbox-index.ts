@@ -10,7 +10,7 @@ const Answer = z.tuple([z.array(z.tuple([z.string(), count])), count, z.array(co
 const pilePrefix = keys.index("pile:");
 
 export function redisDeck(redis: Redis): Pick<Log, "piles" | "deal" | "readMarks" | "markRead"> {
-  const deal = scriptOn(redis, "deal");
+  const deal = scriptOn(redis, "page");
   return {
     // Sorted, so that items with one place keep their order from page to page.
     piles: async () => (await redis.smembers(keys.piles)).sort(),
