@@ -22,15 +22,15 @@ export async function stage(env, { items, experiments }) {
   const loaded = loadSettings(environment);
   const settings = () => loaded;
   const store = await openStore(environment, env, pino({ level: "silent" }));
-  const campaigns = openCampaigns(store.log, Date.now);
+  const campaigns = openCampaigns(store.events, Date.now);
   const folders = openFolders(environment.home, settings);
-  const context = { campaigns, log: store.log, folders, settings, chats: [], confined: true, now: Date.now };
+  const context = { ...store, campaigns, folders, settings, chats: [], confined: true, now: Date.now };
 
   async function begin() {
     const order = { what: { project: "churn" }, draft: {}, agent: null };
     const { id } = await openService(context).build({ door: "api", person: "ana" }, order);
     await openChores(context).seed(id);
-    const worker = workerOn(await campaigns.get(id), store.log);
+    const worker = workerOn(await campaigns.get(id), store.events);
     worker.measure(0.5);
     return worker;
   }
@@ -56,7 +56,7 @@ export async function stage(env, { items, experiments }) {
   }
 }
 
-function workerOn(written, log) {
+function workerOn(written, events) {
   let campaign = written;
   const entries = [];
 
@@ -87,7 +87,7 @@ function workerOn(written, log) {
     },
     async write() {
       const delivery = { id: randomUUID(), outcome: "{}", keepMs: 1000 };
-      const result = await log.write({ ...writeFor(written, campaign, entries.splice(0)), delivery });
+      const result = await events.write({ ...writeFor(written, campaign, entries.splice(0)), delivery });
       if (result !== "written") throw new Error(`${campaign.id} was not written.`);
       written = campaign;
     },

@@ -17,7 +17,7 @@ export interface Consumer {
 /** A killed worker's job runs elsewhere after at most one lock period and two stall checks. */
 const lockMs = 10_000;
 const stallCheckMs = 1000;
-const longestBackoffMs = 60_000;
+const maxBackoffMs = 60_000;
 
 export function consume(redis: Redis, queue: string, concurrency: number, handle: Handler, log: Logger): Consumer {
   const draining = new AbortController();
@@ -29,10 +29,10 @@ export function consume(redis: Redis, queue: string, concurrency: number, handle
     const end = (): void => ended.abort();
     for (const signal of [draining.signal, lockLost]) signal?.addEventListener("abort", end);
     try {
-      // A job that is left undone is still owed, so the reconciler brings it back.
+      // A job that is left undone is still in the outbox, so the reconciler brings it back.
       if (!draining.signal.aborted) await handle(job, ended.signal);
     } catch (error) {
-      const waitMs = retryAfter(error) ?? Math.min(250 * 2 ** delivery.attemptsStarted, longestBackoffMs);
+      const waitMs = retryAfter(error) ?? Math.min(250 * 2 ** delivery.attemptsStarted, maxBackoffMs);
       log.warn({ err: error, campaign: job.campaign }, `${job.id} failed, and runs again in ${waitMs} ms`);
       await delivery.moveToDelayed(Date.now() + waitMs, token);
       throw new DelayedError();

@@ -1,20 +1,22 @@
 import type { QueueName } from "../src/campaign/owed-jobs.ts";
-import type { Index } from "../src/service/ports.ts";
+import type { Index } from "../src/ports/inbox-index.ts";
 
-/** Every key that Kapso uses. They share one prefix, so a Redis can be shared. */
+/** Every key that Kapso uses. They share one prefix, so a Redis can be shared. A released spelling never changes. */
 export const keys = {
   /** A list of entries. */
   log: (campaign: string): string => `kapso:log:${campaign}`,
   snapshot: (campaign: string): string => `kapso:snapshot:${campaign}`,
   /** The first outcome, with an expiry. */
   delivery: (id: string): string => `kapso:delivery:${id}`,
-  once: (key: string): string => `kapso:once:${key}`,
-  /** A sorted set of campaign ids by time, or of a pile's items by place. */
-  index: (index: Index): string => `kapso:index:${index}`,
-  /** A set of the piles that may hold something. */
-  piles: "kapso:piles",
+  once: (name: string): string => `kapso:once:${name}`,
+  /** The holder's id, with an expiry. */
+  lock: (name: string): string => `kapso:once:held/${name}`,
+  /** A sorted set of campaign ids by time, or of a partition's items by sort key. */
+  index: (index: Index): string => `kapso:index:${index.replace(/^partition:/, "pile:")}`,
+  /** A set of the names of the partitions that may hold an item. */
+  partitions: "kapso:piles",
   /** A sorted set of jobs, by when to make sure that BullMQ has them. */
-  owed: (queue: QueueName): string => `kapso:owed:${queue}`,
+  outbox: (queue: QueueName): string => `kapso:owed:${queue}`,
   /** Hashes of dollars by account, and a count of the changes to them. */
   reserved: "kapso:reserved",
   ledgerVersion: "kapso:ledger-version",
@@ -26,6 +28,6 @@ export const keys = {
   counts: "kapso:counts",
   markers: "kapso:markers",
   bullmq: "kapso:jobs",
-  /** A channel. A message is a campaign's id, and after a space any remark. */
-  news: "kapso:news",
+  /** A channel. A message is a campaign's id, and after a space any line of activity. */
+  changes: "kapso:news",
 };

@@ -1,23 +1,25 @@
 import type { Logger } from "pino";
 import type { Environment } from "../config/environment.ts";
 import type { QueueName } from "../src/campaign/owed-jobs.ts";
-import type { QueueCensus } from "../src/ports/queue-stats.ts";
-import type { Log } from "../src/service/ports.ts";
+import type { QueueStats } from "../src/ports/queue-stats.ts";
+import type { Stores } from "../src/ports/stores.ts";
 import type { Passes } from "../src/service/tokens.ts";
 import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";
-import { lineName, type OwedJobs, openOwedJobs } from "./outbox-relay.ts";
-import { openNews } from "./pub-sub.ts";
-import { type Census, openCensus } from "./queue-stats.ts";
-import { redisLog } from "./redis-event-store.ts";
+import { bullQueueName, type OutboxRelay, openOutboxRelay } from "./outbox-relay.ts";
+import { openPubSub } from "./pub-sub.ts";
+import { openQueueMonitor, type QueueMonitor } from "./queue-stats.ts";
+import { redisEventStore } from "./redis-event-store.ts";
+import { redisInboxIndex } from "./redis-inbox-index.ts";
+import { redisKeyValueStore } from "./redis-key-value-store.ts";
+import { redisLocks } from "./redis-locks.ts";
 import { redisPasses } from "./redis-passes.ts";
 
 /** Redis and BullMQ, as the rest of Kapso sees them. */
-export interface Store extends Pick<OwedJobs, "countDue" | "lineUp">, Pick<Census, "queues"> {
-  log: Log;
+export interface Store extends Stores, Pick<OutboxRelay, "countDue" | "queuePositions">, Pick<QueueMonitor, "queues"> {
   passes: Passes;
-  census(labels: string[]): Promise<QueueCensus[]>;
+  queueStats(labels: string[]): Promise<QueueStats[]>;
   consume(queue: QueueName, concurrency: number, handle: Handler, label?: string): Consumer;
   isConnected(): boolean;
   close(): Promise<void>;
@@ -43,25 +45,30 @@ export async function openStore(
   };
   redis.on("reconnecting", keepServerUp);
 
-  const news = await openNews(redis);
-  const owedJobs = openOwedJobs(redis, logger);
-  await owedJobs.reconcile();
-  const census = openCensus(redis);
+  const pubSub = await openPubSub(redis);
+  const relay = openOutboxRelay(redis, logger);
+  await relay.reconcile();
+  const monitor = openQueueMonitor(redis);
 
   return {
-    log: redisLog(redis, news, owedJobs),
+    events: redisEventStore(redis, pubSub, relay),
+    outbox: relay,
+    inboxIndex: redisInboxIndex(redis),
+    locks: redisLocks(redis),
+    values: redisKeyValueStore(redis),
     passes: redisPasses(redis),
-    census: census.take,
-    queues: census.queues,
-    countDue: owedJobs.countDue,
-    lineUp: owedJobs.lineUp,
-    consume: (queue, concurrency, handle, label) => consume(redis, lineName(queue, label), concurrency, handle, logger),
+    queueStats: monitor.stats,
+    queues: monitor.queues,
+    countDue: relay.countDue,
+    queuePositions: relay.queuePositions,
+    consume: (queue, concurrency, handle, label) =>
+      consume(redis, bullQueueName(queue, label), concurrency, handle, logger),
     isConnected: () => redis.status === "ready",
 
     async close() {
       redis.off("reconnecting", keepServerUp);
-      if (redis.status === "ready") await Promise.all([owedJobs.close(), census.close()]);
-      news.close();
+      if (redis.status === "ready") await Promise.all([relay.close(), monitor.close()]);
+      pubSub.close();
       redis.disconnect();
       await restart;
       await embedded?.stop();

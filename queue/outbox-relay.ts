@@ -3,39 +3,40 @@ import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { Job, type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
 import type { Queued } from "../src/campaign/tasks.ts";
+import type { Outbox } from "../src/ports/event-store.ts";
 import { every } from "../src/service/every.ts";
 import { keys } from "./keys.ts";
 
-/** Keeps BullMQ supplied with the jobs that the logs owe. */
-export interface OwedJobs {
-  /** Never rejects: the debts are stored, so the reconciler adds what this could not. */
+/** Copies the jobs in the outbox to BullMQ. */
+export interface OutboxRelay extends Outbox {
+  /** Never rejects: the outbox has the jobs, so the reconciler adds what this could not. */
   add(jobs: Job[]): Promise<void>;
   /** Replaces the jobs that BullMQ lacks. An id that it still has is ignored, so this is safe at any time. */
   reconcile(): Promise<void>;
   /** How many jobs of these queues should be running by now. */
   countDue(queues: QueueName[]): Promise<number>;
-  /** The first runs in each line that have waited a while for a worker, with their places. */
-  lineUp(): Promise<{ job: Job; queued: Queued }[]>;
+  /** The first runs in each queue that have waited a while for a worker, with their positions. */
+  queuePositions(): Promise<{ job: Job; queued: Queued }[]>;
   close(): Promise<void>;
 }
 
 const reconcileEveryMs = 10_000;
-const page = 100;
-const mostPlaced = 100;
-const placedAfterMs = 3000;
+const pageSize = 100;
+const maxPositions = 100;
+const positionAfterMs = 3000;
 /** A campaign's folder is written once for all that happens within this time. */
 const recordAfterMs = 250;
 
-export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
+export function openOutboxRelay(redis: Redis, log: Logger): OutboxRelay {
   const queues = new Map<string, Queue<Job>>();
   function queueFor({ queue, label }: Job): Queue<Job> {
-    const name = lineName(queue, label);
+    const name = bullQueueName(queue, label);
     const found = queues.get(name) ?? openQueue(name, redis);
     queues.set(name, found);
     return found;
   }
   const warn = (error: unknown): void =>
-    log.warn({ err: error }, "Could not queue owed jobs; they will be tried again");
+    log.warn({ err: error }, "Could not queue the outbox's jobs; they will be tried again");
 
   const adding = new Set<Promise<unknown>>();
   async function add(jobs: Job[]): Promise<void> {
@@ -55,10 +56,10 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
 
   async function reconcile(): Promise<void> {
     for (const queue of queueNames) {
-      for (let offset = 0, more = true; more; offset += page) {
-        const debts = await redis.zrangebyscore(keys.owed(queue), "-inf", Date.now(), "LIMIT", offset, page);
-        await add(await missing(debts.map(readDebt)));
-        more = debts.length === page;
+      for (let offset = 0, more = true; more; offset += pageSize) {
+        const entries = await redis.zrangebyscore(keys.outbox(queue), "-inf", Date.now(), "LIMIT", offset, pageSize);
+        await add(await missing(entries.map(readOutboxEntry)));
+        more = entries.length === pageSize;
       }
     }
   }
@@ -66,15 +67,19 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
   const stopReconciling = every(reconcileEveryMs, reconcile, warn);
 
   return {
+    has: async (job) => (await redis.zscore(keys.outbox(job.queue), outboxEntry(job))) !== null,
+    async remove(job) {
+      await redis.zrem(keys.outbox(job.queue), outboxEntry(job));
+    },
     add,
     reconcile,
     async countDue(names) {
-      const counts = await Promise.all(names.map((name) => redis.zcount(keys.owed(name), "-inf", Date.now())));
+      const counts = await Promise.all(names.map((name) => redis.zcount(keys.outbox(name), "-inf", Date.now())));
       return counts.reduce((sum, count) => sum + count, 0);
     },
-    async lineUp() {
-      const lines = [...queues].filter(([name]) => /^(sessions|evaluations)/.test(name));
-      return (await Promise.all(lines.map(([, queue]) => placesIn(queue)))).flat();
+    async queuePositions() {
+      const workQueues = [...queues].filter(([name]) => /^(sessions|evaluations)/.test(name));
+      return (await Promise.all(workQueues.map(([, queue]) => positionsIn(queue)))).flat();
     },
     async close() {
       stopReconciling();
@@ -84,28 +89,28 @@ export function openOwedJobs(redis: Redis, log: Logger): OwedJobs {
   };
 }
 
-/** A job as its queue's set of debts holds it. The spelling is fixed, because clearing a debt must match it. */
-export function debtOf({ id, queue, kind, campaign, label }: Job): string {
+/** A job as the outbox holds it. The spelling is fixed, because removing an entry must match it. */
+export function outboxEntry({ id, queue, kind, campaign, label }: Job): string {
   return [id, queue, kind, campaign, ...(label ? [label] : [])].join(" ");
 }
 
 /** Each label has a BullMQ queue of its own, which only its workers read. */
-export function lineName(queue: QueueName, label?: string): string {
+export function bullQueueName(queue: QueueName, label?: string): string {
   return label ? `${queue}-${label}` : queue;
 }
 
-async function placesIn(queue: Queue<Job>): Promise<{ job: Job; queued: Queued }[]> {
-  const waiting = await queue.getJobs(["waiting", "prioritized"], 0, mostPlaced - 1, true);
+async function positionsIn(queue: Queue<Job>): Promise<{ job: Job; queued: Queued }[]> {
+  const waiting = await queue.getJobs(["waiting", "prioritized"], 0, maxPositions - 1, true);
   // A job can be taken between the listing and the reading.
   const late = waiting.flatMap((each, ahead) =>
-    each && Date.now() - each.timestamp > placedAfterMs ? [{ job: each.data, ahead }] : [],
+    each && Date.now() - each.timestamp > positionAfterMs ? [{ job: each.data, ahead }] : [],
   );
   const unserved = late.length > 0 && (await queue.getWorkersCount()) === 0;
   return late.map(({ job, ahead }) => ({ job: Job.parse(job), queued: { ahead, unserved } }));
 }
 
-function readDebt(debt: string): Job {
-  const [id, queue, kind, campaign, label] = debt.split(" ");
+function readOutboxEntry(entry: string): Job {
+  const [id, queue, kind, campaign, label] = entry.split(" ");
   return Job.parse({ id, queue, kind, campaign, label });
 }
 

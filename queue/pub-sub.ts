@@ -1,16 +1,16 @@
 import { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
-import type { Log } from "../src/service/ports.ts";
+import type { EventStore } from "../src/ports/event-store.ts";
 import { keys } from "./keys.ts";
 
 /** Signals that a log has grown, over one subscription for the whole process. */
-export interface News extends Pick<Log, "listen" | "remark"> {
+export interface PubSub extends Pick<EventStore, "subscribe" | "publishActivity"> {
   close(): void;
 }
 
 const everyCampaign = "*";
 
-export async function openNews(redis: Redis): Promise<News> {
+export async function openPubSub(redis: Redis): Promise<PubSub> {
   const listeners = new EventEmitter().setMaxListeners(0);
   const subscriber = redis.duplicate({ autoResubscribe: false });
   // The main connection reports the same outage.
@@ -20,21 +20,21 @@ export async function openNews(redis: Redis): Promise<News> {
     if (space >= 0) listeners.emit(message.slice(0, space), message.slice(space + 1));
     else for (const name of [message, everyCampaign]) listeners.emit(name, null);
   });
-  await subscriber.subscribe(keys.news);
+  await subscriber.subscribe(keys.changes);
 
   // Signals sent while the connection was down are gone, so everyone looks again.
   subscriber.on("ready", async () => {
-    await subscriber.subscribe(keys.news).catch(() => {});
+    await subscriber.subscribe(keys.changes).catch(() => {});
     for (const campaign of listeners.eventNames()) listeners.emit(campaign, null);
   });
 
   return {
-    listen(campaign, listener) {
+    subscribe(campaign, listener) {
       listeners.on(campaign ?? everyCampaign, listener);
       return () => listeners.off(campaign ?? everyCampaign, listener);
     },
-    remark(campaign, remark) {
-      if (redis.status === "ready") redis.publish(keys.news, `${campaign} ${remark}`).catch(() => {});
+    publishActivity(campaign, activity) {
+      if (redis.status === "ready") redis.publish(keys.changes, `${campaign} ${activity}`).catch(() => {});
     },
     close: () => subscriber.disconnect(),
   };

@@ -2,18 +2,18 @@ import { hostname } from "node:os";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { queueNames } from "../src/campaign/owed-jobs.ts";
-import type { QueueCensus } from "../src/ports/queue-stats.ts";
+import type { QueueStats } from "../src/ports/queue-stats.ts";
 import { keys } from "./keys.ts";
-import { lineName } from "./outbox-relay.ts";
+import { bullQueueName } from "./outbox-relay.ts";
 
 /** For looking at the queues: the plain ones, and then those of some labels. */
-export interface Census {
-  take(labels: string[]): Promise<QueueCensus[]>;
+export interface QueueMonitor {
+  stats(labels: string[]): Promise<QueueStats[]>;
   queues(labels: string[]): Queue[];
   close(): Promise<unknown>;
 }
 
-export function openCensus(redis: Redis): Census {
+export function openQueueMonitor(redis: Redis): QueueMonitor {
   const options = { connection: redis, prefix: keys.bullmq, skipMetasUpdate: true };
   const opened = new Map<string, Queue>();
 
@@ -25,11 +25,11 @@ export function openCensus(redis: Redis): Census {
   }
 
   function queues(labels: string[]): Queue[] {
-    const labelled = labels.flatMap((label) => [lineName("sessions", label), lineName("evaluations", label)]);
+    const labelled = labels.flatMap((label) => [bullQueueName("sessions", label), bullQueueName("evaluations", label)]);
     return [...queueNames, ...labelled].map(queueNamed);
   }
 
-  async function count(queue: Queue): Promise<QueueCensus> {
+  async function count(queue: Queue): Promise<QueueStats> {
     const [clients, active, waiting] = await Promise.all([
       queue.getWorkers(),
       queue.getActiveCount(),
@@ -39,14 +39,14 @@ export function openCensus(redis: Redis): Census {
   }
 
   return {
-    take: (labels) => Promise.all(queues(labels).map(count)),
+    stats: (labels) => Promise.all(queues(labels).map(count)),
     queues,
     close: () => Promise.all([...opened.values()].map((queue) => queue.close())),
   };
 }
 
 /** A worker that gave BullMQ no name is known by its address, which on a unix socket is this machine. */
-function workerOf({ id = "", addr = "", rawname = "" }: Record<string, string>): QueueCensus["workers"][number] {
+function workerOf({ id = "", addr = "", rawname = "" }: Record<string, string>): QueueStats["workers"][number] {
   const address = addr.startsWith("/") ? hostname() : addr.replace(/:\d+$/, "");
   return { id, machine: rawname.split(":w:")[1] ?? address };
 }

@@ -2,12 +2,11 @@ import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import { readEntry } from "../src/campaign/events.ts";
-import type { Log, Write } from "../src/service/ports.ts";
+import type { EventStore, Write } from "../src/ports/event-store.ts";
+import type { IndexChange } from "../src/ports/inbox-index.ts";
 import { keys } from "./keys.ts";
-import { debtOf, type OwedJobs } from "./outbox-relay.ts";
-import type { News } from "./pub-sub.ts";
-import { redisDeck } from "./redis-inbox-index.ts";
-import { exclusively } from "./redis-locks.ts";
+import { type OutboxRelay, outboxEntry } from "./outbox-relay.ts";
+import type { PubSub } from "./pub-sub.ts";
 import { scriptOn } from "./script.ts";
 
 /** The type that its key must have, if it exists, and then a Redis command. */
@@ -19,7 +18,7 @@ const Dollars = z.record(z.string(), z.coerce.number());
 
 const spendKeptSeconds = 40 * 24 * 3600;
 
-export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
+export function redisEventStore(redis: Redis, pubSub: PubSub, relay: OutboxRelay): EventStore {
   const script = scriptOn(redis, "write");
 
   async function run(
@@ -37,7 +36,6 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
   }
 
   return {
-    ...redisDeck(redis),
     read: async (campaign, after) => (await redis.lrange(keys.log(campaign), after, -1)).map(readEntry),
     snapshot: (campaign) => redis.get(keys.snapshot(campaign)),
 
@@ -46,55 +44,41 @@ export function redisLog(redis: Redis, news: News, owedJobs: OwedJobs): Log {
       if (result[0] === "conflict") return "conflict";
       // After a reconnect, ioredis sends again what Redis had not answered.
       if (result[0] === "repeated" && result[1] !== write.delivery.outcome) return { firstOutcome: result[1] };
-      // The debts are stored, so nobody need wait for BullMQ.
-      owedJobs.add(write.owed.added);
+      // The outbox has the jobs, so nobody need wait for BullMQ.
+      relay.add(write.outbox.added);
       return "written";
     },
 
-    async erase({ campaign, expected, places, messages }) {
+    async erase({ campaign, expected, indexChanges, messages }) {
       const steps: Step[] = [
         ["any", "DEL", keys.log(campaign), keys.snapshot(campaign)],
-        ...places.flatMap(placingSteps),
+        ...indexChanges.flatMap(indexSteps),
         ...messages.map((message): Step => ["hash", "HDEL", keys.markers, message]),
       ];
       const delivery = { id: randomUUID(), outcome: "", keepMs: 1 };
       return (await run({ campaign, expected, delivery }, steps))[0] === "written";
     },
 
-    exclusively: (name, work) => exclusively(redis, keys.once(`held/${name}`), work),
+    subscribe: pubSub.subscribe,
+    publishActivity: pubSub.publishActivity,
 
-    isOwed: async (job) => (await redis.zscore(keys.owed(job.queue), debtOf(job))) !== null,
-    async settle(job) {
-      await redis.zrem(keys.owed(job.queue), debtOf(job));
-    },
-
-    listen: news.listen,
-    remark: news.remark,
-    count: (name) => redis.hincrby(keys.counts, name, 1),
-    list: (index, offset, limit) => redis.zrevrange(keys.index(index), offset, offset + limit - 1),
-    markerAt: (message) => redis.hget(keys.markers, message),
-    size: (index) => redis.zcard(keys.index(index)),
     async ledger(day) {
       // The version is read first, so it is never newer than the sums.
       const reads = [redis.get(keys.ledgerVersion), redis.hgetall(keys.spend(day)), redis.hgetall(keys.reserved)];
       const [version, spent, reserved] = await Promise.all(reads);
       return { version: Number(version), spent: Dollars.parse(spent), reserved: Dollars.parse(reserved) };
     },
-    recall: (name) => redis.hget(keys.values, name),
-    async remember(name, value) {
-      await redis.hset(keys.values, name, value);
-    },
-    once: async (key, forMs) => (await redis.set(keys.once(key), "", "PX", forMs, "NX")) === "OK",
   };
 }
 
-function stepsOf({ campaign, entries, places, markers, money, owed, snapshot }: Write): Step[] {
+function stepsOf({ campaign, entries, indexChanges, markers, money, outbox, snapshot }: Write): Step[] {
   if (entries.length === 0) return [];
   const steps: Step[] = entries.map((entry) => ["list", "RPUSH", keys.log(campaign), JSON.stringify(entry)]);
-  steps.push(...places.flatMap(placingSteps));
+  steps.push(...indexChanges.flatMap(indexSteps));
   for (const [message, marker] of Object.entries(markers)) steps.push(["hash", "HSET", keys.markers, message, marker]);
-  for (const job of owed.cleared) steps.push(["zset", "ZREM", keys.owed(job.queue), debtOf(job)]);
-  for (const job of owed.added) steps.push(["zset", "ZADD", keys.owed(job.queue), String(job.at ?? 0), debtOf(job)]);
+  for (const job of outbox.removed) steps.push(["zset", "ZREM", keys.outbox(job.queue), outboxEntry(job)]);
+  for (const job of outbox.added)
+    steps.push(["zset", "ZADD", keys.outbox(job.queue), String(job.at ?? 0), outboxEntry(job)]);
   if (money) {
     for (const account of money.accounts) {
       steps.push(["hash", "HINCRBYFLOAT", keys.spend(money.day), account, money.spent.toFixed(9)]);
@@ -106,12 +90,13 @@ function stepsOf({ campaign, entries, places, markers, money, owed, snapshot }: 
     );
   }
   if (snapshot) steps.push(["string", "SET", keys.snapshot(campaign), snapshot]);
-  return [...steps, ["any", "PUBLISH", keys.news, campaign]];
+  return [...steps, ["any", "PUBLISH", keys.changes, campaign]];
 }
 
-function placingSteps({ index, member, place }: Write["places"][number]): Step[] {
+function indexSteps({ index, member, sortKey }: IndexChange): Step[] {
   const key = keys.index(index);
-  if (place === null) return [["zset", "ZREM", key, member]];
-  const placing: Step = ["zset", "ZADD", key, String(place), member];
-  return index.startsWith("pile:") ? [placing, ["set", "SADD", keys.piles, index.slice("pile:".length)]] : [placing];
+  if (sortKey === null) return [["zset", "ZREM", key, member]];
+  const adding: Step = ["zset", "ZADD", key, String(sortKey), member];
+  const partition = /^partition:(.*)/s.exec(index)?.[1];
+  return partition === undefined ? [adding] : [adding, ["set", "SADD", keys.partitions, partition]];
 }

@@ -1,25 +1,30 @@
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import type { Log } from "../src/service/ports.ts";
+import type { InboxIndex } from "../src/ports/inbox-index.ts";
 import { keys } from "./keys.ts";
 import { scriptOn } from "./script.ts";
 
 const count = z.number();
-const Answer = z.tuple([z.array(z.tuple([z.string(), count])), count, z.array(count), count]);
+const PageReply = z.tuple([z.array(z.tuple([z.string(), count])), count, z.array(count), count]);
 
-const pilePrefix = keys.index("pile:");
+const partitionPrefix = keys.index("partition:");
 
-export function redisDeck(redis: Redis): Pick<Log, "piles" | "deal" | "readMarks" | "markRead"> {
-  const deal = scriptOn(redis, "page");
+export function redisInboxIndex(redis: Redis): InboxIndex {
+  const pageScript = scriptOn(redis, "page");
   return {
-    // Sorted, so that items with one place keep their order from page to page.
-    piles: async () => (await redis.smembers(keys.piles)).sort(),
+    list: (index, offset, limit) => redis.zrevrange(keys.index(index), offset, offset + limit - 1),
+    size: (index) => redis.zcard(keys.index(index)),
+    // Sorted, so that items with one sort key keep their order from page to page.
+    partitions: async () => (await redis.smembers(keys.partitions)).sort(),
 
-    async deal({ piles, reader, offset, limit }) {
-      // Lua would round a place that it turned from a number into text.
-      const wanted = JSON.stringify(piles.map(({ name, from }) => ({ name, from: String(from) })));
-      const answer = await deal([keys.piles, keys.readMarks(reader ?? "")], [pilePrefix, wanted, offset, limit]);
-      const [items, start, sizes, unread] = Answer.parse(answer);
+    async page({ partitions, reader, offset, limit }) {
+      // Lua would round a sort key that it turned from a number into text.
+      const wanted = JSON.stringify(partitions.map(({ name, from }) => ({ name, from: String(from) })));
+      const reply = await pageScript(
+        [keys.partitions, keys.readMarks(reader ?? "")],
+        [partitionPrefix, wanted, offset, limit],
+      );
+      const [items, start, sizes, unread] = PageReply.parse(reply);
       return { items: items.map(([id, read]) => ({ id, unread: read === 0 })), offset: start, sizes, unread };
     },
 
@@ -27,5 +32,6 @@ export function redisDeck(redis: Redis): Pick<Log, "piles" | "deal" | "readMarks
     async markRead(person, item) {
       await redis.sadd(keys.readMarks(person), item);
     },
+    markerAt: (message) => redis.hget(keys.markers, message),
   };
 }

@@ -1,25 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Redis } from "ioredis";
-import type { ConfirmHold } from "../src/service/ports.ts";
+import type { ConfirmLock, Locks } from "../src/ports/stores.ts";
+import { keys } from "./keys.ts";
 
 /** A holder that dies keeps the others waiting for this long at most. */
 const leaseMs = 5000;
 const ifHeld = (command: string): string =>
   `if redis.call("GET", KEYS[1]) == ARGV[1] then return redis.call(${command}) end`;
 
-class HoldLost extends Error {}
+class LockLost extends Error {}
 
-/** Runs work while no other process runs any under the same key. Work that finds its lease gone begins again. */
-export async function exclusively<T>(
-  redis: Redis,
-  key: string,
-  work: (confirm: ConfirmHold) => Promise<T>,
-): Promise<T> {
+export function redisLocks(redis: Redis): Locks {
+  return { withLock: (name, work) => withLock(redis, keys.lock(name), work) };
+}
+
+async function withLock<T>(redis: Redis, key: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T> {
   const holder = randomUUID();
   const renew = (): Promise<unknown> => redis.eval(ifHeld(`"PEXPIRE", KEYS[1], ${leaseMs}`), 1, key, holder);
   async function confirm(): Promise<void> {
-    if ((await renew()) !== 1) throw new HoldLost();
+    if ((await renew()) !== 1) throw new LockLost();
   }
 
   for (;;) {
@@ -28,7 +28,7 @@ export async function exclusively<T>(
     try {
       return await work(confirm);
     } catch (error) {
-      if (!(error instanceof HoldLost)) throw error;
+      if (!(error instanceof LockLost)) throw error;
     } finally {
       clearInterval(renewing);
       await redis.eval(ifHeld('"DEL", KEYS[1]'), 1, key, holder);

@@ -1,7 +1,7 @@
 import type { Queue } from "bullmq";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import type { Caller } from "../src/people/rights.ts";
-import type { QueueCensus } from "../src/ports/queue-stats.ts";
+import type { QueueStats } from "../src/ports/queue-stats.ts";
 import type { Context } from "../src/service/context.ts";
 import type { LabelledIssue } from "../src/service/labelled-issues.ts";
 import type { PullRequests } from "../src/service/pull-requests.ts";
@@ -9,12 +9,12 @@ import type { Service } from "../src/service/service.ts";
 import type { Tokens } from "../src/service/tokens.ts";
 
 /** What the web's doors work with. */
-export interface Desk extends Pick<Context, "log" | "campaigns" | "settings" | "now"> {
+export interface Desk extends Pick<Context, "events" | "inboxIndex" | "campaigns" | "settings" | "now"> {
   service: Service;
   tokens: Tokens;
   pullRequests: PullRequests;
   takeIssue(issue: LabelledIssue): Promise<string>;
-  census(): Promise<QueueCensus[]>;
+  queueStats(): Promise<QueueStats[]>;
   /** BullMQ's own, for Bull Board, with those of each label in the config. */
   queues(): Queue[];
   transcript(campaign: Campaign, commit: string): Promise<string>;

@@ -44,7 +44,7 @@ export async function openSite(
     last = line;
     if (Date.now() - remarkedAt < remarkEveryMs) return;
     remarkedAt = Date.now();
-    bench.campaigns.remark(campaign.id, lastRemark());
+    bench.campaigns.publishActivity(campaign.id, lastRemark());
   }
 
   try {

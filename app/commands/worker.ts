@@ -31,7 +31,7 @@ export const run: Run = async ({ env, flags, say, result }) => {
   const settings = hubSettings.current;
   const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden: [home, configFile] });
   const store = await openStore(environment, env, log);
-  const campaigns = openCampaigns(store.log, Date.now);
+  const campaigns = openCampaigns(store.events, Date.now);
   const depot = remoteDepot(hub, hubSettings, env);
   const parts = { store, campaigns, depot, settings, sandbox, home, env, log, labels };
   const worker = await startWorker(parts);

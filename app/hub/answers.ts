@@ -147,11 +147,11 @@ export function answersOf(
 
     async follow({ campaign: id, after, until }, { caller, gone, update }) {
       const found = await service.campaign(caller, id);
-      for await (const { campaign, entries, remark } of context.campaigns.follow(found.id, after, gone)) {
+      for await (const { campaign, entries, activity } of context.campaigns.follow(found.id, after, gone)) {
         update({
           status: statusJson(campaign),
           lines: narrate(campaign, entries).map(({ line }) => line),
-          remark,
+          remark: activity,
           callbacks: callbacksOf(campaign),
         });
         if (campaign.stop || (until === "started" && campaign.seed)) return standing(campaign);

@@ -40,14 +40,11 @@ export async function startBot(
   log: Logger,
   stopped: AbortSignal,
 ): Promise<void> {
-  const { campaigns, settings, folders, log: store } = hub.context;
-  const { markerAt, once, recall, remember } = store;
+  const { campaigns, settings, folders, inboxIndex, locks, values } = hub.context;
   const desk: Desk = {
     ...web,
-    markerAt,
-    once,
-    recall,
-    remember,
+    markerAt: inboxIndex.markerAt,
+    values,
     campaigns,
     settings,
     log,
@@ -55,7 +52,7 @@ export async function startBot(
     deployments: hub.deployments,
     service: hub.service,
     diff: folders.diff,
-    unfinished: () => unfinished(store, campaigns),
+    unfinished: () => unfinished(inboxIndex, campaigns),
     groups: new LRUCache({ max: 5000, ttl: groupsKeptMs }),
   };
   const listener = listenerFor(desk, stopped);
@@ -66,6 +63,6 @@ export async function startBot(
   });
   hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
     // A job that was queued again just as it finished can run beside its successor, and both would post.
-    store.exclusively(`chat/${campaign}`, (confirm) => show(desk, campaign, confirm)),
+    locks.withLock(`chat/${campaign}`, (confirm) => show(desk, campaign, confirm)),
   );
 }

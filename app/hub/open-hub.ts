@@ -51,10 +51,12 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden: hiddenPaths(environment) });
   const store = await openStore(environment, env, log);
 
-  const campaigns = openCampaigns(store.log, Date.now);
+  const { events, outbox, inboxIndex, locks, values } = store;
+  const stores = { events, outbox, inboxIndex, locks, values };
+  const campaigns = openCampaigns(events, Date.now);
   const folders = openFolders(home, settings);
   const confined = sandbox.reason === null;
-  const context: Context = { campaigns, log: store.log, folders, settings, chats, confined, now: Date.now };
+  const context: Context = { ...stores, campaigns, folders, settings, chats, confined, now: Date.now };
   const chores = openChores(context);
   const consumers: Consumer[] = [];
   const { urgently, giveWay } = rightOfWay();
@@ -70,11 +72,11 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
     if (kind === "errand") await finishErrand({ context, depot, deployments }, id);
     else if (kind === "seed" || kind === "tick") await chores[kind](id);
     // A command may have written the record meanwhile.
-    else if (await store.log.isOwed(recordJob(campaign))) await chores.record(id);
+    else if (await outbox.has(recordJob(campaign))) await chores.record(id);
   });
 
   async function notePlaces(): Promise<void> {
-    for (const { job, queued } of await store.lineUp()) {
+    for (const { job, queued } of await store.queuePositions()) {
       await giveWay();
       await campaigns.send(job.campaign, { type: "Queued", job: job.id, queued });
     }

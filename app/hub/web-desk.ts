@@ -10,10 +10,11 @@ import type { Desk } from "../../web/desk.ts";
 import type { Hub } from "./open-hub.ts";
 
 export function webDesk({ context, service, store, chores }: Hub, environment: Environment): Desk {
-  const { log, campaigns, settings, now } = context;
+  const { events, inboxIndex, campaigns, settings, now } = context;
   const forge = openForge(environment);
   return {
-    log,
+    events,
+    inboxIndex,
     campaigns,
     settings,
     now,
@@ -21,7 +22,7 @@ export function webDesk({ context, service, store, chores }: Hub, environment: E
     tokens: openTokens(context, store.passes),
     pullRequests: openPullRequests(context, service, forge),
     takeIssue: takeIssues(context, service, forge),
-    census: () => store.census(labelsIn(settings())),
+    queueStats: () => store.queueStats(labelsIn(settings())),
     queues: () => store.queues(labelsIn(settings())),
     transcript: ({ folder }, commit) => readTranscript(folder, commit),
     record: chores.record,

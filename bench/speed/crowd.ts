@@ -8,7 +8,7 @@ import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { openStore } from "../../queue/open-store.ts";
 import { type Entry, readEntry } from "../../src/campaign/events.ts";
 import { replay } from "../../src/campaign/evolve.ts";
-import type { Log } from "../../src/service/ports.ts";
+import type { EventStore } from "../../src/ports/event-store.ts";
 import { writeFor } from "../../src/service/write.ts";
 import { silent } from "../../test/queue/store.ts";
 import { startSlack } from "../../test/stand-ins/slack/slack.ts";
@@ -64,7 +64,7 @@ export async function crowd({ waiting, withFolders, ownCards = false }: Crowd) {
   const store = await openStore({ home: kapso.home, redisUrl: null }, kapso.env, silent);
   for (let from = 2; from <= waiting; from += atOnce) {
     const numbers = Array.from({ length: Math.min(atOnce, waiting + 1 - from) }, (_, index) => from + index);
-    await Promise.all(numbers.map((number) => put(store.log, copy(number))));
+    await Promise.all(numbers.map((number) => put(store.events, copy(number))));
   }
   await store.close();
 
@@ -74,13 +74,13 @@ export async function crowd({ waiting, withFolders, ownCards = false }: Crowd) {
   return { kapso, hub, slack, terminal };
 }
 
-async function put(log: Log, entries: Entry[]) {
-  const { owed, markers, ...write } = writeFor(null, replay(entries), entries);
+async function put(events: EventStore, entries: Entry[]) {
+  const { outbox, markers, ...write } = writeFor(null, replay(entries), entries);
   const ownMarkers = Object.entries(markers).map(([message, marker]) => [`${message}/${write.campaign}`, marker]);
-  const result = await log.write({
+  const result = await events.write({
     ...write,
     markers: Object.fromEntries(ownMarkers),
-    owed: { ...owed, added: owed.added.filter(({ kind }) => kind !== "record") },
+    outbox: { ...outbox, added: outbox.added.filter(({ kind }) => kind !== "record") },
     delivery: { id: randomUUID(), outcome: "{}", keepMs: 1 },
   });
   expect(result).toBe("written");

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { onTestFinished } from "vitest";
 import { keys } from "../../queue/keys.ts";
-import { debtOf } from "../../queue/outbox-relay.ts";
+import { outboxEntry } from "../../queue/outbox-relay.ts";
 import { redisOf } from "../../test/queue/store.ts";
 import { crowd } from "./crowd.ts";
 import { inTurns, measurement, median, percentile } from "./figures.ts";
@@ -28,8 +28,8 @@ measurement("reply to job", async () => {
     const started = once(starts, queue);
     const sentAt = performance.now();
     const [[startedAt, job]] = await Promise.all([started, send()]);
-    // Nothing claims the job here, so its debt would bring it back.
-    if (queue === "sessions") await connection.zrem(keys.owed(queue), debtOf(job));
+    // Nothing claims the job here, so its outbox entry would bring it back.
+    if (queue === "sessions") await connection.zrem(keys.outbox(queue), outboxEntry(job));
     await delay(queue === "sessions" ? restMs : restMs / 10);
     return startedAt - sentAt;
   }

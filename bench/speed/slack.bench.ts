@@ -18,7 +18,8 @@ measurement("Slack", async () => {
   const replies = warmUp + counted;
   const { kapso, slack } = await crowd({ waiting: replies + 1, withFolders: replies, ownCards: true });
   const redis = redisOf(kapso.home);
-  const owed = async () => (await redis.zcard(keys.owed("slack"))) + (await redis.zcount(keys.owed("chores"), 0, 0));
+  const owed = async () =>
+    (await redis.zcard(keys.outbox("slack"))) + (await redis.zcount(keys.outbox("chores"), 0, 0));
   const settled = () => expect.poll(owed, { interval: 500, timeout: 300_000 }).toBe(0);
   await settled();
   const headlines = slack.messages({ channel: slack.channel, thread: null }).filter(({ text }) => /needs/.test(text));
@@ -39,7 +40,7 @@ measurement("Slack", async () => {
   await settled();
   const taken = await acknowledgements(slack, threads.slice(warmUp));
   await settled();
-  expect(await redis.zcard(keys.owed("sessions"))).toBe(replies);
+  expect(await redis.zcard(keys.outbox("sessions"))).toBe(replies);
 
   const what = "Slack acknowledgement at 200 replies a second";
   const goal = { times: 2 };

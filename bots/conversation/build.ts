@@ -67,7 +67,7 @@ async function start(desk: Desk, asker: Asker, project: string, flags: Flags): P
   if (!(await desk.chat.canPost(home.channel))) {
     throw new InputError("I cannot post in this channel, so nothing was started. Invite me to it, then try again.");
   }
-  if (!(await desk.once(`build/${home.service}/${asker.id}`, rememberMs))) return;
+  if (!(await desk.values.once(`build/${home.service}/${asker.id}`, rememberMs))) return;
   const order = { what: { project }, draft, agent, base, tools, home };
   await desk.service.build(callerFor(desk, asker.user), order);
 }

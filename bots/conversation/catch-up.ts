@@ -80,7 +80,7 @@ function repliesInPlay(campaign: Campaign): MessageRef[] {
 /** Only this advances a channel's cursor: a live message says nothing about the ones before it. */
 async function readChannel(desk: Desk, channel: string, rootsSince: number, stopped: AbortSignal): Promise<void> {
   const name = `catch-up/${desk.chat.service}/${channel}`;
-  const kept = await desk.recall(name);
+  const kept = await desk.values.get(name);
   const { since, pass } = kept ? Cursor.parse(JSON.parse(kept)) : { since: rootsSince, pass: null };
   const startedAt = pass?.startedAt ?? Date.now();
   let page = pass?.page ?? null;
@@ -92,7 +92,7 @@ async function readChannel(desk: Desk, channel: string, rootsSince: number, stop
     for (const thread of threads.found) await readThread(desk, channel, thread, since, stopped).catch(nullIfGone);
     page = threads.next;
     const cursor = page === null ? { since: startedAt - overlapMs, pass: null } : { since, pass: { startedAt, page } };
-    await desk.remember(name, JSON.stringify(cursor));
+    await desk.values.set(name, JSON.stringify(cursor));
   } while (page !== null);
   // The pages that an earlier hub had read may have moved since.
   if (pass) await readChannel(desk, channel, rootsSince, stopped);

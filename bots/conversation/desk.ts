@@ -5,20 +5,23 @@ import type { Settings } from "../../config/settings.ts";
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import { messageKey } from "../../src/chat/posts.ts";
 import type { Caller } from "../../src/people/rights.ts";
+import type { InboxIndex } from "../../src/ports/inbox-index.ts";
+import type { KeyValueStore } from "../../src/ports/stores.ts";
 import type { Campaigns } from "../../src/service/campaigns.ts";
-import type { Folders, Log } from "../../src/service/ports.ts";
+import type { Folders } from "../../src/service/ports.ts";
 import type { PullRequests } from "../../src/service/pull-requests.ts";
 import type { Service } from "../../src/service/service.ts";
 import { saying } from "../cards/plain.ts";
 import { type Chat, type ChatHistory, type Interaction, nullIfGone } from "./chat.ts";
 
 /** What the conversation works with, on one chat service. */
-export interface Desk extends Pick<Log, "markerAt" | "once" | "recall" | "remember">, Pick<Folders, "diff"> {
+export interface Desk extends Pick<InboxIndex, "markerAt">, Pick<Folders, "diff"> {
   chat: Chat & ChatHistory;
   /** For what people do. */
   service: Service;
   /** For the bot's own reading and book-keeping. */
   campaigns: Campaigns;
+  values: KeyValueStore;
   pullRequests: Pick<PullRequests, "open">;
   consoleLink(caller: Caller): Promise<string>;
   deployments: {
@@ -54,15 +57,15 @@ export function callerFor({ chat, groups }: Desk, user: string): Caller {
 
 /** The address never changes, so the service is asked for it once. A card that is gone has none. */
 export async function linkToCard(
-  { chat, recall, remember }: Desk,
+  { chat, values }: Desk,
   { home, chat: { posts } }: Pick<Campaign, "home" | "chat">,
 ): Promise<string | null> {
   if (!posts.campaign || home?.service !== chat.service) return null;
   const name = `link/${messageKey(chat.service, posts.campaign)}`;
-  const known = await recall(name);
+  const known = await values.get(name);
   if (known) return known;
   const link = await chat.linkTo(posts.campaign).catch(nullIfGone);
-  if (link) await remember(name, link);
+  if (link) await values.set(name, link);
   return link;
 }
 

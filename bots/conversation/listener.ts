@@ -36,7 +36,7 @@ export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
     message: (message) => hearMessage(desk, message),
     edit: (message) => hearEdit(desk, message),
     reaction: (reaction) => hearReaction(desk, reaction),
-    claim: (id) => desk.once(`interaction/${desk.chat.service}/${id}`, claimMs),
+    claim: (id) => desk.values.once(`interaction/${desk.chat.service}/${id}`, claimMs),
     connected: catchUpOn(desk, stopped),
 
     async home(user) {

@@ -33,14 +33,14 @@ export async function hearEdit(desk: Desk, message: Heard & { editedAt: number }
     ? desk.service.act(callerFor(desk, message.user), root.campaign.id, edit, `${origin}/${attempt}`)
     : consider(desk, root, message, attempt);
   await refusalsTold(desk, root, message, work);
-  if (stored) await desk.remember(`edited/${origin}`, String(message.editedAt));
+  if (stored) await desk.values.set(`edited/${origin}`, String(message.editedAt));
 }
 
 /** An edit that was heard is not heard again: the reply may since have been replaced through another door. */
 export async function hearMissedEdit(desk: Desk, ref: MessageRef): Promise<void> {
   const message = await desk.chat.read(ref);
   if (!message?.editedAt) return;
-  const lastHeard = Number(await desk.recall(`edited/${messageKey(desk.chat.service, ref)}`));
+  const lastHeard = Number(await desk.values.get(`edited/${messageKey(desk.chat.service, ref)}`));
   if (message.editedAt > lastHeard) await hearEdit(desk, { ...message, editedAt: message.editedAt });
 }
 
@@ -70,7 +70,7 @@ async function offerToSend(desk: Desk, root: Recognised, item: Item | null, mess
   // Refuses someone who may not answer.
   await desk.service.campaign(callerFor(desk, message.user), root.campaign.id, "answer");
   if (item?.state !== "open") return;
-  const isNews = await desk.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs);
+  const isNews = await desk.values.once(`holding/${messageKey(desk.chat.service, message)}`, rememberMs);
   if (!isNews) return;
 
   const sendAnyway = action("send-anyway", message.channel, message.thread ?? "", message.id);
@@ -88,7 +88,7 @@ async function refusalsTold(desk: Desk, root: Recognised, message: Heard, work: 
   await work.catch(async (error: unknown) => {
     if (error instanceof Refused) return tellRefusal(desk, root.campaign.id, message, error);
     if (!(error instanceof InputError)) throw error;
-    const isNews = await desk.once(`unfit/${messageKey(desk.chat.service, message)}`, rememberMs);
+    const isNews = await desk.values.once(`unfit/${messageKey(desk.chat.service, message)}`, rememberMs);
     if (isNews) await whisper(desk, message, saying(error.message));
   });
 }

@@ -73,7 +73,7 @@ async function react(
 
   // Refuses someone who may not answer.
   await service.campaign(caller, id, "answer");
-  const isFirst = await desk.once(delivery, rememberMs);
-  const isNews = (await desk.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
+  const isFirst = await desk.values.once(delivery, rememberMs);
+  const isNews = (await desk.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
   return isNews && whisper(desk, to, confirmDecline(item, { campaign: id, number, place: "" }));
 }

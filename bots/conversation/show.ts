@@ -3,7 +3,7 @@ import type { Campaign } from "../../src/campaign/campaign.ts";
 import { type ChatEvent, markerFor, type Post } from "../../src/chat/posts.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
 import { whoAnswersFor } from "../../src/people/rights.ts";
-import type { ConfirmHold } from "../../src/service/ports.ts";
+import type { ConfirmLock } from "../../src/ports/stores.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { audienceOf } from "../cards/audience.ts";
 import type { Card } from "../cards/card.ts";
@@ -24,16 +24,16 @@ interface Board {
   campaign: Campaign;
   channel: string;
   chat: Campaign["chat"];
-  confirmHold: ConfirmHold;
+  confirmLock: ConfirmLock;
 }
 
 /** Makes the chat show a campaign as it now stands: post what is absent, edit what differs. */
-export async function show(desk: Desk, id: string, confirmHold: ConfirmHold): Promise<void> {
+export async function show(desk: Desk, id: string, confirmLock: ConfirmLock): Promise<void> {
   const campaign = await desk.campaigns.get(id);
   const { home, chat } = campaign;
   if (!home || chat.shownAt >= chat.changedAt) return;
 
-  const board: Board = { desk, id, campaign, channel: home.channel, chat, confirmHold };
+  const board: Board = { desk, id, campaign, channel: home.channel, chat, confirmLock };
   try {
     await showOne(board, rootShowing(campaign));
     const link = await linkToCard(desk, { home, chat: board.chat });
@@ -57,13 +57,13 @@ async function showOne(board: Board, showing: Showing): Promise<void> {
   const post = known && showing.vital && known.thread !== thread ? undefined : known;
   if (thread === undefined || post?.digest === digest) return;
   const givenUp = `thread-gone/${id}/${key}/${thread}`;
-  if (!post && board.chat.begun[key] !== undefined && (await desk.recall(givenUp))) return;
+  if (!post && board.chat.begun[key] !== undefined && (await desk.values.get(givenUp))) return;
 
   try {
     const landed = await (post
       ? edit(board, key, card, post)
       : postOnce(board, key, card, { channel: board.channel, thread }));
-    if (!post?.digest) await board.confirmHold();
+    if (!post?.digest) await board.confirmLock();
     await decorate(desk, board.campaign, showing, landed, !post?.digest);
   } catch (error) {
     const lost = cardLost(error, showing);
@@ -72,7 +72,7 @@ async function showOne(board: Board, showing: Showing): Promise<void> {
       await note(board, { type: "PostLost", card: lost });
       throw new ChatError("uncertain", `${id}'s ${lost} was deleted, and is posted again`, 0);
     }
-    if (!post) await desk.remember(givenUp, "yes");
+    if (!post) await desk.values.set(givenUp, "yes");
   }
   await note(board, { type: "PostShown", card: key, digest });
 }
@@ -83,8 +83,8 @@ function cardLost(error: unknown, { key, under }: Showing): string | null {
   return isChatError(error, "message_gone") ? key : null;
 }
 
-async function edit({ desk, id, confirmHold }: Board, key: string, card: Card, post: Post): Promise<Post> {
-  await confirmHold();
+async function edit({ desk, id, confirmLock }: Board, key: string, card: Card, post: Post): Promise<Post> {
+  await confirmLock();
   await desk.chat.edit(post, card, markerFor(id, key));
   return post;
 }
@@ -96,7 +96,7 @@ async function postOnce(board: Board, key: string, card: Card, place: Place): Pr
   const begun = board.chat.begun[key];
   const [earliest, ...repeats] = begun === undefined ? [] : await chat.find(place, marker, begun - clockSlackMs);
   if (begun === undefined) await note(board, { type: "PostBegun", card: key });
-  await board.confirmHold();
+  await board.confirmLock();
   const post = earliest ? await edit(board, key, card, earliest) : await chat.post(place, card, marker);
   // Catch-up looks only at the cards that the log knows of.
   if (earliest) await hearReactionsOn(board.desk, earliest);
@@ -108,12 +108,12 @@ async function postOnce(board: Board, key: string, card: Card, place: Place): Pr
 }
 
 /** With no channel to talk in, the owner still has to learn of each new item, reminder and stop. */
-async function tellDirectly({ chat, once, log }: Desk, campaign: Campaign, owner: string[]): Promise<void> {
+async function tellDirectly({ chat, values, log }: Desk, campaign: Campaign, owner: string[]): Promise<void> {
   const { id, stop } = campaign;
   log.warn({ campaign: id }, "The campaign's channel is gone, or the bot was removed from it");
   const open = blockingItems(campaign);
   const news = `${open.at(-1)?.number ?? `stop-${stop?.version}`}/${open[0]?.reminders.length}`;
-  if (!(await once(`channel-gone/${id}/${news}`, rememberMs))) return;
+  if (!(await values.once(`channel-gone/${id}/${news}`, rememberMs))) return;
   const next = open.length > 0 ? `It needs an answer: see \`/kapso inbox ${id}\`.` : `See \`/kapso status ${id}\`.`;
   for (const user of owner) await chat.direct(user, saying(`I can no longer post in ${id}'s channel. ${next}`));
 }

@@ -17,7 +17,7 @@ export async function whisper({ chat, log }: Desk, { channel, thread, user }: Ad
 export async function tellRefusal(desk: Desk, campaign: string, to: Addressee, refused: Refused): Promise<void> {
   const isNews =
     refused.code === "not_allowed"
-      ? await desk.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
+      ? await desk.values.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
       : !refused.repeated;
   if (isNews) await whisper(desk, to, saying(refused.message));
 }

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { InputError } from "../../config/input-error.ts";
 
 /** The kernel's limit is 104 bytes on macOS and 108 on Linux. */
-const longestPath = 100;
+const maxPathBytes = 100;
 
 /** Where one of a home's private sockets is. Only the folder's owner can reach it. */
 export function socketPath(home: string, name: "hub" | "redis"): string {
   const folder = runFolder(home);
   const inHome = join(folder, `${name}.sock`);
-  if (Buffer.byteLength(inHome) <= longestPath) return inHome;
+  if (Buffer.byteLength(inHome) <= maxPathBytes) return inHome;
 
   // Not TMPDIR: two commands with different settings of it must still find each other.
   const short = privateFolder(`/tmp/kapso-${process.getuid?.()}`);

@@ -4,8 +4,8 @@ import { type Caller, isLocal, may, permit } from "../people/rights.ts";
 import { failuresStayMs, type Item, isDecision, type Kind } from "./items.ts";
 import { listedItems } from "./waiting.ts";
 
-/** Items that the same people see. A person's deck is a merge of piles, so a page of it never reads the rest. */
-export interface Pile {
+/** Items that the same people see. A person's deck merges some partitions, and never reads the rest. */
+export interface Partition {
   kind: Kind;
   project: string | null;
   owner: string;
@@ -32,25 +32,25 @@ const ranks: Record<Kind, number> = {
 /** More than any time in milliseconds, so that a rank outweighs it. */
 const rankStep = 1e13;
 
-export function pileOf({ project, owner }: Campaign, { kind }: Item): Pile {
+export function partitionOf({ project, owner }: Campaign, { kind }: Item): Partition {
   return { kind, project, owner: owner.name };
 }
 
-/** Where each of a campaign's items lies in the deck. */
-export function deckPlaces(campaign: Campaign): { pile: string; item: string; place: number }[] {
+/** The partition and the sort key of each of a campaign's listed items. */
+export function deckEntries(campaign: Campaign): { partition: string; item: string; sortKey: number }[] {
   return listedItems(campaign).map((item) => ({
-    pile: pileName(pileOf(campaign, item)),
+    partition: partitionName(partitionOf(campaign, item)),
     item: `${campaign.id}.${item.number}`,
-    place: ranks[item.kind] * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt),
+    sortKey: ranks[item.kind] * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt),
   }));
 }
 
 /** The owner comes last, since only a person's name can hold a space. */
-function pileName({ kind, project, owner }: Pile): string {
+function partitionName({ kind, project, owner }: Partition): string {
   return `${kind} ${project ?? ""} ${owner}`;
 }
 
-export function readPile(name: string): Pile {
+export function readPartition(name: string): Partition {
   const [kind, project, ...owner] = name.split(" ");
   return { kind: kind as Kind, project: project || null, owner: owner.join(" ") };
 }
@@ -60,22 +60,24 @@ export function readItemId(id: string): ItemId {
   return { campaign, number: Number(number) };
 }
 
-/** The place in a pile before which its items have lapsed. */
-export function lapsedBefore({ kind }: Pile, now: number): number {
+/** The sort key in a partition below which its items have lapsed. */
+export function lapsedBefore({ kind }: Partition, now: number): number {
   return kind === "failed" || kind === "denied" ? ranks[kind] * rankStep + now - failuresStayMs : 0;
 }
 
 /** A person sees their own work and what they can approve. An admin also sees what nobody owns, or everything. */
-export function inDeckOf(settings: Settings, caller: Caller, everything: boolean): (pile: Pile) => boolean {
+export function inDeckOf(settings: Settings, caller: Caller, everything: boolean): (partition: Partition) => boolean {
   const actor = permit(settings, caller, "read", { project: null });
   if ("refusal" in actor) return () => false;
   const isAdmin = may(settings, caller, "administer", { project: null });
   if (isLocal(caller) || (isAdmin && everything)) return () => true;
 
   const listed = new Set(settings.people.map(({ name }) => name));
-  return (pile) => {
-    const scope = { project: pile.project, owner: { name: pile.owner } };
-    if (pile.owner === actor.name) return may(settings, caller, "read", scope);
-    return (isAdmin && !listed.has(pile.owner)) || (isDecision(pile) && may(settings, caller, "approve", scope));
+  return (partition) => {
+    const scope = { project: partition.project, owner: { name: partition.owner } };
+    if (partition.owner === actor.name) return may(settings, caller, "read", scope);
+    return (
+      (isAdmin && !listed.has(partition.owner)) || (isDecision(partition) && may(settings, caller, "approve", scope))
+    );
   };
 }

@@ -8,13 +8,13 @@ import type { Context } from "./context.ts";
 const page = 200;
 
 /** Every decision since a time, oldest first: who, when and through which door. */
-export async function audit({ log, campaigns }: Context, since: number): Promise<AuditJson[]> {
+export async function audit({ events, inboxIndex, campaigns }: Context, since: number): Promise<AuditJson[]> {
   const found: AuditJson[] = [];
   for (let offset = 0, more = true; more; offset += page) {
-    const ids = await log.list("all", offset, page);
+    const ids = await inboxIndex.list("all", offset, page);
     for (const id of ids) {
       const campaign = await campaigns.get(id);
-      const entries = campaign.updatedAt >= since ? await log.read(id, 0) : [];
+      const entries = campaign.updatedAt >= since ? await events.read(id, 0) : [];
       const recent = entries.filter(({ at, version }) => at >= since && version <= campaign.version);
       found.push(...recent.flatMap((entry) => decisionIn(campaign, entry) ?? []));
     }

@@ -9,9 +9,9 @@ import type { Entry } from "../campaign/events.ts";
 import { evolve, replay } from "../campaign/evolve.ts";
 import type { Launch } from "../campaign/launch.ts";
 import type { Actor } from "../people/actor.ts";
+import type { EventStore, Write } from "../ports/event-store.ts";
 import { follow, type Progress } from "./follow.ts";
 import { takeTurns } from "./in-turn.ts";
-import type { Log, Write } from "./ports.ts";
 import { accepted } from "./refused.ts";
 import { readSnapshot, writeFor } from "./write.ts";
 
@@ -27,7 +27,7 @@ export interface Campaigns {
   send(id: string, command: Command | ((ledger: Ledger) => Command), sender?: Sender): Promise<Sent>;
   /** Yields at once with the entries after a version, and then whenever there is news, until the signal ends it. */
   follow(id: string, after: number, signal: AbortSignal): AsyncGenerator<Progress>;
-  remark: Log["remark"];
+  publishActivity: EventStore["publishActivity"];
   /** Drops what is remembered of a campaign that was erased. */
   forget(id: string): void;
 }
@@ -45,13 +45,13 @@ const Outcome = z.union([z.object({ after: z.number(), upTo: z.number() }), z.ob
 /** A chat service's deliveries come again for days. Our own come again only across a reconnect to Redis. */
 const keepMs = { named: 30 * 24 * 3600_000, own: 10 * 60_000 };
 
-export function openCampaigns(log: Log, now: () => number): Campaigns {
+export function openCampaigns(events: EventStore, now: () => number): Campaigns {
   const known = new LRUCache<string, Campaign>({ max: 200 });
   const inTurn = takeTurns();
 
   async function peek(id: string): Promise<Campaign | null> {
-    const start = known.get(id) ?? readSnapshot(await log.snapshot(id));
-    const entries = await log.read(id, start?.version ?? 0);
+    const start = known.get(id) ?? readSnapshot(await events.snapshot(id));
+    const entries = await events.read(id, start?.version ?? 0);
     return start ? evolve(start, entries) : replay(entries);
   }
 
@@ -75,7 +75,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
       : created;
     const entries = [...first, ...rest];
     const delivery = deliveryOf(undefined, { after: 0, upTo: campaign.version });
-    const result = await log.write({ ...writeFor(null, campaign, entries), delivery });
+    const result = await events.write({ ...writeFor(null, campaign, entries), delivery });
     if (result === "conflict") throw new Error(`Redis already has a campaign ${launch.id}.`);
     return campaign;
   }
@@ -83,7 +83,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
   async function send(id: string, given: Parameters<Campaigns["send"]>[1], sender: Sender): Promise<Sent> {
     for (;;) {
       const before = await get(id);
-      const ledger = typeof given === "function" ? await log.ledger(dayOf(now())) : undefined;
+      const ledger = typeof given === "function" ? await events.ledger(dayOf(now())) : undefined;
       const command = typeof given === "function" ? given(ledger as Ledger) : given;
       const applied = apply(before, command, { at: now(), by: sender.by });
       const { campaign, entries } = "refusal" in applied ? { campaign: before, entries: [] } : applied;
@@ -91,7 +91,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
 
       const outcome = "refusal" in applied ? applied : { after: before.version, upTo: campaign.version };
       const delivery = deliveryOf(sender.delivery, outcome);
-      const result = await log.write({
+      const result = await events.write({
         ...writeFor(before, campaign, entries),
         delivery,
         expectedLedger: ledger?.version,
@@ -108,7 +108,7 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
   async function firstOutcome(id: string, stored: string): Promise<Sent> {
     const outcome = Outcome.parse(JSON.parse(stored));
     if ("refusal" in outcome) return { ...outcome, repeated: true };
-    const entries = (await log.read(id, outcome.after)).filter(({ version }) => version <= outcome.upTo);
+    const entries = (await events.read(id, outcome.after)).filter(({ version }) => version <= outcome.upTo);
     return { campaign: await get(id), entries, repeated: true };
   }
 
@@ -119,8 +119,8 @@ export function openCampaigns(log: Log, now: () => number): Campaigns {
     create,
     // Commands from this process take turns, which spares them each other's conflicts.
     send: (id, command, sender = { by: null }) => inTurn(id, () => send(id, command, sender)),
-    follow: (id, after, signal) => follow({ log, get }, id, after, signal),
-    remark: log.remark,
+    follow: (id, after, signal) => follow({ events, get }, id, after, signal),
+    publishActivity: events.publishActivity,
     forget: (id) => known.delete(id),
   };
 }

@@ -2,9 +2,9 @@ import { fundsFor } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { recordJob } from "../campaign/owed-jobs.ts";
 import { faultOf } from "../campaign/runs.ts";
+import type { ConfirmLock } from "../ports/stores.ts";
 import type { Context } from "./context.ts";
 import { takeTurns } from "./in-turn.ts";
-import type { ConfirmHold } from "./ports.ts";
 
 /** The jobs that touch the hub's own files. */
 export interface Chores {
@@ -14,10 +14,10 @@ export interface Chores {
   record(id: string): Promise<Campaign>;
 }
 
-export function openChores({ campaigns, folders, log, settings }: Context): Chores {
+export function openChores({ campaigns, folders, events, outbox, locks, settings }: Context): Chores {
   const inTurn = takeTurns();
-  const alone = <T>(id: string, work: (confirm: ConfirmHold) => Promise<T>): Promise<T> =>
-    inTurn(id, () => log.exclusively(`folder/${id}`, work));
+  const alone = <T>(id: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T> =>
+    inTurn(id, () => locks.withLock(`folder/${id}`, work));
   return {
     async seed(id) {
       const campaign = await campaigns.get(id);
@@ -37,8 +37,9 @@ export function openChores({ campaigns, folders, log, settings }: Context): Chor
     record: (id) =>
       alone(id, async (confirm) => {
         const campaign = await campaigns.get(id);
-        await folders.record(campaign, (after) => log.read(id, after).finally(confirm));
-        await log.settle(recordJob(campaign));
+        await folders.record(campaign, (after) => events.read(id, after).finally(confirm));
+        // Writing the folder emits no event, so its outbox entry is removed here.
+        await outbox.remove(recordJob(campaign));
         return campaign;
       }),
   };

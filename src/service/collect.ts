@@ -2,7 +2,7 @@ import type { Campaign } from "../campaign/campaign.ts";
 import { messageKey } from "../chat/posts.ts";
 import type { CollectedJson } from "../record/shapes.ts";
 import type { Context } from "./context.ts";
-import { placesChanged } from "./write.ts";
+import { indexChanges } from "./write.ts";
 
 export interface Collecting {
   olderThanMs: number;
@@ -16,19 +16,19 @@ export async function collect(
   context: Context,
   { olderThanMs, confirmed, isDeployed }: Collecting,
 ): Promise<CollectedJson[]> {
-  const { log, campaigns, folders, now } = context;
+  const { events, inboxIndex, campaigns, folders, now } = context;
   const found: CollectedJson[] = [];
-  for (const id of await log.list("all", 0, await log.size("all"))) {
+  for (const id of await inboxIndex.list("all", 0, await inboxIndex.size("all"))) {
     const campaign = await campaigns.get(id);
     if (!isFinished(campaign) || now() - campaign.updatedAt < olderThanMs) continue;
     const kept = (await isDeployed(id)) ? "it is deployed" : await folders.whyKeep(campaign);
     if (!kept && confirmed) {
       const { home, chat } = campaign;
       const messages = home ? Object.values(chat.posts).map((post) => messageKey(home.service, post)) : [];
-      const erased = await log.erase({
+      const erased = await events.erase({
         campaign: id,
         expected: campaign.version,
-        places: placesChanged(campaign, null),
+        indexChanges: indexChanges(campaign, null),
         messages,
       });
       if (!erased) continue;

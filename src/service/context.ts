@@ -1,11 +1,11 @@
 import type { ChatService, Settings } from "../../config/settings.ts";
+import type { Stores } from "../ports/stores.ts";
 import type { Campaigns } from "./campaigns.ts";
-import type { Folders, Log } from "./ports.ts";
+import type { Folders } from "./ports.ts";
 
 /** What the service works with. */
-export interface Context {
+export interface Context extends Stores {
   campaigns: Campaigns;
-  log: Log;
   folders: Folders;
   /** The config as it is now. */
   settings(): Settings;

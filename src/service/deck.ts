@@ -1,15 +1,15 @@
 import { type Campaign, itemOf } from "../campaign/campaign.ts";
-import { type ItemId, inDeckOf, lapsedBefore, type Pile, readItemId, readPile } from "../inbox/deck.ts";
+import { type ItemId, inDeckOf, lapsedBefore, type Partition, readItemId, readPartition } from "../inbox/deck.ts";
 import { type Item, isDecision, type Kind } from "../inbox/items.ts";
 import { type Caller, permit } from "../people/rights.ts";
+import type { PageQuery } from "../ports/inbox-index.ts";
 import { itemJson } from "../record/item-json.ts";
 import type { ItemJson } from "../record/shapes.ts";
 import type { Context } from "./context.ts";
-import type { Deal } from "./ports.ts";
 import { accepted } from "./refused.ts";
 
 export interface DeckPage {
-  /** A place, or an item's id. If that item has left the deck the page starts over, so that none is missed. */
+  /** A position, or an item's id. If that item has left the deck the page starts over, so that none is missed. */
   offset: number | string;
   limit: number;
   /** For an admin: everyone's items. */
@@ -24,22 +24,22 @@ export interface Deck {
   total: number;
   unread: number;
   decisions: number;
-  piles: (StoredPile & { size: number })[];
+  partitions: (StoredPartition & { size: number })[];
   running: number;
 }
 
-type StoredPile = Pile & Deal["piles"][number];
-type Reading = Pick<Context, "log" | "campaigns" | "now">;
+type StoredPartition = Partition & PageQuery["partitions"][number];
+type Reading = Pick<Context, "inboxIndex" | "campaigns" | "now">;
 
 export async function deckOf(context: Context, caller: Caller, page: DeckPage): Promise<Deck> {
-  const { log } = context;
+  const { inboxIndex } = context;
   const settings = context.settings();
   const { name: reader } = accepted(permit(settings, caller, "read", { project: null }));
-  const [all, running] = await Promise.all([pilesIn(context), log.size("live")]);
+  const [all, running] = await Promise.all([partitionsIn(context), inboxIndex.size("live")]);
   const theirs = all.filter(inDeckOf(settings, caller, page.everything));
-  const { items, sizes, offset, unread } = await log.deal({ ...page, piles: theirs, reader });
+  const { items, sizes, offset, unread } = await inboxIndex.page({ ...page, partitions: theirs, reader });
 
-  const piles = theirs.map((pile, index) => ({ ...pile, size: sizes[index] ?? 0 }));
+  const partitions = theirs.map((partition, index) => ({ ...partition, size: sizes[index] ?? 0 }));
   const cards = items.map(async ({ id, unread }) => {
     const { campaign, item } = await itemAt(context, id);
     return { campaign, item: itemJson(campaign, item), unread };
@@ -47,20 +47,20 @@ export async function deckOf(context: Context, caller: Caller, page: DeckPage): 
   return {
     cards: await Promise.all(cards),
     offset,
-    total: sizeOf(piles),
+    total: sizeOf(partitions),
     unread,
-    decisions: sizeOf(piles.filter(isDecision)),
-    piles,
+    decisions: sizeOf(partitions.filter(isDecision)),
+    partitions,
     running,
   };
 }
 
 /** For each kind that is in anyone's deck: how many there are, and when the first in line was opened. */
-export async function deckCensus(context: Reading): Promise<{ kind: Kind; size: number; openedAt: number }[]> {
-  const all = await pilesIn(context);
+export async function deckStats(context: Reading): Promise<{ kind: Kind; size: number; openedAt: number }[]> {
+  const all = await partitionsIn(context);
   const kinds = [...new Set(all.map(({ kind }) => kind))].map(async (kind) => {
-    const piles = all.filter((pile) => pile.kind === kind);
-    const { items, sizes } = await context.log.deal({ piles, reader: null, offset: 0, limit: 1 });
+    const partitions = all.filter((partition) => partition.kind === kind);
+    const { items, sizes } = await context.inboxIndex.page({ partitions, reader: null, offset: 0, limit: 1 });
     if (!items[0]) return [];
     const { item } = await itemAt(context, items[0].id);
     return [{ kind, size: sizes.reduce((sum, size) => sum + size), openedAt: item.openedAt }];
@@ -68,20 +68,20 @@ export async function deckCensus(context: Reading): Promise<{ kind: Kind; size: 
   return (await Promise.all(kinds)).flat();
 }
 
-/** The first items of some of a deck's piles, with no campaign loaded. */
-export async function topOf({ log }: Reading, piles: StoredPile[], limit: number): Promise<ItemId[]> {
-  const { items } = await log.deal({ piles, reader: null, offset: 0, limit });
+/** The first items of some of a deck's partitions, with no campaign loaded. */
+export async function topOf({ inboxIndex }: Reading, partitions: StoredPartition[], limit: number): Promise<ItemId[]> {
+  const { items } = await inboxIndex.page({ partitions, reader: null, offset: 0, limit });
   return items.map(({ id }) => readItemId(id));
 }
 
-export function sizeOf(piles: Deck["piles"]): number {
-  return piles.reduce((sum, { size }) => sum + size, 0);
+export function sizeOf(partitions: Deck["partitions"]): number {
+  return partitions.reduce((sum, { size }) => sum + size, 0);
 }
 
-async function pilesIn({ log, now }: Reading): Promise<StoredPile[]> {
-  return (await log.piles()).map((name) => {
-    const pile = readPile(name);
-    return { ...pile, name, from: lapsedBefore(pile, now()) };
+async function partitionsIn({ inboxIndex, now }: Reading): Promise<StoredPartition[]> {
+  return (await inboxIndex.partitions()).map((name) => {
+    const partition = readPartition(name);
+    return { ...partition, name, from: lapsedBefore(partition, now()) };
   });
 }
 

@@ -1,27 +1,27 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
-import type { Log } from "./ports.ts";
+import type { EventStore } from "../ports/event-store.ts";
 
 export interface Progress {
   campaign: Campaign;
   /** What the log gained since the last yield. */
   entries: Entry[];
   /** The latest thing that a run said it was doing, if it said anything since the last yield. */
-  remark: string | null;
+  activity: string | null;
 }
 
 /** A signal only says "look again", so signals that come together, or twice, cost one read and lose nothing. */
 export async function* follow(
-  { log, get }: { log: Log; get(id: string): Promise<Campaign> },
+  { events, get }: { events: EventStore; get(id: string): Promise<Campaign> },
   id: string,
   after: number,
   signal: AbortSignal,
 ): AsyncGenerator<Progress> {
-  let remark: string | null = null;
+  let activity: string | null = null;
   let wake = (): void => {};
   const onAbort = (): void => wake();
-  const stopListening = log.listen(id, (said) => {
-    remark = said ?? remark;
+  const unsubscribe = events.subscribe(id, (said) => {
+    activity = said ?? activity;
     wake();
   });
   signal.addEventListener("abort", onAbort);
@@ -32,15 +32,15 @@ export async function* follow(
         wake = resolve;
       });
       const campaign = await get(id);
-      const unseen = campaign.version > seen ? await log.read(id, seen) : [];
-      const progress = { campaign, entries: unseen.filter(({ version }) => version <= campaign.version), remark };
+      const unseen = campaign.version > seen ? await events.read(id, seen) : [];
+      const progress = { campaign, entries: unseen.filter(({ version }) => version <= campaign.version), activity };
       seen = campaign.version;
-      remark = null;
+      activity = null;
       yield progress;
       await woken;
     }
   } finally {
     signal.removeEventListener("abort", onAbort);
-    stopListening();
+    unsubscribe();
   }
 }

@@ -20,7 +20,7 @@ const longestBody = 9000;
 
 /** Turns an issue into a job that nobody owns and that waits for approval. Gives the campaign's id. */
 export function takeIssues(
-  { log, settings }: Context,
+  { values, settings }: Context,
   service: Service,
   forge: Forge,
 ): (issue: LabelledIssue) => Promise<string> {
@@ -36,7 +36,7 @@ export function takeIssues(
   return ({ repository, number, title, body, author, labelledAt }) => {
     const key = `github:issue:${repository}#${number}@${labelledAt}`;
     return inTurn(key, async () => {
-      const earlier = await log.recall(key);
+      const earlier = await values.get(key);
       if (earlier) return earlier;
       const objective = [clip(title, 500), clip(body.trim(), longestBody), `From ${repository}#${number}.`];
       const { id } = await service.build(
@@ -47,7 +47,7 @@ export function takeIssues(
           agent: null,
         },
       );
-      await log.remember(key, id);
+      await values.set(key, id);
       return id;
     });
   };

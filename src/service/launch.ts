@@ -126,7 +126,7 @@ async function holdFor(
   if (guest) {
     return { type: "HoldStart", held: "guest", why: `${guest.name} is not on the team, and asks for this build.` };
   }
-  const funds = fundsFor(context.settings(), payer, await context.log.ledger(dayOf(context.now())));
+  const funds = fundsFor(context.settings(), payer, await context.events.ledger(dayOf(context.now())));
   return funds && funds.takenUsd >= funds.capUsd ? { type: "HoldStart", held: "cap", why: capReached(funds) } : null;
 }
 
@@ -152,7 +152,7 @@ function locate(settings: Settings, what: Order["what"]): { project: Project | u
 /** The count can be behind the campaigns, as after a restore. */
 async function reserve(context: Context, stem: string, output: string | null): Promise<Pick<Launch, "id" | "folder">> {
   for (;;) {
-    const id = `${stem}-${await context.log.count(stem)}`;
+    const id = `${stem}-${await context.values.increment(stem)}`;
     const folder = !(await context.campaigns.find(id)) && (await context.folders.reserve(id, output));
     if (folder) return { id, folder };
   }

@@ -1,97 +1,9 @@
-import type { Ledger } from "../approvals/caps.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import type { Launch, Pinned, Seed } from "../campaign/launch.ts";
-import type { Job } from "../campaign/owed-jobs.ts";
 import type { DatasetVersion, Supplied } from "../code/datasets.ts";
 
 export type { Seed };
-
-/** The campaigns' logs and what is kept beside them. It knows no rules. */
-export interface Log {
-  /** The entries after a version. */
-  read(campaign: string, after: number): Promise<Entry[]>;
-  snapshot(campaign: string): Promise<string | null>;
-  /** All or nothing. The jobs that it owes are queued straight afterwards. */
-  write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
-  /** Removes a finished campaign, unless it has moved past that version. */
-  erase(what: Pick<Write, "campaign" | "expected" | "places"> & { messages: string[] }): Promise<boolean>;
-  /** Runs work while no other hub runs any under the same name. */
-  exclusively<T>(name: string, work: (confirm: ConfirmHold) => Promise<T>): Promise<T>;
-  isOwed(job: Job): Promise<boolean>;
-  /** Clears a debt that no event does. */
-  settle(job: Job): Promise<void>;
-  /** Calls back when the log may have grown, and with each passing remark. Null hears every campaign. Returns the way to stop. */
-  listen(campaign: string | null, listener: (remark: string | null) => void): () => void;
-  /** Tells whoever is listening now what a run is doing. It is not stored. */
-  remark(campaign: string, remark: string): void;
-  /** 1, 2, 3 and so on for each name. */
-  count(name: string): Promise<number>;
-  /** An index's members, the latest first. */
-  list(index: Index, offset: number, limit: number): Promise<string[]>;
-  size(index: Index): Promise<number>;
-  /** The names of the deck's piles. */
-  piles(): Promise<string[]>;
-  /** One page of some piles, merged by place. */
-  deal(wanted: Deal): Promise<Dealt>;
-  /** The ids of the items that a person has read. A mark goes when its item leaves the deck. */
-  readMarks(person: string): Promise<string[]>;
-  markRead(person: string, item: string): Promise<void>;
-  /** The marker of the card that a chat message shows. */
-  markerAt(message: string): Promise<string | null>;
-  /** The version changes whenever any money moves. */
-  ledger(day: string): Promise<Ledger & { version: number }>;
-  /** A small value that is no part of any campaign, such as how far catch-up has read. */
-  recall(name: string): Promise<string | null>;
-  remember(name: string, value: string): Promise<void>;
-  /** True for the first caller with this key within the time. */
-  once(key: string, forMs: number): Promise<boolean>;
-}
-
-/**
- * A hold lapses while Redis or its holder is away, so work calls this before each step that must not be taken twice.
- * If the hold is gone it throws, and the work is begun again under a new one.
- */
-export type ConfirmHold = () => Promise<void>;
-
-export type CampaignIndex = "all" | "live" | "waiting";
-/** A pile's members are items' ids. */
-export type Index = CampaignIndex | `pile:${string}`;
-
-export interface Deal {
-  /** What lies before a pile's `from` is left out. */
-  piles: { name: string; from: number }[];
-  /** Whose marks say what is unread. */
-  reader: string | null;
-  /** A place, or an item's id. */
-  offset: number | string;
-  limit: number;
-}
-
-export interface Dealt {
-  items: { id: string; unread: boolean }[];
-  offset: number;
-  /** Of each pile. */
-  sizes: number[];
-  unread: number;
-}
-
-export interface Write {
-  campaign: string;
-  /** The version that the decision was made on. */
-  expected: number;
-  entries: Entry[];
-  delivery: { id: string; outcome: string; keepMs: number };
-  /** The ledger's version, when the decision went by it. */
-  expectedLedger?: number;
-  /** A place of null takes the member out of the index. */
-  places: { index: Index; member: string; place: number | null }[];
-  markers: Record<string, string>;
-  /** Dollars to add to each account. */
-  money: { day: string; accounts: string[]; spent: number; reserved: number } | null;
-  owed: { added: Job[]; cleared: Job[] };
-  snapshot: string | null;
-}
 
 export interface Source {
   /** An absolute path or a git URL. */

@@ -63,7 +63,11 @@ export function hasDelivered(campaign: Campaign): boolean {
   return campaign.stop !== null && bestCandidate(campaign) !== null;
 }
 
-export function openPullRequests({ log, campaigns, settings }: Context, service: Service, forge: Forge): PullRequests {
+export function openPullRequests(
+  { values, campaigns, settings }: Context,
+  service: Service,
+  forge: Forge,
+): PullRequests {
   const inTurn = takeTurns();
   const openPulls = new LRUCache<string, Omit<Review, "job">[]>({
     max: 500,
@@ -71,7 +75,7 @@ export function openPullRequests({ log, campaigns, settings }: Context, service:
     ignoreFetchAbort: true,
     fetchMethod: (repository) => forge.github?.openPulls(repository),
   });
-  const repositories = async (): Promise<string[]> => (await log.recall(repositoriesKey))?.split(" ") ?? [];
+  const repositories = async (): Promise<string[]> => (await values.get(repositoriesKey))?.split(" ") ?? [];
 
   async function open(campaign: Campaign): Promise<PullRequest> {
     const solution = solutionJson(campaign);
@@ -93,9 +97,9 @@ export function openPullRequests({ log, campaigns, settings }: Context, service:
     if (!repository) return saying(null, `Pushed ${branch} to ${remote}. It is not on GitHub, so merge it from there.`);
     if (!forge.github) return saying(null, `Pushed ${branch} to ${remote}. For a pull request, set GITHUB_TOKEN.`);
     const url = await forge.github.open(repository, { branch, base, title, body: body(pushed) });
-    await log.remember(`github:pull:${url}`, id);
+    await values.set(`github:pull:${url}`, id);
     await inTurn(repositoriesKey, async () =>
-      log.remember(repositoriesKey, [...new Set([...(await repositories()), repository])].join(" ")),
+      values.set(repositoriesKey, [...new Set([...(await repositories()), repository])].join(" ")),
     );
     openPulls.delete(repository);
     return saying(url, `The pull request for ${id}: ${url}`);
@@ -112,7 +116,7 @@ export function openPullRequests({ log, campaigns, settings }: Context, service:
       const asked = await Promise.allSettled((await repositories()).map((each) => openPulls.fetch(each)));
       const reviews: Review[] = [];
       for (const pull of asked.flatMap((answer) => (answer.status === "fulfilled" && answer.value) || [])) {
-        const id = await log.recall(`github:pull:${pull.url}`);
+        const id = await values.get(`github:pull:${pull.url}`);
         const campaign = id === null ? null : await campaigns.find(id);
         if (campaign && may(settings(), caller, "read", campaign)) reviews.push({ ...pull, job: campaign.id });
       }

@@ -23,7 +23,7 @@ function notRestored({ message }: Error): Restored {
   return { campaign: null, saved_at: null, outcome: `not restored: ${message}` };
 }
 
-async function restoreOne({ folders, campaigns, log, now }: Context, folder: string): Promise<Restored> {
+async function restoreOne({ folders, campaigns, events, now }: Context, folder: string): Promise<Restored> {
   const entries = await folders.readLog(folder);
   const saved = replay(entries);
   if (!saved) throw new Error("its .kapso/events.jsonl is missing or empty");
@@ -35,7 +35,7 @@ async function restoreOne({ folders, campaigns, log, now }: Context, folder: str
   if (present && present.createdAt !== saved.createdAt) throw new Error("another campaign has its id");
   const known = present?.version ?? 0;
   const shared = Math.min(known, saved.version);
-  if (present && !isDeepStrictEqual((await log.read(saved.id, shared - 1))[0], entries[shared - 1])) {
+  if (present && !isDeepStrictEqual((await events.read(saved.id, shared - 1))[0], entries[shared - 1])) {
     throw new Error("Redis has since gone another way, and is kept");
   }
   if (known >= saved.version) return { ...facts, outcome: "already in Redis" };
@@ -45,7 +45,7 @@ async function restoreOne({ folders, campaigns, log, now }: Context, folder: str
   // Its spend was counted on the days that it happened.
   const { money, ...changes } = writeFor(present, held.campaign, [...entries.slice(known), ...held.entries]);
   const write = { ...changes, money: money && { ...money, spent: 0 } };
-  const result = await log.write({ ...write, delivery: { id: randomUUID(), outcome: "{}", keepMs: 60_000 } });
+  const result = await events.write({ ...write, delivery: { id: randomUUID(), outcome: "{}", keepMs: 60_000 } });
   if (result !== "written") throw new Error("its log in Redis changed meanwhile. Run `kapso restore` again");
   return { ...facts, outcome: saved.stop ? "restored" : `restored, and held until: kapso build --resume ${saved.id}` };
 }

@@ -6,13 +6,14 @@ import type { Command } from "../campaign/decide.ts";
 import type { Entry } from "../campaign/events.ts";
 import { isDecision } from "../inbox/items.ts";
 import { type Act, asGuest, type Caller, may, permit } from "../people/rights.ts";
+import type { CampaignIndex } from "../ports/inbox-index.ts";
 import type { AuditJson } from "../record/shapes.ts";
 import { bestCandidate } from "../search/ranking.ts";
 import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { type Deck, type DeckPage, deckOf } from "./deck.ts";
 import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts";
-import type { CampaignIndex, Upload } from "./ports.ts";
+import type { Upload } from "./ports.ts";
 import { accepted, Refused } from "./refused.ts";
 import { enterValue, nameToEnter, type Value } from "./supplies.ts";
 import { newTerms, type Wishes, withMendedAgents } from "./terms.ts";
@@ -74,7 +75,7 @@ const rightFor = {
 export type PersonsCommand = Extract<Command, { type: keyof typeof rightFor }>;
 
 export function openService(context: Context): Service {
-  const { campaigns, folders, log, settings } = context;
+  const { campaigns, folders, inboxIndex, settings } = context;
 
   async function campaign(caller: Caller, id: string, act: Act = "read"): Promise<Campaign> {
     // A stranger learns nothing, not even which ids exist.
@@ -113,7 +114,7 @@ export function openService(context: Context): Service {
     accepted(permit(settings(), caller, "read", { project: null }));
     const visible: Campaign[] = [];
     for (let offset = 0; visible.length < limit && offset < mostScanned; offset += limit) {
-      const ids = await log.list(index, offset, limit);
+      const ids = await inboxIndex.list(index, offset, limit);
       const page = await Promise.all(ids.map(campaigns.get));
       visible.push(...page.filter((each) => may(settings(), caller, "read", each)));
       if (ids.length < limit) break;
@@ -143,7 +144,7 @@ export function openService(context: Context): Service {
 
     async markRead(caller, id, item) {
       const found = await campaign(caller, id);
-      await log.markRead(accepted(permit(settings(), caller, "read", found)).name, `${found.id}.${item}`);
+      await inboxIndex.markRead(accepted(permit(settings(), caller, "read", found)).name, `${found.id}.${item}`);
     },
 
     async addFile(caller, id, { name, size, open }) {

@@ -3,9 +3,10 @@ import { type Campaign, snapshotShape } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import { type Job, owedJobs } from "../campaign/owed-jobs.ts";
 import { markerFor, messageKey } from "../chat/posts.ts";
-import { deckPlaces } from "../inbox/deck.ts";
+import { deckEntries } from "../inbox/deck.ts";
 import { awaitingReply, blockingItems } from "../inbox/waiting.ts";
-import type { Write } from "./ports.ts";
+import type { Write } from "../ports/event-store.ts";
+import type { IndexChange } from "../ports/inbox-index.ts";
 
 const snapshotEvery = 250;
 
@@ -19,10 +20,10 @@ export function writeFor(before: Campaign | null, after: Campaign, entries: Entr
     campaign: after.id,
     expected,
     entries,
-    places: placesChanged(before, after),
+    indexChanges: indexChanges(before, after),
     markers: markersIn(after, entries),
     money: moneyMoved(before, after),
-    owed: { added: without(owedAfter, owedBefore), cleared: without(owedBefore, owedAfter) },
+    outbox: { added: without(owedAfter, owedBefore), removed: without(owedBefore, owedAfter) },
     snapshot: snapshotIsDue ? JSON.stringify({ shape: snapshotShape, campaign: after }) : null,
   };
 }
@@ -34,23 +35,25 @@ export function readSnapshot(stored: string | null): Campaign | null {
 }
 
 /** A campaign of null is in no index, as before it is created and after it is erased. */
-export function placesChanged(before: Campaign | null, after: Campaign | null): Write["places"] {
-  const was = placesOf(before);
-  const is = placesOf(after);
-  const left = [...was].flatMap(([key, old]) => (is.has(key) ? [] : [{ ...old, place: null }]));
-  const moved = [...is].flatMap(([key, now]) => (was.get(key)?.place === now.place ? [] : [now]));
+export function indexChanges(before: Campaign | null, after: Campaign | null): IndexChange[] {
+  const was = indexEntriesOf(before);
+  const is = indexEntriesOf(after);
+  const left = [...was].flatMap(([key, old]) => (is.has(key) ? [] : [{ ...old, sortKey: null }]));
+  const moved = [...is].flatMap(([key, now]) => (was.get(key)?.sortKey === now.sortKey ? [] : [now]));
   return [...left, ...moved];
 }
 
-function placesOf(campaign: Campaign | null): Map<string, Write["places"][number]> {
+function indexEntriesOf(campaign: Campaign | null): Map<string, IndexChange> {
   if (!campaign) return new Map();
   const { id: member, createdAt, stop } = campaign;
   const awaited = awaitingReply(campaign).at(-1) ?? blockingItems(campaign).at(-1);
-  const places: Write["places"] = [{ index: "all", member, place: createdAt }];
-  if (!stop) places.push({ index: "live", member, place: createdAt });
-  if (awaited) places.push({ index: "waiting", member, place: awaited.openedAt });
-  for (const { pile, item, place } of deckPlaces(campaign)) places.push({ index: `pile:${pile}`, member: item, place });
-  return new Map(places.map((each) => [`${each.member} ${each.index}`, each]));
+  const indexed: IndexChange[] = [{ index: "all", member, sortKey: createdAt }];
+  if (!stop) indexed.push({ index: "live", member, sortKey: createdAt });
+  if (awaited) indexed.push({ index: "waiting", member, sortKey: awaited.openedAt });
+  for (const { partition, item, sortKey } of deckEntries(campaign)) {
+    indexed.push({ index: `partition:${partition}`, member: item, sortKey });
+  }
+  return new Map(indexed.map((each) => [`${each.member} ${each.index}`, each]));
 }
 
 function markersIn({ id, home }: Campaign, entries: Entry[]): Write["markers"] {

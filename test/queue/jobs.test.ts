@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { keys } from "../../queue/keys.ts";
-import { openOwedJobs } from "../../queue/outbox-relay.ts";
-import { job, owing, redisPid, scratchStore, silent } from "./store.ts";
+import { openOutboxRelay } from "../../queue/outbox-relay.ts";
+import { job, redisPid, scratchStore, silent, writeOf } from "./store.ts";
 
 async function storeWithWorker() {
   const store = await scratchStore();
@@ -14,9 +14,9 @@ async function storeWithWorker() {
 }
 
 test("resumes go ahead of new work, and a job that is not due waits", async () => {
-  const { log, ran, work, queued, countDue } = await storeWithWorker();
+  const { events, ran, work, queued, countDue } = await storeWithWorker();
   const later = job("later", { kind: "resume", at: Date.now() + 3_600_000 });
-  await log.write(owing(0, [later, job("new-a"), job("new-b"), job("resume", { kind: "resume" })]));
+  await events.write(writeOf(0, [later, job("new-a"), job("new-b"), job("resume", { kind: "resume" })]));
   await queued("later", "new-a", "new-b", "resume");
 
   work();
@@ -25,11 +25,11 @@ test("resumes go ahead of new work, and a job that is not due waits", async () =
   expect(await countDue(["sessions"])).toBe(3);
 });
 
-test("a debt outlasts its job: one that was lost, or finished with no result, runs again under the same id", async () => {
-  const { log, redis, ran, work, queued } = await storeWithWorker();
-  const reconciler = openOwedJobs(redis, silent);
+test("an outbox entry outlasts its job: one that was lost, or finished with no result, runs again under the same id", async () => {
+  const { events, redis, ran, work, queued } = await storeWithWorker();
+  const reconciler = openOutboxRelay(redis, silent);
   onTestFinished(reconciler.close);
-  await log.write(owing(0, [job("a")]));
+  await events.write(writeOf(0, [job("a")]));
   await queued("a");
   await redis.del(await redis.keys(`${keys.bullmq}:*`));
   work();
@@ -40,16 +40,16 @@ test("a debt outlasts its job: one that was lost, or finished with no result, ru
     await expect.poll(() => redis.exists(`${keys.bullmq}:sessions:a`)).toBe(0);
   }
 
-  await log.write(owing(1, [], { owed: { added: [], cleared: [job("a")] } }));
+  await events.write(writeOf(1, [], { outbox: { added: [], removed: [job("a")] } }));
   await reconciler.reconcile();
-  await log.write(owing(2, [job("b")]));
+  await events.write(writeOf(2, [job("b")]));
   await expect.poll(() => ran).toEqual(["a", "a", "b"]);
 });
 
 test("a handler that throws runs again, and other jobs go on meanwhile", async () => {
-  const { log, consume, queued } = await storeWithWorker();
+  const { events, consume, queued } = await storeWithWorker();
   const ran: string[] = [];
-  await log.write(owing(0, [job("flaky"), job("sound")]));
+  await events.write(writeOf(0, [job("flaky"), job("sound")]));
   await queued("flaky", "sound");
 
   consume("sessions", 1, async ({ id }) => {
@@ -60,24 +60,24 @@ test("a handler that throws runs again, and other jobs go on meanwhile", async (
 });
 
 test("Redis is killed under an idle worker: it comes back with the log, listeners look again, and jobs run", async () => {
-  const { log, home, ran, work } = await storeWithWorker();
+  const { events, outbox, home, ran, work } = await storeWithWorker();
   work();
-  await log.write(owing(0, [job("before")]));
+  await events.write(writeOf(0, [job("before")]));
   await expect.poll(() => ran).toEqual(["before"]);
-  await log.settle(job("before"));
+  await outbox.remove(job("before"));
   let signals = 0;
-  log.listen("churn-1", () => signals++);
+  events.subscribe("churn-1", () => signals++);
 
   process.kill(redisPid(home), "SIGKILL");
 
   await expect.poll(() => signals).toBe(1);
-  expect(await log.write(owing(1, [job("after")]))).toBe("written");
+  expect(await events.write(writeOf(1, [job("after")]))).toBe("written");
   await expect.poll(() => ran.at(-1)).toBe("after");
   await expect.poll(() => signals).toBe(2);
 });
 
 test("a job that outlasts its lock's period has one live run, with a second worker waiting", async () => {
-  const { log, redis, consume } = await scratchStore();
+  const { events, redis, consume } = await scratchStore();
   const signals: AbortSignal[] = [];
   const untilDrained = (_: unknown, signal: AbortSignal) =>
     new Promise<void>((resolve) => {
@@ -86,7 +86,7 @@ test("a job that outlasts its lock's period has one live run, with a second work
     });
   consume("sessions", 1, untilDrained);
   consume("sessions", 1, untilDrained);
-  await log.write(owing(0, [job("long")]));
+  await events.write(writeOf(0, [job("long")]));
   await expect.poll(() => signals).toHaveLength(1);
 
   const lock = `${keys.bullmq}:sessions:long:lock`;

@@ -7,7 +7,7 @@ import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { openStore } from "../../queue/open-store.ts";
 import { formatVersion } from "../../src/campaign/format.ts";
 import type { Job } from "../../src/campaign/owed-jobs.ts";
-import type { Write } from "../../src/service/ports.ts";
+import type { Write } from "../../src/ports/event-store.ts";
 import { scratch } from "../support/repos.ts";
 
 export const silent = pino({ enabled: false });
@@ -39,17 +39,17 @@ export function job(id: string, fields: Partial<Job> = {}): Job {
   return { id, queue: "sessions", kind: "run", campaign: "churn-1", ...fields };
 }
 
-/** One more entry in churn-1's log, which owes these jobs. */
-export function owing(expected: number, added: Job[] = [], fields: Partial<Write> = {}): Write {
+/** One more entry in churn-1's log, which adds these jobs to the outbox. */
+export function writeOf(expected: number, added: Job[] = [], fields: Partial<Write> = {}): Write {
   return {
     campaign: "churn-1",
     expected,
     entries: [{ format: formatVersion, version: expected + 1, at: 0, by: null, event: { type: "CampaignResumed" } }],
     delivery: { id: crypto.randomUUID(), outcome: crypto.randomUUID(), keepMs: 60_000 },
-    places: [{ index: "all", member: "churn-1", place: 1 }],
+    indexChanges: [{ index: "all", member: "churn-1", sortKey: 1 }],
     markers: {},
     money: null,
-    owed: { added, cleared: [] },
+    outbox: { added, removed: [] },
     snapshot: null,
     ...fields,
   };

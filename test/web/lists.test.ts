@@ -9,14 +9,19 @@ import { launchOf } from "../support/rules.ts";
 import { people } from "./hub.ts";
 
 test("on a hub of many campaigns, a list looks at a part of them, and reads again only what has changed", async () => {
-  const { log, census: censusOf } = await scratchStore();
-  const census = () => censusOf([]);
+  const { events, inboxIndex, queueStats: statsOf } = await scratchStore();
+  const queueStats = () => statsOf([]);
   let time = 0;
   const now = () => ++time;
-  const campaigns = openCampaigns(log, now);
+  const campaigns = openCampaigns(events, now);
   const settings = () => ({ people, groups: [], projects: [{ name: "secret", members: [] }], approvals: {} });
-  const context = { log, campaigns, settings, now };
-  const visitBy = (person) => ({ ...context, service: openService(context), census, caller: { door: "api", person } });
+  const context = { events, inboxIndex, campaigns, settings, now };
+  const visitBy = (person) => ({
+    ...context,
+    service: openService(context),
+    queueStats,
+    caller: { door: "api", person },
+  });
   await campaigns.create(launchOf());
   for (let number = 1; number <= 510; number++) {
     await campaigns.create(launchOf({}, { id: `secret-${number}`, project: "secret" }));
@@ -29,7 +34,7 @@ test("on a hub of many campaigns, a list looks at a part of them, and reads agai
   expect((await jobsPage(visitBy("ana"), { limit: 1, cursor: "secret-1" })).next_cursor).toBe("churn-1");
 
   await campaigns.send("secret-510", { type: "Stop" });
-  const read = vi.spyOn(log, "read");
+  const read = vi.spyOn(events, "read");
   const latest = async () => (await fleetView(visitBy("ana"), true)).campaigns.find(({ id }) => id === "secret-510");
   await expect.poll(latest).toMatchObject({ state: "done" });
   await fleetView(visitBy("ben"), false);

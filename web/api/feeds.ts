@@ -23,7 +23,7 @@ export function fleetFeed(visit: Visit, everyone: boolean, marks: EventEmitter):
   return async ({ send, gone }, lastId, check) => {
     let changed = new AbortController();
     const wake = (): void => changed.abort();
-    const stopListening = visit.log.listen(null, wake);
+    const stopListening = visit.events.subscribe(null, wake);
     gone.addEventListener("abort", wake);
     marks.on("read", wake);
     try {
@@ -57,7 +57,7 @@ function wait(ms: number, orUntil: AbortSignal): Promise<void> {
 export function jobFeed({ campaigns, service, caller, now }: Visit, id: string, version: number): Feed {
   return async ({ send, gone }, lastId, check) => {
     const after = /^\d+$/.test(lastId) && Number(lastId) <= version ? Number(lastId) : 0;
-    for await (const { campaign, entries, remark } of campaigns.follow(id, after, gone)) {
+    for await (const { campaign, entries, activity } of campaigns.follow(id, after, gone)) {
       await Promise.all([check(), service.campaign(caller, id)]);
       if (entries.length > 0) {
         const lines = narrate(campaign, entries)
@@ -65,7 +65,7 @@ export function jobFeed({ campaigns, service, caller, now }: Visit, id: string, 
           .map(({ at, line }) => ({ at: isoTime(at), line }));
         send("progress", { status: jobRow(campaign), lines } satisfies JobProgress, String(campaign.version));
       }
-      if (remark !== null) send("activity", { at: isoTime(now()), line: remark } satisfies JobActivity);
+      if (activity !== null) send("activity", { at: isoTime(now()), line: activity } satisfies JobActivity);
     }
   };
 }

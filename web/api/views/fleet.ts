@@ -1,5 +1,5 @@
 import type { ItemId } from "../../../src/inbox/deck.ts";
-import type { QueueCensus } from "../../../src/ports/queue-stats.ts";
+import type { QueueStats } from "../../../src/ports/queue-stats.ts";
 import { type Deck, sizeOf, topOf } from "../../../src/service/deck.ts";
 import { plural } from "../../../src/text/clip.ts";
 import type { Visit } from "../../desk.ts";
@@ -19,9 +19,10 @@ export async function fleetView(visit: Visit, everyone: boolean): Promise<Fleet>
     jobsPage(visit, { limit: most.live }, "live"),
     jobsPage(visit, { limit: most.latest }),
     service.deck(caller, { offset: 0, limit: most.items + 1, everything: everyone }),
-    visit.census(),
+    visit.queueStats(),
   ]);
-  const among = (...wanted: string[]): Deck["piles"] => deck.piles.filter(({ kind }) => wanted.includes(groups[kind]));
+  const among = (...wanted: string[]): Deck["partitions"] =>
+    deck.partitions.filter(({ kind }) => wanted.includes(groups[kind]));
   const failed = await topOf(visit, among("stopped"), most.stopped);
   const idle = queues.flatMap(unserved);
 
@@ -41,9 +42,9 @@ export async function fleetView(visit: Visit, everyone: boolean): Promise<Fleet>
 }
 
 /** Past the first few hundred items, each is taken for a campaign of its own. */
-async function campaignsIn(visit: Visit, piles: Deck["piles"]): Promise<number> {
-  const top = await topOf(visit, piles, most.counted);
-  return new Set(top.map(({ campaign }) => campaign)).size + Math.max(0, sizeOf(piles) - most.counted);
+async function campaignsIn(visit: Visit, partitions: Deck["partitions"]): Promise<number> {
+  const top = await topOf(visit, partitions, most.counted);
+  return new Set(top.map(({ campaign }) => campaign)).size + Math.max(0, sizeOf(partitions) - most.counted);
 }
 
 /** None when the item was settled since the deck was read. */
@@ -52,7 +53,7 @@ async function stoppedRows(visit: Visit, { campaign, number }: ItemId): Promise<
   return glance?.stopped.filter(({ item }) => item === `${campaign}.${number}`) ?? [];
 }
 
-function unserved({ name, workers, waiting }: QueueCensus): Stopped[] {
+function unserved({ name, workers, waiting }: QueueStats): Stopped[] {
   if (waiting === 0 || workers.length > 0) return [];
   const cause = `${plural(waiting, "job")} cannot start until one connects.`;
   return [{ title: `No worker takes ${name}`, cause, item: null, job: null, at: null }];

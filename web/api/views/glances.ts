@@ -1,7 +1,7 @@
 // Lists look at hundreds of campaigns, for every viewer and at every change. Each is read once, until it changes.
 import { LRUCache } from "lru-cache";
 import type { Campaign } from "../../../src/campaign/campaign.ts";
-import { type Pile, pileOf } from "../../../src/inbox/deck.ts";
+import { type Partition, partitionOf } from "../../../src/inbox/deck.ts";
 import type { Item } from "../../../src/inbox/items.ts";
 import { listedItems } from "../../../src/inbox/waiting.ts";
 import { itemJson } from "../../../src/record/item-json.ts";
@@ -15,27 +15,30 @@ import { jobRow } from "./job-row.ts";
 export interface Glance extends Pick<Campaign, "id" | "project" | "owner"> {
   row: JobRow;
   /** Those that were not deleted. */
-  items: (Pick<Item, "number" | "state" | "settledBy"> & { pile: Pile })[];
+  items: (Pick<Item, "number" | "state" | "settledBy"> & { partition: Partition })[];
   stopped: Fleet["stopped"];
 }
 
-type Kept = LRUCache<string, { glance: Promise<Glance | null>; stopListening(): void }>;
+type Kept = LRUCache<string, { glance: Promise<Glance | null>; unsubscribe(): void }>;
 
 const mostKept = 2000;
-const keptFor = new WeakMap<Desk["log"], Kept>();
+const keptFor = new WeakMap<Desk["events"], Kept>();
 
 /** Null when the campaign has been erased. */
-export function glanceAt({ log, campaigns }: Pick<Desk, "log" | "campaigns">, id: string): Promise<Glance | null> {
-  const kept: Kept = keptFor.get(log) ?? new LRUCache({ max: mostKept, dispose: (old) => old.stopListening() });
-  keptFor.set(log, kept);
+export function glanceAt(
+  { events, campaigns }: Pick<Desk, "events" | "campaigns">,
+  id: string,
+): Promise<Glance | null> {
+  const kept: Kept = keptFor.get(events) ?? new LRUCache({ max: mostKept, dispose: (old) => old.unsubscribe() });
+  keptFor.set(events, kept);
   const found = kept.get(id);
   if (found) return found.glance;
 
-  // It listens before it reads, so that no change falls between the two.
-  const stopListening = log.listen(id, (remark) => remark === null && kept.delete(id));
+  // It subscribes before it reads, so that no change falls between the two.
+  const unsubscribe = events.subscribe(id, (activity) => activity === null && kept.delete(id));
   const glance = campaigns.find(id).then((campaign) => campaign && glanceOf(campaign));
   glance.catch(() => kept.delete(id));
-  kept.set(id, { glance, stopListening });
+  kept.set(id, { glance, unsubscribe });
   return glance;
 }
 
@@ -47,7 +50,7 @@ function glanceOf(campaign: Campaign): Glance {
       number: item.number,
       state: item.state,
       settledBy: item.settledBy,
-      pile: pileOf(campaign, item),
+      partition: partitionOf(campaign, item),
     }));
   const stopped = listedItems(campaign)
     .filter(({ kind }) => groups[kind] === "stopped")

@@ -47,7 +47,7 @@ export async function historyPage(
     const shown = all.filter((item) => {
       if (item.number > upTo || (state && item.state !== state)) return false;
       const settledIt = "person" in caller && item.settledBy?.name === caller.person;
-      return settledIt || isTheirs(item.pile);
+      return settledIt || isTheirs(item.partition);
     });
     if (shown.length === 0) continue;
 

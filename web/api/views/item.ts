@@ -22,7 +22,7 @@ export const groups: Record<Kind, ApiItem["group"]> = {
 
 /** Reads the person's marks once, and gives the way to show them any number of items. */
 export async function itemViewer(visit: Visit): Promise<(campaign: Campaign, item: Item) => ApiItem> {
-  const read = new Set(await visit.log.readMarks(nameOf(visit)));
+  const read = new Set(await visit.inboxIndex.readMarks(nameOf(visit)));
   return (campaign, item) => itemView(visit, campaign, item, !read.has(`${campaign.id}.${item.number}`));
 }
 

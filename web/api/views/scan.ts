@@ -17,16 +17,16 @@ const readTogether = 25;
 /** From the latest campaign, or from a cursor: a campaign's id, or an earlier scan's `beyond`. */
 export async function scan(visit: Visit, index: "all" | "live", cursor = "0"): Promise<Scan> {
   const start = /^\d{1,9}$/.test(cursor) ? Number(cursor) : await placeOf(visit, index, cursor);
-  const ids = await visit.log.list(index, start, mostScanned + 1);
+  const ids = await visit.inboxIndex.list(index, start, mostScanned + 1);
   return {
     campaigns: visibleAmong(visit, ids.slice(0, mostScanned)),
     beyond: ids.length > mostScanned ? String(start + mostScanned) : null,
   };
 }
 
-async function placeOf({ log }: Visit, index: "all" | "live", id: string): Promise<number> {
+async function placeOf({ inboxIndex }: Visit, index: "all" | "live", id: string): Promise<number> {
   for (let offset = 0; ; offset += mostScanned) {
-    const ids = await log.list(index, offset, mostScanned);
+    const ids = await inboxIndex.list(index, offset, mostScanned);
     if (ids.includes(id)) return offset + ids.indexOf(id);
     if (ids.length < mostScanned) {
       throw new InputError("cursor: no page begins there. Pass an answer's `next_cursor`, or leave it out.");

@@ -1,0 +1,50 @@
+import type { Ledger } from "../approvals/caps.ts";
+import type { Entry } from "../campaign/events.ts";
+import type { Job } from "../campaign/owed-jobs.ts";
+import type { IndexChange } from "./inbox-index.ts";
+
+/** Each campaign's append-only log. It knows no rules. */
+export interface EventStore {
+  /** The entries after a version. */
+  read(campaign: string, after: number): Promise<Entry[]>;
+  snapshot(campaign: string): Promise<string | null>;
+  /** All or nothing. The jobs that it adds to the outbox are queued straight afterwards. */
+  write(write: Write): Promise<"written" | "conflict" | { firstOutcome: string }>;
+  /** Removes a finished campaign and the markers of its messages, unless it has moved past that version. */
+  erase(what: Pick<Write, "campaign" | "expected" | "indexChanges"> & { messages: string[] }): Promise<boolean>;
+  /** What the writes have spent on a day, and what they hold in reserve. The version changes whenever money moves. */
+  ledger(day: string): Promise<Ledger & { version: number }>;
+  /**
+   * Calls back with null when a campaign's log may have grown, and with each line of its activity. A campaign of null
+   * means every campaign, without the activity. Returns the function that unsubscribes.
+   */
+  subscribe(campaign: string | null, listener: (activity: string | null) => void): () => void;
+  /** Tells the present subscribers what a run is doing. It is not stored. */
+  publishActivity(campaign: string, activity: string): void;
+}
+
+/** The jobs that must run. They are added and removed by the same write as the events that call for it. */
+export interface Outbox {
+  has(job: Job): Promise<boolean>;
+  /** For a job whose completion emits no event. */
+  remove(job: Job): Promise<void>;
+}
+
+export interface Write {
+  campaign: string;
+  /** The version that the decision was made on. */
+  expected: number;
+  /** With none, only the delivery is stored. */
+  entries: Entry[];
+  /** A later write with the same id, within the time, gets this outcome back and changes nothing. */
+  delivery: { id: string; outcome: string; keepMs: number };
+  /** The ledger's version, when the decision depended on it. */
+  expectedLedger?: number;
+  indexChanges: IndexChange[];
+  /** By chat message, the marker of the card that it shows. */
+  markers: Record<string, string>;
+  /** Dollars to add to each account. */
+  money: { day: string; accounts: string[]; spent: number; reserved: number } | null;
+  outbox: { added: Job[]; removed: Job[] };
+  snapshot: string | null;
+}

@@ -1,0 +1,32 @@
+import type { EventStore, Outbox } from "./event-store.ts";
+import type { InboxIndex } from "./inbox-index.ts";
+
+/** What every hub and worker of an installation shares. */
+export interface Stores {
+  events: EventStore;
+  outbox: Outbox;
+  inboxIndex: InboxIndex;
+  locks: Locks;
+  values: KeyValueStore;
+}
+
+export interface Locks {
+  /** Runs work while no other process runs any under the same name. */
+  withLock<T>(name: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T>;
+}
+
+/**
+ * A lock expires while Redis or its holder is away, so work calls this before each step that must not be taken twice.
+ * If the lock is lost it throws, and the work begins again under a new one.
+ */
+export type ConfirmLock = () => Promise<void>;
+
+/** Small values that are no part of any campaign, such as how far catch-up has read. */
+export interface KeyValueStore {
+  get(name: string): Promise<string | null>;
+  set(name: string, value: string): Promise<void>;
+  /** 1, 2, 3 and so on for each name. */
+  increment(name: string): Promise<number>;
+  /** True for the first caller with this name within the time. */
+  once(name: string, forMs: number): Promise<boolean>;
+}
