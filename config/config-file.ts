@@ -35,6 +35,7 @@ export const ConfigKeys = section({
   harnesses: z.record(text(60), text(1000)).describe("Folders or git references that a brief may name."),
   labels: listOf(label).describe("The labels of the hub's own worker."),
   save_every: readWith(readDuration).describe("How often a running session's files are saved."),
+  expand_env: onOff.describe("Whether $NAME in an env file stands for that variable's value."),
   sandbox: choice(["auto", "bubblewrap", "none"], { bwrap: "bubblewrap" }),
   concurrency: section({ sessions: slots, evaluations: slots }).describe("Jobs that one worker runs at once."),
 });

@@ -29,6 +29,7 @@ limits:
 harnesses: {}
 labels: []
 save_every: 3m
+expand_env: false
 sandbox: auto
 concurrency:
   sessions: 4

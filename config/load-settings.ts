@@ -60,6 +60,7 @@ export function loadSettings(
     ),
     labels: config.labels,
     saveEveryMs: config.save_every,
+    expandEnv: config.expand_env,
     sandbox: config.sandbox,
     concurrency: config.concurrency,
   };

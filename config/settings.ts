@@ -42,6 +42,8 @@ export interface Project {
   repo: string;
   /** Null means the `.env` of a local repository. */
   envFile: string | null;
+  /** Null means the hub's own setting. */
+  expandEnv: boolean | null;
   channels: string[];
   mounts: string[];
   caches: string[];
@@ -97,7 +99,13 @@ export interface Settings {
   /** The labels of the hub's own worker. */
   labels: string[];
   saveEveryMs: number;
+  /** Whether `$NAME` in an env file stands for that variable's value. */
+  expandEnv: boolean;
   sandbox: "auto" | "bubblewrap" | "none";
   /** How many jobs of each queue one worker runs at once. */
   concurrency: { sessions: number; evaluations: number };
+}
+
+export function expandsEnv({ projects, expandEnv }: Settings, project: string | null): boolean {
+  return projects.find(({ name }) => name === project)?.expandEnv ?? expandEnv;
 }

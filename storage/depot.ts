@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Settings } from "../config/settings.ts";
+import { expandsEnv, type Settings } from "../config/settings.ts";
 import { granted } from "../src/approvals/access.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { FaultError } from "../src/campaign/runs.ts";
 import { recordFile } from "../src/record/places.ts";
 import type { Depot } from "../src/service/ports.ts";
 import { copyDatasets } from "./datasets.ts";
-import { readEnvFile } from "./env-files.ts";
+import { readEnvFiles } from "./env-files.ts";
 
 /** The depot for a worker on the hub's own machine. */
 export function localDepot(campaignOf: (campaign: string) => Promise<Campaign>, settings: () => Settings): Depot {
@@ -22,7 +22,7 @@ export function localDepot(campaignOf: (campaign: string) => Promise<Campaign>, 
       const campaign = await campaignOf(id);
       const grants = granted(settings(), campaign).map(({ envFile }) => envFile);
       const files = [campaign.envFile, ...grants, recordFile(campaign.folder, "env")].filter((file) => file !== null);
-      return Object.assign({}, ...(await Promise.all(files.map(readEnvFile))));
+      return readEnvFiles(files, expandsEnv(settings(), campaign.project));
     },
 
     copyDatasets: async (campaign, clone) => copyDatasets((await campaignOf(campaign)).folder, clone),

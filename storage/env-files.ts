@@ -4,14 +4,43 @@ import { mkdir, open, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { decodeText, maxFileBytes } from "../config/files/decode-text.ts";
+import { expandedLength, type FileVariables, resolveVariables, substitute } from "../config/files/env-references.ts";
 import { type EnvEntry, envLine, parseEnv } from "../config/files/env-syntax.ts";
 import { errorCode, unreadable } from "../config/files/unreadable.ts";
 import { InputError } from "../config/input-error.ts";
 
-/** The variables of an env file. An absent file has none, and of two lines for one name the later counts. */
+/** The variables of an env file, with nothing expanded. An absent file has none. */
 export async function readEnvFile(path: string): Promise<Record<string, string>> {
-  const entries = await readEntries(path);
-  return Object.fromEntries(entries.flatMap(({ variable }) => (variable ? [[variable.name, variable.value]] : [])));
+  return resolveVariables(await readEnvFiles([path], false), {});
+}
+
+/** The variables of several env files. Of two lines for one name the later counts, and so does the later file. */
+export async function readEnvFiles(paths: string[], expand: boolean): Promise<FileVariables> {
+  const files = await Promise.all(paths.map(async (path) => ({ path, entries: await readEntries(path) })));
+  return variablesOf(files, expand);
+}
+
+export function variablesOf(files: { path: string; entries: EnvEntry[] }[], expand: boolean): FileVariables {
+  const variables = new Map<string, FileVariables[string]>();
+  const lengths = new Map<string, number>();
+  for (const { path, entries } of files) {
+    let total = 0;
+    for (const { line, variable, template } of entries) {
+      if (!variable) continue;
+      const parts = expand && template ? template.parts : [variable.value];
+      const length = expandedLength(parts, lengths);
+      // A few lines that each repeat the one before would otherwise fill the hub's memory.
+      total += length;
+      if (total > maxFileBytes) {
+        throw new InputError(
+          `${path}:${line}: once expanded, the file is over the limit of 1 MB. Use fewer references.`,
+        );
+      }
+      variables.set(variable.name, substitute(parts, variables));
+      lengths.set(variable.name, length);
+    }
+  }
+  return Object.fromEntries(variables);
 }
 
 // Writes are rare, and two paths may be one file, so they all wait in one line.
@@ -24,7 +53,7 @@ export function setEnvValue(path: string, name: string, value: string): Promise<
   return write;
 }
 
-async function readEntries(path: string): Promise<EnvEntry[]> {
+export async function readEntries(path: string): Promise<EnvEntry[]> {
   try {
     // One byte past the limit is enough to refuse the file.
     return parseEnv(decodeText(await buffer(createReadStream(path, { end: maxFileBytes })), path), path);

@@ -4,10 +4,11 @@ import { dirname, join } from "node:path";
 import { errorCode } from "../config/files/unreadable.ts";
 import { InputError, quote } from "../config/input-error.ts";
 import { suggest } from "../config/nearest.ts";
-import type { Settings } from "../config/settings.ts";
+import { expandsEnv, type Settings } from "../config/settings.ts";
 import type { Folders } from "../src/service/ports.ts";
 import { addDataset } from "./add-dataset.ts";
 import { readEnvFile, setEnvValue } from "./env-files.ts";
+import { envFileWarnings } from "./env-warnings.ts";
 import { diff } from "./git/branches.ts";
 import { seedFolder } from "./git/seed.ts";
 import { isRemote, listSourceFiles, readSourceFile } from "./git/source.ts";
@@ -17,7 +18,8 @@ import { checkHarness, pinHarness, shippedHarnesses } from "./pinned/harness.ts"
 import { writeRecord } from "./record/write-record.ts";
 import { knownFolders, readLog, removeFolder, whyKeep } from "./upkeep.ts";
 
-export function openFolders(home: string, settings: () => Settings): Folders {
+/** `inherited` is what a run gets without env files. */
+export function openFolders(home: string, settings: () => Settings, inherited: Record<string, string> = {}): Folders {
   const cacheDir = join(home, "sources");
   return {
     readBrief: (source) => readSourceFile(source, "kapso.yaml", cacheDir),
@@ -69,7 +71,9 @@ export function openFolders(home: string, settings: () => Settings): Folders {
       return reference;
     },
 
-    async seed({ folder, source, brief, envFile, kit }) {
+    async seed({ folder, project, source, brief, envFile, kit }) {
+      const expand = expandsEnv(settings(), project);
+      const warnings = envFile ? await envFileWarnings(envFile, { expand, inherited }) : [];
       const exclude = envFile ? [home, envFile] : [home];
       const seed = await seedFolder({ folder, source, hidden: brief.holdout?.paths ?? [], exclude, cacheDir });
       const harness = kit.harness ? await pinHarness(folder, kit.harness, cacheDir) : null;
@@ -78,7 +82,10 @@ export function openFolders(home: string, settings: () => Settings): Folders {
         experience.push(await pinExperience(folder, reference, "shared", cacheDir));
       }
       experience.push(await pinExperience(folder, kit.bank, "project", cacheDir));
-      return { seed, pinned: { harness, experience: experience.filter((pinned) => pinned !== null) } };
+      return {
+        seed: { ...seed, notes: [...seed.notes, ...warnings] },
+        pinned: { harness, experience: experience.filter((pinned) => pinned !== null) },
+      };
     },
 
     bankFor: (name) => join(home, "banks", name),

@@ -1,3 +1,4 @@
+import { resolveVariables } from "../config/files/env-references.ts";
 import { granted } from "../src/approvals/access.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { urlPasswords } from "../src/secrets/key-formats.ts";
@@ -29,10 +30,11 @@ export async function openSite(
   campaign: Campaign,
   wanted: Omit<Wanted, "campaign" | "seed">,
 ): Promise<Site> {
-  const fileEnv = await bench.depot.env(campaign.id);
+  const fileVariables = await bench.depot.env(campaign.id);
   const project = bench.settings().projects.find(({ name }) => name === campaign.project);
   const seed = campaign.seed?.commit ?? wanted.commit;
   const workspace = await bench.workspaces.open({ campaign: campaign.id, seed, ...wanted });
+  const fileEnv = resolveVariables(fileVariables, bench.sandbox.variables(workspace.home));
   const proxies = Object.entries(bench.hostEnv).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
   const secrets = [...secretValues(fileEnv), ...proxies.flatMap(([, url]) => urlPasswords(url ?? ""))];
   let remarkedAt = 0;

@@ -2,14 +2,15 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
-import type { Project, Settings } from "../../config/settings.ts";
+import { resolveVariables } from "../../config/files/env-references.ts";
+import { expandsEnv, type Project, type Settings } from "../../config/settings.ts";
 import { readBrief } from "../../src/brief/read-brief.ts";
 import { resolveBrief } from "../../src/brief/resolve-brief.ts";
 import { isScoreLine, readScore } from "../../src/reading/score.ts";
 import { mask, secretValues } from "../../src/secrets/mask.ts";
 import { clipStart } from "../../src/text/clip.ts";
 import { formatDuration, formatScore } from "../../src/words/format.ts";
-import { readEnvFile } from "../../storage/env-files.ts";
+import { readEnvFiles } from "../../storage/env-files.ts";
 import { openFolders } from "../../storage/folders.ts";
 import { seedFolder } from "../../storage/git/seed.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
@@ -28,7 +29,7 @@ export async function tryEvaluation(
   const file = await folders.readBrief(source);
   const brief = resolveBrief([{ objective: "None" }, file ? readBrief(file, "kapso.yaml") : {}], []);
   const envFile = await envFileOf(project, folders);
-  const env = envFile ? await readEnvFile(envFile) : {};
+  const fileVariables = await readEnvFiles(envFile ? [envFile] : [], expandsEnv(settings, project.name));
 
   const scratch = await mkdtemp(join(tmpdir(), "kapso-doctor-"));
   try {
@@ -42,6 +43,7 @@ export async function tryEvaluation(
       cacheDir: join(environment.home, "sources"),
     });
     const sandbox = await openSandbox({ mode: settings.sandbox, hostEnv, hidden: hiddenPaths(environment) });
+    const env = resolveVariables(fileVariables, sandbox.variables(home));
     const walls = { cwd, home, writable: project.caches, readable: project.mounts, gpu: project.gpu, env };
     const { timeoutMs, network } = brief.evaluation;
     const limits = { timeoutMs, secrets: secretValues(env) };

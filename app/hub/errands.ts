@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { resolveVariables } from "../../config/files/env-references.ts";
 import { InputError } from "../../config/input-error.ts";
 import { granted } from "../../src/approvals/access.ts";
 import { type Campaign, errandOf, sessionOf } from "../../src/campaign/campaign.ts";
@@ -42,7 +43,7 @@ export async function finishErrand(parts: ErrandParts, id: string): Promise<void
 async function learn({ depot }: ErrandParts, campaign: Campaign, { report, session }: Errand): Promise<ErrandResult> {
   const failure = campaign.failures.find((each) => each.session === session);
   if (failure) throw new InputError(`Nothing was learnt, because the session failed: ${failure.error}`);
-  const secrets = secretValues(await depot.env(campaign.id));
+  const secrets = secretValues(resolveVariables(await depot.env(campaign.id), {}));
   let distilled: ReturnType<typeof distil> = { files: {}, dropped: [] };
   await commitToBank(
     campaign.kit.bank,

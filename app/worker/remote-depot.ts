@@ -1,12 +1,10 @@
-import { z } from "zod";
+import { FileVariables } from "../../config/files/env-references.ts";
 import type { Depot } from "../../src/service/ports.ts";
 import { copyFromShelf } from "../../storage/datasets.ts";
 import { gitLine } from "../../workers/remote/git-line.ts";
 import { awayOn, type HubLine } from "../../workers/remote/hub-line.ts";
 import type { HubSettings } from "../../workers/remote/hub-settings.ts";
 import { hubShelf } from "../../workers/remote/hub-shelf.ts";
-
-const Variables = z.record(z.string(), z.string());
 
 /** The depot for a worker that shares no disk with the hub. */
 export function remoteDepot(hub: HubLine, settings: HubSettings, hostEnv: NodeJS.ProcessEnv): Depot {
@@ -17,7 +15,9 @@ export function remoteDepot(hub: HubLine, settings: HubSettings, hostEnv: NodeJS
     async env(campaign) {
       // Every run starts here, and must not start under a policy that the operator has since changed.
       await settings.refresh();
-      return hub.patiently(async () => Variables.parse(await (await hub.ask(`/${campaign}/env`)).json().catch(awayOn)));
+      return hub.patiently(async () =>
+        FileVariables.parse(await (await hub.ask(`/${campaign}/env`)).json().catch(awayOn)),
+      );
     },
 
     copyDatasets: (campaign, clone) => copyFromShelf(hubShelf(hub, campaign), clone),

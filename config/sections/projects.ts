@@ -36,6 +36,7 @@ const AccessEntry = section({
 const LongForm = section({
   repo: path.describe("A path or a git URL."),
   env_file: path.nullish().describe("Default: the .env of a local repository."),
+  expand_env: onOff.nullish().describe("Over the hub's own `expand_env`."),
   channels: listOf(channel).nullish().describe("Slack or Discord channel ids."),
   mounts: listOf(path).nullish().describe("Paths that runs may read, for large data."),
   caches: listOf(path).nullish().describe("Folders that runs may write, kept from one to the next."),
@@ -72,6 +73,7 @@ export function toProject(
     name: key.toLowerCase(),
     repo: isGitUrl(entry.repo) ? entry.repo : locate(entry.repo),
     envFile: entry.env_file ? locate(entry.env_file) : null,
+    expandEnv: entry.expand_env ?? null,
     channels: entry.channels ?? [],
     mounts: entry.mounts?.map(locate) ?? [],
     caches: entry.caches?.map(locate) ?? [],

@@ -1,3 +1,4 @@
+import type { FileVariables } from "../../config/files/env-references.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import type { Launch, Pinned, Seed } from "../campaign/launch.ts";
@@ -54,7 +55,7 @@ export interface Depot {
   /** Only where the remote is on another machine. */
   line?: GitLine;
   /** The env files as they are now: the campaign's over those it was granted, over the project's. */
-  env(campaign: string): Promise<Record<string, string>>;
+  env(campaign: string): Promise<FileVariables>;
   /** Copies what people put in the campaign's `kapso_datasets/` into a fresh clone. Returns the paths it wrote. */
   copyDatasets(campaign: string, clone: string): Promise<string[]>;
 }

@@ -38,7 +38,11 @@ export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, b
   await copyIndex(vault, env.GIT_INDEX_FILE);
 
   async function run<T>(script: string, read: (out: Readable) => Promise<T>, list: string[] = []): Promise<T> {
-    const program = cell.start(["/bin/sh", "-ec", script], { ...extra, env: { ...AS_KAPSO, LC_ALL: "C", ...env } });
+    const program = cell.start(["/bin/sh", "-ec", script], {
+      ...extra,
+      env: { ...AS_KAPSO, LC_ALL: "C", ...env },
+      withoutEnvFiles: true,
+    });
     const timer = setTimeout(program.end, GIT_LIMIT_MS);
     const complaint = keepTail();
     program.stdin.end(joinList(list));

@@ -1,5 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { resolveVariables } from "../../config/files/env-references.ts";
 import { InputError } from "../../config/input-error.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { mask, secretValues } from "../../src/secrets/mask.ts";
@@ -11,7 +12,7 @@ import { endOf, readLog } from "./log-file.ts";
 import { checkCampaign, checkOrder, type Order } from "./order.ts";
 import type { Release } from "./release.ts";
 import { beginRelease, clearCurrent, currentIn, type Deployed, endTrial, leftovers, makeCurrent } from "./release.ts";
-import type { Started } from "./target.ts";
+import type { Service, Started } from "./target.ts";
 
 /** All state is on disk under `root`, so any later process can open the same deployments. */
 export interface Deployments {
@@ -52,7 +53,7 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
     await Promise.allSettled(leftovers(home).map(retire));
   }
 
-  async function explain(error: unknown, release: Release, { campaign, env }: Order): Promise<unknown> {
+  async function explain(error: unknown, release: Release, { campaign, env }: Service): Promise<unknown> {
     if (!(error instanceof InputError || error instanceof FaultError)) return error;
     const cause = error instanceof FaultError ? `${error.fault.cause}. ${error.fault.fix}` : error.message;
     const log = await targets[release.target].log(release).catch(() => "");
@@ -70,17 +71,18 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
       checkOrder(order);
       const target = targets[order.target];
       const release = beginRelease(home, order.target);
+      const service = { ...order, env: resolveVariables(order.env, target.variables(release)) };
       let started: Started | undefined;
       try {
         const commit = await checkOut(order.folder, order.commit, release);
-        started = await target.start(release, order);
+        started = await target.start(release, service);
         await awaitHealth(started.url, () => target.isRunning(release), healthLimitMs);
-        await makeRealCall(started.url, order.call, secretValues(order.env));
+        await makeRealCall(started.url, order.call, secretValues(service.env));
         const deployed = { url: started.url, target: order.target, commit, started_at: new Date().toISOString() };
         makeCurrent(release, deployed);
         return deployed;
       } catch (error) {
-        throw await explain(error, release, order);
+        throw await explain(error, release, service);
       } finally {
         started?.letGo();
         endTrial(release);

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
+import type { FileVariables } from "../../config/files/env-references.ts";
 import { InputError, quote } from "../../config/input-error.ts";
 import type { Call } from "./calls.ts";
 import { TargetName } from "./release.ts";
 import type { Service } from "./target.ts";
 
 /** A request to deploy. */
-export interface Order extends Service {
+export interface Order extends Omit<Service, "env"> {
+  env: FileVariables;
   /** The campaign's git repository. */
   folder: string;
   commit: string;

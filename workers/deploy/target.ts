@@ -13,6 +13,8 @@ export interface Service {
 
 /** A place where releases run. Only `start` needs more than the release's folder, so any process can do the rest. */
 export interface Target {
+  /** What a release gets here without env files. */
+  variables(release: Release): Record<string, string>;
   start(release: Release, service: Service): Promise<Started>;
   isRunning(release: Release): Promise<boolean>;
   /** Bounded, with secrets masked. */

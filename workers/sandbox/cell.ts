@@ -7,8 +7,8 @@ import type { Host } from "./host.ts";
 import { attempt } from "./paths.ts";
 import { runToEnd } from "./run-to-end.ts";
 import type { Cell, Extra, Program, Walls } from "./sandbox.ts";
-import { hostVariables } from "./variables.ts";
-import { copyDefaultVersions, managerRoots } from "./version-managers.ts";
+import { runVariables } from "./variables.ts";
+import { copyDefaultVersions } from "./version-managers.ts";
 
 /** One program, checked and ready to start. */
 export interface Launch {
@@ -37,28 +37,29 @@ function prepare(command: string[], extra: Extra, base: Walls, host: Host): Laun
     readable: [...base.readable, ...(extra.readable ?? [])],
   };
   const cwd = resolve(walls.cwd, extra.cwd ?? ".");
-  const given = {
-    ...hostVariables(host),
-    ...managerRoots(host),
-    HOME: resolve(walls.home),
-    ...walls.env,
-    ...extra.env,
-  };
+  const given = { ...runVariables(host, walls.home), ...(!extra.withoutEnvFiles && walls.env), ...extra.env };
   checkText(command, given);
   makeFolders(walls, cwd);
   copyDefaultVersions(host, walls.home);
   const env = { ...trustExtraAuthority(host, walls.home), ...given };
 
   const [name = "", ...args] = command;
-  const program = locate(name, cwd, env);
+  const program = locate(name, cwd, env, host);
   return { program, args, chosenByOperator: program === programIn(name, host.path), cwd, env, walls, host };
 }
 
-function locate(name: string, cwd: string, env: Record<string, string>): string {
+function locate(name: string, cwd: string, env: Record<string, string>, host: Host): string {
   const isPath = name.includes("/");
   const folders = isPath ? [cwd] : (env.PATH ?? "").split(":").map((folder) => resolve(cwd, folder));
   const program = programIn(name, folders);
   if (program) return program;
+  if (!isPath && programIn(name, host.path)) {
+    throw new FaultError({
+      kind: "program",
+      cause: `the \`${name}\` program is on this worker, but not on the PATH that an env file sets`,
+      fix: "Add its folder to that line. For $PATH to work there, set `expand_env: true` in Kapso's config.",
+    });
+  }
   throw new FaultError({
     kind: "program",
     cause: `the \`${name}\` program ${isPath ? "is missing or not executable" : "is not on this worker's PATH"}`,

@@ -9,6 +9,7 @@ import { type Launcher, openCell } from "./cell.ts";
 import { describeHost, type Host } from "./host.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { unconfined } from "./unconfined.ts";
+import { runVariables } from "./variables.ts";
 
 export interface SandboxOptions {
   mode: "auto" | "bubblewrap" | "none";
@@ -30,6 +31,7 @@ export async function openSandbox({ mode, hostEnv, hidden }: SandboxOptions): Pr
   const sandbox = (launcher: Launcher, reason: string | null): Sandbox => ({
     kind: reason === null ? "bubblewrap" : "none",
     reason,
+    variables: (home) => runVariables(host, home),
     cell: (walls) => openCell({ ...walls, hidden: [...hidden, ...(walls.hidden ?? [])] }, host, launcher),
   });
   if (mode === "none") return sandbox(unconfined, "the config says `sandbox: none`");

@@ -6,6 +6,8 @@ export interface Sandbox {
   readonly kind: "bubblewrap" | "none";
   /** Why runs are not confined, or null when they are. */
   readonly reason: string | null;
+  /** What a run with this scratch home gets without env files. */
+  variables(home: string): Record<string, string>;
   /** A cell holds no process and needs no closing. */
   cell(walls: Walls): Cell;
 }
@@ -36,7 +38,10 @@ export interface Cell {
 }
 
 /** What one program gets beyond the cell's walls. */
-export type Extra = Partial<Pick<Walls, "cwd" | "writable" | "readable" | "env">>;
+export interface Extra extends Partial<Pick<Walls, "cwd" | "writable" | "readable" | "env">> {
+  /** For Kapso's own programs, which an env file's PATH, GIT_* or LD_* must not steer: the walls' `env` is left out. */
+  withoutEnvFiles?: boolean;
+}
 
 /** Read or resume both outputs: a program whose output nobody takes is made to wait. */
 export interface Program {

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import type { Host } from "./host.ts";
+import { managerRoots } from "./version-managers.ts";
 
 /** These name files or folders, which a run must then be able to read. */
 const CERTIFICATES = [
@@ -14,8 +16,13 @@ const PASSED_ON = new Set([
   ...CERTIFICATES,
 ]);
 
+/** What a run with this scratch home gets without env files. */
+export function runVariables(host: Host, home: string): Record<string, string> {
+  return { ...hostVariables(host), ...managerRoots(host), HOME: resolve(home) };
+}
+
 /** The few of the worker's variables that a run gets. The rest may be its tokens. */
-export function hostVariables({ env, path }: Host): Record<string, string> {
+function hostVariables({ env, path }: Host): Record<string, string> {
   const variables: Record<string, string> = { PATH: path.join(":") };
   for (const [name, value] of Object.entries(env)) {
     if (value !== undefined && (PASSED_ON.has(name) || name.startsWith("LC_"))) variables[name] = value;

@@ -8,10 +8,15 @@ import { type Files, git, pathsAt, scratch, seeded, write } from "../../support/
 interface Setting {
   hidden?: string[];
   mode?: "bubblewrap" | "none";
+  /** As from an env file. */
+  fileEnv?: Record<string, string>;
 }
 
 /** A seeded campaign, and a worker that opens runs of it in a real sandbox. */
-export async function hub(files: Files = { "model.py": "v1\n" }, { hidden, mode = "bubblewrap" }: Setting = {}) {
+export async function hub(
+  files: Files = { "model.py": "v1\n" },
+  { hidden, mode = "bubblewrap", fileEnv }: Setting = {},
+) {
   const { home, folder, seed } = await seeded(write(scratch(), files), { hidden });
   const root = join(home, "the worker's runs");
   const workspaces = openWorkspaces({
@@ -33,7 +38,7 @@ export async function hub(files: Files = { "model.py": "v1\n" }, { hidden, mode 
       ...changes,
     });
     const { clone, home, writable, sessionDir } = workspace;
-    const env = { SESSION: sessionDir };
+    const env = { ...fileEnv, SESSION: sessionDir };
     const cell = sandbox.cell({ cwd: clone, home, writable, readable: [], gpu: false, network: false, env });
     return {
       ...workspace,

@@ -30,6 +30,18 @@ test.for(["bubblewrap", "none"] as const)(
   },
 );
 
+test.for([
+  { PATH: "$PATH:/opt/bin" },
+  { GIT_OBJECT_DIRECTORY: "/nowhere", GIT_CONFIG_COUNT: "many" },
+  { LD_DEBUG: "help" },
+])("a save does not depend on an env file that sets %j", async (fileEnv) => {
+  const { open, show } = await hub({ "model.py": "v1\n" }, { fileEnv });
+  const run = await open();
+  write(run.clone, { "model.py": "v2\n" });
+
+  expect(show((await run.save()).code, "model.py")).toBe("v2");
+});
+
 test("with nothing changed, or for a session that only reads, the code is the base", async () => {
   const { open, seed, show } = await hub();
   const run = await open();

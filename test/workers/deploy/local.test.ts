@@ -172,3 +172,10 @@ test.each([
   await expect(deploy(server(), changes)).rejects.toThrow(message);
   expect(existsSync(home)).toBe(false);
 });
+
+test("an env file's reference to PATH is to the deployment's own", async () => {
+  const { deploy } = site();
+  const env = { PATH: [{ name: "PATH", fallback: null }, ":/opt/bin"] };
+  const { url } = await deploy(server("response.end(process.env.PATH)"), { env });
+  expect(await get(url)).toMatch(/\/usr\/bin:.*\/opt\/bin$/);
+});

@@ -131,3 +131,8 @@ describe.each(KINDS)("a cell of kind %s", (kind) => {
     expect(stdout.endsWith("\nend\n")).toBe(true);
   });
 });
+
+test("a program that only an env file's PATH hides is said to be there", async () => {
+  const { start } = await scene().cell({ env: { PATH: "$PATH:/opt/bin" } });
+  expect(() => start(["sh"])).toThrow("the `sh` program is on this worker, but not on the PATH that an env file sets");
+});

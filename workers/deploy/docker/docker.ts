@@ -8,7 +8,7 @@ import { endOf, readLog } from "../log-file.ts";
 import type { Release } from "../release.ts";
 import { SETUP_LIMIT_MINUTES, type Service, type Target } from "../target.ts";
 import { type Docker, dockerCommand, requireEngine } from "./command.ts";
-import { dockerfileFor } from "./dockerfile.ts";
+import { CONTAINER_VARIABLES, dockerfileFor } from "./dockerfile.ts";
 import { freePort, passVariables, runOptions } from "./run-options.ts";
 
 const Container = z.object({
@@ -24,6 +24,8 @@ const buildLog = ({ folder }: Release): string => join(folder, "build.log");
 export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
   const docker = dockerCommand(hostEnv);
   return {
+    variables: () => CONTAINER_VARIABLES,
+
     async start(release, service) {
       await requireEngine(docker);
       await build(docker, release, service);

@@ -4,6 +4,12 @@ import type { Service } from "../target.ts";
 
 export const CONTAINER_PORT = 8080;
 
+/** The generated image's home, and the folders that its possible bases keep their programs in. */
+export const CONTAINER_VARIABLES = {
+  HOME: "/home/app",
+  PATH: "/home/app/.local/bin:/usr/local/cargo/bin:/usr/local/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+};
+
 /** The full images, which have the compilers that native packages need. */
 const BASES = [
   { image: "node:22-bookworm", programs: /\b(node|npm|npx|yarn)\b/, files: ["package.json"] },

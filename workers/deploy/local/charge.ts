@@ -11,8 +11,9 @@ export interface Charge {
   sandbox: SandboxOptions;
 }
 
-export function wallsOf({ folder, code }: Release, { env, mounts }: Service): Walls {
-  return { cwd: code, home: join(folder, "home"), writable: [], readable: mounts, gpu: false, network: true, env };
+export function wallsOf(release: Release, { env, mounts }: Service): Walls {
+  return { cwd: release.code, home: homeOf(release), writable: [], readable: mounts, gpu: false, network: true, env };
 }
 
+export const homeOf = ({ folder }: Release): string => join(folder, "home");
 export const logFile = ({ folder }: Release): string => join(folder, "log");

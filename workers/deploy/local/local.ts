@@ -4,15 +4,18 @@ import { InputError } from "../../../config/input-error.ts";
 import { packageFile } from "../../../config/package-files.ts";
 import { descriptor, runProgram } from "../../../lib/processes.ts";
 import { secretValues } from "../../../src/secrets/mask.ts";
+import { describeHost } from "../../sandbox/host.ts";
 import { openSandbox, type SandboxOptions } from "../../sandbox/open-sandbox.ts";
+import { runVariables } from "../../sandbox/variables.ts";
 import { readLog, writeLog } from "../log-file.ts";
 import { SETUP_LIMIT_MINUTES, type Started, type Target } from "../target.ts";
-import { type Charge, logFile, wallsOf } from "./charge.ts";
+import { type Charge, homeOf, logFile, wallsOf } from "./charge.ts";
 import { endKeeper, findKeeper, pidFile } from "./find-keeper.ts";
 
 /** Runs a release on this machine, in the sandbox, under a keeper process that outlives the hub. */
 export function localTarget(sandbox: SandboxOptions): Target {
   return {
+    variables: (release) => runVariables(describeHost(sandbox.hostEnv), homeOf(release)),
     async start(release, service) {
       const charge = { release, service, sandbox };
       await setUp(charge);
