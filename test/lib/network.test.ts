@@ -1,8 +1,12 @@
+import { once } from "node:events";
 import { createServer } from "node:https";
+import { type AddressInfo, createServer as createTcpServer } from "node:net";
+import { text } from "node:stream/consumers";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { packageFile } from "../../config/package-files.ts";
+import { dial } from "../../lib/network.ts";
 import { isDirect } from "../../lib/proxy.ts";
 import { companyNetwork } from "../stand-ins/company-network.ts";
 
@@ -25,9 +29,9 @@ async function company(options?) {
   const server = createServer(network.keys, (_, response) => response.end("page"));
   new WebSocketServer({ server }).on("connection", (socket) => socket.send("greeting"));
   const address = await network.outside(server);
-  const call = async (changes = {}) => {
+  const call = async (changes = {}, to = address) => {
     const options = { cwd: packageFile(), env: { ...network.env, ...changes }, extendEnv: false, lines: true };
-    return (await execa(process.execPath, ["--input-type=module", "-e", script, address], options)).stdout;
+    return (await execa(process.execPath, ["--input-type=module", "-e", script, to], options)).stdout;
   };
   return { ...network, address, call };
 }
@@ -38,6 +42,20 @@ test.each(["http", "https"])("calls and sockets go through an %s proxy, and trus
   expect(tunnels).toEqual([address, address]);
 });
 
+test("an https proxy's certificate is checked against its own name, and its refusal names the host", async () => {
+  const { call } = await company({ proxyScheme: "https" });
+  const refusal = "HTTPS_PROXY: the proxy answered 403 for chat.invalid:443. Have it allowed, or add it to NO_PROXY";
+  expect(await call({}, "chat.invalid")).toEqual([refusal, refusal]);
+});
+
+test("a server that speaks first is heard, though its words come with the proxy's answer", async () => {
+  const proxy = createTcpServer((caller) => caller.once("data", () => caller.end("HTTP/1.1 200 OK\r\n\r\nSSH-2.0")));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const env = { HTTPS_PROXY: `127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+  expect(await text(await dial({ host: "git.invalid", port: 22, secure: true }, env))).toBe("SSH-2.0");
+});
+
 test("NO_PROXY goes round the proxy", async () => {
   const { call, tunnels } = await company();
   expect(await call({ NO_PROXY: "127.0.0.2" })).toEqual(["page", "greeting"]);
@@ -46,7 +64,7 @@ test("NO_PROXY goes round the proxy", async () => {
 
 test("an unknown CA, a wrong password and a bad URL each say so, and none shows the password", async () => {
   const { call, env } = await company();
-  const twice = (text) => [expect.stringMatching(text), expect.stringMatching(text)];
+  const twice = (words) => [expect.stringMatching(words), expect.stringMatching(words)];
   expect(await call({ NODE_EXTRA_CA_CERTS: undefined })).toEqual(twice(/unable to verify/));
   expect(await call({ HTTPS_PROXY: env.HTTPS_PROXY.replace("p%40ss", "wrong") })).toEqual(
     twice(/^HTTPS_PROXY: the proxy answered 407 for [\d.:]+ Put a working user:password@ in its URL$/),

@@ -1,7 +1,7 @@
 import { createServer, request, type Server } from "node:http";
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream";
-import { dial } from "../../../lib/proxy.ts";
+import { dial } from "../../../lib/network.ts";
 
 /** The HTTP proxy by which a program with a network of its own calls other services. A company's proxy still holds. */
 export function wayOut(env: NodeJS.ProcessEnv): Server {
