@@ -1,5 +1,6 @@
 import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { stringify as toToml } from "smol-toml";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
 import { type Driver, type Login, serverStartSeconds, toolTimeoutSeconds } from "../driven/driver.ts";
@@ -27,7 +28,7 @@ export const codex: Driver = {
     const config = configFor(turn, login, [turn.clone, await realpath(turn.clone)]);
     const configFile = join(configDir, "config.toml");
     const rules = join(configDir, "rules");
-    await writeFile(configFile, toml(config).join("\n"), { mode: 0o600 });
+    await writeFile(configFile, toToml(config), { mode: 0o600 });
     await mkdir(rules);
     // A command that a rule there allows is run without asking, and Codex reads both again for some threads.
     const readable = turn.gate ? [configFile, rules] : [];
@@ -98,13 +99,4 @@ function otherServers({ mcpServers = {}, fileEnv }: Turn): Record<string, object
     },
   ]);
   return Object.fromEntries(servers);
-}
-
-/** Dotted keys with JSON's strings, numbers and lists are valid TOML. */
-function toml(table: object, path: string[] = []): string[] {
-  return Object.entries(table).flatMap(([key, value]) => {
-    const dotted = [...path, JSON.stringify(key)];
-    if (typeof value === "object" && !Array.isArray(value)) return toml(value, dotted);
-    return `${dotted.join(".")} = ${JSON.stringify(value)}`;
-  });
 }

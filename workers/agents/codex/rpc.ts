@@ -1,12 +1,8 @@
+import { createJSONRPCErrorResponse, JSONRPCClient, JSONRPCErrorCode, type JSONRPCResponse } from "json-rpc-2.0";
 import { z } from "zod";
 
-const Message = z.object({
-  id: z.union([z.number(), z.string()]),
-  method: z.string().optional(),
-  result: z.unknown().optional(),
-  error: z.object({ message: z.string() }).optional(),
-});
-type Message = z.infer<typeof Message>;
+/** The app server leaves out the `jsonrpc` field, so the library's own checks would refuse its messages. */
+const Message = z.looseObject({ id: z.union([z.number(), z.string()]), method: z.string().optional() });
 
 export interface Rpc {
   /** Stays pending if the program ends first. */
@@ -17,26 +13,17 @@ export interface Rpc {
 
 /** The client's half of the app server's JSON-RPC. */
 export function openRpc(send: (message: object) => void): Rpc {
-  const waiting = new Map<Message["id"], (response: Message) => void>();
-  let lastId = 0;
+  const client = new JSONRPCClient(send);
   return {
-    call(method, params) {
-      const id = ++lastId;
-      send({ id, method, params });
-      return new Promise((resolve, reject) => {
-        waiting.set(id, ({ result, error }) => (error ? reject(new Error(error.message)) : resolve(result)));
-      });
-    },
+    call: async (method, params) => client.request(method, params),
     hear(raw) {
       const { data: message } = Message.safeParse(raw);
       if (!message) return false;
-      if (message.method) {
-        // It wants a person's answer, and would wait for ever without one.
-        send({ id: message.id, error: { code: -32601, message: `Nobody here answers ${message.method}.` } });
-      } else {
-        waiting.get(message.id)?.(message);
-        waiting.delete(message.id);
-      }
+      const { id, method } = message;
+      // A request wants a person's answer, and Codex would wait for ever without one.
+      if (method)
+        send(createJSONRPCErrorResponse(id, JSONRPCErrorCode.MethodNotFound, `Nobody here answers ${method}.`));
+      else client.receive({ ...message, jsonrpc: "2.0" } as JSONRPCResponse);
       return true;
     },
   };
