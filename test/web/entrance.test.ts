@@ -110,6 +110,15 @@ test("bad requests get their cause, and floods are turned away", async () => {
   expect((await ben.get("/api/jobs")).jobs).toEqual([]);
   expect((await raw(`${hub.url}/`, "GET", { host: "other.example" })).status).toBe(403);
 
+  const page = await raw(`${hub.url}/campaigns/churn-1.123`);
+  expect(page.headers).toMatchObject({ "content-type": "text/html; charset=utf-8", "cache-control": "no-store" });
+  const script = await raw(hub.url + /src="(\/assets\/.+?\.js)"/.exec(page.text)[1]);
+  expect(script.headers["content-type"]).toContain("javascript");
+  expect(script.headers["cache-control"]).toContain("immutable");
+  for (const path of ["/assets/gone.js", "/assets/", "/gone.png"]) {
+    expect(await raw(hub.url + path)).toMatchObject({ status: 404, headers: { "cache-control": "no-store" } });
+  }
+
   for (const path of ["/metrics", "/api/openapi.json", "/mcp", "/api/queues/", "/api/queues/static/favicon.ico"]) {
     expect((await raw(hub.url + path)).status).toBe(401);
   }

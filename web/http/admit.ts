@@ -1,3 +1,4 @@
+import { parseCookie } from "cookie";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Caller } from "../../src/people/rights.ts";
 import type { Desk, Visit } from "../desk.ts";
@@ -66,7 +67,7 @@ export async function callerOf(request: FastifyRequest, { tokens }: Desk): Promi
 }
 
 export function cookieOf({ headers }: FastifyRequest): string | null {
-  return new RegExp(`(?:^|; *)${cookieName}=([\\w-]+)`).exec(headers.cookie ?? "")?.[1] ?? null;
+  return parseCookie(headers.cookie ?? "")[cookieName] || null;
 }
 
 function limiter(

@@ -1,3 +1,4 @@
+import { stringifySetCookie } from "cookie";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { lifeMs } from "../../src/service/tokens.ts";
@@ -40,6 +41,11 @@ export function signInRoutes(server: FastifyInstance, entrance: Entrance): void 
 }
 
 function cookie(value: string, forMs: number, origin: string | undefined): string {
-  const secure = origin?.startsWith("https:") ? "; Secure" : "";
-  return `${cookieName}=${value}; Path=/api; Max-Age=${forMs / 1000}; HttpOnly; SameSite=Strict${secure}`;
+  return stringifySetCookie(cookieName, value, {
+    path: "/api",
+    maxAge: forMs / 1000,
+    httpOnly: true,
+    sameSite: "strict",
+    secure: origin?.startsWith("https:"),
+  });
 }

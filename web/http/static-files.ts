@@ -1,26 +1,17 @@
-import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
+// @fastify/static, which wraps this package, depends on others that need Node 22.
+import send from "@fastify/send";
+import type { FastifyReply } from "fastify";
 
-const types: Record<string, string> = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".json": "application/json",
-  ".svg": "image/svg+xml",
-  ".png": "image/png",
-  ".ico": "image/x-icon",
-  ".woff2": "font/woff2",
-  ".woff": "font/woff",
-};
+/** npm gives every file of a package the same time, so a validator made from it would outlast an upgrade. */
+const options = { index: false, dotfiles: "ignore", etag: false, lastModified: false, cacheControl: false } as const;
 
-export function namesFile(path: string): boolean {
-  return extname(path) in types;
-}
-
-/** Null when the folder has no such file. No part of the path may begin with a dot, so it cannot leave the folder. */
-export async function staticFile(folder: string, path: string): Promise<{ type: string; content: Buffer } | null> {
-  const type = types[extname(path)];
-  if (!type || !path.split("/").every((part) => /^\w[\w.-]*$/.test(part))) return null;
-  const content = await readFile(join(folder, path)).catch(() => null);
-  return content && { type, content };
+/** Answers with a file inside `root`. It answers nothing, and returns false, when there is no such file. */
+export async function sendFile(reply: FastifyReply, root: string, path: string, headers = {}): Promise<boolean> {
+  const found = await send(reply.request.raw, encodeURIComponent(path), { ...options, root });
+  if (found.type !== "file") return false;
+  await reply
+    .code(found.statusCode)
+    .headers({ ...found.headers, ...headers })
+    .send(found.stream);
+  return true;
 }

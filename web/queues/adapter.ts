@@ -11,7 +11,7 @@ import type {
 } from "@bull-board/api/typings/app";
 import type { FastifyInstance } from "fastify";
 import { noSuchRoute } from "../http/problems.ts";
-import { staticFile } from "../http/static-files.ts";
+import { sendFile } from "../http/static-files.ts";
 
 interface Parts {
   queues: BullBoardQueues;
@@ -50,9 +50,7 @@ async function addRoutes(scope: FastifyInstance, parts: Parts): Promise<void> {
   }
 
   scope.get<{ Params: { "*": string } }>(`${statics.route}/*`, async ({ params, url }, reply) => {
-    const file = await staticFile(statics.folder, params["*"]);
-    if (!file) throw noSuchRoute("GET", url);
-    return reply.type(file.type).send(file.content);
+    if (!(await sendFile(reply, statics.folder, params["*"]))) throw noSuchRoute("GET", url);
   });
 
   for (const { route, handler } of api.filter(({ method }) => method === "get")) {
