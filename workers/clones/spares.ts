@@ -1,5 +1,6 @@
 import { constants, cp, readdir, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { fetchCode, layCode } from "./check-out.ts";
 import type { RunFolder } from "./run-folder.ts";
 
@@ -18,26 +19,34 @@ export interface Spares {
 /** Null when it could not be made. */
 type Making = Promise<RunFolder | null>;
 
-interface Shelf {
+/** The spares of one seed. */
+interface Pool {
   /** Holds only a vault. Copying that is far quicker than fetching it again. */
   objects: Making;
   checkouts: Making[];
   /** The objects are not discarded until every run that began to borrow has finished. */
   lent?: Promise<void>;
-  expiry?: NodeJS.Timeout;
 }
 
-const MOST_SEEDS = 2;
+const MAX_SEEDS = 2;
 const KEPT_MS = 24 * 3600_000;
 /** One for a session's evaluation, and one for the session after it. */
 const PER_SEED = 2;
 /** The index of about 500 files. Fewer are checked out in no time. */
-const SMALLEST_INDEX_BYTES = 40_000;
-const LARGEST_PACKS_BYTES = 500 * 1024 * 1024;
+const MIN_INDEX_BYTES = 40_000;
+const MAX_PACKS_BYTES = 500 * 1024 * 1024;
 
 export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Spares {
-  /** By seed, the last one used last. */
-  const shelves = new Map<string, Shelf>();
+  /** Settles once every pool that has left the cache is off the disk. */
+  let discarded: Promise<void> = Promise.resolve();
+  const pools = new LRUCache<string, Pool>({
+    max: MAX_SEEDS,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+    dispose(pool) {
+      discarded = Promise.all([discarded, discard(pool)]).then(() => {});
+    },
+  });
 
   async function make(name: string, fill: (folder: RunFolder) => Promise<unknown>): Making {
     const folder = await makeFolder(name).catch(() => null);
@@ -50,48 +59,45 @@ export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Sp
     }
   }
 
-  async function borrow({ objects, checkouts }: Shelf, name: string): Promise<RunFolder> {
+  async function borrow({ objects, checkouts }: Pool, name: string): Promise<RunFolder> {
     const spare = await checkouts.shift();
     if (spare) return spare.renamed(name).catch(() => spare.leave().then(() => makeFolder(name)));
     return (await make(name, async (folder) => copyVault(await objects, folder))) ?? makeFolder(name);
   }
 
-  async function discard(seeds: string[]): Promise<void> {
-    const taken = seeds.flatMap((seed) => shelves.get(seed) ?? []);
-    for (const seed of seeds) shelves.delete(seed);
-    for (const { expiry } of taken) clearTimeout(expiry);
-    await Promise.all(taken.map(({ lent }) => lent));
-    const folders = await Promise.all(taken.flatMap(({ objects, checkouts }) => [objects, ...checkouts]));
-    await Promise.allSettled(folders.map((folder) => folder?.leave()));
-  }
-
   return {
     folderFor(name, seed) {
-      const shelf = shelves.get(seed);
-      if (!shelf) return makeFolder(name);
-      const borrowing = borrow(shelf, name);
-      shelf.lent = Promise.allSettled([shelf.lent, borrowing]).then(() => {});
+      const pool = pools.peek(seed);
+      if (!pool) return makeFolder(name);
+      const borrowing = borrow(pool, name);
+      pool.lent = Promise.allSettled([pool.lent, borrowing]).then(() => {});
       return borrowing;
     },
 
     async stock(seed, hub, like) {
       if (!(await isWorthASpare(like).catch(() => false))) return;
-      const shelf = shelves.get(seed) ?? { objects: make("spare", (it) => fetchCode(it, hub, seed)), checkouts: [] };
-      shelves.delete(seed);
-      shelves.set(seed, shelf);
-      clearTimeout(shelf.expiry);
-      shelf.expiry = setTimeout(() => discard([seed]), KEPT_MS).unref();
-      const { objects, checkouts } = shelf;
+      const pool = pools.get(seed) ?? { objects: make("spare", (it) => fetchCode(it, hub, seed)), checkouts: [] };
+      pools.set(seed, pool);
+      const { objects, checkouts } = pool;
       while (checkouts.length < PER_SEED) {
         // One at a time, to leave the machine to the runs.
         const before = checkouts.at(-1) ?? objects;
         checkouts.push(before.then(() => make("spare", async (folder) => fillSpare(folder, await objects, hub, seed))));
       }
-      await Promise.all([...checkouts, discard([...shelves.keys()].slice(0, -MOST_SEEDS))]);
+      await Promise.all([...checkouts, discarded]);
     },
 
-    clear: () => discard([...shelves.keys()]),
+    clear() {
+      pools.clear();
+      return discarded;
+    },
   };
+}
+
+async function discard({ lent, objects, checkouts }: Pool): Promise<void> {
+  await lent;
+  const folders = await Promise.all([objects, ...checkouts]);
+  await Promise.allSettled(folders.map((folder) => folder?.leave()));
 }
 
 async function fillSpare(folder: RunFolder, objects: RunFolder | null, hub: string, seed: string): Promise<void> {
@@ -107,8 +113,8 @@ async function copyVault(from: RunFolder | null, to: RunFolder): Promise<void> {
 }
 
 async function isWorthASpare({ vault }: RunFolder): Promise<boolean> {
-  if ((await stat(join(vault, "index"))).size < SMALLEST_INDEX_BYTES) return false;
+  if ((await stat(join(vault, "index"))).size < MIN_INDEX_BYTES) return false;
   const folder = join(vault, "objects/pack");
   const packs = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
-  return packs.reduce((sum, { size }) => sum + size, 0) <= LARGEST_PACKS_BYTES;
+  return packs.reduce((sum, { size }) => sum + size, 0) <= MAX_PACKS_BYTES;
 }
