@@ -60,3 +60,17 @@ test("a changed line that looks like a header is still a line of its file", () =
     { path: "new.png", added: 0, lines: [{ kind: "note" }] },
   ]);
 });
+
+test("a patch says what happened to a file with no lines, and may be cut off", () => {
+  const patch = [
+    ...["diff --git a/logo.png b/logo.png", "deleted file mode 100644", "index 1a2b3c4..0000000"],
+    "Binary files a/logo.png and /dev/null differ",
+    ...["diff --git a/run.sh b/run.sh", "old mode 100644", "new mode 100755"],
+    ...["diff --git a/a.py b/a.py", "new file mode 100644", "--- /dev/null", "+++ b/a.py", "@@ -0,0 +1,900 @@", "+imp"],
+  ];
+  expect(readDiff(patch.join("\n")).map(({ path, lines }) => [path, ...lines.map(({ text }) => text)])).toEqual([
+    ["logo.png", "Deleted", "Binary or empty"],
+    ["run.sh", "Mode changed from 100644 to 100755"],
+    ["a.py", "New file", "@@ -0,0 +1,900 @@", "+imp"],
+  ]);
+});

@@ -1,10 +1,12 @@
+import { roundTicks } from "../../../lib/ticks.ts";
+
 export interface Axis {
   ticks: number[];
   /** From a value to a pixel. */
   place(value: number): number;
 }
 
-interface Wishes {
+interface AxisOptions {
   from: number;
   to: number;
   ticks: number;
@@ -12,21 +14,8 @@ interface Wishes {
 }
 
 /** An axis over these values whose ends and ticks are round numbers. */
-export function axis(values: number[], { from, to, ticks, whole = false }: Wishes): Axis {
-  const least = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
-  const most = values.reduce((a, b) => Math.max(a, b), least);
-  // Values that differ only in their last bits are one value.
-  const span = most - least > Math.abs(most) * 1e-9 ? most - least : Math.abs(most) / 10 || 1;
-  const step = Math.max(roundStep(span / ticks), whole ? 1 : 0);
-  const first = Math.floor(least / step + 1e-9);
-  const count = Math.max(Math.ceil(most / step - 1e-9) - first, 1);
-  return {
-    ticks: Array.from({ length: count + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12))),
-    place: (value) => from + ((value / step - first) / count) * (to - from),
-  };
-}
-
-function roundStep(rough: number): number {
-  const power = 10 ** Math.floor(Math.log10(rough));
-  return power * ([1, 2, 5].find((multiple) => multiple * power >= rough) ?? 10);
+export function axis(values: number[], { from, to, ticks: maxSteps, whole }: AxisOptions): Axis {
+  const ticks = roundTicks(values, maxSteps, { whole });
+  const [low = 0, high = 1] = [ticks[0], ticks.at(-1)];
+  return { ticks, place: (value) => from + ((value - low) / (high - low)) * (to - from) };
 }

@@ -1,3 +1,5 @@
+import parseDiff from "parse-diff";
+
 export interface DiffLine {
   kind: "added" | "removed" | "same" | "hunk" | "note";
   text: string;
@@ -10,29 +12,30 @@ export interface DiffFile {
   removed: number;
 }
 
-const kinds: Record<string, DiffLine["kind"]> = { "+": "added", "-": "removed", " ": "same", "@": "hunk" };
+const kinds = { add: "added", del: "removed", normal: "same" } as const;
 
-/** Git's patch, by file. Inside a hunk every line has a mark before it, so no content can pass for a header. */
+/** Git's patch, by file. The patch may be cut off anywhere, which jsdiff's parser refuses. */
 export function readDiff(patch: string): DiffFile[] {
-  const files: DiffFile[] = [];
-  let inHunk = false;
-  for (const text of patch.split("\n")) {
-    const file = files.at(-1);
-    if (text.startsWith("diff --git ")) {
-      files.push({ path: pathIn(text), lines: [], added: 0, removed: 0 });
-      inHunk = false;
-    } else if (file && text !== "") {
-      inHunk ||= text.startsWith("@@");
-      if (!inHunk && /^(index|---|\+\+\+) /.test(text)) continue;
-      const kind = (inHunk && kinds[text.charAt(0)]) || "note";
-      file.lines.push({ kind, text });
-      if (kind === "added" || kind === "removed") file[kind]++;
-    }
-  }
-  return files;
+  return parseDiff(patch.replace(/\n$/, "")).map((file) => ({
+    path: (file.deleted ? file.from : file.to) ?? "",
+    lines: [...notesOn(file).map((text): DiffLine => ({ kind: "note", text })), ...file.chunks.flatMap(linesOf)],
+    added: file.additions,
+    removed: file.deletions,
+  }));
 }
 
-function pathIn(header: string): string {
-  const [, same] = /^diff --git "?a\/(.+?)"? "?b\/\1"?$/.exec(header) ?? [];
-  return same ?? header.replace(/^.* "?b\/|"$/g, "");
+function notesOn({ from, to, oldMode, newMode, index, chunks, ...file }: parseDiff.File): string[] {
+  const notes = index && chunks.length === 0 ? ["Binary or empty"] : [];
+  if (file.new) return ["New file", ...notes];
+  if (file.deleted) return ["Deleted", ...notes];
+  if (oldMode !== newMode) notes.unshift(`Mode changed from ${oldMode} to ${newMode}`);
+  return from === to ? notes : [`Renamed from ${from}`, ...notes];
+}
+
+function linesOf({ content, changes }: parseDiff.Chunk): DiffLine[] {
+  // "\ No newline at end of file" comes with the type of the line before it.
+  const lines = changes.map(
+    ({ type, content: text }): DiffLine => ({ kind: text[0] === "\\" ? "note" : kinds[type], text }),
+  );
+  return [{ kind: "hunk", text: content }, ...lines];
 }
