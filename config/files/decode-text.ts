@@ -25,7 +25,10 @@ export function refuseLargeFile(size: number, fileName: string): void {
   }
 }
 
-/** Without a mark, UTF-16 shows in the zero byte of its first character. */
+/**
+ * Without a byte-order mark, UTF-16 shows in the zero byte of its first character. The libraries that choose between
+ * UTF-8 and UTF-16 in one call go by the mark alone, and would misread such a file.
+ */
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
