@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { keys } from "../../queue/keys.ts";
 import { openOutboxRelay } from "../../queue/outbox-relay.ts";
-import { job, redisPid, scratchStore, silent, writeOf } from "./store.ts";
+import { job, writeOf } from "../ports/writes.ts";
+import { redisPid, scratchStore, silent } from "./store.ts";
 
 async function storeWithWorker() {
   const store = await scratchStore();

@@ -5,9 +5,6 @@ import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { openStore } from "../../queue/open-store.ts";
-import { formatVersion } from "../../src/campaign/format.ts";
-import type { Job } from "../../src/campaign/owed-jobs.ts";
-import type { Write } from "../../src/ports/event-store.ts";
 import { scratch } from "../support/repos.ts";
 
 export const silent = pino({ enabled: false });
@@ -33,24 +30,4 @@ export function redisOf(home: string) {
 
 export function redisPid(home: string) {
   return Number(readFileSync(join(home, "run/redis.pid"), "utf8"));
-}
-
-export function job(id: string, fields: Partial<Job> = {}): Job {
-  return { id, queue: "sessions", kind: "run", campaign: "churn-1", ...fields };
-}
-
-/** One more entry in churn-1's log, which adds these jobs to the outbox. */
-export function writeOf(expected: number, added: Job[] = [], fields: Partial<Write> = {}): Write {
-  return {
-    campaign: "churn-1",
-    expected,
-    entries: [{ format: formatVersion, version: expected + 1, at: 0, by: null, event: { type: "CampaignResumed" } }],
-    delivery: { id: crypto.randomUUID(), outcome: crypto.randomUUID(), keepMs: 60_000 },
-    indexChanges: [{ index: "all", member: "churn-1", sortKey: 1 }],
-    markers: {},
-    money: null,
-    outbox: { added, removed: [] },
-    snapshot: null,
-    ...fields,
-  };
 }

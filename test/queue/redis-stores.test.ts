@@ -1,22 +1,19 @@
 import { expect, test } from "vitest";
 import { keys } from "../../queue/keys.ts";
-import { job, scratchStore, writeOf } from "./store.ts";
+import { storeContract } from "../ports/contract.ts";
+import { job, writeOf } from "../ports/writes.ts";
+import { scratchStore } from "./store.ts";
 
-const money = { day: "2030-01-01", accounts: ["hub"], spent: 0.25, reserved: 0 };
+storeContract(scratchStore);
 
-test("of many writes on one version, one counts, and a repeated delivery gets the first outcome", async () => {
+test("a write that loses, or is repeated, makes no job due", async () => {
   const { events, countDue } = await scratchStore();
-  const writes = ["a", "b", "c"].map((id) => writeOf(0, [job(id)], { money }));
+  const writes = ["a", "b", "c"].map((id) => writeOf(0, [job(id)]));
 
-  const results = await Promise.all(writes.map((write) => events.write(write)));
+  await Promise.all(writes.map((write) => events.write(write)));
+  await events.write(writeOf(1, [job("d")], { delivery: { ...writes[0].delivery, outcome: "another" } }));
 
-  expect(results).toEqual(["written", "conflict", "conflict"]);
-  const { delivery } = writes[0];
-  expect(await events.write(writeOf(1, [job("d")], { money, delivery: { ...delivery, outcome: "another" } }))).toEqual({
-    firstOutcome: delivery.outcome,
-  });
-  expect(await events.read("churn-1", 0)).toHaveLength(1);
-  expect([(await events.ledger(money.day)).spent.hub, await countDue(["sessions"])]).toEqual([0.25, 1]);
+  expect(await countDue(["sessions"])).toBe(1);
 });
 
 test("a write that would fail half way writes nothing, and can be sent again", async () => {
@@ -30,15 +27,6 @@ test("a write that would fail half way writes nothing, and can be sent again", a
   await redis.del(keys.outbox("sessions"));
   expect(await events.write(write)).toBe("written");
   expect(await inboxIndex.list("all", 0, 10)).toEqual(["churn-1"]);
-});
-
-test("a decision that went by the ledger conflicts once other money has moved", async () => {
-  const { events } = await scratchStore();
-  const { version } = await events.ledger(money.day);
-  await events.write(writeOf(0, [], { money, campaign: "churn-2" }));
-
-  expect(await events.write(writeOf(0, [], { expectedLedger: version }))).toBe("conflict");
-  expect(await events.write(writeOf(0, [], { expectedLedger: version + 1 }))).toBe("written");
 });
 
 test("work whose lock expired takes no further step beside its successor, and begins again after it", async () => {

@@ -1,0 +1,4 @@
+import { memoryStores } from "../support/memory-stores.ts";
+import { storeContract } from "./contract.ts";
+
+storeContract(async () => memoryStores());
