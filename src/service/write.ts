@@ -24,8 +24,12 @@ export function writeFor(before: Campaign | null, after: Campaign, entries: Entr
     markers: markersIn(after, entries),
     money: moneyMoved(before, after),
     outbox: { added: without(owedAfter, owedBefore), removed: without(owedBefore, owedAfter) },
-    snapshot: snapshotIsDue ? JSON.stringify({ shape: snapshotShape, campaign: after }) : null,
+    snapshot: snapshotIsDue ? snapshotOf(after) : null,
   };
+}
+
+export function snapshotOf(campaign: Campaign): string {
+  return JSON.stringify({ shape: snapshotShape, campaign });
 }
 
 /** A snapshot is only a short cut, so one of another shape is passed over. */

@@ -54,7 +54,7 @@ export async function openHome(record: string, packageFolder?: string) {
   const slack = await startSlack({ mode: "socket", messages });
   onTestFinished(slack.close);
   Object.assign(kapso.env, slack.env);
-  return { kapso, slack, token };
+  return { kapso, slack, token, commands };
 }
 
 /** Waits until the folders and the chat have caught up, and gives the commands that rebuild a home's Redis. */

@@ -5,6 +5,9 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readAction } from "../../bots/cards/actions.ts";
 import * as library from "../../dist/app/library/index.js";
+import { readEntry } from "../../src/campaign/events.ts";
+import { replay } from "../../src/campaign/evolve.ts";
+import { readSnapshot } from "../../src/service/write.ts";
 import { install, thisPackage } from "../support/installation.ts";
 import { read } from "../support/repos.ts";
 import { client } from "../web/hub.ts";
@@ -96,6 +99,15 @@ describe.each(versions)("as in release %s", (version) => {
     expect.soft(differences(recorded("mcp-tools.json"), tools, ofInterface)).toEqual([]);
     expect.soft(requiredInputs(paths, tools)).toMatchObject(requiredInputs(openApi.paths, recorded("mcp-tools.json")));
     expect.soft(differences(answers, await answersOf(kapso, api), ofAnswer)).toEqual([]);
+  });
+
+  test("its snapshot is passed over, or equals a replay by today's rules", async () => {
+    const { commands } = await openHome(record);
+    const stored = (key: string) => commands.find((command) => command[1] === key).slice(2);
+    const [snapshot] = stored("kapso:snapshot:long-1");
+    const replayed = replay(stored("kapso:log:long-1").slice(0, JSON.parse(snapshot).campaign.version).map(readEntry));
+
+    expect(readSnapshot(snapshot) ?? replayed, "`evolve` has changed, so raise `snapshotShape`").toEqual(replayed);
   });
 
   test("its unfinished campaigns go on to their goal, by the buttons that it posted", async () => {

@@ -1,12 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readEntry } from "../../../src/campaign/events.ts";
-import { replay } from "../../../src/campaign/evolve.ts";
+import { evolve, replay } from "../../../src/campaign/evolve.ts";
 import { owedJobs } from "../../../src/campaign/owed-jobs.ts";
+import { newsFor } from "../../../src/inbox/follow-up.ts";
 import { listedItems } from "../../../src/inbox/waiting.ts";
 import { SolutionJson } from "../../../src/record/shapes.ts";
 import { solutionJson } from "../../../src/record/solution-json.ts";
 import { priceBudgetLeft } from "../../../src/search/price.ts";
+import { readSnapshot, snapshotOf } from "../../../src/service/write.ts";
 import { agent, ana, ben, campaign, hour } from "../../support/rules.ts";
 
 const pick = (list, n: number) => list[n % Math.max(1, list.length)];
@@ -45,6 +47,11 @@ function work(it, n: number) {
 const steps = {
   redeliver: (it, n) => pick(tasks(it, "session", "running"), n) && it.claim(pick(tasks(it, "session", "running"), n)),
   close: inRun((it, run, n) => it.closed({ run, saved: n % 2 === 0, costUsd: 1, ending: { kind: "interrupted" } })),
+  steer: inRun((it, run, n) => {
+    const steered = newsFor(it.state, it.state.tasks[run.task]).map(({ number }) => number);
+    for (const message of steered) it.send({ type: "Taken", run, message });
+    it.closed({ run, saved: n % 4 > 0, steered, ending: { kind: n % 4 > 0 ? "finished" : "interrupted" } });
+  }),
   fail: inRun((it, run, n) =>
     it.closed({ run, saved: n % 2 === 0, ending: { kind: "failed", failure: { exit: "error", error: "Crash" } } }),
   ),
@@ -76,10 +83,12 @@ const steps = {
   wait: (it, n) => it.after(n * 2000).send({ type: "Tick" }),
 };
 
-const step = fc.tuple(
-  fc.oneof(fc.constant(work), fc.constant(work), fc.constantFrom(...Object.values(steps))),
-  fc.nat(999),
-);
+/** Two steps in three are one of `usual`, and the rest any of the others. */
+const stepAmong = (usual) =>
+  fc.tuple(
+    fc.oneof({ arbitrary: fc.constantFrom(...usual), weight: 2 }, fc.constantFrom(...Object.values(steps))),
+    fc.nat(999),
+  );
 const brief = fc.record({
   target: fc.constantFrom(null, 4.5),
   budget: fc.record({
@@ -105,11 +114,11 @@ const brief = fc.record({
 });
 
 /** Checks something after each of a long run of commands in any order, and once more at the end. */
-function forAnyCommands(check: { each?(it): void; end?(it): void }) {
+function forAnyCommands(check: { each?(it): void; end?(it): void }, usual = [work]) {
   const property = fc.property(
     brief,
     fc.boolean(),
-    fc.array(step, { minLength: 60, maxLength: 160 }),
+    fc.array(stepAmong(usual), { minLength: 60, maxLength: 160 }),
     (terms, allRoles, commands) => {
       const other = allRoles ? agent : null;
       const it = campaign(terms, { agents: { ideate: other, implement: agent, judge: other } as never }).seeded();
@@ -129,6 +138,22 @@ test("replaying the stored log gives the same state, and a Solution of the publi
       expect(replay(it.log.map((entry) => readEntry(JSON.stringify(entry))))).toEqual(it.state);
       expect(JSON.parse(JSON.stringify(it.state))).toEqual(it.state);
       SolutionJson.parse(solutionJson(it.state));
+    },
+  });
+});
+
+test("a snapshot, with the entries after it, equals a replay", () => {
+  let states = [];
+  forAnyCommands({
+    each: ({ state }) => void states.push(state),
+    end({ log }) {
+      const entries = log.map((entry) => readEntry(JSON.stringify(entry)));
+      const replayed = replay(entries);
+      for (const state of states.filter((_, index) => index % 40 === 20)) {
+        const start = readSnapshot(snapshotOf(state));
+        expect(evolve(start, entries.slice(start.version))).toStrictEqual(replayed);
+      }
+      states = [];
     },
   });
 });
@@ -161,20 +186,70 @@ test("an unfinished campaign owes a job or shows an open item, and a waiting one
   });
 });
 
-test("a reply to a session's own item is in its saved conversation once, or is still owed to it", () => {
-  forAnyCommands({
-    end({ log, state }) {
-      const heard = log.flatMap(({ event }) =>
-        event.type === "RunSaved" ? event.heard.messages.map((message) => `${event.task}/${message}`) : [],
-      );
-      expect(new Set(heard).size).toBe(heard.length);
-
-      const failed = new Set(state.failures.map(({ session }) => session));
-      for (const session of state.tasks.filter(
-        (task) => task.kind === "session" && task.state === "closed" && !failed.has(task.id),
-      )) {
-        expect(session.waitingOn).toEqual([]);
+test("every reply is handed to the session that asked, and enters its saved conversation once", () => {
+  const saved = { replies: 0, messages: 0 };
+  const check = {
+    each({ state }) {
+      for (const run of state.tasks.filter(({ state, role }) => state === "running" && role === "implement")) {
+        const unheard = state.messages.filter(({ item, heardBy }) => item === null && heardBy.length === 0);
+        const handed = [...run.followUp.messages, ...newsFor(state, run).map(({ number }) => number)];
+        expect(handed, "a live run is offered every message").toEqual(
+          expect.arrayContaining(unheard.map(({ number }) => number)),
+        );
       }
     },
-  });
+    end({ log, state }) {
+      for (const { item } of checkHandOvers(log, state)) saved[item === null ? "messages" : "replies"] += 1;
+    },
+  };
+  forAnyCommands(check, [work, work, work, steps.ask, steps.reply]);
+
+  // The property would also hold of runs in which nobody ever replied.
+  expect(Math.min(saved.replies, saved.messages)).toBeGreaterThan(50);
 });
+
+/**
+ * Works out from the events alone what each session is owed, and checks what its runs were handed and saved.
+ * It must not ask src/inbox/follow-up.ts, which is what it checks. Gives the messages that were saved.
+ */
+function checkHandOvers(log, { tasks }) {
+  const messages: { number: number; item: number | null }[] = [];
+  const settled = new Set<number>();
+  const sessions = tasks.map(() => ({ asked: [], savedItems: [], savedMessages: [], handed: null, failed: false }));
+  const isSaved = ({ number }) => sessions.some(({ savedMessages }) => savedMessages.includes(number));
+  const numbersOf = (some: typeof messages) => some.map(({ number }) => number);
+  const owedItems = ({ asked, savedItems }) => asked.filter((item) => !savedItems.includes(item));
+  const owedReplies = ({ asked, savedMessages }) =>
+    numbersOf(messages.filter(({ number, item }) => asked.includes(item) && !savedMessages.includes(number)));
+  let items = 0;
+
+  for (const { event, version } of log) {
+    const session = sessions[event.task ?? event.session];
+    const where = `${event.type} at version ${version}`;
+    if (event.type === "ItemOpened") items += 1;
+    if (event.type === "ItemOpened" && event.waits) session.asked.push(items);
+    if (event.type === "ItemJoined") session.asked.push(event.item);
+    if (event.type === "ItemSettled") settled.add(event.item);
+    if (event.type === "MessageReceived") messages.push({ number: messages.length + 1, item: event.item });
+    if (event.type === "RunFailed") session.failed = true;
+
+    if (event.type === "RunBriefed") {
+      const unheard = numbersOf(messages.filter((message) => message.item === null && !isSaved(message)));
+      const owed = [...owedReplies(session), ...(tasks[event.task].role === "judge" ? [] : unheard)];
+      expect(event.followUp.messages, where).toEqual(expect.arrayContaining(owed));
+      expect(event.followUp.items, where).toEqual(owedItems(session).filter((item) => settled.has(item)));
+      session.handed = structuredClone(event.followUp);
+    }
+    if (event.type === "MessageTaken") session.handed.messages.push(event.message);
+    if (event.type === "RunSaved") {
+      expect(event.heard, where).toEqual(session.handed);
+      session.savedItems.push(...event.heard.items);
+      session.savedMessages.push(...event.heard.messages);
+      expect(session.savedMessages, where).toEqual([...new Set(session.savedMessages)]);
+    }
+    if (event.type === "RunEnded" && event.next === "closed" && !session.failed) {
+      expect([owedItems(session), owedReplies(session)], where).toEqual([[], []]);
+    }
+  }
+  return messages.filter(isSaved);
+}

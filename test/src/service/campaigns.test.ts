@@ -1,0 +1,35 @@
+import { expect, test, vi } from "vitest";
+import { snapshotShape } from "../../../src/campaign/campaign.ts";
+import { replay } from "../../../src/campaign/evolve.ts";
+import { openCampaigns } from "../../../src/service/campaigns.ts";
+import { memoryStores } from "../../support/memory-stores.ts";
+import { ana, launchOf } from "../../support/rules.ts";
+
+/** A campaign whose log is long enough to have a snapshot, and some entries after it. */
+async function longCampaign() {
+  const { events } = memoryStores();
+  const writer = openCampaigns(events, Date.now);
+  await writer.create(launchOf());
+  for (let count = 1; count < 260; count++) {
+    const message = { type: "Say", text: `Note ${count}`, item: null, origin: null, allowSecret: false } as const;
+    await writer.send("churn-1", message, { by: ana });
+  }
+  const replayed = replay(await events.read("churn-1", 0));
+  return { events, replayed, read: vi.spyOn(events, "read") };
+}
+
+test("another process loads a long campaign from its snapshot, and gets what a replay gives", async () => {
+  const { events, replayed, read } = await longCampaign();
+
+  expect(await openCampaigns(events, Date.now).get("churn-1")).toStrictEqual(replayed);
+  expect(read.mock.calls).toEqual([["churn-1", 250]]);
+});
+
+test("a snapshot of another shape is passed over", async () => {
+  const { events, replayed, read } = await longCampaign();
+  const older = JSON.stringify({ shape: snapshotShape - 1, campaign: { id: "churn-1", version: 250 } });
+  vi.spyOn(events, "snapshot").mockResolvedValue(older);
+
+  expect(await openCampaigns(events, Date.now).get("churn-1")).toStrictEqual(replayed);
+  expect(read.mock.calls).toEqual([["churn-1", 0]]);
+});
