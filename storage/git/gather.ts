@@ -3,6 +3,7 @@ import { isAbsolute, join, posix, relative, resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
 import { isWithin } from "../../config/is-within.ts";
 import { git } from "../../lib/git.ts";
+import { EVALUATOR_FOLDER } from "../../src/code/conventions.ts";
 import { neverCommitted } from "../../src/code/never-committed.ts";
 import type { Source } from "../../src/service/ports.ts";
 import { behindPointer } from "./lfs.ts";
@@ -54,7 +55,10 @@ export async function gather({ folder, source, cacheDir, ...asked }: Seeding, sc
 
   const { taken, notes } = await sift(root, { ...listing, files });
   const paths = new Set(taken.map(({ path }) => path));
-  const anyNew = files.some(({ path, untracked }) => untracked && paths.has(path));
+  const isIgnored = (path: string): boolean =>
+    listing.tookIgnoredEvaluator === true && isWithin(path, EVALUATOR_FOLDER);
+  const anyNew = files.some(({ path, untracked }) => untracked && paths.has(path) && !isIgnored(path));
+  if (listing.tookIgnoredEvaluator) notes.push(`${EVALUATOR_FOLDER}/ was taken, although the source ignores it.`);
   const start = found.kind === "standing" ? await describe(found, anyNew) : { sourceCommit: found.commit, notes: [] };
   return {
     root,

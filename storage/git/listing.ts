@@ -2,6 +2,7 @@ import { readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../config/is-within.ts";
 import { gitList } from "../../lib/git.ts";
+import { EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/code/conventions.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
 import { look } from "./files.ts";
 import { repositoryOf } from "./locate.ts";
@@ -21,11 +22,13 @@ export interface Listing {
   files: SourceFile[];
   /** What should be there but cannot be had. */
   missing: { path: string; reason: string }[];
+  /** Whether the evaluator's folder was taken although ignore rules cover all of it. */
+  tookIgnoredEvaluator?: boolean;
 }
 
 interface Rules {
   cacheDir: string;
-  /** Paths that count even if ignored, beside the datasets. */
+  /** Paths that count even if ignored, beside the datasets and the brief. */
   always?: string[];
   /** Absolute paths that are not entered. */
   exclude?: string[];
@@ -37,13 +40,14 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
   const missing: Listing["missing"] = [];
   const realFolders = new Map<string, boolean>();
 
-  async function enter(prefix: string): Promise<void> {
+  async function enter(prefix: string, ignored: string[] = []): Promise<void> {
     const dir = join(root, prefix);
     const gitDir = (await repositoryOf(dir))?.gitDir ?? null;
     const inside = prefix === "" || (await look(join(dir, ".git")));
     const env = gitDir && inside ? {} : { GIT_DIR: await bareRepository(cacheDir, "empty"), GIT_WORK_TREE: dir };
 
-    for (const [name, untracked] of await namesIn(dir, forcedUnder(prefix, [DATASETS, ...always]), env)) {
+    const forced = forcedUnder(prefix, [DATASETS, "kapso.yaml", ...always]);
+    for (const [name, untracked] of await namesIn(dir, { forced, ignored }, env)) {
       const path = prefix + name;
       const full = join(root, path);
       if (exclude.some((excluded) => isWithin(full, excluded)) || !(await isReal(dirname(full)))) continue;
@@ -67,19 +71,26 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
     return real;
   }
 
+  const hasEvaluator = (): boolean =>
+    [...files.keys()].some((path) => isWithin(path, EVALUATOR_FOLDER) && !always.some((each) => isWithin(path, each)));
+
   await enter("");
-  return { files: [...files.values()], missing };
+  // Rules that let a part of the evaluator through tell its code from its output. An allow-list only overlooks it.
+  const isOverlooked = !hasEvaluator() && (await look(join(root, EVALUATOR_FOLDER)))?.isDirectory() === true;
+  if (isOverlooked) await enter(`${EVALUATOR_FOLDER}/`, EVALUATOR_LEFTOVERS);
+  return { files: [...files.values()], missing, tookIgnoredEvaluator: isOverlooked && hasEvaluator() };
 }
 
 /** Each name, and whether it is untracked. Git names a nested repository but does not enter it. */
 async function namesIn(
   dir: string,
-  forced: string[],
+  { forced, ignored }: { forced: string[]; ignored: string[] },
   env: Record<string, string | undefined>,
 ): Promise<Map<string, boolean>> {
+  const rules = ["--exclude-standard", ...ignored.map((pattern) => `--exclude=${pattern}`)];
   const [ignoredToo, tagged] = await Promise.all([
     forced.length > 0 ? gitList(dir, ["ls-files", "-z", "--others", "--", ...forced], { env }) : [],
-    gitList(dir, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"], { env }),
+    gitList(dir, ["ls-files", "-z", "-t", "--cached", "--others", ...rules], { env }),
   ]);
   const names = new Map(ignoredToo.map((name) => [name.replace(/\/$/, ""), false]));
   for (const line of tagged) names.set(line.slice(2).replace(/\/$/, ""), line.startsWith("?"));

@@ -2,12 +2,14 @@ import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { posix } from "node:path";
 import { neverCommitted } from "../../src/code/never-committed.ts";
+import { environmentFinder } from "./environments.ts";
 import { readable } from "./git.ts";
 import type { Stage } from "./stage.ts";
 import { type Survey, survey } from "./survey.ts";
 import type { LeftOut } from "./workspace.ts";
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+const DECOY = "/.kapso-entering";
 const MAX_NESTED_REPOSITORIES = 16;
 
 type Look = (name: string) => Promise<Stats | null>;
@@ -20,7 +22,8 @@ export interface Added extends Pick<Survey, "hook"> {
 /** Brings the stage's index up to the clone's files. A tracked file that is left out keeps its last version. */
 export async function addFiles(stage: Stage): Promise<Added> {
   const look = lookerIn(stage.clone);
-  const { changed, forced, skipped, hook } = await surveyNested(stage, look);
+  const { changed, tracked, forced, skipped, hook } = await surveyNested(stage, look);
+  const environmentOf = environmentFinder(new Set([...tracked].filter((name) => !name.endsWith(DECOY))), look);
   const gone: string[] = [];
   const present: string[] = [];
   const leftOut: LeftOut[] = [];
@@ -34,7 +37,7 @@ export async function addFiles(stage: Stage): Promise<Added> {
       if (!skipped.has(name)) gone.push(name);
       continue;
     }
-    const refusal = refusalOf(readable(name), found);
+    const refusal = (await environmentOf(name)) ?? refusalOf(readable(name), found);
     if (refusal) leftOut.push(refusal);
     else present.push(name);
   }
@@ -55,7 +58,7 @@ async function surveyNested(stage: Stage, look: Look): Promise<Survey> {
       if ((await look(dir))?.isDirectory()) nested.push(dir);
     }
     if (nested.length === 0 || depth === MAX_NESTED_REPOSITORIES) return found;
-    const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}/.kapso-entering`);
+    const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}${DECOY}`);
     await stage.run("git update-index --replace -z --index-info", decoys);
   }
 }

@@ -7,12 +7,12 @@ import { admit } from "./admit.ts";
 import { git } from "./git.ts";
 import { passHook } from "./hook.ts";
 import { type RunFolder, removeTree } from "./run-folder.ts";
-import { openStage } from "./stage.ts";
+import { type Commits, openStage } from "./stage.ts";
 import { together } from "./together.ts";
 import type { SavedCode } from "./workspace.ts";
 
 interface Committing {
-  base: string;
+  commits: Commits;
   message: string;
   secrets: string[];
   runHook: boolean;
@@ -20,8 +20,9 @@ interface Committing {
 
 /** Turns the clone's files into one commit on the base, in the vault. The agent's own commits are not kept. */
 export async function commitCode(folder: RunFolder, cell: Cell, what: Committing): Promise<SavedCode> {
-  const { base, secrets, runHook } = what;
-  const stage = await openStage(folder, cell, base);
+  const { commits, secrets, runHook } = what;
+  const { base } = commits;
+  const stage = await openStage(folder, cell, commits);
   const bundle = join(folder.path, "save.bundle");
   try {
     const [added, baseTree] = await together(addFiles(stage), git(folder.vault, ["rev-parse", `${base}^{tree}`]));

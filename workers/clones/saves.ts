@@ -5,6 +5,7 @@ import { commitTranscript } from "./commit-transcript.ts";
 import { transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
 import { commitFault, complaintOf, SessionPushError } from "./save-errors.ts";
+import type { Commits } from "./stage.ts";
 import { together } from "./together.ts";
 import type { Saved, SavedCode, Saving, Wanted } from "./workspace.ts";
 
@@ -31,7 +32,7 @@ export async function save(turn: Turn, what: Saving): Promise<Saved> {
 export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode> {
   const { folder, cell, wanted } = turn;
   const commit = (): Promise<SavedCode> =>
-    commitCode(folder, cell, { base: wanted.commit, message: "Snapshot", secrets, runHook: false });
+    commitCode(folder, cell, { commits: commitsOf(wanted), message: "Snapshot", secrets, runHook: false });
   try {
     // Git gives up on a file that changes as it reads it, and the agent is still at work.
     const saved = await commit().catch(commit);
@@ -43,11 +44,10 @@ export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode
 }
 
 async function commitBoth({ folder, cell, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
-  const base = wanted.commit;
   try {
-    const unchanged: SavedCode = { code: base, leftOut: [], leaked: [] };
+    const unchanged: SavedCode = { code: wanted.commit, leftOut: [], leaked: [] };
     const [saved, { transcript, leftOut }] = await together(
-      code ? commitCode(folder, cell, { base, message, secrets, runHook: true }) : unchanged,
+      code ? commitCode(folder, cell, { commits: commitsOf(wanted), message, secrets, runHook: true }) : unchanged,
       commitTranscript(folder, secrets),
     );
     return { ...saved, transcript, leftOut: [...saved.leftOut, ...leftOut] };
@@ -74,6 +74,10 @@ async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string
 /** The campaign's folder is set to sync what it receives before it answers. */
 function push(folder: RunFolder, refspecs: string[]): Promise<string> {
   return transfer(folder, ["push", "--quiet", "--atomic", "hub", ...refspecs]);
+}
+
+function commitsOf({ commit, seed, overlay }: Wanted): Commits {
+  return { base: commit, seed, overlay: overlay?.commit ?? null };
 }
 
 function refOf({ wanted, number }: Turn, part: "code" | "transcript"): string {

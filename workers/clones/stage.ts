@@ -11,11 +11,19 @@ import { joinList } from "./git.ts";
 import { copyIndex, makeRepository } from "./repository.ts";
 import type { RunFolder } from "./run-folder.ts";
 
+/** The commits that a clone was made from. */
+export interface Commits {
+  base: string;
+  seed: string;
+  /** The one whose evaluator was laid over the base's. */
+  overlay: string | null;
+}
+
 /**
  * A throwaway repository over the clone's files, used only from inside the cell. A save is made here and not in the
  * clone's `.git`, which the agent may have left on another branch, mid-merge, locked, or not at all.
  */
-export interface Stage {
+export interface Stage extends Commits {
   gitDir: string;
   clone: string;
   /** What a program in the cell needs to work on the stage. */
@@ -29,7 +37,8 @@ export interface Stage {
 /** Ends a git that hangs, as on a named pipe in the place of a `.gitignore`. */
 const GIT_LIMIT_MS = 15 * 60_000;
 
-export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, base: string): Promise<Stage> {
+export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, commits: Commits): Promise<Stage> {
+  const { base } = commits;
   const gitDir = await mkdtemp(join(path, "stage-"));
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(gitDir, "index") };
   const extra = { cwd: clone, writable: [gitDir], readable: [join(vault, "objects")], env };
@@ -64,6 +73,7 @@ export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, b
     git update-ref refs/heads/save "$commit"
     git bundle create - refs/heads/save ^${base}`;
   return {
+    ...commits,
     gitDir,
     clone,
     extra,

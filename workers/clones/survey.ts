@@ -1,3 +1,4 @@
+import { EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/code/conventions.ts";
 import { DATASETS } from "../../src/code/never-committed.ts";
 import { readable, splitList } from "./git.ts";
 import type { Stage } from "./stage.ts";
@@ -6,6 +7,7 @@ import type { Stage } from "./stage.ts";
 export interface Survey {
   /** What may have changed or gone, what no rule ignores, and what is always kept. A nested repository ends in `/`. */
   changed: string[];
+  tracked: Set<string>;
   /** What only the agent's own index holds, as after `git add --force`. The agent can write any name there. */
   forced: string[];
   /** What a sparse checkout leaves out of the clone, which is no deletion. */
@@ -20,11 +22,32 @@ const ALWAYS_KEPT = ["PLAN.md", "changes.log", DATASETS];
 /** No name begins with a slash. */
 const NEXT = String.raw`printf '\000/next\000'`;
 
+const UNDER_RULES = `git -c "core.excludesFile=$GIT_WORK_TREE/.git/info/exclude" ls-files --exclude-standard`;
+
+/**
+ * Lists the evaluator's files that outlast ignore rules, then those of them that the folder's own .gitignore names.
+ * Rules that let through an evaluator of the repository's own were written for it, and tell its output from its code.
+ * Any others would drop a draft, so they do not count.
+ */
+const evaluatorScript = ({ seed, overlay }: Stage): string => `
+  folder=${EVALUATOR_FOLDER}
+  if [ -d $folder ] && [ ! -L $folder ]; then
+    ${overlay ? `git ls-tree -r -z --name-only ${overlay} -- $folder` : ""}
+    ${NEXT}
+    if [ -z "$(git ls-tree ${seed} -- $folder)" ] ||
+      [ "$(git ls-files -- $folder)" = "$(${UNDER_RULES} --cached --ignored -- $folder)" ]; then
+      git ls-files -z --others ${EVALUATOR_LEFTOVERS.map((pattern) => `-x '${pattern}'`).join(" ")} -- $folder
+      ${NEXT}
+      GIT_WORK_TREE=$GIT_WORK_TREE/$folder GIT_INDEX_FILE=$GIT_DIR/no-index \\
+        git -C $folder ls-files -z --others --ignored --exclude-per-directory=.gitignore
+    fi
+  fi`;
+
 const SCRIPT = `
   # Git only warns of a folder that it may not enter, and the changes in there would be lost.
   { complaint=$(git diff-files -z --name-only 2>&1 >&3) || { echo "$complaint" >&2; exit 1; }; } 3>&1
   case $complaint in *": Permission denied"*) echo "$complaint" >&2; exit 1 ;; esac
-  git -c "core.excludesFile=$GIT_WORK_TREE/.git/info/exclude" ls-files -z --others --exclude-standard
+  ${UNDER_RULES} -z --others
   git ls-files -z --others -- ${ALWAYS_KEPT.join(" ")}
   ${NEXT}
   git ls-files -z
@@ -39,14 +62,17 @@ const SCRIPT = `
   [ ! -x "$hook" ] || printf %s "$hook"`;
 
 export async function survey(stage: Stage): Promise<Survey> {
-  const parts = (await stage.run(SCRIPT)).split("\0/next\0");
-  const [changed = [], tracked, tagged = []] = parts.map(splitList);
-  const known = new Set(tracked);
+  const script = `(${SCRIPT})\n${NEXT}\n${evaluatorScript(stage)}`;
+  const parts = (await stage.run(script)).split("\0/next\0").map(splitList);
+  const [changed = [], indexed, tagged = [], [hook] = [], overlaid = [], inEvaluator = [], ignored = []] = parts;
+  const tracked = new Set(indexed);
+  const ownIgnored = new Set(ignored.map((name) => `${EVALUATOR_FOLDER}/${name}`));
   const agents = tagged.map((entry) => ({ name: entry.slice(2), isSkipped: entry.startsWith("S") }));
   return {
-    changed,
-    forced: agents.flatMap(({ name }) => (known.has(name) ? [] : [name])),
+    changed: [...changed, ...overlaid, ...inEvaluator.filter((name) => !ownIgnored.has(name))],
+    tracked,
+    forced: agents.flatMap(({ name }) => (tracked.has(name) ? [] : [name])),
     skipped: new Set(agents.flatMap(({ name, isSkipped }) => (isSkipped ? [name] : []))),
-    hook: readable(parts.at(-1) ?? "") || null,
+    hook: hook ? readable(hook) : null,
   };
 }

@@ -39,6 +39,30 @@ test.for([
   expect(fingerprint(source)).toEqual(before);
 });
 
+test("an allow-list hides neither the brief nor the evaluator, whose caches and own ignored files stay out", async () => {
+  const source = write(repository({ ".gitignore": "/*\n!/lib\n", "lib/a.py": "" }), {
+    "kapso.yaml": "",
+    "other.py": "",
+    "kapso_evaluation/.gitignore": "/out.json",
+    "kapso_evaluation/cases/1.csv": "",
+    "kapso_evaluation/out.json": "",
+    "kapso_evaluation/__pycache__/a.pyc": "",
+    "kapso_evaluation/secret/labels.csv": "",
+  });
+  const { folder, seed } = await seeded(source, { hidden: ["kapso_evaluation/secret"] });
+  const evaluator = ["kapso_evaluation/.gitignore", "kapso_evaluation/cases/1.csv"];
+
+  expect(pathsAt(folder, "main")).toEqual([".gitignore", "kapso.yaml", ...evaluator, "lib/a.py"]);
+  expect(seed.notes).toEqual(["kapso_evaluation/ was taken, although the source ignores it."]);
+});
+
+test("rules that let the evaluator through still keep its output out of the seed", async () => {
+  const source = repository({ ".gitignore": "*.json", "kapso_evaluation/run.py": "" });
+  const { folder, seed } = await seeded(write(source, { "kapso_evaluation/out.json": "" }));
+
+  expect([pathsAt(folder, "main"), seed.notes]).toEqual([[".gitignore", "kapso_evaluation/run.py"], []]);
+});
+
 test("a base takes that commit and none of the work since", async () => {
   const source = repository({ "a.py": "1" });
   git(source, "tag", "v1");

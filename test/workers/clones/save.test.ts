@@ -69,6 +69,77 @@ test("the plan, the change log, datasets and what was added by force outlast ign
   ]);
 });
 
+test.for(["/*\n!/lib\n", "*\n!*/\n!*.js\n", "*.csv\n*.pyc\n"])(
+  "a drafted evaluator is saved under the rules %j, less its caches and what it ignores itself",
+  async (rules) => {
+    const { open, paths } = await hub({ ".gitignore": `${rules}!/.gitignore`, "lib/a.js": "" });
+    const run = await open();
+    await run.sh(`mkdir kapso_evaluation; cd kapso_evaluation; mkdir cases __pycache__ node_modules out; git init -q nested
+      echo /out > .gitignore; touch run.sh cases/1.csv nested/2.csv __pycache__/a node_modules/b c.pyc run.log out/d`);
+
+    expect(paths((await run.save()).code).filter((path) => path.startsWith("kapso_evaluation/"))).toEqual(
+      [".gitignore", "cases/1.csv", "nested/2.csv", "run.sh"].map((name) => `kapso_evaluation/${name}`),
+    );
+  },
+);
+
+test("an experiment's save holds all of the evaluator that was laid over it", async () => {
+  const { open, seed } = await hub({ ".gitignore": "/*\n!/lib\n!/.gitignore", "lib/a.js": "" });
+  const draft = await open();
+  await draft.sh("mkdir kapso_evaluation; cd kapso_evaluation; touch run.sh input.log; git add -f input.log");
+  const { code: evaluator } = await draft.save();
+
+  const run = await open({ overlay: { commit: evaluator, paths: ["kapso_evaluation"] } });
+  const { code } = await run.save();
+  expect(code).not.toBe(seed);
+  expect(await run.diff(evaluator, code, ["kapso_evaluation"])).toBe("");
+});
+
+test.for([
+  ["*.pkl\n", ["kapso_evaluation/run.py"]],
+  ["/*\n", ["kapso_evaluation/model.pkl", "kapso_evaluation/run.py"]],
+] as const)(
+  "rules hold in a repository's own evaluator only if they let some of it through: %j",
+  async ([rules, kept]) => {
+    const { open, paths } = await hub({ ".gitignore": `${rules}!.gitignore`, "kapso_evaluation/run.py": "" });
+    const run = await open();
+    await run.sh("touch kapso_evaluation/model.pkl");
+
+    expect(paths((await run.save()).code)).toEqual([".gitignore", ...kept]);
+  },
+);
+
+const virtualenv = (folder: string) =>
+  `(mkdir -p ${folder}; cd ${folder}; mkdir -p bin lib/python3.12/site-packages; ln -s lib lib64
+    touch pyvenv.cfg bin/activate lib/python3.12/site-packages/a.py lib/python3.12/site-packages/b.py)`;
+
+test("environments are left out under any name, each with one notice, even if the agent committed them", async () => {
+  const { open, paths } = await hub({ ".gitignore": "*.cfg\n", "tools/a.py": "" });
+  const run = await open();
+  await run.sh(`${virtualenv("venv")}; ${virtualenv("tools/py312")}; git add -A; git commit -qm mine
+    git init -q venv/src/editable; touch venv/src/editable/setup.py tools/b.py venv.txt
+    mkdir -p deps/conda-meta deps/share; touch deps/conda-meta/history deps/share/a`);
+  const { code, leftOut } = await run.save();
+
+  expect(paths(code)).toEqual([".gitignore", "tools/a.py", "tools/b.py", "venv.txt"]);
+  expect(leftOut.map(({ path, reason }) => `${path}: ${reason}`).sort()).toEqual([
+    "deps/: it is a conda environment",
+    "tools/py312/: it is a Python virtual environment",
+    "venv/: it is a Python virtual environment",
+  ]);
+});
+
+test("an environment at the top takes none of the work with it, and a tracked one is the repository's own", async () => {
+  const { open, paths, show } = await hub({ "bin/tool": "v1", "fixture/pyvenv.cfg": "" });
+  const run = await open();
+  await run.sh(`${virtualenv(".")}; echo v2 > bin/tool; touch lib/new.py fixture/new.py`);
+  const { code, leftOut } = await run.save();
+
+  expect(paths(code)).toEqual(["bin/tool", "fixture/new.py", "fixture/pyvenv.cfg", "lib/new.py"]);
+  expect(show(code, "bin/tool")).toBe("v2");
+  expect(leftOut.map(({ path }) => path).sort()).toEqual(["bin/", "lib/python3.12/", "lib64", "pyvenv.cfg"]);
+});
+
 test("huge files, env files and .kapso/ are left out with a notice, even if the agent committed them", async () => {
   const { open, paths, show } = await hub({ "grows.bin": "small" });
   const run = await open();
