@@ -12,9 +12,9 @@ import { envFileWarnings } from "./env-warnings.ts";
 import { diff } from "./git/branches.ts";
 import { seedFolder } from "./git/seed.ts";
 import { isRemote, listSourceFiles, readSourceFile } from "./git/source.ts";
-import { readBank } from "./pinned/bank.ts";
 import { checkExperience, pinExperience } from "./pinned/experience.ts";
 import { checkHarness, pinHarness, shippedHarnesses } from "./pinned/harness.ts";
+import { readLessonStore } from "./pinned/lesson-store.ts";
 import { writeRecord } from "./record/write-record.ts";
 import { knownFolders, readLog, removeFolder, whyKeep } from "./upkeep.ts";
 
@@ -58,7 +58,7 @@ export function openFolders(home: string, settings: () => Settings, inherited: R
 
     async checkKit({ harness: name, experience, bank }) {
       for (const source of experience) await checkExperience(source, cacheDir);
-      await readBank(bank);
+      await readLessonStore(bank);
       if (name === null) return null;
       const allowed = { ...shippedHarnesses(), ...settings().harnesses };
       const reference = Object.hasOwn(allowed, name) ? allowed[name] : undefined;

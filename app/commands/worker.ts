@@ -4,7 +4,7 @@ import { InputError, quote } from "../../config/input-error.ts";
 import { release } from "../../config/package-files.ts";
 import { openStore } from "../../queue/open-store.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
-import { openHubLine } from "../../workers/remote/hub-line.ts";
+import { openHubClient } from "../../workers/remote/hub-client.ts";
 import { followSettings } from "../../workers/remote/hub-settings.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import { onInterruption } from "../terminal/interruption.ts";
@@ -24,7 +24,7 @@ export const run: Run = async ({ env, flags, say, result }) => {
 
   const log = pino({ base: null }, destination({ fd: 2, sync: true }));
   const interrupted = new Promise<null>((resolve) => onInterruption(() => resolve(null)));
-  const hub = openHubLine(hubUrl, token, log);
+  const hub = openHubClient(hubUrl, token, log);
   const hubSettings = await Promise.race([followSettings(hub, release()), interrupted]);
   if (!hubSettings) return 0;
 

@@ -13,7 +13,7 @@ import { secretValues } from "../../src/secrets/mask.ts";
 import type { Context } from "../../src/service/context.ts";
 import type { Depot } from "../../src/service/ports.ts";
 import { clip, plural } from "../../src/text/clip.ts";
-import { commitToBank } from "../../storage/pinned/bank.ts";
+import { commitToLessonStore } from "../../storage/pinned/lesson-store.ts";
 import type { Deployments } from "../../workers/deploy/deployments.ts";
 
 export interface ErrandParts {
@@ -45,7 +45,7 @@ async function learn({ depot }: ErrandParts, campaign: Campaign, { report, sessi
   if (failure) throw new InputError(`Nothing was learnt, because the session failed: ${failure.error}`);
   const secrets = secretValues(resolveVariables(await depot.env(campaign.id), {}));
   let distilled: ReturnType<typeof distil> = { files: {}, dropped: [] };
-  await commitToBank(
+  await commitToLessonStore(
     campaign.kit.bank,
     (existing) => {
       distilled = distil(readProposedCards(report), traceJson(campaign), existing, secrets);

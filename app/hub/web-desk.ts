@@ -5,13 +5,13 @@ import { takeIssues } from "../../src/service/labelled-issues.ts";
 import { openPullRequests } from "../../src/service/pull-requests.ts";
 import { openTokens } from "../../src/service/tokens.ts";
 import { readTranscript } from "../../storage/git/transcripts.ts";
-import { openForge } from "../../storage/github/forge.ts";
+import { openGitHubClient } from "../../storage/github/client.ts";
 import type { Desk } from "../../web/desk.ts";
 import type { Hub } from "./open-hub.ts";
 
 export function webDesk({ context, service, store, chores }: Hub, environment: Environment): Desk {
   const { events, inboxIndex, campaigns, settings, now } = context;
-  const forge = openForge(environment);
+  const forge = openGitHubClient(environment);
   return {
     events,
     inboxIndex,

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { type Campaign, sessionOf } from "../../src/campaign/campaign.ts";
 import { messageKey } from "../../src/chat/posts.ts";
 import { takesReply } from "../../src/inbox/items.ts";
-import { ChatError, type Heard, type MessageRef, nullIfGone, type Page } from "./chat.ts";
+import { ChatError, type IncomingMessage, type MessageRef, nullIfGone, type Page } from "./chat.ts";
 import type { Desk } from "./desk.ts";
 import { hearMessage, hearMissedEdit } from "./messages.ts";
 import { hearReactionsOn } from "./reactions.ts";
@@ -107,7 +107,10 @@ async function readThread(
 ): Promise<void> {
   let page: string | null = null;
   do {
-    const replies: Page<Heard> = await patiently(() => desk.chat.replies({ channel, thread }, since, page), stopped);
+    const replies: Page<IncomingMessage> = await patiently(
+      () => desk.chat.replies({ channel, thread }, since, page),
+      stopped,
+    );
     for (const message of replies.found) await patiently(() => hearMessage(desk, message), stopped);
     page = replies.next;
   } while (page !== null);

@@ -43,7 +43,7 @@ export interface ChatHistory {
   /** The roots, posted by the bot at `rootsSince` or later, of threads in which something was said after `since`. */
   movedThreads(channel: string, rootsSince: number, since: number, page: string | null): Promise<Page<string>>;
   /** People's messages in a thread after `since`, oldest first, as the listener would have heard them. */
-  replies(thread: Place, since: number, page: string | null): Promise<Page<Heard>>;
+  replies(thread: Place, since: number, page: string | null): Promise<Page<IncomingMessage>>;
   /** People's reactions on one of the bot's messages. */
   reactionsOn(message: MessageRef): Promise<{ user: string; emoji: string }[]>;
   /**
@@ -75,9 +75,9 @@ export interface Chat {
   /** Does nothing when the bot has already attached a file of that name in the thread. */
   attach(place: Place, file: Attachment): Promise<void>;
   /** A person's message as it reads now, or null when it is gone. */
-  read(message: MessageRef): Promise<Heard | null>;
+  read(message: MessageRef): Promise<IncomingMessage | null>;
   /** Shows a card to one person only, as near to the place as the service allows. */
-  whisper(place: Place, user: string, card: Card): Promise<void>;
+  postEphemeral(place: Place, user: string, card: Card): Promise<void>;
   /** Which of these user groups or roles a person is in. */
   groupsOf(user: string, groups: string[]): Promise<string[]>;
   /** Sends a direct message. */
@@ -127,9 +127,9 @@ export interface Listener {
   button(press: Interaction & { action: string; message: MessageRef | null }): Promise<void>;
   /** May return an error for each field by name, to keep the form open where the service can. */
   form(submit: Submission): Promise<Record<string, string> | null>;
-  message(message: Heard): Promise<void>;
+  message(message: IncomingMessage): Promise<void>;
   /** Only when the text changed. `editedAt` tells one edit from the next. */
-  edit(message: Heard & { editedAt: number }): Promise<void>;
+  edit(message: IncomingMessage & { editedAt: number }): Promise<void>;
   /** The emoji is a Unicode character as the service sent it, or a Slack name such as `+1::skin-tone-3`. */
   reaction(reaction: { message: MessageRef; user: string; emoji: string }): Promise<void>;
 }
@@ -153,7 +153,7 @@ export interface Submission extends Omit<Interaction, "openForm"> {
 }
 
 /** A person's message. */
-export interface Heard extends Posted {
+export interface IncomingMessage extends Posted {
   user: string;
   /** As the person meant it: links unwrapped, entities decoded, the bot's own mention taken out. */
   text: string;

@@ -1,12 +1,17 @@
 import { InputError } from "../../config/input-error.ts";
 import type { Item } from "../../src/inbox/items.ts";
-import { ChatError, type Heard } from "./chat.ts";
+import { ChatError, type IncomingMessage } from "./chat.ts";
 import { callerFor, type Desk } from "./desk.ts";
 
 const mostFiles = 20;
 
 /** Puts a message's files in the campaign's `kapso_datasets/`, and returns its text with a line for each. */
-export async function withFilesSaved(desk: Desk, campaign: string, item: Item | null, message: Heard): Promise<string> {
+export async function withFilesSaved(
+  desk: Desk,
+  campaign: string,
+  item: Item | null,
+  message: IncomingMessage,
+): Promise<string> {
   const { files, user, text } = message;
   if (files.length > mostFiles) throw new InputError(`A message can bring ${mostFiles} files. Send an archive.`);
   const wanted = files.length === 1 ? fileAskedFor(item) : undefined;

@@ -5,21 +5,21 @@ import { readReply } from "../../src/reading/reply.ts";
 import { Refused } from "../../src/service/refused.ts";
 import { action } from "../cards/actions.ts";
 import { saying } from "../cards/plain.ts";
-import type { Heard, MessageRef } from "./chat.ts";
+import type { IncomingMessage, MessageRef } from "./chat.ts";
 import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
+import { postEphemeral, tellRefusal } from "./ephemeral.ts";
 import { withFilesSaved } from "./files.ts";
 import { itemAnswered, type Recognised, rootOf } from "./recognise.ts";
-import { tellRefusal, whisper } from "./whisper.ts";
 
 /** A message in one of the bot's threads. It is stored, or refused for good, before this returns. */
-export async function hearMessage(desk: Desk, message: Heard): Promise<void> {
+export async function hearMessage(desk: Desk, message: IncomingMessage): Promise<void> {
   const root = await rootOf(desk, message);
   if (!root) return;
   await meet(desk, message.user);
   await refusalsTold(desk, root, message, consider(desk, root, message, "sent"));
 }
 
-export async function hearEdit(desk: Desk, message: Heard & { editedAt: number }): Promise<void> {
+export async function hearEdit(desk: Desk, message: IncomingMessage & { editedAt: number }): Promise<void> {
   const root = await rootOf(desk, message);
   if (!root) return;
   await meet(desk, message.user);
@@ -45,7 +45,7 @@ export async function hearMissedEdit(desk: Desk, ref: MessageRef): Promise<void>
 }
 
 /** Passes a message to the agent, whatever it looks like: as the reply to its thread's item, or on its own. */
-export async function passOn(desk: Desk, root: Recognised, message: Heard, attempt: string): Promise<void> {
+export async function passOn(desk: Desk, root: Recognised, message: IncomingMessage, attempt: string): Promise<void> {
   const { id, messages } = root.campaign;
   const origin = messageKey(desk.chat.service, message);
   if (messages.some((known) => known.origin === origin)) return;
@@ -58,7 +58,7 @@ export async function passOn(desk: Desk, root: Recognised, message: Heard, attem
   await desk.service.act(callerFor(desk, message.user), id, command, `${origin}/${attempt}`);
 }
 
-async function consider(desk: Desk, root: Recognised, message: Heard, attempt: string): Promise<void> {
+async function consider(desk: Desk, root: Recognised, message: IncomingMessage, attempt: string): Promise<void> {
   const item = await itemRepliedTo(desk, root, message);
   if (!message.mentionsBot && (!item || message.addressesOther)) return;
   const isHolding = root.kind === "headline" && message.files.length === 0 && readReply(message.text) === "holding";
@@ -66,7 +66,7 @@ async function consider(desk: Desk, root: Recognised, message: Heard, attempt: s
 }
 
 /** Words such as "on it" answer nothing, unless their writer insists. */
-async function offerToSend(desk: Desk, root: Recognised, item: Item | null, message: Heard): Promise<void> {
+async function offerToSend(desk: Desk, root: Recognised, item: Item | null, message: IncomingMessage): Promise<void> {
   // Refuses someone who may not answer.
   await desk.service.campaign(callerFor(desk, message.user), root.campaign.id, "answer");
   if (item?.state !== "open") return;
@@ -75,20 +75,25 @@ async function offerToSend(desk: Desk, root: Recognised, item: Item | null, mess
 
   const sendAnyway = action("send-anyway", message.channel, message.thread ?? "", message.id);
   const words = `That reads like you are still on it, so the ${item.kind} stays open.`;
-  await whisper(desk, message, saying(words, [{ label: "Send anyway", action: sendAnyway }]));
+  await postEphemeral(desk, message, saying(words, [{ label: "Send anyway", action: sendAnyway }]));
 }
 
-async function itemRepliedTo(desk: Desk, root: Recognised, message: Heard): Promise<Item | null> {
+async function itemRepliedTo(desk: Desk, root: Recognised, message: IncomingMessage): Promise<Item | null> {
   if (root.kind === "headline") return itemAnswered(desk, root, message);
   const item = root.kind === "item" ? root.campaign.items[root.number - 1] : undefined;
   return item?.kind === "notice" ? item : null;
 }
 
-async function refusalsTold(desk: Desk, root: Recognised, message: Heard, work: Promise<unknown>): Promise<void> {
+async function refusalsTold(
+  desk: Desk,
+  root: Recognised,
+  message: IncomingMessage,
+  work: Promise<unknown>,
+): Promise<void> {
   await work.catch(async (error: unknown) => {
     if (error instanceof Refused) return tellRefusal(desk, root.campaign.id, message, error);
     if (!(error instanceof InputError)) throw error;
     const isNews = await desk.values.once(`unfit/${messageKey(desk.chat.service, message)}`, rememberMs);
-    if (isNews) await whisper(desk, message, saying(error.message));
+    if (isNews) await postEphemeral(desk, message, saying(error.message));
   });
 }

@@ -8,8 +8,8 @@ import { confirmDecline } from "../cards/item-forms.ts";
 import { noticesIn } from "../cards/showings.ts";
 import type { MessageRef, Place } from "./chat.ts";
 import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
+import { postEphemeral, tellRefusal } from "./ephemeral.ts";
 import { recognise } from "./recognise.ts";
-import { tellRefusal, whisper } from "./whisper.ts";
 
 interface Reaction {
   message: MessageRef;
@@ -75,5 +75,5 @@ async function react(
   await service.campaign(caller, id, "answer");
   const isFirst = await desk.values.once(delivery, rememberMs);
   const isNews = (await desk.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
-  return isNews && whisper(desk, to, confirmDecline(item, { campaign: id, number, place: "" }));
+  return isNews && postEphemeral(desk, to, confirmDecline(item, { campaign: id, number, place: "" }));
 }

@@ -2,7 +2,7 @@ import type { Campaign } from "../../src/campaign/campaign.ts";
 import { markerFor, messageKey, readMarker } from "../../src/chat/posts.ts";
 import type { Item } from "../../src/inbox/items.ts";
 import { itemsInThread } from "../cards/showings.ts";
-import type { Heard, MessageRef } from "./chat.ts";
+import type { IncomingMessage, MessageRef } from "./chat.ts";
 import type { Desk } from "./desk.ts";
 
 /** One of the bot's cards. The key `item/3` is the kind `item` and the number 3. */
@@ -23,12 +23,19 @@ export async function recognise(desk: Desk, message: MessageRef, mayBeOurs = tru
   return { campaign, kind, number: Number(number) };
 }
 
-export async function rootOf(desk: Desk, { channel, thread, mayBeOurThread }: Heard): Promise<Recognised | null> {
+export async function rootOf(
+  desk: Desk,
+  { channel, thread, mayBeOurThread }: IncomingMessage,
+): Promise<Recognised | null> {
   return thread === null ? null : recognise(desk, { channel, thread: null, id: thread }, mayBeOurThread);
 }
 
 /** Text answers only a card that came before it: a late delivery must not settle a request that its writer never saw. */
-export async function itemAnswered(desk: Desk, { campaign, number }: Recognised, message: Heard): Promise<Item | null> {
+export async function itemAnswered(
+  desk: Desk,
+  { campaign, number }: Recognised,
+  message: IncomingMessage,
+): Promise<Item | null> {
   const [first = null, ...later] = itemsInThread(campaign, number);
   for (const item of later.reverse()) {
     const key = `item/${item.number}`;

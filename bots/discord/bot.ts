@@ -4,9 +4,9 @@ import { discordApi } from "./api.ts";
 import { inviteLink } from "./application.ts";
 import { discordChat } from "./chat.ts";
 import { stayConnected } from "./connection.ts";
-import { hearEvents } from "./hear/events.ts";
-import { hearInteractions } from "./hear/interactions.ts";
 import { discordHistory } from "./history.ts";
+import { handleEvents } from "./incoming/events.ts";
+import { handleInteractions } from "./incoming/interactions.ts";
 import type { DiscordOptions } from "./options.ts";
 
 export { checkDiscord } from "./application.ts";
@@ -32,10 +32,10 @@ export function discordBot(options: DiscordOptions): DiscordBot {
     async start(listener) {
       stopping = new AbortController();
       const { signal } = stopping;
-      const hearEvent = hearEvents(listener, api, options, signal);
-      const hearInteraction = hearInteractions(listener, api, log);
+      const onEvent = handleEvents(listener, api, options, signal);
+      const onInteraction = handleInteractions(listener, api, log);
       connection = stayConnected(api, options, {
-        event: (name, payload) => (name === "INTERACTION_CREATE" ? hearInteraction(payload) : hearEvent(name, payload)),
+        event: (name, payload) => (name === "INTERACTION_CREATE" ? onInteraction(payload) : onEvent(name, payload)),
         opened: () => listener.connected?.(),
       });
       await connection.started;

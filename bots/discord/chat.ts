@@ -2,14 +2,14 @@ import { RESTJSONErrorCodes as Code, type RequestData, Routes } from "discord.js
 import { LRUCache } from "lru-cache";
 import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
 import { type Api, channelOf } from "./api.ts";
+import { direct, postEphemeral } from "./ephemeral.ts";
 import { nullOn } from "./errors.ts";
-import { heard } from "./hear/heard.ts";
+import { incomingMessage } from "./incoming/message.ts";
 import { Message, markerOn, messageAt, messagesIn, posted } from "./messages.ts";
 import type { DiscordOptions } from "./options.ts";
 import { fits, messageBody } from "./render/card.ts";
 import { obstacleIn, rolesOf } from "./roles.ts";
 import { startThread, within } from "./threads.ts";
-import { direct, whisper } from "./whisper.ts";
 
 export function discordChat(api: Api, options: DiscordOptions): Chat {
   const { rest, call, self } = api;
@@ -46,7 +46,7 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
     fits,
     post,
     attach: (place, file) => call(() => attach(place, file)),
-    whisper: (place, user, card) => call(() => whisper(api, post, place, user, card)),
+    postEphemeral: (place, user, card) => call(() => postEphemeral(api, post, place, user, card)),
     groupsOf: (user, roles) => call(() => rolesOf(api, user, roles)),
     direct: (user, card) => call(() => direct(api, user, card)),
 
@@ -88,7 +88,7 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
     read: (ref) =>
       call(async () => {
         const message = await messageAt(api, ref);
-        return message && heard(message, api, options);
+        return message && incomingMessage(message, api, options);
       }),
 
     react: (ref, emoji) =>

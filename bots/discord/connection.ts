@@ -7,7 +7,7 @@ import type { Api } from "./api.ts";
 import { checkApplication, surveyServers } from "./application.ts";
 import { slashCommand } from "./command.ts";
 import { chatError, tokenRefused } from "./errors.ts";
-import { type Ears, holdSession } from "./gateway.ts";
+import { type GatewayHandlers, runSession } from "./gateway.ts";
 import type { DiscordOptions } from "./options.ts";
 
 const Gateway = z.object({
@@ -16,11 +16,15 @@ const Gateway = z.object({
 
 /** Discord takes one login in five seconds. */
 const firstWaitMs = 5000;
-const longestWaitMs = 5 * 60_000;
+const maxWaitMs = 5 * 60_000;
 const reconnecting = "The connection to Discord dropped. Kapso is reconnecting.";
 
 /** Holds one session after another, waiting longer after each that did not last. */
-export function stayConnected(api: Api, options: DiscordOptions, ears: Omit<Ears, "dropped">): Connection {
+export function stayConnected(
+  api: Api,
+  options: DiscordOptions,
+  handlers: Omit<GatewayHandlers, "dropped">,
+): Connection {
   const { log } = options;
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -52,18 +56,18 @@ export function stayConnected(api: Api, options: DiscordOptions, ears: Omit<Ears
       problem = null;
       log.info("Connected to Discord");
       onConnected();
-      ears.opened();
+      handlers.opened();
     };
     const dropped = (): void => {
       problem ??= reconnecting;
     };
 
-    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, longestWaitMs)) {
+    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, maxWaitMs)) {
       const began = Date.now();
       try {
         if (!hasConnected) await prepare();
         await waitForTurn();
-        await holdSession(options, { event: ears.event, opened, dropped }, signal);
+        await runSession(options, { event: handlers.event, opened, dropped }, signal);
         dropped();
       } catch (error) {
         problem = chatError(error).message;
@@ -71,7 +75,7 @@ export function stayConnected(api: Api, options: DiscordOptions, ears: Omit<Ears
         if (!signal.aborted) log.error(problem);
         if (problem === tokenRefused) return;
       }
-      if (Date.now() - began > longestWaitMs) wait = firstWaitMs;
+      if (Date.now() - began > maxWaitMs) wait = firstWaitMs;
       await sleep(wait, null, { signal }).catch(() => {});
     }
   }

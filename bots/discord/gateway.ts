@@ -5,7 +5,7 @@ import { intentMissing } from "./application.ts";
 import { tokenRefused } from "./errors.ts";
 import { type DiscordOptions, restOptions } from "./options.ts";
 
-export interface Ears {
+export interface GatewayHandlers {
   /** Events come raw: discord.js drops its own for a message or a thread that it has not cached. */
   event(name: string, payload: unknown): void;
   opened(): void;
@@ -31,7 +31,11 @@ const goodbyeMs = 1000;
  * Logs in once, and lasts as long as that session. discord.js resumes it after a dropped or silent socket.
  * Left to itself it would also log in again, without limit, so that ends the session here.
  */
-export async function holdSession(options: DiscordOptions, ears: Ears, signal: AbortSignal): Promise<void> {
+export async function runSession(
+  options: DiscordOptions,
+  handlers: GatewayHandlers,
+  signal: AbortSignal,
+): Promise<void> {
   signal.throwIfAborted();
   let isOver = false;
   let logins = 0;
@@ -66,10 +70,10 @@ export async function holdSession(options: DiscordOptions, ears: Ears, signal: A
 
   client.on(Events.Raw, ({ t: name, d: payload }: { t: string; d: unknown }) => {
     if (isOver) return;
-    if (name === "READY" || name === "RESUMED") ears.opened();
-    else ears.event(name, payload);
+    if (name === "READY" || name === "RESUMED") handlers.opened();
+    else handlers.event(name, payload);
   });
-  client.on(Events.ShardReconnecting, () => isOver || ears.dropped());
+  client.on(Events.ShardReconnecting, () => isOver || handlers.dropped());
   client.on(Events.ShardDisconnect, ({ code }) =>
     end(new InputError(refusals.get(code) ?? `Discord closed the connection for good (${GatewayCloseCodes[code]}).`)),
   );

@@ -1,9 +1,9 @@
 import { MessageFlags, messageLink, Routes } from "discord.js";
 import { z } from "zod";
-import type { ChatHistory, Heard } from "../conversation/chat.ts";
+import type { ChatHistory, IncomingMessage } from "../conversation/chat.ts";
 import type { Api } from "./api.ts";
 import { download } from "./download.ts";
-import { heard, rootRepliedTo } from "./hear/heard.ts";
+import { incomingMessage, rootRepliedTo } from "./incoming/message.ts";
 import {
   Author,
   byAge,
@@ -59,9 +59,9 @@ export function discordHistory(api: Api, options: DiscordOptions): ChatHistory {
         const [horizon] = [inThread, inChannel].flatMap((each) => each.slice(pageSize - 1)).sort(byAge);
         const said = [...inThread, ...inChannel.filter((message) => rootRepliedTo(message, bot) === place.thread)];
 
-        const found: Heard[] = [];
+        const found: IncomingMessage[] = [];
         for (const message of said.filter((each) => !horizon || byAge(each, horizon) <= 0).sort(byAge)) {
-          const reply = await heard(message, api, options);
+          const reply = await incomingMessage(message, api, options);
           if (reply) found.push(reply);
         }
         return { found, next: horizon?.id ?? null };

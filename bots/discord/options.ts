@@ -9,7 +9,7 @@ export interface DiscordOptions {
 }
 
 /** Reactions are paced at four a second, which is not worth a job's retry. */
-const longestPauseMs = 500;
+const maxPauseMs = 500;
 
 export function restOptions({ apiUrl }: DiscordOptions): Partial<RESTOptions> {
   return {
@@ -18,6 +18,6 @@ export function restOptions({ apiUrl }: DiscordOptions): Partial<RESTOptions> {
     makeRequest: fetch as RESTOptions["makeRequest"],
     // The library's retries would post twice after a lost response.
     retries: 0,
-    rejectOnRateLimit: ({ retryAfter, timeToReset }) => Math.max(retryAfter, timeToReset) > longestPauseMs,
+    rejectOnRateLimit: ({ retryAfter, timeToReset }) => Math.max(retryAfter, timeToReset) > maxPauseMs,
   };
 }

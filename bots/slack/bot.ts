@@ -4,24 +4,25 @@ import type { Connection } from "../conversation/transport.ts";
 import { slackApi } from "./api.ts";
 import { slackChat } from "./chat.ts";
 import { stayConnected } from "./connection.ts";
-import { hearEvents } from "./hear/events.ts";
-import { hearInteractions } from "./hear/interactions.ts";
 import { slackHistory } from "./history.ts";
-import { httpLine } from "./http-line.ts";
-import type { Line } from "./line.ts";
+import { httpTransport } from "./http-transport.ts";
+import { handleEvents } from "./incoming/events.ts";
+import { handleInteractions } from "./incoming/interactions.ts";
 import { boltLogger, modeOf, type SlackOptions } from "./options.ts";
-import { socketLine } from "./socket-line.ts";
+import { socketTransport } from "./socket-transport.ts";
 import type { Identity } from "./tokens.ts";
+import type { Transport } from "./transport.ts";
 
 export { checkSlack } from "./tokens.ts";
 
 const tokenCheckMs = 60_000;
 
 /** Over HTTP, mount `handleRequest` at POST /slack/events with the body unread. In Socket Mode it is null. */
-export function slackBot(options: SlackOptions): Bot & Pick<Line, "handleRequest"> {
+export function slackBot(options: SlackOptions): Bot & Pick<Transport, "handleRequest"> {
   const { log } = options;
   const mode = modeOf(options);
-  const line = "appToken" in mode ? socketLine(mode.appToken, options) : httpLine(mode.signingSecret, options);
+  const transport =
+    "appToken" in mode ? socketTransport(mode.appToken, options) : httpTransport(mode.signingSecret, options);
   const api = slackApi(options);
   const chat = { ...slackChat(api), ...slackHistory(api, options) };
   let connection: Connection | null = null;
@@ -34,28 +35,28 @@ export function slackBot(options: SlackOptions): Bot & Pick<Line, "handleRequest
 
   function listen(listener: Listener, self: Identity): void {
     const app = new App({
-      receiver: line.receiver,
+      receiver: transport.receiver,
       authorize: async () => ({ botId: self.bot_id, botUserId: self.user_id }),
       convoStore: false,
       logger: boltLogger(log),
     });
-    hearEvents(app, listener, api, self, log);
-    hearInteractions(app, listener, api, chat, log);
+    handleEvents(app, listener, api, self, log);
+    handleInteractions(app, listener, api, chat, log);
     app.event(/^(tokens_revoked|app_uninstalled)$/, checkToken);
   }
 
   return {
     chat,
-    handleRequest: line.handleRequest,
+    handleRequest: transport.handleRequest,
 
     async start(listener) {
       let isListening = false;
-      const open: Line["open"] = async (signal) => {
+      const open: Transport["open"] = async (signal) => {
         if (!isListening) listen(listener, await api.self());
         isListening = true;
         signal.throwIfAborted();
         tokenChecks ??= setInterval(checkToken, tokenCheckMs).unref();
-        return line.open(signal);
+        return transport.open(signal);
       };
       connection = stayConnected(open, () => listener.connected?.(), log);
       await connection.started;

@@ -4,7 +4,7 @@ import type { Card } from "../cards/card.ts";
 import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
 import type { Api } from "./api.ts";
 import { nullOn } from "./errors.ts";
-import { heard } from "./hear/heard.ts";
+import { incomingMessage } from "./incoming/message.ts";
 import { Message, markerOn, messageAt, messagesIn, metadataFor, posted } from "./messages.ts";
 import { renderCard } from "./render/card.ts";
 import type { Identity } from "./tokens.ts";
@@ -65,7 +65,7 @@ export function slackChat({ call, self }: Api): Chat {
     read: (ref) =>
       call(async (client) => {
         const message = await messageAt(client, ref);
-        return message && heard(ref.channel, message, await self());
+        return message && incomingMessage(ref.channel, message, await self());
       }),
 
     react: ({ channel, id }, emoji) =>
@@ -76,7 +76,7 @@ export function slackChat({ call, self }: Api): Chat {
 
     attach: (place, file) => call(async (client) => attach(client, place, file, await self())),
 
-    whisper: ({ channel, thread }, user, card) =>
+    postEphemeral: ({ channel, thread }, user, card) =>
       call(async (client) => {
         const shown = await client.chat
           .postEphemeral({ channel, user, thread_ts: thread ?? undefined, ...content(card) })

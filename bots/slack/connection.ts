@@ -2,21 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { InputError } from "../../config/input-error.ts";
 import type { Connection } from "../conversation/transport.ts";
-import type { Line } from "./line.ts";
 import { problemOf } from "./tokens.ts";
+import type { Transport } from "./transport.ts";
 
 const firstWaitMs = 250;
-const longestWaitMs = 30_000;
+const maxWaitMs = 30_000;
 
-/** Opens a line, and opens it again whenever it drops, waiting longer after each try that did not last. */
-export function stayConnected(open: Line["open"], onConnected: () => void, log: Logger): Connection {
+/** Opens a transport, and opens it again whenever it drops, waiting longer after each try that did not last. */
+export function stayConnected(open: Transport["open"], onConnected: () => void, log: Logger): Connection {
   const stopping = new AbortController();
   const { signal } = stopping;
   let problem: string | null = "Connecting to Slack";
 
   async function run(onStarted: () => void): Promise<void> {
     let hasConnected = false;
-    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, longestWaitMs)) {
+    for (let wait = firstWaitMs; !signal.aborted; wait = Math.min(wait * 2, maxWaitMs)) {
       try {
         const { closed } = await open(signal);
         const openedAt = Date.now();
@@ -28,7 +28,7 @@ export function stayConnected(open: Line["open"], onConnected: () => void, log: 
         await closed;
         problem = "The connection to Slack dropped. Kapso is reconnecting.";
         // Slack itself closes a socket every few hours.
-        if (Date.now() - openedAt > longestWaitMs) wait = firstWaitMs;
+        if (Date.now() - openedAt > maxWaitMs) wait = firstWaitMs;
       } catch (error) {
         problem = problemOf(error);
         if (error instanceof InputError && !hasConnected) throw error;

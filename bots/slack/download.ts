@@ -6,7 +6,7 @@ import { requestTimeoutMs, type SlackOptions } from "./options.ts";
 const fileHosts = /^files\.slack(-gov)?\.com$/;
 /** Where a file host may send a download on: Slack's caches, or the workspace's sign-in page. */
 const slackHosts = /(^|\.)slack(-gov|-edge|-files)?\.com$/;
-const mostRedirects = 3;
+const maxRedirects = 3;
 
 /** A file's bytes as they arrive. */
 export async function download(file: SentFile, options: SlackOptions): Promise<AsyncIterable<Uint8Array>> {
@@ -26,7 +26,7 @@ async function follow(address: string, { botToken, apiUrl }: SlackOptions): Prom
   const first = URL.canParse(address) ? new URL(address) : null;
   if (!first || !isOn(fileHosts, first)) throw new ChatError("refused", "The file is not on Slack's own file host");
 
-  for (let url = first, hops = 0; hops <= mostRedirects; hops++) {
+  for (let url = first, hops = 0; hops <= maxRedirects; hops++) {
     const headers = url.origin === first.origin ? { authorization: `Bearer ${botToken}` } : undefined;
     const response = await fetchFile(url, requestTimeoutMs, headers);
     const location = response.headers.get("location");
@@ -35,7 +35,7 @@ async function follow(address: string, { botToken, apiUrl }: SlackOptions): Prom
     url = new URL(location, url);
     if (!isOn(slackHosts, url)) throw new ChatError("refused", `The download was sent on to ${url.host}, not to Slack`);
   }
-  throw new ChatError("refused", `The download was sent on more than ${mostRedirects} times`);
+  throw new ChatError("refused", `The download was sent on more than ${maxRedirects} times`);
 }
 
 function faultOf({ ok, status, headers }: Response): ChatError | null {

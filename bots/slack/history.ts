@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ChatHistory } from "../conversation/chat.ts";
 import type { Api } from "./api.ts";
 import { download } from "./download.ts";
-import { heard } from "./hear/heard.ts";
+import { incomingMessage } from "./incoming/message.ts";
 import { Message, millisecondsOf, timestampOf } from "./messages.ts";
 import type { SlackOptions } from "./options.ts";
 import type { Identity } from "./tokens.ts";
@@ -37,7 +37,7 @@ export function slackHistory({ call, self, isBot }: Api, options: SlackOptions):
         const bot = await self();
         const range = { oldest: timestampOf(since), limit, cursor: page ?? undefined };
         const { messages, next } = pageOf(await client.conversations.replies({ channel, ts: thread, ...range }));
-        const said = messages.flatMap((message) => heard(channel, message, bot) ?? []);
+        const said = messages.flatMap((message) => incomingMessage(channel, message, bot) ?? []);
         return { found: said.filter(({ id, at }) => id !== thread && at > since), next };
       }),
 

@@ -11,16 +11,16 @@ const Pull = z.object({
 });
 type Pull = z.infer<typeof Pull>;
 
-const patienceMs = 30_000;
+const timeoutMs = 30_000;
 const perPage = 100;
-const mostPages = 10;
+const maxPages = 10;
 
 export function githubApi(token: string, baseUrl: string): NonNullable<Forge["github"]> {
   async function pulls(method: "GET" | "POST", repository: string, fields: object): Promise<unknown> {
     const { Octokit } = await import("@octokit/core");
     const octokit = new Octokit({ auth: token, baseUrl, userAgent: "kapso" });
     const [owner, repo] = repository.split("/");
-    const request = { signal: AbortSignal.timeout(patienceMs) };
+    const request = { signal: AbortSignal.timeout(timeoutMs) };
     const route: string = `${method} /repos/{owner}/{repo}/pulls`;
     const answer = await octokit.request(route, { owner, repo, request, ...fields }).catch((error) => {
       throw refusal(error, token);
@@ -47,7 +47,7 @@ export function githubApi(token: string, baseUrl: string): NonNullable<Forge["gi
 
     async openPulls(repository) {
       const found: Pull[] = [];
-      for (let page = 1; page <= mostPages; page++) {
+      for (let page = 1; page <= maxPages; page++) {
         const listed = await list(repository, { state: "open", per_page: perPage, page });
         found.push(...listed);
         if (listed.length < perPage) break;

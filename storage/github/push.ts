@@ -5,7 +5,7 @@ import type { Campaign } from "../../src/campaign/campaign.ts";
 import type { Forge, Pushed } from "../../src/service/pull-requests.ts";
 import { inTurn } from "../git/locks.ts";
 import { bareRepository, commitOf, withoutCredentials } from "../git/remote.ts";
-import { carry } from "./carry.ts";
+import { applyChange } from "./apply-change.ts";
 import type { Destination } from "./destination.ts";
 
 /** The pushed commit's only parent is one that the destination has, so nothing of the campaign's history goes along. */
@@ -33,7 +33,13 @@ export async function pushChange(
     if (!base || !parent) throw new InputError(`${remote} has no default branch. Push one, then try again.`);
 
     const hidden = brief.holdout?.paths ?? [];
-    const { tree, leftOut } = await carry(gitDir, { from: seed.commit, to: commit, onto: parent, prefix, hidden });
+    const { tree, leftOut } = await applyChange(gitDir, {
+      from: seed.commit,
+      to: commit,
+      onto: parent,
+      prefix,
+      hidden,
+    });
     if (!(await commitOf(gitDir, `refs/heads/${branch}`))) {
       const made = await gitLine(gitDir, ["commit-tree", "-p", parent, tree], { input: message });
       await reach(gitDir, ["push", "--progress", "--", url, `${made}:refs/heads/${branch}`]);

@@ -4,7 +4,7 @@ import { type PinnedExperience, provenanceOf } from "../../src/lessons/experienc
 import { look } from "../git/files.ts";
 import { pinFiles } from "./pin.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";
-import { type Referred, readReference } from "./reference.ts";
+import { type ResolvedReference, readReference } from "./reference.ts";
 
 export type Experience = Omit<PinnedExperience, "scope" | "commit"> & { cards: Card[] };
 
@@ -21,16 +21,16 @@ export async function pinExperience(
   cacheDir: string,
 ): Promise<PinnedExperience | null> {
   if (scope === "project" && !(await look(reference))) return null;
-  const referred = await readReference(reference, cacheDir, isCardPath);
-  const { cards: _, ...source } = experienceIn(referred);
-  return { ...source, scope, commit: await pinFiles(campaignFolder, referred.files, "Experience") };
+  const resolved = await readReference(reference, cacheDir, isCardPath);
+  const { cards: _, ...source } = experienceIn(resolved);
+  return { ...source, scope, commit: await pinFiles(campaignFolder, resolved.files, "Experience") };
 }
 
 export async function readCardsIn(dir: string): Promise<Card[]> {
   return cardsOf(await readFolder(dir, dir, isCardPath), dir);
 }
 
-function experienceIn({ shown, resolved, head, edited, files }: Referred): Experience {
+function experienceIn({ shown, resolved, head, edited, files }: ResolvedReference): Experience {
   const cards = cardsOf(files, shown);
   const provenance = provenanceOf(cards) + (edited ? "; with uncommitted changes" : "");
   return { reference: shown, resolved, head, kind: head ? "git" : "folder", provenance, cards };

@@ -10,7 +10,7 @@ import { unpack } from "../git/unpack.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";
 
 /** What a reference led to. */
-export interface Referred {
+export interface ResolvedReference {
   /** The reference, fit to be shown and stored. */
   shown: string;
   resolved: string;
@@ -23,7 +23,7 @@ export interface Referred {
 type Wanted = (path: string) => boolean;
 
 /** Reads a folder as it stands, or one commit of `REPOSITORY`, `REPOSITORY#REF` or `REPOSITORY#REF:FOLDER`. */
-export async function readReference(reference: string, cacheDir: string, wanted: Wanted): Promise<Referred> {
+export async function readReference(reference: string, cacheDir: string, wanted: Wanted): Promise<ResolvedReference> {
   const [, repo = "", ref, folder] = /^([^#]*)(?:#([^:]*)(?::(.*))?)?$/s.exec(reference) ?? [];
   const isPath = ref === undefined || (await look(reference)) !== null;
   const source = isPath ? { repo: reference, base: null } : { repo, base: ref || "HEAD" };
@@ -37,14 +37,19 @@ export async function readReference(reference: string, cacheDir: string, wanted:
     : readCommitted(await within(found, folder ?? "", shown), shown, cacheDir, wanted);
 }
 
-async function readStanding({ dir, repository }: Standing, shown: string, wanted: Wanted): Promise<Referred> {
+async function readStanding({ dir, repository }: Standing, shown: string, wanted: Wanted): Promise<ResolvedReference> {
   const files = await readFolder(dir, shown, wanted);
   const head = repository && (await commitOf(dir, "HEAD"));
   const edited = head !== null && (await git(dir, ["status", "--porcelain", "--", "."])) !== "";
   return { shown, resolved: dir, head, edited, files };
 }
 
-async function readCommitted(found: Committed, shown: string, cacheDir: string, wanted: Wanted): Promise<Referred> {
+async function readCommitted(
+  found: Committed,
+  shown: string,
+  cacheDir: string,
+  wanted: Wanted,
+): Promise<ResolvedReference> {
   const scratch = await mkdtemp(join(tmpdir(), "kapso-reference-"));
   try {
     await unpack(found, scratch, cacheDir);

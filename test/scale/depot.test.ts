@@ -9,7 +9,7 @@ import { takeWorkerToken } from "../../app/worker/remote-access.ts";
 import type { Settings } from "../../config/settings.ts";
 import { folderShelf } from "../../storage/datasets.ts";
 import { depotRoutes } from "../../web/depot/routes.ts";
-import { openHubLine } from "../../workers/remote/hub-line.ts";
+import { openHubClient } from "../../workers/remote/hub-client.ts";
 import { followSettings } from "../../workers/remote/hub-settings.ts";
 import { commit, git, repository, scratch, write } from "../support/repos.ts";
 import { token } from "./fleet.ts";
@@ -25,34 +25,34 @@ async function depot() {
   await server.register(depotRoutes, { prefix: "/depot", token, version: "1.0.0", hub: () => hub });
   const url = await server.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => server.close());
-  const lineWith = (given: string, to = url) => openHubLine(to, given, pino({ enabled: false }));
-  return { folder, url, lineWith, line: lineWith(token) };
+  const clientWith = (given: string, to = url) => openHubClient(to, given, pino({ enabled: false }));
+  return { folder, url, clientWith, client: clientWith(token) };
 }
 
 test("nothing is served without the token", async () => {
-  const { url, lineWith } = await depot();
+  const { url, clientWith } = await depot();
   for (const path of ["/settings", "/churn-1/env", "/churn-1/datasets", "/churn-1/git/info/refs"]) {
     expect((await fetch(`${url}/depot${path}`)).status).toBe(401);
-    await expect(lineWith(`${token}x`).ask(path)).rejects.toThrow("401");
+    await expect(clientWith(`${token}x`).request(path)).rejects.toThrow("401");
   }
 });
 
 test("a worker is told at its start what is wrong", async () => {
-  const { url, line, lineWith } = await depot();
-  await expect(followSettings(lineWith("another"), "1.0.0")).rejects.toThrow("the hub has another token");
-  await expect(followSettings(line, "2.0.0")).rejects.toThrow("it runs Kapso 1.0.0, and this worker 2.0.0");
-  await expect(followSettings(lineWith(token, `${url}/x`), "1.0.0")).rejects.toThrow("no hub that takes workers");
+  const { url, client, clientWith } = await depot();
+  await expect(followSettings(clientWith("another"), "1.0.0")).rejects.toThrow("the hub has another token");
+  await expect(followSettings(client, "2.0.0")).rejects.toThrow("it runs Kapso 1.0.0, and this worker 2.0.0");
+  await expect(followSettings(clientWith(token, `${url}/x`), "1.0.0")).rejects.toThrow("no hub that takes workers");
   expect(() => takeWorkerToken({ KAPSO_WORKER_TOKEN: "short" })).toThrow("at least 24 characters");
 });
 
 test("a worker may fetch any commit, and only create refs under refs/kapso/runs/", async () => {
-  const { folder, line } = await depot();
+  const { folder, client } = await depot();
   const seed = git(folder, "rev-parse", "HEAD");
   const tip = commit(folder);
   const clone = repository({ "b.txt": "b" });
-  const options = ["-C", clone, "-c", `http.extraHeader=Authorization: ${line.authorization}`];
+  const options = ["-C", clone, "-c", `http.extraHeader=Authorization: ${client.authorization}`];
   const withHub = (verb: string, ...refs: string[]) =>
-    execa("git", [...options, verb, `${line.url}/churn-1/git`, ...refs], {
+    execa("git", [...options, verb, `${client.url}/churn-1/git`, ...refs], {
       env: { PATH: process.env.PATH },
       extendEnv: false,
     });
@@ -76,11 +76,11 @@ test("a worker may fetch any commit, and only create refs under refs/kapso/runs/
 });
 
 test("only plain files in kapso_datasets/ are served", async () => {
-  const { folder, line } = await depot();
+  const { folder, client } = await depot();
   const datasets = write(join(folder, "kapso_datasets"), { "labels.csv": "a,b" });
   symlinkSync("../a.txt", join(datasets, "file"));
   symlinkSync(write(scratch(), { "b.txt": "b" }), join(datasets, "folder"));
-  const get = (path: string) => line.ask(`/churn-1/dataset?${new URLSearchParams({ path })}`);
+  const get = (path: string) => client.request(`/churn-1/dataset?${new URLSearchParams({ path })}`);
 
   expect(await (await get("kapso_datasets/labels.csv")).text()).toBe("a,b");
   for (const path of ["a.txt", "kapso_datasets/../a.txt", "kapso_datasets/file", "kapso_datasets/folder/b.txt"])

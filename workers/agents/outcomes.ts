@@ -4,7 +4,7 @@ import { nothingSpent } from "../../src/campaign/spend.ts";
 import type { AgentOutcome, Turn } from "./agent.ts";
 
 /** How much is kept of what an agent says, and of its standard error, in bytes. */
-export const kept = { text: 256 * 1024, stderr: 4096 };
+export const maxKeptBytes = { text: 256 * 1024, stderr: 4096 };
 
 /** The outcome of a run that the machinery broke. The conversation is as it was. */
 export function brokenRun({ memo }: Turn, error: unknown, programFix: string): AgentOutcome {

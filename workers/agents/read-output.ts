@@ -2,7 +2,7 @@ import { finished } from "node:stream/promises";
 import { FaultError } from "../../src/campaign/runs.ts";
 import type { Program } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
-import { kept } from "./outcomes.ts";
+import { maxKeptBytes } from "./outcomes.ts";
 
 export interface Exit {
   exitCode: number | null;
@@ -12,7 +12,7 @@ export interface Exit {
 
 /** Drains both outputs until the program is gone. Throws a FaultError if the sandbox never ran it. */
 export async function readOutput(program: Program, onStdout: (chunk: Buffer) => void): Promise<Exit> {
-  const tail = keepTail(kept.stderr);
+  const tail = keepTail(maxKeptBytes.stderr);
   const [exitCode] = await Promise.all([
     program.exited,
     finished(program.stdout.on("data", onStdout)),

@@ -4,20 +4,20 @@ import { resolveVariables } from "../../config/files/env-references.ts";
 import { InputError } from "../../config/input-error.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { mask, secretValues } from "../../src/secrets/mask.ts";
-import { awaitHealth, isHealthy, makeRealCall } from "./calls.ts";
 import { checkOut } from "./check-out.ts";
 import { dockerTarget } from "./docker/docker.ts";
+import { awaitHealth, isHealthy, makeTestCall } from "./health.ts";
 import { localTarget } from "./local/local.ts";
 import { endOf, readLog } from "./log-file.ts";
-import { checkCampaign, checkOrder, type Order } from "./order.ts";
 import type { Release } from "./release.ts";
 import { beginRelease, clearCurrent, currentIn, type Deployed, endTrial, leftovers, makeCurrent } from "./release.ts";
+import { checkCampaign, checkRequest, type DeployRequest } from "./request.ts";
 import type { Service, Started } from "./target.ts";
 
 /** All state is on disk under `root`, so any later process can open the same deployments. */
 export interface Deployments {
   /** Returns once the service is healthy and has answered a real call. Until then the previous one runs on. */
-  deploy(order: Order): Promise<Deployed>;
+  deploy(request: DeployRequest): Promise<Deployed>;
   status(campaign: string): Promise<(Deployed & { healthy: boolean }) | null>;
   /** The end of the log, with secrets masked. After a stop, that of the last deployment. */
   logs(campaign: string): Promise<string>;
@@ -66,25 +66,25 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
   }
 
   return {
-    async deploy(order) {
-      const home = homeOf(order.campaign);
-      checkOrder(order);
-      const target = targets[order.target];
-      const release = beginRelease(home, order.target);
-      const service = { ...order, env: resolveVariables(order.env, target.variables(release)) };
+    async deploy(request) {
+      const home = homeOf(request.campaign);
+      checkRequest(request);
+      const target = targets[request.target];
+      const release = beginRelease(home, request.target);
+      const service = { ...request, env: resolveVariables(request.env, target.variables(release)) };
       let started: Started | undefined;
       try {
-        const commit = await checkOut(order.folder, order.commit, release);
+        const commit = await checkOut(request.folder, request.commit, release);
         started = await target.start(release, service);
         await awaitHealth(started.url, () => target.isRunning(release), healthLimitMs);
-        await makeRealCall(started.url, order.call, secretValues(service.env));
-        const deployed = { url: started.url, target: order.target, commit, started_at: new Date().toISOString() };
+        await makeTestCall(started.url, request.call, secretValues(service.env));
+        const deployed = { url: started.url, target: request.target, commit, started_at: new Date().toISOString() };
         makeCurrent(release, deployed);
         return deployed;
       } catch (error) {
         throw await explain(error, release, service);
       } finally {
-        started?.letGo();
+        started?.detach();
         endTrial(release);
         await sweep(home);
       }

@@ -26,7 +26,7 @@ export interface Target {
 export interface Started {
   url: string;
   /** Lets it outlive this process. */
-  letGo(): void;
+  detach(): void;
 }
 
-export const SETUP_LIMIT_MINUTES = 30;
+export const MAX_SETUP_MINUTES = 30;

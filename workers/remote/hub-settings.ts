@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../config/input-error.ts";
 import type { Settings } from "../../config/settings.ts";
-import { awayOn, HubAway, type HubLine } from "./hub-line.ts";
+import { type HubClient, HubUnavailable, throwUnavailable } from "./hub-client.ts";
 
 export interface HubSettings {
   /** As the hub last gave them. */
@@ -15,16 +15,16 @@ const Answer = z.object({ version: z.string(), settings: z.custom<Settings>((val
 const refreshEveryMs = 5000;
 
 /** Waits for a hub that is not there yet, and refuses one that will not have this worker. */
-export async function followSettings({ ask, patiently }: HubLine, version: string): Promise<HubSettings> {
+export async function followSettings({ request, retrying }: HubClient, version: string): Promise<HubSettings> {
   async function read(): Promise<Settings> {
-    const answer = Answer.parse(await (await ask("/settings")).json().catch(awayOn));
+    const answer = Answer.parse(await (await request("/settings")).json().catch(throwUnavailable));
     if (answer.version === version) return answer.settings;
-    throw new HubAway(`it runs Kapso ${answer.version}, and this worker ${version}`, 409);
+    throw new HubUnavailable(`it runs Kapso ${answer.version}, and this worker ${version}`, 409);
   }
 
-  let settings = await patiently(() => read().catch(refuseAtStart));
+  let settings = await retrying(() => read().catch(refuseAtStart));
   const refresh = async (): Promise<void> => {
-    settings = await patiently(read);
+    settings = await retrying(read);
   };
   const keepFresh = (): void => {
     setTimeout(() => refresh().then(keepFresh, keepFresh), refreshEveryMs).unref();
@@ -34,7 +34,7 @@ export async function followSettings({ ask, patiently }: HubLine, version: strin
 }
 
 function refuseAtStart(error: unknown): never {
-  if (!(error instanceof HubAway) || error.status === null || error.status >= 500) throw error;
+  if (!(error instanceof HubUnavailable) || error.status === null || error.status >= 500) throw error;
   if (error.status === 401) {
     throw new InputError("KAPSO_WORKER_TOKEN: the hub has another token. Set the same one on both.");
   }

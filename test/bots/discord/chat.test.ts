@@ -114,10 +114,10 @@ test("a file is attached once, with Bolt loaded in the same process", async () =
   ]);
 });
 
-test("a whisper is a direct message, and where those are closed the thread gets only a pointer", async () => {
+test("an ephemeral note is a direct message, and where those are closed the thread gets only a pointer", async () => {
   const { discord, chat, thread, admin, member } = await running();
   discord.closeDirectMessages(admin);
-  for (const user of [member, admin]) await chat.whisper(thread, user, saying("rotate it"));
+  for (const user of [member, admin]) await chat.postEphemeral(thread, user, saying("rotate it"));
 
   expect(texts(discord.directMessages(member))).toEqual(["rotate it"]);
   expect(discord.messages(thread)).toMatchObject([

@@ -115,9 +115,9 @@ test("replace takes the place of a private card, and never of one that everyone 
   ]);
 });
 
-test("a button on a whisper acts in the thread that the whisper is about", async () => {
+test("a button on an ephemeral note acts in the thread that the note is about", async () => {
   const { discord, chat, listener, thread, member } = await running();
-  await chat.whisper(thread, member, saying("Still on it?", [{ label: "Send anyway", action: "send" }]));
+  await chat.postEphemeral(thread, member, saying("Still on it?", [{ label: "Send anyway", action: "send" }]));
   await discord.press(member, discord.directMessages(member)[0], "Send anyway");
   expect(listener.button.mock.calls).toMatchObject([[{ user: member, place: thread, message: null }]]);
 });

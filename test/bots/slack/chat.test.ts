@@ -73,7 +73,7 @@ test("a channel that is gone or not joined takes no posts, and the person is sti
     const place = { channel, thread: null };
     expect(await chat.canPost(channel)).toBe(false);
     await expect(chat.post(place, saying("hello"), "card")).rejects.toMatchObject({ kind: "channel_gone" });
-    await chat.whisper(place, member, saying("whispered"));
+    await chat.postEphemeral(place, member, saying("whispered"));
   }
   await chat.direct(member, saying("direct"));
   expect(slack.directMessages(member).map(({ text }) => text)).toEqual(["whispered", "whispered", "direct"]);

@@ -77,7 +77,7 @@ test("answering a press leaves the card as it was", async () => {
 
 test("a button on a private message works, and names no message", async () => {
   const { slack, chat, listener, member, thread } = await running();
-  await chat.whisper(thread, member, question);
+  await chat.postEphemeral(thread, member, question);
 
   await slack.press(member, slack.privateMessages(member)[0], "Done");
 
@@ -88,7 +88,7 @@ test("a private card is replaced, and one that everyone sees never is", async ()
   const { slack, chat, listener, member, thread } = await running();
   listener.button.mockImplementation(async ({ replace }) => replace?.(saying("Noted")));
   const texts = () => slack.privateMessages(member).map(({ text }) => text);
-  await chat.whisper(thread, member, question);
+  await chat.postEphemeral(thread, member, question);
 
   await slack.press(member, slack.privateMessages(member)[0], "Done");
   await expect.poll(texts).toEqual(["Noted"]);

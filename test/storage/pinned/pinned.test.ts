@@ -2,9 +2,9 @@ import { chmodSync, existsSync, readdirSync, symlinkSync, utimesSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { starterFiles } from "../../../src/harness/starter.ts";
-import { commitToBank, readBank } from "../../../storage/pinned/bank.ts";
 import { checkExperience, pinExperience } from "../../../storage/pinned/experience.ts";
 import { checkHarness, pinHarness } from "../../../storage/pinned/harness.ts";
+import { commitToLessonStore, readLessonStore } from "../../../storage/pinned/lesson-store.ts";
 import { commit, git, pathsAt, repository, scratch, seeded, write } from "../../support/repos.ts";
 
 const card = (title: string, body = "Text") => `---\ntitle: ${title}\n---\n${body}\n`;
@@ -83,11 +83,11 @@ test("only a bank may be absent, any source may be empty, and none may be broken
 test("commits to a new bank at the same moment all count, also on one card", async () => {
   const bank = join(scratch(), "banks/churn");
   const append = (word: string) =>
-    commitToBank(bank, ([old]) => ({ "a.md": card("A", (old?.body ?? "") + word) }), word);
+    commitToLessonStore(bank, ([old]) => ({ "a.md": card("A", (old?.body ?? "") + word) }), word);
 
-  await Promise.all([append("x"), commitToBank(bank, { "b.md": card("B") }, "b"), append("y")]);
+  await Promise.all([append("x"), commitToLessonStore(bank, { "b.md": card("B") }, "b"), append("y")]);
 
-  expect((await readBank(bank)).map(({ body }) => body)).toEqual(["xy", "Text"]);
+  expect((await readLessonStore(bank)).map(({ body }) => body)).toEqual(["xy", "Text"]);
   expect(git(bank, "log", "--format=%s")).toBe("y\nb\nx");
   expect(git(bank, "status", "--porcelain")).toBe("");
 });
@@ -98,7 +98,7 @@ test("another process's lock is waited for, and a dead one's is taken over", asy
   utimesSync(join(bank, ".kapso.lock"), 0, new Date(staleAt - 5000));
   const onceFree = () => ({ [Date.now() >= staleAt ? "waited.md" : "barged-in.md"]: card("A") });
 
-  await commitToBank(bank, onceFree, "Learn");
+  await commitToLessonStore(bank, onceFree, "Learn");
 
   expect(readdirSync(bank)).toEqual([".git", "waited.md"]);
 });
@@ -107,8 +107,8 @@ test("a commit leaves people's own edits alone, and the same cards again make no
   const bank = write(repository({ "mine.md": card("Mine") }), { "mine.md": card("Edited") });
   git(bank, "add", "mine.md");
 
-  expect(await commitToBank(bank, { "a.md": card("A") }, "Learn")).toBe(git(bank, "rev-parse", "HEAD"));
-  expect(await commitToBank(bank, { "a.md": card("A") }, "Learn")).toBeNull();
+  expect(await commitToLessonStore(bank, { "a.md": card("A") }, "Learn")).toBe(git(bank, "rev-parse", "HEAD"));
+  expect(await commitToLessonStore(bank, { "a.md": card("A") }, "Learn")).toBeNull();
   expect(git(bank, "status", "--porcelain")).toBe("M  mine.md");
 });
 
@@ -117,7 +117,7 @@ test.each([{ "../a.md": card("A") }, { ".git/a.md": card("A") }, { "a.md": "No f
   async (files) => {
     const bank = join(scratch(), "bank");
 
-    await expect(commitToBank(bank, files, "Learn")).rejects.toThrow("a.md");
+    await expect(commitToLessonStore(bank, files, "Learn")).rejects.toThrow("a.md");
     expect(existsSync(bank)).toBe(false);
   },
 );

@@ -12,7 +12,7 @@ import { get, server, site } from "./site.ts";
 
 const KEY = "sk-live-4f9a8b7c6d5e4f3a2b1c";
 const releasesIn = (home) => readdirSync(home).filter((name) => name.startsWith("local-"));
-const keeperFile = (home) => join(home, releasesIn(home)[0], "keeper.pid");
+const pidFile = (home) => join(home, releasesIn(home)[0], "keeper.pid");
 const answers = (url) => fetch(url).then(Boolean, () => false);
 
 /** Deploys from a process of its own, as a hub does. */
@@ -40,6 +40,9 @@ test("a deployment outlives the hub, and a later process can see and stop it", a
   expect(await get(status.url)).toBe("built");
   expect(await open().logs("churn-7")).toMatch(/^setting up\n.*POST \/predict application\/json {"age":3} \[secret]/s);
   expect(git("status", "--porcelain")).toBe("");
+  // Release 0.1.0 finds a supervisor by this file and these words, and so must every later one.
+  const commandLine = readFileSync(`/proc/${readFileSync(pidFile(home), "utf8")}/cmdline`, "utf8");
+  expect(commandLine).toContain(`keeper.js\0${releasesIn(home)[0]}`);
 
   expect(await open().stop("churn-7")).toBe(true);
   expect(await answers(status.url)).toBe(false);
@@ -101,12 +104,12 @@ test("a failed deploy says why and leaves the previous one running, and a good o
   }
   expect(await open().status("churn-7")).toEqual({ ...first, healthy: true });
   expect(releasesIn(home)).toHaveLength(1);
-  const firstKeeper = readFileSync(keeperFile(home), "utf8");
+  const firstSupervisor = readFileSync(pidFile(home), "utf8");
 
   const second = await deploy(server('response.end("two")'));
   expect(await get(second.url)).toBe("two");
   expect(releasesIn(home)).toHaveLength(1);
-  await expect.poll(() => existsSync(`/proc/${firstKeeper}`)).toBe(false);
+  await expect.poll(() => existsSync(`/proc/${firstSupervisor}`)).toBe(false);
 });
 
 test("a service that never listens is given up on", async () => {
@@ -115,14 +118,14 @@ test("a service that never listens is given up on", async () => {
   expect(readdirSync(home)).toEqual([]);
 });
 
-test("a process that took over the keeper's id is neither trusted nor signalled", async () => {
+test("a process that took over the supervisor's id is neither trusted nor signalled", async () => {
   const { deploy, open, home } = site();
   const { url } = await deploy();
-  process.kill(Number(readFileSync(keeperFile(home), "utf8")), "SIGKILL");
+  process.kill(Number(readFileSync(pidFile(home), "utf8")), "SIGKILL");
   await expect.poll(() => answers(url)).toBe(false);
   const bystander = spawn("cat");
   onTestFinished(() => void bystander.kill());
-  writeFileSync(keeperFile(home), String(bystander.pid));
+  writeFileSync(pidFile(home), String(bystander.pid));
 
   expect(await open().status("churn-7")).toMatchObject({ healthy: false });
   expect(await open().stop("churn-7")).toBe(true);

@@ -3,9 +3,9 @@ import { z } from "zod";
 import { FaultError, type Memo } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
-import type { Standing } from "../driven/driver.ts";
+import { type Connection, openConnection } from "../driven/connection.ts";
+import type { ConversationState } from "../driven/driver.ts";
 import { endingOf, transcriptFix } from "../driven/ending.ts";
-import { openTalk, type Talk } from "../driven/talk.ts";
 import { keepTranscript, layOutTranscript } from "../driven/transcript.ts";
 import { brokenRun } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
@@ -23,20 +23,20 @@ export const acpAgent: Agent = {
   ...ownProgram,
   canBeGated: true,
   start(turn) {
-    const talk = openTalk(turn);
-    const outcome = run(turn, talk)
+    const connection = openConnection(turn);
+    const outcome = run(turn, connection)
       .catch((error) => brokenRun(turn, error, programFix))
-      .finally(talk.close);
-    return { outcome, say: talk.say, stop: talk.stop };
+      .finally(connection.close);
+    return { outcome, say: connection.say, stop: connection.stop };
   },
 };
 
-async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
+async function run(turn: Turn, connection: Connection): Promise<AgentOutcome> {
   const command = turn.settings.command ?? [];
   // Loaded only here, since most workers never need the protocol's SDK.
   const { converse } = await import("./conversation.ts");
   const driver = { program: command[0] ?? "acp", login, converse };
-  const before = turn.memo && standingOf(turn.memo);
+  const before = turn.memo && stateIn(turn.memo);
   // The protocol does not say where a session is stored. Most agents name a file in the home after it.
   const transcripts = {
     configDir: turn.home,
@@ -50,7 +50,7 @@ async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
   const env = { ...agentVariables(turn), KAPSO_SESSION_DIR: own };
   const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
   const start = () => turn.cell.start(command, { env, readable, writable: [own] });
-  const { verdict, text, acted, conversation } = await talk.hold(driver, before, start);
+  const { verdict, text, acted, conversation } = await connection.run(driver, before, start);
 
   const { totals, spend } = conversation.tally();
   const outcome = { ending: endingOf(driver, verdict, acted), text, acted, memo: turn.memo, spend };
@@ -61,7 +61,7 @@ async function run(turn: Turn, talk: Talk): Promise<AgentOutcome> {
   return { ...outcome, memo: { program: "acp", id, costUsd: totals.costUsd ?? 0 } };
 }
 
-function standingOf(memo: Memo): Standing {
+function stateIn(memo: Memo): ConversationState {
   const { data } = AcpMemo.safeParse(memo);
   if (data) return { id: data.id, totals: { ...nothingSpent, costUsd: data.costUsd } };
   const cause = `This session is a conversation with \`${memo.program}\`, so an \`acp\` agent cannot continue it.`;

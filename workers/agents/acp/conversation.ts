@@ -2,15 +2,15 @@ import { type AnyMessage, client, type SessionUpdate, type StopReason } from "@a
 import type { Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
-import type { Conversation, Standing, Verdict, Wire } from "../driven/driver.ts";
-import { kept } from "../outcomes.ts";
+import type { Conversation, ConversationState, Verdict, Wire } from "../driven/driver.ts";
+import { maxKeptBytes } from "../outcomes.ts";
 import { openPermissions } from "./permissions.ts";
 import { failureOf, openSession } from "./session.ts";
 
 const goOn = "Go on with your task. If it is done, end with your closing tags again.";
 
 /** One run of an agent. The protocol takes nothing during a turn, so messages and reasons each start another. */
-export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+export function converse(turn: Turn, before: ConversationState | null, wire: Wire): Conversation {
   const permissions = openPermissions(turn, wire);
   const waiting = new Map<string, string>();
   /** The messages in the latest prompt, until the agent shows that it has them. */
@@ -26,11 +26,11 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     .onRequest("session/request_permission", ({ params, signal }) => permissions.answer(params, signal))
     .onNotification("session/update", ({ params }) => {
       // While a session loads, its past is played back.
-      if (params.sessionId === sessionId) hearUpdate(params.update);
+      if (params.sessionId === sessionId) onUpdate(params.update);
     })
     .connect({ readable: incoming.readable, writable: new WritableStream({ write: wire.send }) });
 
-  async function talk(): Promise<Verdict> {
+  async function runTurns(): Promise<Verdict> {
     const opened = await openSession(agent, turn, before?.id ?? null);
     if (typeof opened !== "string") return opened;
     sessionId = opened;
@@ -49,14 +49,14 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     return { kind: "stopped" };
   }
 
-  function hearUpdate(update: SessionUpdate): void {
+  function onUpdate(update: SessionUpdate): void {
     if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") {
       totalUsd = update.cost.amount;
       if (turn.budgetUsd !== null && (spent().costUsd ?? 0) >= turn.budgetUsd) stopForBudget();
     } else if (update.sessionUpdate === "agent_message_chunk") {
       answered();
       if (update.content.type === "text") speech += update.content.text;
-      if (speech.length > 2 * kept.text) speech = speech.slice(-kept.text);
+      if (speech.length > 2 * maxKeptBytes.text) speech = speech.slice(-maxKeptBytes.text);
     } else if (update.sessionUpdate === "tool_call") {
       answered();
       endSpeech();
@@ -97,9 +97,9 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     return { ...nothingSpent, costUsd: totalUsd !== null && totalUsd >= earlier ? totalUsd - earlier : totalUsd };
   }
 
-  void talk().catch(failureOf).then(wire.end);
+  void runTurns().catch(failureOf).then(wire.end);
   return {
-    hear(message) {
+    onMessage(message) {
       // The SDK checks each message. A write fails only once it has closed the connection, and failed the prompt.
       if (message) writer.write(message as AnyMessage).catch(() => {});
     },

@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import type { Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
-import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
+import type { Conversation, ConversationState, Failure, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
 import { type Answer, Event, type Notice, type Result, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
 import { answerPermissions } from "./permissions.ts";
 
 /** One run of `claude --print`, with stream-json both ways. */
-export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+export function converse(turn: Turn, before: ConversationState | null, wire: Wire): Conversation {
   const start = before?.totals ?? nothingSpent;
-  const hearPermission = answerPermissions(turn, wire);
+  const onPermission = answerPermissions(turn, wire);
   let totals = start;
   let id: string | null = null;
   let apiError: string | null = null;
@@ -36,7 +36,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     wire.end(failure);
   }
 
-  function hearNotice(notice: Notice): void {
+  function onNotice(notice: Notice): void {
     if (notice.subtype === "init") {
       id = notice.session_id;
       const up = notice.mcp_servers.filter(({ status }) => status === "connected").map(({ name }) => name);
@@ -54,7 +54,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     }
   }
 
-  function hearAnswer(answer: Answer): void {
+  function onAnswer(answer: Answer): void {
     const own = !answer.parent_tool_use_id;
     if (own) apiError = answer.error ?? null;
     if (answer.error || answer.message.model === "<synthetic>") return;
@@ -66,7 +66,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     }
   }
 
-  function hearResult(result: Result): void {
+  function onResult(result: Result): void {
     totals = totalsOf(result);
     unpriced.clear();
     const verdict = verdictOf(result, apiError);
@@ -77,17 +77,17 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
 
   send(randomUUID(), turn.prompt);
   return {
-    hear(message) {
-      hearPermission(message);
+    onMessage(message) {
+      onPermission(message);
       const { data: event } = Event.safeParse(message);
-      if (event?.type === "system") hearNotice(event);
-      if (event?.type === "assistant") hearAnswer(event);
+      if (event?.type === "system") onNotice(event);
+      if (event?.type === "assistant") onAnswer(event);
       if (event?.type === "user" && queued.delete(event.uuid)) wire.taken(event.uuid, true);
       if (event?.type === "rate_limit_event") {
         const { status, resetsAt } = event.rate_limit_info;
         retryAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
       }
-      if (event?.type === "result") hearResult(event);
+      if (event?.type === "result") onResult(event);
     },
     say(uuid, text) {
       queued.add(uuid);

@@ -1,16 +1,16 @@
 import type { Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import type { Turn } from "../agent.ts";
-import type { Conversation, Failure, Standing, Wire } from "../driven/driver.ts";
+import type { Conversation, ConversationState, Failure, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";
 import { answerApprovals, askingSettings } from "./approvals.ts";
 import { describeItem, failureOf, type Item, Notification, resetIn, ThreadOpened } from "./events.ts";
 import { openRpc } from "./rpc.ts";
 
 /** One turn of one thread on `codex app-server`. */
-export function converse(turn: Turn, before: Standing | null, wire: Wire): Conversation {
+export function converse(turn: Turn, before: ConversationState | null, wire: Wire): Conversation {
   const rpc = openRpc(wire.send);
-  const hearApproval = answerApprovals(turn, wire, rpc, () => threadId);
+  const onApproval = answerApprovals(turn, wire, rpc, () => threadId);
   const start = { ...(before?.totals ?? nothingSpent), costUsd: null };
   let totals: Spend = start;
   let threadId = before?.id ?? null;
@@ -39,7 +39,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     if (!interrupted) await rpc.call("turn/start", { threadId, input: [{ type: "text", text: turn.prompt }] });
   }
 
-  function hearItem(item: Item, completed: boolean): void {
+  function onItem(item: Item, completed: boolean): void {
     if (item.type === "userMessage") {
       if (completed && item.clientId) wire.taken(item.clientId, true);
       return;
@@ -49,7 +49,7 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
     if (!completed) wire.did(describeItem(item));
   }
 
-  function hearNotification({ method, params }: Notification): void {
+  function onNotification({ method, params }: Notification): void {
     if (method === "turn/started") {
       turnId = params.turn.id;
     } else if (method === "error") {
@@ -67,17 +67,17 @@ export function converse(turn: Turn, before: Standing | null, wire: Wire): Conve
       if (status === "completed") wire.end({ kind: "finished" });
       else wire.end(error ? { ...failureOf(error), retryAt } : { kind: "error", cause: `Codex's turn was ${status}.` });
     } else {
-      hearItem(params.item, method === "item/completed");
+      onItem(params.item, method === "item/completed");
     }
   }
 
   begin().catch((error: Error) => wire.end(openingFailure(error)));
   return {
-    hear(message) {
-      if (hearApproval(message) || rpc.hear(message)) return;
+    onMessage(message) {
+      if (onApproval(message) || rpc.onMessage(message)) return;
       retryAt = resetIn(message) ?? retryAt;
       const { data: notification } = Notification.safeParse(message);
-      if (notification?.params.threadId === threadId) hearNotification(notification);
+      if (notification?.params.threadId === threadId) onNotification(notification);
     },
     say(id, text) {
       const steer = { threadId, expectedTurnId: turnId, clientUserMessageId: id, input: [{ type: "text", text }] };

@@ -8,7 +8,7 @@ export interface Rpc {
   /** Stays pending if the program ends first. */
   call(method: string, params: object): Promise<unknown>;
   /** Takes a response or a request. False for anything else. */
-  hear(message: unknown): boolean;
+  onMessage(message: unknown): boolean;
 }
 
 /** The client's half of the app server's JSON-RPC. */
@@ -16,7 +16,7 @@ export function openRpc(send: (message: object) => void): Rpc {
   const client = new JSONRPCClient(send);
   return {
     call: async (method, params) => client.request(method, params),
-    hear(raw) {
+    onMessage(raw) {
       const { data: message } = Message.safeParse(raw);
       if (!message) return false;
       const { id, method } = message;

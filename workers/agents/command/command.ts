@@ -7,8 +7,8 @@ import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { brokenRun, exitReport } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables } from "../variables.ts";
-import { type Heard, listen } from "./listen.ts";
 import { stateOfNotes } from "./notes.ts";
+import { type CommandResult, runCommand } from "./run-command.ts";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
 export function commandAgent(resultGraceMs = 5000): Agent {
@@ -44,14 +44,14 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
   const extra = { env: variablesFor(turn), readable, writable: [turn.sessionDir] };
   const prompt = turn.memo?.owed ? `${turn.memo.owed}\n${turn.prompt}` : turn.prompt;
   const notesBefore = stateOfNotes(turn.sessionDir);
-  const heard = await listen({ ...turn, prompt }, turn.cell.start(command, extra), stop, resultGraceMs);
+  const result = await runCommand({ ...turn, prompt }, turn.cell.start(command, extra), stop, resultGraceMs);
 
-  const { text } = heard;
-  const acted = text !== "" || heard.exitCode === 0 || heard.endedFor === "stop";
+  const { text } = result;
+  const acted = text !== "" || result.exitCode === 0 || result.endedFor === "stop";
   // A stopped run's files are saved, which uses up its follow-up. With no note of it, the next run must be told again.
-  const isOwed = heard.endedFor === "stop" && stateOfNotes(turn.sessionDir) === notesBefore;
+  const isOwed = result.endedFor === "stop" && stateOfNotes(turn.sessionDir) === notesBefore;
   const memo: Memo = isOwed ? { program: "command", owed: prompt } : { program: "command" };
-  return { ending: endingOf(command, heard), text, acted, memo: acted ? memo : turn.memo, spend: spendIn(text) };
+  return { ending: endingOf(command, result), text, acted, memo: acted ? memo : turn.memo, spend: spendIn(text) };
 }
 
 function variablesFor(turn: Turn): Record<string, string> {
@@ -67,17 +67,17 @@ function variablesFor(turn: Turn): Record<string, string> {
   };
 }
 
-function endingOf(command: string[], heard: Heard): AgentOutcome["ending"] {
-  const { exitCode, stderr, endedFor } = heard;
+function endingOf(command: string[], result: CommandResult): AgentOutcome["ending"] {
+  const { exitCode, stderr, endedFor } = result;
   if (endedFor === "stop") return { kind: "stopped" };
   if (endedFor === "result" || exitCode === 0) return { kind: "finished" };
   const cause = exitReport(`\`${command[0]}\``, exitCode, stderr);
-  if (neverRan(command, heard)) return { kind: "fault", fault: { kind: "program", cause, fix: programFix } };
+  if (neverRan(command, result)) return { kind: "fault", fault: { kind: "program", cause, fix: programFix } };
   return { kind: "error", error: cause };
 }
 
 /** A missing interpreter or script would fail every experiment alike, so it is the machinery's fault. */
-function neverRan(command: string[], { text, exitCode, stderr }: Heard): boolean {
+function neverRan(command: string[], { text, exitCode, stderr }: CommandResult): boolean {
   if (text !== "") return false;
   if (exitCode === 126 || exitCode === 127 || stderr.startsWith("bwrap: execvp")) return true;
   return command.some((word) => isAbsolute(word) && stderr.includes(word) && !statOf(word));

@@ -5,23 +5,23 @@ import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { checkProgram } from "../check-program.ts";
 import { brokenRun, faultWithFix } from "../outcomes.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
+import { type Connection, openConnection } from "./connection.ts";
 import type { Driver } from "./driver.ts";
 import { endingOf, transcriptFix } from "./ending.ts";
 import { findLogin, loginSecrets } from "./login.ts";
-import { memoOf, standingOf } from "./memo.ts";
+import { memoOf, stateIn } from "./memo.ts";
 import { shareLogin } from "./share-login.ts";
-import { openTalk, type Talk } from "./talk.ts";
 import { keepTranscript, layOutTranscript } from "./transcript.ts";
 
 export function drivenAgent(driver: Driver): Agent {
   return {
     canBeGated: true,
     start(turn) {
-      const talk = openTalk(turn);
-      const outcome = inScratchConfig(turn, (configDir) => run(driver, turn, configDir, talk))
+      const connection = openConnection(turn);
+      const outcome = inScratchConfig(turn, (configDir) => run(driver, turn, configDir, connection))
         .catch((error) => brokenRun(turn, error, installFix(driver)))
-        .finally(talk.close);
-      return { outcome, say: talk.say, stop: talk.stop };
+        .finally(connection.close);
+      return { outcome, say: connection.say, stop: connection.stop };
     },
     async secrets(settings, hostEnv) {
       return [...(await loginSecrets(driver.login, hostEnv)), ...passedSecrets(settings, hostEnv)];
@@ -38,8 +38,8 @@ export function drivenAgent(driver: Driver): Agent {
   };
 }
 
-async function run(driver: Driver, turn: Turn, configDir: string, talk: Talk): Promise<AgentOutcome> {
-  const before = turn.memo && standingOf(driver, turn.memo);
+async function run(driver: Driver, turn: Turn, configDir: string, connection: Connection): Promise<AgentOutcome> {
+  const before = turn.memo && stateIn(driver, turn.memo);
   const transcripts = { configDir, folder: driver.transcripts, sessionDir: turn.sessionDir };
   if (before) await layOutTranscript(transcripts, before.id);
 
@@ -54,8 +54,8 @@ async function run(driver: Driver, turn: Turn, configDir: string, talk: Talk): P
   };
 
   const shared = await shareLogin(driver.login, login.file, configDir);
-  const { verdict, text, acted, conversation } = await talk
-    .hold(driver, before, () => turn.cell.start(command, extra))
+  const { verdict, text, acted, conversation } = await connection
+    .run(driver, before, () => turn.cell.start(command, extra))
     .finally(shared.close);
 
   const { totals, spend } = conversation.tally();

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Fault, Spend } from "../../../src/campaign/runs.ts";
 import type { Turn } from "../agent.ts";
-import type { Checkpoint } from "../checkpoint.ts";
+import type { RunGate } from "../run-gate.ts";
 
 /** What is particular to one program that Kapso drives with lines of JSON on its standard streams. */
 export interface Driver {
@@ -13,7 +13,7 @@ export interface Driver {
   transcripts: string;
   launch(turn: Turn, configDir: string, login: Login): Promise<Launch>;
   /** Opens the conversation and sends the prompt. */
-  converse(turn: Turn, before: Standing | null, wire: Wire): Conversation;
+  converse(turn: Turn, before: ConversationState | null, wire: Wire): Conversation;
 }
 
 interface Launch {
@@ -43,7 +43,7 @@ export interface Login {
 }
 
 export interface Conversation {
-  hear(message: unknown): void;
+  onMessage(message: unknown): void;
   say(id: string, text: string): void;
   /** Asks the program to drop its turn and write its transcript. False when it has no turn to drop. */
   interrupt(): boolean;
@@ -56,7 +56,7 @@ export interface Conversation {
 /** A conversation's way to its program and to the run. */
 export interface Wire {
   send(message: object): void;
-  decide: Checkpoint["decide"];
+  decide: RunGate["decide"];
   /** The model answered. */
   acted(): void;
   said(text: string): void;
@@ -77,7 +77,7 @@ export interface Failure {
 }
 
 /** Where a conversation stood when its last run ended. It is kept as the memo. */
-export interface Standing {
+export interface ConversationState {
   id: string;
   totals: Spend;
 }

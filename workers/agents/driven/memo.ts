@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { FaultError, type Memo, Spend } from "../../../src/campaign/runs.ts";
-import type { Driver, Standing } from "./driver.ts";
+import type { ConversationState, Driver } from "./driver.ts";
 import { transcriptFix } from "./ending.ts";
 
-export function memoOf({ program }: Driver, { id, totals }: Standing): Memo {
+export function memoOf({ program }: Driver, { id, totals }: ConversationState): Memo {
   return { program, id, ...totals, costUsd: totals.costUsd ?? 0 };
 }
 
 /** Both programs take an id that is not a UUID for a name, and may then start afresh without a word. */
-export function standingOf({ program }: Driver, memo: Memo): Standing {
+export function stateIn({ program }: Driver, memo: Memo): ConversationState {
   const parsed = Spend.extend({ program: z.literal(program), id: z.guid() }).safeParse(memo);
   if (parsed.success) return { id: parsed.data.id, totals: Spend.parse(parsed.data) };
   const cause = `This session is not a conversation that \`${program}\` began, so it cannot continue it.`;

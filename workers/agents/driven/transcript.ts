@@ -16,9 +16,9 @@ interface Places {
 }
 
 /** A shorter value is a placeholder, as local model servers take, and masking it would break the JSON around it. */
-const shortestSecret = 12;
+const minSecretLength = 12;
 /** Every file's name might hold a shorter one. */
-const shortestId = 8;
+const minIdLength = 8;
 const anyClone = "{clone}";
 const neverTranscripts = [".cache", ".npm", "node_modules", "site-packages"];
 
@@ -37,7 +37,7 @@ export async function layOutTranscript(places: Places, id: string): Promise<void
 /** Keeps the conversation's own files, less any login that the agent printed. False when there are none. */
 export async function keepTranscript(places: Places, id: string, secrets: string[]): Promise<boolean> {
   const { configDir, sessionDir, folder, clone } = places;
-  const hidden = secrets.filter((secret) => secret.length >= shortestSecret);
+  const hidden = secrets.filter((secret) => secret.length >= minSecretLength);
   const paths = await filesOf(id, configDir, folder);
   for (const path of paths) {
     const target = join(sessionDir, clone ? path.replace(folderNameOf(clone), anyClone) : path);
@@ -60,7 +60,7 @@ async function* maskedLines(file: string, secrets: string[]): AsyncGenerator<str
 /** Follows no link, since the agent could point one at the worker's own files. */
 async function filesOf(id: string, root: string, folder: string | null, under = ""): Promise<string[]> {
   const found: string[] = [];
-  if (id.length < shortestId) return found;
+  if (id.length < minIdLength) return found;
   const extension = folder ? /\.jsonl$/ : /\.jsonl?$/;
   for (const entry of await readdir(join(root, under), { withFileTypes: true }).catch(() => [])) {
     const path = join(under, entry.name);

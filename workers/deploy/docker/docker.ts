@@ -6,7 +6,7 @@ import { InputError } from "../../../config/input-error.ts";
 import { mask, secretValues } from "../../../src/secrets/mask.ts";
 import { endOf, readLog } from "../log-file.ts";
 import type { Release } from "../release.ts";
-import { SETUP_LIMIT_MINUTES, type Service, type Target } from "../target.ts";
+import { MAX_SETUP_MINUTES, type Service, type Target } from "../target.ts";
 import { type Docker, dockerCommand, requireEngine } from "./command.ts";
 import { CONTAINER_VARIABLES, dockerfileFor } from "./dockerfile.ts";
 import { freePort, passVariables, runOptions } from "./run-options.ts";
@@ -29,7 +29,7 @@ export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
     async start(release, service) {
       await requireEngine(docker);
       await build(docker, release, service);
-      return { url: await run(docker, release, service), letGo: () => {} };
+      return { url: await run(docker, release, service), detach: () => {} };
     },
 
     isRunning: async (release) => (await inspect(docker, release))?.State.Status === "running",
@@ -59,7 +59,7 @@ export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
 async function build(docker: Docker, release: Release, service: Service): Promise<void> {
   await writeFile(dockerfile(release), dockerfileFor(release.code, service));
   const args = ["build", "--tag", nameOf(release), "--file", dockerfile(release), release.code];
-  const { ok, output } = await docker(args, { timeout: SETUP_LIMIT_MINUTES * 60_000 });
+  const { ok, output } = await docker(args, { timeout: MAX_SETUP_MINUTES * 60_000 });
   await writeFile(buildLog(release), mask(output, secretValues(service.env)));
   if (!ok) throw new InputError("`docker build` failed.");
 }

@@ -13,8 +13,11 @@ process.chdir(dirname(self));
 
 // Below the range that $PORT comes from, and away from the ports that programs take by habit.
 const proxyPort = 28_931;
-const wayOut = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(proxyPort, "127.0.0.1");
-await once(wayOut, "listening");
+const egressProxy = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(
+  proxyPort,
+  "127.0.0.1",
+);
+await once(egressProxy, "listening");
 const proxy = `http://127.0.0.1:${proxyPort}`;
 const proxies = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: "localhost,127.0.0.1,::1" };
 const inLowerCase = Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]));
@@ -25,7 +28,7 @@ program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signa
 // The program gets the same signal, and may want to finish its calls.
 process.on("SIGTERM", () => {});
 
-// The keeper writes one byte for each caller that waits.
+// The supervisor writes one byte for each caller that waits.
 process.stdin.on("data", (callers: Buffer) => {
   for (const _ of callers) join(connect({ port, allowHalfOpen: true, noDelay: true }), "in.sock");
 });

@@ -4,8 +4,8 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import type { Program, Sandbox } from "../../sandbox/sandbox.ts";
-import { type Charge, wallsOf } from "./charge.ts";
-import { wayOut } from "./way-out.ts";
+import { egressProxy } from "./egress-proxy.ts";
+import { policyOf, type SupervisorConfig } from "./supervisor-config.ts";
 
 /**
  * Starts the program. In bubblewrap it has a network of its own, so whatever it binds, the only way in is a port on
@@ -14,12 +14,12 @@ import { wayOut } from "./way-out.ts";
  */
 export async function serve(
   sandbox: Sandbox,
-  { release, service, sandbox: options }: Charge,
+  { release, service, sandbox: options }: SupervisorConfig,
 ): Promise<{ program: Program; port: number }> {
   const front = createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }).listen(0, "127.0.0.1");
   await once(front, "listening");
   const { port } = front.address() as AddressInfo;
-  const walls = wallsOf(release, { ...service, env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) } });
+  const walls = policyOf(release, { ...service, env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) } });
 
   if (sandbox.kind === "none") {
     await once(front.close(), "close");
@@ -41,7 +41,7 @@ export async function serve(
     else line.destroy();
   });
   await once(back.listen("in.sock"), "listening");
-  await once(wayOut({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");
+  await once(egressProxy({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");
 
   const cell = sandbox.cell({ ...walls, network: false });
   const program = cell.start([process.execPath, bridge, service.start], { readable: [folder] });

@@ -5,7 +5,7 @@ import { githubApi } from "./api.ts";
 import { destinationOf } from "./destination.ts";
 import { pushChange } from "./push.ts";
 
-export function openForge({ home, github }: Pick<Environment, "home" | "github">): Forge {
+export function openGitHubClient({ home, github }: Pick<Environment, "home" | "github">): Forge {
   return {
     push: async (campaign, change) =>
       pushChange(campaign, change, await destinationOf(campaign.source.repo, github), join(home, "sources")),

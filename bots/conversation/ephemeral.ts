@@ -7,9 +7,13 @@ import { type Desk, rememberMs } from "./desk.ts";
 type Addressee = Place & { user: string };
 
 /** The verdict is already stored, so a word that cannot be delivered must not make the service send the event again. */
-export async function whisper({ chat, log }: Desk, { channel, thread, user }: Addressee, card: Card): Promise<void> {
+export async function postEphemeral(
+  { chat, log }: Desk,
+  { channel, thread, user }: Addressee,
+  card: Card,
+): Promise<void> {
   await chat
-    .whisper({ channel, thread }, user, card)
+    .postEphemeral({ channel, thread }, user, card)
     .catch((err: unknown) => log.warn({ err }, "A private note was lost"));
 }
 
@@ -19,5 +23,5 @@ export async function tellRefusal(desk: Desk, campaign: string, to: Addressee, r
     refused.code === "not_allowed"
       ? await desk.values.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
       : !refused.repeated;
-  if (isNews) await whisper(desk, to, saying(refused.message));
+  if (isNews) await postEphemeral(desk, to, saying(refused.message));
 }

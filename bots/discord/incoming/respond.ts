@@ -3,10 +3,10 @@ import { takeTurns } from "../../../src/service/in-turn.ts";
 import type { Card } from "../../cards/card.ts";
 import { ChatError, type Interaction, type Place } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
+import { direct, ephemeralMarker } from "../ephemeral.ts";
 import { hasCode } from "../errors.ts";
 import { messageBody } from "../render/card.ts";
 import { renderForm } from "../render/form.ts";
-import { direct, whisperMarker } from "../whisper.ts";
 
 /** What is needed to answer one interaction. */
 export interface Origin {
@@ -20,7 +20,7 @@ export interface Origin {
 }
 
 interface Responder extends Required<Pick<Interaction, "respond" | "replace" | "openForm">> {
-  /** Tells Discord that the interaction was heard, unless an answer already has. */
+  /** Tells Discord that the interaction was received, unless an answer already has. */
   acknowledge(): Promise<void>;
   /** Takes away a "thinking…" that no answer has replaced. */
   finish(): Promise<void>;
@@ -30,7 +30,7 @@ interface Responder extends Required<Pick<Interaction, "respond" | "replace" | "
 export function responder(api: Api, { id, token, application, user, place, pressed }: Origin): Responder {
   const { rest } = api;
   const original = Routes.webhookMessage(application, token);
-  const marker = whisperMarker(place);
+  const marker = ephemeralMarker(place);
   let state: "unanswered" | "thinking" | "answered" = "unanswered";
   const inTurn = takeTurns();
 

@@ -7,7 +7,7 @@ import { ChatError, type Listener } from "../../conversation/chat.ts";
 import { type Api, placeOf } from "../api.ts";
 import { Author, Emoji, editedAtOf, Id, Message } from "../messages.ts";
 import type { DiscordOptions } from "../options.ts";
-import { heard, isSpoken } from "./heard.ts";
+import { incomingMessage, isFromPerson } from "./message.ts";
 
 const Reaction = z.object({
   user_id: Id,
@@ -22,7 +22,7 @@ const Reaction = z.object({
 const retryWaitsMs = [250, 1000, 5000, 15_000, 60_000];
 
 /** Passes people's messages, edits and reactions to the listener, in the order in which each channel had them. */
-export function hearEvents(
+export function handleEvents(
   listener: Listener,
   api: Api,
   options: DiscordOptions,
@@ -51,7 +51,7 @@ export function hearEvents(
   }
 
   function onMessage(message: Message, isUpdate: boolean): void {
-    if (!isSpoken(message)) return;
+    if (!isFromPerson(message)) return;
     const digest = createHash("sha256").update(message.content).digest("base64");
     const editedAt = isUpdate ? editedAtOf(message) : null;
     // A link's preview or a pin also updates a message.
@@ -59,7 +59,7 @@ export function hearEvents(
     digests.set(message.id, digest);
 
     deliver(message.channel_id, async () => {
-      const said = await api.call(() => heard(message, api, options));
+      const said = await api.call(() => incomingMessage(message, api, options));
       if (said) await (editedAt ? listener.edit({ ...said, editedAt }) : listener.message(said));
     });
   }
@@ -77,9 +77,9 @@ export function hearEvents(
   }
 
   return (name, payload) => {
-    const read = <T>(shape: z.ZodType<T>, hear: (event: T) => void): void => {
+    const read = <T>(shape: z.ZodType<T>, handle: (event: T) => void): void => {
       const event = shape.safeParse(payload).data;
-      if (event) hear(event);
+      if (event) handle(event);
       else options.log.warn(`Discord sent a ${name} event that Kapso cannot read`);
     };
     if (name === "MESSAGE_CREATE") read(Message, (message) => onMessage(message, false));

@@ -2,7 +2,7 @@ import type { GateAnswer, Turn } from "./agent.ts";
 import type { Call } from "./calls.ts";
 
 /** One run's way to its gate. Whatever goes wrong, the answer is no. */
-export interface Checkpoint {
+export interface RunGate {
   /** Allows only if the gate allows each in turn. Never rejects. `withdrawn` aborts if the program stops waiting. */
   decide(calls: Call[], withdrawn?: AbortSignal): Promise<GateAnswer>;
   /** Denies what is held, and all that follows. */
@@ -11,7 +11,7 @@ export interface Checkpoint {
 
 const tooLate: GateAnswer = { allow: false, reason: "The run ended before this call was decided, so it did not run." };
 
-export function openCheckpoint({ gate }: Turn): Checkpoint {
+export function openRunGate({ gate }: Turn): RunGate {
   const held = new Set<AbortController>();
   let open = true;
   let untrusted = false;

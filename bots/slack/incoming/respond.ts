@@ -31,7 +31,7 @@ export function answersTo(user: string, origin: Origin, api: Api, chat: Chat): A
   /** A response URL reaches channels that the bot has not joined, but not threads, and only 5 times in 30 minutes. */
   async function respond(card: Card): Promise<void> {
     if (place.thread === null && (await sendTo(responseUrl, card, false))) return;
-    await chat.whisper(place, user, card);
+    await chat.postEphemeral(place, user, card);
   }
   async function replace(card: Card): Promise<void> {
     if (on === "private card" && (await sendTo(responseUrl, card, true))) return;

@@ -14,9 +14,15 @@ export async function direct({ rest }: Api, user: string, card: Card, marker?: s
 }
 
 /** Discord shows a private note in a channel only in answer to an interaction, so this is a direct message. */
-export async function whisper(api: Api, post: Chat["post"], place: Place, user: string, card: Card): Promise<void> {
+export async function postEphemeral(
+  api: Api,
+  post: Chat["post"],
+  place: Place,
+  user: string,
+  card: Card,
+): Promise<void> {
   try {
-    await direct(api, user, card, whisperMarker(place));
+    await direct(api, user, card, ephemeralMarker(place));
   } catch (error) {
     if (!hasCode(error, ...closedToUs)) throw error;
     const summary = "I have a private note about what you just sent, but your direct messages are closed to me.";
@@ -25,12 +31,12 @@ export async function whisper(api: Api, post: Chat["post"], place: Place, user: 
   }
 }
 
-/** A button on a whisper acts in the place that the whisper is about. */
-export function whisperMarker({ channel, thread }: Place): string {
+/** A button on an ephemeral note acts in the place that the note is about. */
+export function ephemeralMarker({ channel, thread }: Place): string {
   return `#${channel}.${thread ?? ""}`;
 }
 
-export function whisperedAbout(content: string): Place | null {
+export function placeInMarker(content: string): Place | null {
   const [, channel, thread] = /^#(\d+)\.(\d*)$/.exec(markerIn(content) ?? "") ?? [];
   return channel ? { channel, thread: thread || null } : null;
 }

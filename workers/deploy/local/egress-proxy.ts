@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { dial } from "../../../lib/network.ts";
 
 /** The HTTP proxy by which a program with a network of its own calls other services. A company's proxy still holds. */
-export function wayOut(env: NodeJS.ProcessEnv): Server {
+export function egressProxy(env: NodeJS.ProcessEnv): Server {
   async function reach(address: string, secure: boolean): Promise<Socket> {
     const { hostname, port } = new URL(address);
     return dial({ host: hostname, port: Number(port) || 80, secure }, env);

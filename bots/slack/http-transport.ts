@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { HTTPReceiver } from "@slack/bolt";
-import type { Line } from "./line.ts";
 import { boltLogger, type SlackOptions } from "./options.ts";
+import type { Transport } from "./transport.ts";
 
 const path = "/slack/events";
 
 /** Bolt checks each request's size, signature and age. The server is the hub's. */
-export function httpLine(signingSecret: string, { log }: SlackOptions): Line {
+export function httpTransport(signingSecret: string, { log }: SlackOptions): Transport {
   let listening: AbortSignal | null = null;
   const receiver = new HTTPReceiver({
     signingSecret,

@@ -4,21 +4,23 @@ import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { Supplied } from "../../src/code/datasets.ts";
 import type { Shelf } from "../../src/service/ports.ts";
-import { awayOn, type HubLine, silenceMs } from "./hub-line.ts";
+import { type HubClient, maxSilenceMs, throwUnavailable } from "./hub-client.ts";
 
 /** A campaign's `kapso_datasets/`, over HTTP. */
-export function hubShelf({ ask, patiently }: HubLine, campaign: string): Omit<Shelf, "read"> {
+export function hubDatasets({ request, retrying }: HubClient, campaign: string): Omit<Shelf, "read"> {
   const datasets = `/${campaign}/datasets`;
 
   /** A large file may take long, so only silence ends the try. */
   async function download(path: string, to: string): Promise<void> {
     const silent = new AbortController();
-    const timer = setTimeout(() => silent.abort(), silenceMs);
+    const timer = setTimeout(() => silent.abort(), maxSilenceMs);
     async function* content(): AsyncGenerator<Uint8Array> {
-      const { body } = await ask(`/${campaign}/dataset?${new URLSearchParams({ path })}`, { signal: silent.signal });
+      const { body } = await request(`/${campaign}/dataset?${new URLSearchParams({ path })}`, {
+        signal: silent.signal,
+      });
       const reader = (body as ReadableStream<Uint8Array>).getReader();
       for (;;) {
-        const { done, value } = await reader.read().catch(awayOn);
+        const { done, value } = await reader.read().catch(throwUnavailable);
         if (done) return;
         timer.refresh();
         yield value;
@@ -36,12 +38,13 @@ export function hubShelf({ ask, patiently }: HubLine, campaign: string): Omit<Sh
   return {
     // The hub reads every file to answer this, which may outlast the usual limit.
     list: () =>
-      patiently(async () =>
-        z.array(Supplied).parse(await (await ask(datasets, { signal: null })).json().catch(awayOn)),
+      retrying(async () =>
+        z.array(Supplied).parse(await (await request(datasets, { signal: null })).json().catch(throwUnavailable)),
       ),
-    copy: (path, to) => patiently(() => download(path, to)),
+    copy: (path, to) => retrying(() => download(path, to)),
     async record(versions) {
-      if (versions.length > 0) await patiently(() => ask(datasets, { method: "POST", body: JSON.stringify(versions) }));
+      if (versions.length > 0)
+        await retrying(() => request(datasets, { method: "POST", body: JSON.stringify(versions) }));
     },
   };
 }

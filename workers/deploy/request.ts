@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { FileVariables } from "../../config/files/env-references.ts";
 import { InputError, quote } from "../../config/input-error.ts";
-import type { Call } from "./calls.ts";
+import type { Call } from "./health.ts";
 import { TargetName } from "./release.ts";
 import type { Service } from "./target.ts";
 
 /** A request to deploy. */
-export interface Order extends Omit<Service, "env"> {
+export interface DeployRequest extends Omit<Service, "env"> {
   env: FileVariables;
   /** The campaign's git repository. */
   folder: string;
@@ -32,9 +32,9 @@ const Checked = z.object({
     .nullable(),
 });
 
-export function checkOrder(order: Order): void {
-  const [issue] = Checked.safeParse(order).error?.issues ?? [];
-  if (issue) throw new InputError(`${order.campaign} was not deployed. ${issue.path.join(".")}: ${issue.message}.`);
+export function checkRequest(request: DeployRequest): void {
+  const [issue] = Checked.safeParse(request).error?.issues ?? [];
+  if (issue) throw new InputError(`${request.campaign} was not deployed. ${issue.path.join(".")}: ${issue.message}.`);
 }
 
 /** It becomes the name of a folder and of a container. */

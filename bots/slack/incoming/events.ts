@@ -6,7 +6,7 @@ import type { Api } from "../api.ts";
 import { showHome } from "../home.ts";
 import { Message, millisecondsOf, Timestamp } from "../messages.ts";
 import type { Identity } from "../tokens.ts";
-import { heard } from "./heard.ts";
+import { incomingMessage } from "./message.ts";
 
 const Event = z.union([
   z.object({
@@ -30,7 +30,7 @@ const Event = z.union([
 const HomeOpened = z.object({ user: z.string(), channel: z.string(), tab: z.literal("home") });
 
 /** Passes people's messages, edits and reactions to the listener, and asks it for their home pages. */
-export function hearEvents(app: App, listener: Listener, api: Api, self: Identity, log: Logger): void {
+export function handleEvents(app: App, listener: Listener, api: Api, self: Identity, log: Logger): void {
   acknowledgeEventsLast(app);
 
   app.event(/^(message|app_mention|reaction_added)$/, async ({ event: payload }) => {
@@ -47,14 +47,14 @@ export function hearEvents(app: App, listener: Listener, api: Api, self: Identit
     if ("message" in event) {
       // A link's preview or a new reply also changes a message.
       if (!event.message.edited || event.message.text === event.previous_message?.text) return;
-      const message = heard(event.channel, event.message, self);
+      const message = incomingMessage(event.channel, event.message, self);
       // The message's own `edited.ts` counts whole seconds only.
       if (message) await listener.edit({ ...message, editedAt: millisecondsOf(event.ts) });
       return;
     }
 
-    // Editing a message that mentions the bot mentions it again. That is heard above, as an edit.
-    const message = event.edited ? null : heard(event.channel, event, self);
+    // Editing a message that mentions the bot mentions it again. That is handled above, as an edit.
+    const message = event.edited ? null : incomingMessage(event.channel, event, self);
     if (message) await listener.message(message);
   });
 

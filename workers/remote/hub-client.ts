@@ -5,17 +5,17 @@ import { Agent, fetch, type RequestInit, type Response } from "undici";
 import { Fault, FaultError } from "../../src/campaign/runs.ts";
 
 /** A worker's way to a hub on another machine. */
-export interface HubLine {
+export interface HubClient {
   url: string;
   authorization: string;
-  /** One try. Throws HubAway when another might go better. */
-  ask(path: string, init?: RequestInit): Promise<Response>;
+  /** One try. Throws HubUnavailable when another might go better. */
+  request(path: string, init?: RequestInit): Promise<Response>;
   /** Tries for as long as the hub is away. */
-  patiently<T>(attempt: () => Promise<T>): Promise<T>;
+  retrying<T>(attempt: () => Promise<T>): Promise<T>;
 }
 
 /** `status` is null when nothing answered. */
-export class HubAway extends Error {
+export class HubUnavailable extends Error {
   readonly status: number | null;
 
   constructor(message: string, status: number | null = null) {
@@ -26,31 +26,31 @@ export class HubAway extends Error {
 
 const retryMs = 500;
 /** A link that is cut says nothing, so silence has to count. */
-export const silenceMs = 60_000;
+export const maxSilenceMs = 60_000;
 
-export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine {
+export function openHubClient(hubUrl: string, token: string, log: Logger): HubClient {
   const url = `${hubUrl.replace(/\/$/, "")}/depot`;
   const authorization = `Basic ${Buffer.from(`worker:${token}`).toString("base64")}`;
   // The hub is reached directly, like Redis, and never through a proxy for the outside world.
   const dispatcher = new Agent();
-  let away: HubAway | null = null;
+  let away: HubUnavailable | null = null;
 
-  async function ask(path: string, init: RequestInit = {}): Promise<Response> {
+  async function request(path: string, init: RequestInit = {}): Promise<Response> {
     const headers = { authorization, "content-type": "application/json" };
-    const signal = AbortSignal.timeout(silenceMs);
+    const signal = AbortSignal.timeout(maxSilenceMs);
     const response = await fetch(url + path, { dispatcher, headers, redirect: "manual", signal, ...init }).catch(
-      awayOn,
+      throwUnavailable,
     );
     // A hub with no worker token may answer with the console's page.
     if (response.ok && !response.headers.get("content-type")?.startsWith("text/html")) return response;
-    const said = await response.text().catch(awayOn);
+    const said = await response.text().catch(throwUnavailable);
     if (response.status === 422) throw new FaultError(Fault.parse(JSON.parse(said)));
     if (response.status === 400) throw new Error(`The hub refused a request: ${said}`);
     // A changed token is no fault of a campaign's either, so its run waits for the operator.
-    throw new HubAway(`it answered ${response.status}`, response.status);
+    throw new HubUnavailable(`it answered ${response.status}`, response.status);
   }
 
-  async function patiently<T>(attempt: () => Promise<T>): Promise<T> {
+  async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
     for (;;) {
       try {
         const result = await attempt();
@@ -58,7 +58,7 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
         away = null;
         return result;
       } catch (error) {
-        if (!(error instanceof HubAway)) throw error;
+        if (!(error instanceof HubUnavailable)) throw error;
         if (error.status !== away?.status) log.warn(`Waiting for the hub: ${error.message}`);
         away = error;
       }
@@ -66,9 +66,9 @@ export function openHubLine(hubUrl: string, token: string, log: Logger): HubLine
     }
   }
 
-  return { url, authorization, ask, patiently };
+  return { url, authorization, request, retrying };
 }
 
-export function awayOn(error: Error): never {
-  throw new HubAway((error.cause instanceof Error && error.cause.message) || error.message);
+export function throwUnavailable(error: Error): never {
+  throw new HubUnavailable((error.cause instanceof Error && error.cause.message) || error.message);
 }

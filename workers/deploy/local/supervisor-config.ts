@@ -4,14 +4,14 @@ import type { Walls } from "../../sandbox/sandbox.ts";
 import type { Release } from "../release.ts";
 import type { Service } from "../target.ts";
 
-/** What a keeper is told on standard input, so that no secret is in a file or a command line. */
-export interface Charge {
+/** The supervisor reads this from standard input, so that no secret is in a file or a command line. */
+export interface SupervisorConfig {
   release: Release;
   service: Service;
   sandbox: SandboxOptions;
 }
 
-export function wallsOf(release: Release, { env, mounts }: Service): Walls {
+export function policyOf(release: Release, { env, mounts }: Service): Walls {
   return { cwd: release.code, home: homeOf(release), writable: [], readable: mounts, gpu: false, network: true, env };
 }
 

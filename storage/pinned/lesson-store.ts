@@ -13,7 +13,7 @@ import { withLock } from "./lock.ts";
 type Files = Record<string, string>;
 
 /** A bank's cards as they stand. A bank that does not exist yet has none. */
-export async function readBank(path: string): Promise<Card[]> {
+export async function readLessonStore(path: string): Promise<Card[]> {
   return (await look(path)) ? readCardsIn(path) : [];
 }
 
@@ -21,13 +21,13 @@ export async function readBank(path: string): Promise<Card[]> {
  * Commits cards, and nothing else that was edited there. Gives the commit, or null when nothing changed.
  * Given a function, it works from the bank as it is in its own turn, so two that add to one card both count.
  */
-export function commitToBank(
+export function commitToLessonStore(
   path: string,
   files: Files | ((existing: Card[]) => Files),
   message: string,
 ): Promise<string | null> {
   const cardsToWrite = async (): Promise<[name: string, text: string][]> => {
-    const cards = Object.entries(typeof files === "function" ? files(await readBank(path)) : files);
+    const cards = Object.entries(typeof files === "function" ? files(await readLessonStore(path)) : files);
     for (const [name, text] of cards) await checkCard(path, name, text);
     return cards;
   };

@@ -1,17 +1,21 @@
 import { text as readText } from "node:stream/consumers";
 import { MessageType } from "discord.js";
-import { ChatError, type Heard, type SentFile } from "../../conversation/chat.ts";
+import { ChatError, type IncomingMessage, type SentFile } from "../../conversation/chat.ts";
 import { type Api, type Identity, placeOf } from "../api.ts";
 import { download } from "../download.ts";
 import { editedAtOf, type Message, posted } from "../messages.ts";
 import type { DiscordOptions } from "../options.ts";
 
 /** Discord turns a paste of over 2,000 characters into this file. A larger one is taken for a real file. */
-const longPaste = { name: "message.txt", mostBytes: 256 * 1024 };
+const longPaste = { name: "message.txt", maxBytes: 256 * 1024 };
 
 /** What a person said, or null for a bot's message or one of Discord's own, such as "started a thread". */
-export async function heard(message: Message, api: Api, options: DiscordOptions): Promise<Heard | null> {
-  if (!isSpoken(message)) return null;
+export async function incomingMessage(
+  message: Message,
+  api: Api,
+  options: DiscordOptions,
+): Promise<IncomingMessage | null> {
+  if (!isFromPerson(message)) return null;
   const { id, author, content, attachments, referenced_message: repliedTo } = message;
   const self = await api.self();
   const channel = await api.channel(message.channel_id);
@@ -25,7 +29,7 @@ export async function heard(message: Message, api: Api, options: DiscordOptions)
 
   const files = attachments.map(({ filename, ...file }): SentFile => ({ ...file, name: filename }));
   // Outside a thread it is nobody's reply, so it is not fetched.
-  const paste = files.find(({ name, size }) => thread && name === longPaste.name && size <= longPaste.mostBytes);
+  const paste = files.find(({ name, size }) => thread && name === longPaste.name && size <= longPaste.maxBytes);
   const pasted = paste ? await readPaste(paste, options) : null;
 
   return {
@@ -44,10 +48,10 @@ export async function heard(message: Message, api: Api, options: DiscordOptions)
 /** The bot's message that a person answered with Discord's Reply, which counts as writing in its thread. */
 export function rootRepliedTo(message: Message, self: Identity): string | null {
   const { referenced_message: repliedTo } = message;
-  return isSpoken(message) && repliedTo?.author.id === self.user.id ? repliedTo.id : null;
+  return isFromPerson(message) && repliedTo?.author.id === self.user.id ? repliedTo.id : null;
 }
 
-export function isSpoken({ author, webhook_id, type, content, attachments }: Message): boolean {
+export function isFromPerson({ author, webhook_id, type, content, attachments }: Message): boolean {
   // A sticker, a poll or a forward has no text of its own, and an empty reply would mean "done".
   const saysSomething = content !== "" || attachments.length > 0;
   return saysSomething && !author.bot && !webhook_id && (type === MessageType.Default || type === MessageType.Reply);

@@ -4,15 +4,15 @@ import { join } from "node:path";
 import type { GitLine } from "../../src/service/ports.ts";
 import { trustExtraAuthority } from "../sandbox/authorities.ts";
 import { describeHost } from "../sandbox/host.ts";
-import { HubAway, type HubLine, silenceMs } from "./hub-line.ts";
+import { type HubClient, HubUnavailable, maxSilenceMs } from "./hub-client.ts";
 
 /** Git's words for a broken link vary, so a failure counts only when it keeps coming while the hub answers. */
-const mostTries = 4;
+const maxTries = 4;
 
 const credentials = '!f() { echo username=worker; echo "password=$KAPSO_WORKER_TOKEN"; }; f';
 
 /** The token goes in git's variables: never in a URL, a config file or an argument. */
-export function gitLine({ authorization, ask, patiently }: HubLine, hostEnv: NodeJS.ProcessEnv): GitLine {
+export function gitTransport({ authorization, request, retrying }: HubClient, hostEnv: NodeJS.ProcessEnv): GitLine {
   const env = {
     GIT_CONFIG_COUNT: "2",
     GIT_CONFIG_KEY_0: "http.extraHeader",
@@ -20,7 +20,7 @@ export function gitLine({ authorization, ask, patiently }: HubLine, hostEnv: Nod
     GIT_CONFIG_KEY_1: "http.followRedirects",
     GIT_CONFIG_VALUE_1: "false",
     GIT_HTTP_LOW_SPEED_LIMIT: "1",
-    GIT_HTTP_LOW_SPEED_TIME: String(silenceMs / 1000),
+    GIT_HTTP_LOW_SPEED_TIME: String(maxSilenceMs / 1000),
   };
 
   return {
@@ -28,11 +28,11 @@ export function gitLine({ authorization, ask, patiently }: HubLine, hostEnv: Nod
     transfer(git) {
       return withAuthorities(hostEnv, (trust) => {
         let tries = 0;
-        return patiently(() =>
+        return retrying(() =>
           git({ ...env, ...trust }).catch(async (error: Error) => {
             // While the hub is away this throws, and the try is not counted.
-            await (await ask("/settings")).body?.cancel();
-            throw ++tries < mostTries ? new HubAway("a transfer broke off") : error;
+            await (await request("/settings")).body?.cancel();
+            throw ++tries < maxTries ? new HubUnavailable("a transfer broke off") : error;
           }),
         );
       });

@@ -2,10 +2,10 @@ import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
-import { kept, reportActivity } from "../outcomes.ts";
+import { maxKeptBytes, reportActivity } from "../outcomes.ts";
 import { type Exit, readOutput } from "../read-output.ts";
 
-export interface Heard extends Exit {
+export interface CommandResult extends Exit {
   /** The tail of its standard output. */
   text: string;
   /** Why Kapso ended it. Null when it left by itself. */
@@ -21,26 +21,31 @@ const anyClosingTag = Object.values(closingTags).flat().join("|");
 const endsWithResult = new RegExp(`</(${anyClosingTag})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
 
 /** Gives a program its prompt and hears it out. One that falls silent after its closing tags is ended. */
-export async function listen(turn: Turn, program: Program, stop: AbortSignal, resultGraceMs: number): Promise<Heard> {
-  const text = keepTail(kept.text);
-  const lastWords = keepTail(1024);
+export async function runCommand(
+  turn: Turn,
+  program: Program,
+  stop: AbortSignal,
+  resultGraceMs: number,
+): Promise<CommandResult> {
+  const text = keepTail(maxKeptBytes.text);
+  const lastOutput = keepTail(1024);
   const lines = splitLines((line) => {
     if (!line.startsWith("<")) reportActivity(turn, line);
   });
-  let endedFor: Heard["endedFor"] = null;
+  let endedFor: CommandResult["endedFor"] = null;
 
-  function end(reason: Heard["endedFor"]): void {
+  function end(reason: CommandResult["endedFor"]): void {
     endedFor ??= reason;
     program.end();
   }
   const silence = setTimeout(() => {
-    if (endsWithResult.test(lastWords.text())) end("result");
+    if (endsWithResult.test(lastOutput.text())) end("result");
   }, resultGraceMs);
   stop.addEventListener("abort", () => end("stop"));
   program.stdin.end(turn.prompt);
 
   const exit = await readOutput(program, (chunk) => {
-    for (const reader of [text, lastWords, lines]) reader.push(chunk);
+    for (const reader of [text, lastOutput, lines]) reader.push(chunk);
     silence.refresh();
   }).finally(() => clearTimeout(silence));
   lines.end();

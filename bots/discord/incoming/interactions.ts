@@ -7,8 +7,8 @@ import type { Interaction, Listener } from "../../conversation/chat.ts";
 import { listenerFailed } from "../../conversation/transport.ts";
 import { type Api, placeOf } from "../api.ts";
 import { completionFor, lineOf } from "../command.ts";
+import { placeInMarker } from "../ephemeral.ts";
 import { lacking } from "../permissions.ts";
-import { whisperedAbout } from "../whisper.ts";
 import { editAgain, keepForms } from "./forms.ts";
 import { Payload, type PayloadOf } from "./payloads.ts";
 import { type Origin, responder } from "./respond.ts";
@@ -20,7 +20,7 @@ const deadlineMs = 2000;
 const outdated = "Your Discord shows an older `/kapso` than this hub has. Reload Discord, then try again.";
 
 /** Passes commands, presses and forms to the listener, acknowledging each in time. */
-export function hearInteractions(listener: Listener, api: Api, log: Logger): (payload: unknown) => void {
+export function handleInteractions(listener: Listener, api: Api, log: Logger): (payload: unknown) => void {
   const forms = keepForms(listener);
   const failed = (err: unknown): void => log.error({ err }, "A Discord command, button or form failed");
 
@@ -86,7 +86,7 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
   }
 
   /** Only the hub that acts may answer. One that cannot find out goes ahead, since silence would be worse. */
-  async function hear(payload: Payload): Promise<void> {
+  async function handle(payload: Payload): Promise<void> {
     const deadline = sleep(deadlineMs, undefined, { ref: false });
     const claimed = listener.claim?.(payload.id).catch(() => true) ?? true;
     if ((await Promise.race([claimed, deadline])) === false) return;
@@ -97,7 +97,7 @@ export function hearInteractions(listener: Listener, api: Api, log: Logger): (pa
   return (raw) => {
     const payload = Payload.safeParse(raw).data;
     if (!payload) return log.warn("Discord sent an interaction that Kapso cannot read");
-    hear(payload).catch(failed);
+    handle(payload).catch(failed);
   };
 }
 
@@ -106,7 +106,7 @@ function originOf({ id, token, application_id, sender, channel, guild_id, messag
   if (!message) return { ...origin, pressed: null };
   const isPrivate = !guild_id || message.flags & MessageFlags.Ephemeral;
   if (!isPrivate) return { ...origin, pressed: "public" };
-  return { ...origin, place: whisperedAbout(message.content) ?? origin.place, pressed: "private" };
+  return { ...origin, place: placeInMarker(message.content) ?? origin.place, pressed: "private" };
 }
 
 /** A command says what the bot may do where it was typed, so its answer can name what is missing. */

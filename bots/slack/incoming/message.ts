@@ -1,16 +1,16 @@
-import type { Heard } from "../../conversation/chat.ts";
+import type { IncomingMessage } from "../../conversation/chat.ts";
 import { type Message, millisecondsOf, posted } from "../messages.ts";
 import type { Identity } from "../tokens.ts";
 
 const slackbot = "USLACKBOT";
-const spokenSubtypes = [undefined, "thread_broadcast", "file_share", "me_message"];
+const personSubtypes = [undefined, "thread_broadcast", "file_share", "me_message"];
 const characters: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
 /** What a person said, or null for a bot's message or one of Slack's own, such as "joined the channel". */
-export function heard(channel: string, message: Message, self: Identity): Heard | null {
+export function incomingMessage(channel: string, message: Message, self: Identity): IncomingMessage | null {
   const { user, text, parent_user_id: rootAuthor } = message;
   if (!user || user === self.user_id || user === slackbot || message.bot_id) return null;
-  if (!spokenSubtypes.includes(message.subtype)) return null;
+  if (!personSubtypes.includes(message.subtype)) return null;
 
   const where = posted(channel, message);
   const withoutBot = text.replace(new RegExp(`<@${self.user_id}(\\|[^<>]*)?>[:,]? ?`, "g"), "");

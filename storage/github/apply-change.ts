@@ -8,7 +8,7 @@ import { DATASETS } from "../../src/code/never-committed.ts";
 import type { Pushed } from "../../src/service/pull-requests.ts";
 import { type Change, treeChanges, treeEntries } from "../git/trees.ts";
 
-interface Carrying {
+interface ChangeToApply {
   from: string;
   to: string;
   /** The source's commit that takes the change. */
@@ -23,8 +23,11 @@ type Env = Record<string, string>;
 const SUBMODULE = "160000";
 
 /** Applies a campaign's change to its source's tree, which has what the seed left out or made plain. */
-export async function carry(gitDir: string, carrying: Carrying): Promise<{ tree: string } & Pick<Pushed, "leftOut">> {
-  const { from, to, onto, prefix, hidden } = carrying;
+export async function applyChange(
+  gitDir: string,
+  toApply: ChangeToApply,
+): Promise<{ tree: string } & Pick<Pushed, "leftOut">> {
+  const { from, to, onto, prefix, hidden } = toApply;
   const env = { GIT_INDEX_FILE: join(gitDir, "carry.index") };
   await rm(env.GIT_INDEX_FILE, { force: true });
   await git(gitDir, ["read-tree", onto], { env });
@@ -46,11 +49,11 @@ export async function carry(gitDir: string, carrying: Carrying): Promise<{ tree:
     return inLfs.has(prefix + path) ? "lfs" : null;
   }
 
-  const carried = changes.filter((change) => whyNot(change) === null);
+  const applied = changes.filter((change) => whyNot(change) === null);
   const isAsSeeded = ({ path, before }: Change): boolean => (blobs.get(prefix + path) ?? "0".repeat(40)) === before;
-  const lines = carried.filter(isAsSeeded).map(({ mode, after, path }) => `${mode} ${after}\t${prefix}${path}`);
+  const lines = applied.filter(isAsSeeded).map(({ mode, after, path }) => `${mode} ${after}\t${prefix}${path}`);
   await gitEach(gitDir, ["update-index", "-z", "--index-info"], lines, env);
-  for (const { path } of carried.filter((change) => !isAsSeeded(change))) await patch(gitDir, path, carrying, env);
+  for (const { path } of applied.filter((change) => !isAsSeeded(change))) await patch(gitDir, path, toApply, env);
 
   const tree = await gitLine(gitDir, ["write-tree"], { env });
   const leftOut = changes.flatMap((change) => {
@@ -66,7 +69,7 @@ export async function carry(gitDir: string, carrying: Carrying): Promise<{ tree:
 }
 
 /** For a file that the seed took with uncommitted changes. Only the campaign's own lines may be published. */
-async function patch(gitDir: string, path: string, { from, to, prefix }: Carrying, env: Env): Promise<void> {
+async function patch(gitDir: string, path: string, { from, to, prefix }: ChangeToApply, env: Env): Promise<void> {
   const file = join(gitDir, "carry.patch");
   await writeFile(file, await gitBytes(gitDir, ["diff-tree", "--patch", "--binary", from, to, "--", path]));
   await git(gitDir, ["apply", "--cached", ...(prefix ? [`--directory=${prefix}`] : []), file], { env }).catch(() => {

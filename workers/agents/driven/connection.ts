@@ -3,22 +3,26 @@ import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
-import { openCheckpoint } from "../checkpoint.ts";
-import { exitReport, kept, reportActivity } from "../outcomes.ts";
+import { exitReport, maxKeptBytes, reportActivity } from "../outcomes.ts";
 import { readOutput } from "../read-output.ts";
-import type { Conversation, Driver, Standing, Verdict, Wire } from "./driver.ts";
+import { openRunGate } from "../run-gate.ts";
+import type { Conversation, ConversationState, Driver, Verdict, Wire } from "./driver.ts";
 import { openMessages } from "./messages.ts";
 
 /** One run's exchange with its program. It takes `say` and `stop` even before the program has started. */
-export interface Talk {
+export interface Connection {
   /** Starts the program and converses until it is gone. */
-  hold(driver: Pick<Driver, "program" | "converse">, before: Standing | null, start: () => Program): Promise<Held>;
+  run(
+    driver: Pick<Driver, "program" | "converse">,
+    before: ConversationState | null,
+    start: () => Program,
+  ): Promise<ConversationResult>;
   say(text: string): Promise<boolean>;
   stop(): void;
   close(): void;
 }
 
-interface Held {
+interface ConversationResult {
   verdict: Verdict;
   text: string;
   acted: boolean;
@@ -30,10 +34,10 @@ const graceMs = { finished: 2000, otherwise: 700 };
 /** A line holds a whole prompt or tool result, pictures included. */
 const maxLineLength = 32 * 1024 * 1024;
 
-export function openTalk(turn: Turn): Talk {
+export function openConnection(turn: Turn): Connection {
   const messages = openMessages();
-  const checkpoint = openCheckpoint(turn);
-  const text = keepTail(kept.text);
+  const gate = openRunGate(turn);
+  const text = keepTail(maxKeptBytes.text);
   const deadlines: NodeJS.Timeout[] = [];
   let program: Program | null = null;
   let conversation: Conversation | null = null;
@@ -43,7 +47,7 @@ export function openTalk(turn: Turn): Talk {
   function conclude(reached: Verdict): void {
     verdict ??= reached;
     messages.refuseMore();
-    checkpoint.close();
+    gate.close();
     const grace = reached.kind === "finished" ? graceMs.finished : graceMs.otherwise;
     if (program) deadlines.push(setTimeout(program.end, grace));
   }
@@ -52,7 +56,7 @@ export function openTalk(turn: Turn): Talk {
     send(message) {
       if (program?.stdin.writable) program.stdin.write(`${JSON.stringify(message)}\n`);
     },
-    decide: checkpoint.decide,
+    decide: gate.decide,
     acted() {
       acted = true;
       // Not sooner: a run that the model never answered keeps no transcript, and would lose what it had taken.
@@ -71,12 +75,12 @@ export function openTalk(turn: Turn): Talk {
   };
 
   return {
-    async hold(driver, before, start) {
+    async run(driver, before, start) {
       program = verdict ? null : start();
       const opened = driver.converse(turn, before, wire);
       conversation = opened;
       if (program) {
-        const lines = splitLines((line) => opened.hear(parseJson(line)), maxLineLength);
+        const lines = splitLines((line) => opened.onMessage(parseJson(line)), maxLineLength);
         const { exitCode, stderr } = await readOutput(program, lines.push);
         lines.end();
         verdict ??= { kind: "error", cause: exitReport(driver.program, exitCode, stderr) };
@@ -92,7 +96,7 @@ export function openTalk(turn: Turn): Talk {
       program = null;
       for (const deadline of deadlines) clearTimeout(deadline);
       messages.close();
-      checkpoint.close();
+      gate.close();
     },
   };
 }

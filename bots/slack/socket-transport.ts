@@ -1,12 +1,12 @@
 import type { Socket } from "node:net";
 import { SocketModeReceiver } from "@slack/bolt";
 import { proxyDispatcher } from "../../lib/network.ts";
-import type { Line } from "./line.ts";
 import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
 import { tryToken } from "./tokens.ts";
+import type { Transport } from "./transport.ts";
 
 /** The SDK pings Slack, and closes a socket that has not answered for five seconds. */
-export function socketLine(appToken: string, options: SlackOptions): Line {
+export function socketTransport(appToken: string, options: SlackOptions): Transport {
   let attempt = new AbortController();
   let tunnel: Socket | undefined;
   const receiver = new SocketModeReceiver({

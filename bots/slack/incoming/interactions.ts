@@ -6,7 +6,7 @@ import type { Chat, Interaction, Listener, Submission } from "../../conversation
 import { listenerFailed } from "../../conversation/transport.ts";
 import type { Api } from "../api.ts";
 import { renderForm } from "../render/form.ts";
-import { decode } from "./heard.ts";
+import { decode } from "./message.ts";
 import { locate, Press } from "./press.ts";
 import { answersTo, Origin } from "./respond.ts";
 
@@ -32,7 +32,7 @@ const Submit = z.object({
 });
 
 /** Passes commands, presses and forms to the listener, acknowledging each in time. */
-export function hearInteractions(app: App, listener: Listener, api: Api, chat: Chat, log: Logger): void {
+export function handleInteractions(app: App, listener: Listener, api: Api, chat: Chat, log: Logger): void {
   const interaction = (id: string, user: string, origin: Origin): Interaction => ({
     id,
     user,

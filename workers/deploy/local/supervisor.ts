@@ -9,24 +9,24 @@ import { openSandbox } from "../../sandbox/open-sandbox.ts";
 import { attempt } from "../../sandbox/paths.ts";
 import { writeLog } from "../log-file.ts";
 import { currentIn } from "../release.ts";
-import { type Charge, logFile } from "./charge.ts";
 import { serve } from "./serve.ts";
+import { logFile, type SupervisorConfig } from "./supervisor-config.ts";
 
 const CHECK_EVERY_MS = 2000;
 
 const deployer = createInterface(process.stdin);
-const letGo = once(deployer, "close");
-const [told] = await once(deployer, "line");
-const charge: Charge = JSON.parse(told);
-const { release, service } = charge;
+const detached = once(deployer, "close");
+const [firstLine] = await once(deployer, "line");
+const config: SupervisorConfig = JSON.parse(firstLine);
+const { release, service } = config;
 const log = writeLog(logFile(release), secretValues(service.env));
 
-const { program, port } = await serve(await openSandbox(charge.sandbox), charge);
+const { program, port } = await serve(await openSandbox(config.sandbox), config);
 process.on("SIGTERM", program.end);
 process.stdout.on("error", program.end).write(`http://127.0.0.1:${port}\n`);
 
 // A deploy may be killed at any step. Whatever it leaves running that is not the deployment ends by itself.
-void letGo.then(() => {
+void detached.then(() => {
   const endIfUnwanted = (): void => {
     if (attempt(() => currentIn(dirname(release.folder))?.release.id !== release.id)) program.end();
   };

@@ -6,26 +6,28 @@ import { attempt } from "../../sandbox/paths.ts";
 import { TOOLS_ENV } from "../../sandbox/system.ts";
 import type { Release } from "../release.ts";
 
-/** Longer than the keeper gives the program. */
+/** Longer than the supervisor gives the program. */
 const GRACE_MS = 5000;
 
+// Release 0.1.0 called the supervisor "keeper". Its spellings stay, so that each release finds the other's deployments.
+export const tagOf = ({ id }: Release): string[] => ["keeper.js", id];
 export const pidFile = ({ folder }: Release): string => join(folder, "keeper.pid");
 
 /** Process ids are reused, so the process must also have this release's unique id in its command line. */
-export function findKeeper(release: Release): number | null {
+export function findSupervisor(release: Release): number | null {
   const pid = Number(attempt(() => readFileSync(pidFile(release), "utf8")));
-  return pid > 1 && commandLine(pid)?.includes(`keeper.js ${release.id}`) ? pid : null;
+  return pid > 1 && commandLine(pid)?.includes(tagOf(release).join(" ")) ? pid : null;
 }
 
-export async function endKeeper(release: Release): Promise<void> {
+export async function stopSupervisor(release: Release): Promise<void> {
   for (const signal of ["SIGTERM", "SIGKILL"]) {
-    const pid = findKeeper(release);
+    const pid = findSupervisor(release);
     if (pid === null) return;
     attempt(() => process.kill(pid, signal));
     const deadline = Date.now() + GRACE_MS;
-    while (findKeeper(release) !== null && Date.now() < deadline) await setTimeout(20);
+    while (findSupervisor(release) !== null && Date.now() < deadline) await setTimeout(20);
   }
-  if (findKeeper(release) !== null) throw new Error(`Process ${findKeeper(release)} could not be ended.`);
+  if (findSupervisor(release) !== null) throw new Error(`Process ${findSupervisor(release)} could not be ended.`);
 }
 
 function commandLine(pid: number): string | undefined {
