@@ -39,7 +39,7 @@ export interface Api {
   channel(id: string): Promise<Channel>;
   /** The role that Discord made for the bot. It has the bot's name, so people often mention it by mistake. */
   ownRole(guild: string): Promise<string | null>;
-  /** Whether Discord has refused the token. A token never comes back to life. */
+  /** Whether Discord has refused the token. A refused token never works again. */
   isRefused(): boolean;
 }
 

@@ -19,7 +19,7 @@ const firstWaitMs = 5000;
 const maxWaitMs = 5 * 60_000;
 const reconnecting = "The connection to Discord dropped. Kapso is reconnecting.";
 
-/** Holds one session after another, waiting longer after each that did not last. */
+/** Runs one gateway session after another, backing off after each that was short. */
 export function stayConnected(
   api: Api,
   options: DiscordOptions,

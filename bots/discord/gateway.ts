@@ -25,7 +25,7 @@ const refusals = new Map([
 ]);
 
 /** A silent socket would hold up a shutdown for 30 seconds. */
-const goodbyeMs = 1000;
+const maxCloseMs = 1000;
 
 /**
  * Logs in once, and lasts as long as that session. discord.js resumes it after a dropped or silent socket.
@@ -86,6 +86,6 @@ export async function runSession(
     await ended;
   } finally {
     signal.removeEventListener("abort", stop);
-    await Promise.race([client.destroy(), sleep(goodbyeMs, null, { ref: false })]);
+    await Promise.race([client.destroy(), sleep(maxCloseMs, null, { ref: false })]);
   }
 }

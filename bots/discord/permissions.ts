@@ -18,7 +18,7 @@ export const needed = union([...permissions.keys()]);
 export const Bits = z.string().regex(/^\d+$/).transform(BigInt);
 export const Overwrite = z.object({ id: z.string(), allow: Bits, deny: Bits });
 
-/** The bot's standing in one server. */
+/** The bot's roles and permissions in one server. */
 export interface Membership {
   /** The id of the server, which is also that of its @everyone role. */
   everyone: string;

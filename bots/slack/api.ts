@@ -1,8 +1,10 @@
 import { webApi } from "@slack/bolt";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import type { Card } from "../cards/card.ts";
 import { chatError, isTokenFault } from "./errors.ts";
 import { clientOptions, type SlackOptions } from "./options.ts";
+import { renderCard } from "./render/card.ts";
 import { type Identity, identify, refusal } from "./tokens.ts";
 
 /** Slack's Web API under the bot's token. */
@@ -49,4 +51,12 @@ export function slackApi(options: SlackOptions): Api {
     isBot: async (user) => user === identity?.user_id || bots.forceFetch(user).catch(() => false),
     problem: () => problem,
   };
+}
+
+/** Sets a person's Home tab. A press there names no channel, so the view carries that of their direct messages. */
+export function showHome(api: Api, user: string, channel: string, card: Card): Promise<void> {
+  return api.call(async (client) => {
+    const view = { type: "home" as const, blocks: renderCard(card).blocks, private_metadata: channel };
+    await client.views.publish({ user_id: user, view });
+  });
 }

@@ -5,13 +5,12 @@ import { slackApi } from "./api.ts";
 import { slackChat } from "./chat.ts";
 import { stayConnected } from "./connection.ts";
 import { slackHistory } from "./history.ts";
-import { httpTransport } from "./http-transport.ts";
 import { handleEvents } from "./incoming/events.ts";
 import { handleInteractions } from "./incoming/interactions.ts";
 import { boltLogger, modeOf, type SlackOptions } from "./options.ts";
-import { socketTransport } from "./socket-transport.ts";
 import type { Identity } from "./tokens.ts";
 import type { Transport } from "./transport.ts";
+import { httpTransport, socketTransport } from "./transport.ts";
 
 export { checkSlack } from "./tokens.ts";
 

@@ -8,7 +8,7 @@ import type { Transport } from "./transport.ts";
 const firstWaitMs = 250;
 const maxWaitMs = 30_000;
 
-/** Opens a transport, and opens it again whenever it drops, waiting longer after each try that did not last. */
+/** Opens a transport, and opens it again whenever it drops, backing off after each attempt that was short. */
 export function stayConnected(open: Transport["open"], onConnected: () => void, log: Logger): Connection {
   const stopping = new AbortController();
   const { signal } = stopping;

@@ -63,7 +63,7 @@ function pageOf(answer: webApi.WebAPICallResult): { messages: Message[]; next: s
   return { messages, next: response_metadata?.next_cursor || null };
 }
 
-/** A deleted root no longer says whose it was, and its thread lives on. */
+/** A deleted root no longer names its author, but its thread remains. */
 function mayBeOurs(root: Message, self: Identity): boolean {
   return root.bot_id === self.bot_id || root.subtype === "tombstone";
 }

@@ -1,5 +1,11 @@
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import type { Receiver } from "@slack/bolt";
+import { HTTPReceiver, SocketModeReceiver } from "@slack/bolt";
+import { proxyDispatcher } from "../../lib/network.ts";
+import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
+import { tryToken } from "./tokens.ts";
 
 /** How Slack reaches the bot: a socket that the bot opens, or signed requests. */
 export interface Transport {
@@ -7,4 +13,84 @@ export interface Transport {
   handleRequest: ((request: IncomingMessage, response: ServerResponse) => void) | null;
   /** Resolves once Slack can get through. The transport then lasts until it drops or the signal closes it. */
   open(signal: AbortSignal): Promise<{ closed: Promise<unknown> }>;
+}
+
+const eventsPath = "/slack/events";
+
+/** Bolt checks each request's size, signature and age. The server is the hub's. */
+export function httpTransport(signingSecret: string, { log }: SlackOptions): Transport {
+  let listening: AbortSignal | null = null;
+  const receiver = new HTTPReceiver({
+    signingSecret,
+    endpoints: eventsPath,
+    bodyLimit: 1024 * 1024,
+    logger: boltLogger(log),
+    async processEventErrorHandler({ response }) {
+      if (!response.headersSent) response.writeHead(500).end();
+      return true; // Answered, so Bolt can drop its three-second timer.
+    },
+  });
+
+  return {
+    receiver,
+    handleRequest(request, response) {
+      if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
+      if (!listening || listening.aborted) return void response.writeHead(503).end();
+      request.url = eventsPath; // The hub has routed it, and Bolt throws at any other spelling.
+      receiver.requestListener(request, response);
+    },
+    async open(signal) {
+      listening = signal;
+      return { closed: once(signal, "abort") };
+    },
+  };
+}
+
+/** The SDK pings Slack, and closes a socket that has not answered for five seconds. */
+export function socketTransport(appToken: string, options: SlackOptions): Transport {
+  let attempt = new AbortController();
+  let tunnel: Socket | undefined;
+  const receiver = new SocketModeReceiver({
+    appToken,
+    dispatcher: proxyDispatcher(process.env, (socket) => {
+      tunnel = socket;
+    }),
+    logger: boltLogger(options.log),
+    // The SDK's own reconnect meets a revoked token or a network fault with an unhandled rejection.
+    autoReconnectEnabled: false,
+    installerOptions: {
+      clientOptions: {
+        ...clientOptions(options),
+        fetch: (url, init) => fetch(url, { ...init, signal: attempt.signal }),
+      },
+    },
+  });
+  const { client } = receiver;
+  // The SDK destroys a stalled socket only if its own dispatcher opened it.
+  client.on("disconnected", () => tunnel?.destroy());
+
+  return {
+    receiver,
+    handleRequest: null,
+    async open(signal) {
+      attempt = new AbortController();
+      const hangUp = (): void => {
+        attempt.abort();
+        void client.disconnect();
+      };
+      const release = (): void => signal.removeEventListener("abort", hangUp);
+      signal.addEventListener("abort", hangUp);
+      // The SDK would wait for Slack's greeting for ever.
+      const deadline = setTimeout(hangUp, requestTimeoutMs);
+      try {
+        await tryToken("SLACK_APP_TOKEN", appToken, () => client.start());
+        return { closed: new Promise((resolve) => client.once("disconnected", resolve)).finally(release) };
+      } catch (error) {
+        release();
+        throw error;
+      } finally {
+        clearTimeout(deadline);
+      }
+    },
+  };
 }

@@ -22,7 +22,7 @@ type Env = Record<string, string>;
 
 const SUBMODULE = "160000";
 
-/** Applies a campaign's change to its source's tree, which has what the seed left out or made plain. */
+/** Applies a campaign's change to its source's tree, which unlike the seed has submodules and LFS pointers. */
 export async function applyChange(
   gitDir: string,
   toApply: ChangeToApply,

@@ -21,7 +21,7 @@ export async function destinationOf(repo: string, { token, apiUrl }: Environment
   const { url, prefix } = isRemote(repo) ? { url: repo, prefix: "" } : await originOf(repo);
   const site = new URL(apiUrl.replace(/^(https?:\/\/)api\./, "$1"));
   const repository = repositoryAt(url, site);
-  // The token goes to GitHub alone. Over ssh, the hub's own key does its work.
+  // The token goes to GitHub alone. Over ssh, the hub's own key is used.
   const takesToken = token !== null && repository !== null && url.startsWith(site.protocol);
   const run = takesToken ? withToken(token, site) : reach;
   return {

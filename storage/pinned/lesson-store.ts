@@ -1,25 +1,25 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { InputError, quote } from "../../config/input-error.ts";
 import { git } from "../../lib/git.ts";
+import { outlastLocks } from "../../lib/git-locks.ts";
 import { type Card, isCardPath, readCard } from "../../src/lessons/card.ts";
 import { look, obstacle } from "../git/files.ts";
 import { inTurn } from "../git/locks.ts";
 import { commitOf } from "../git/remote.ts";
 import { readCardsIn } from "./experience.ts";
-import { withLock } from "./lock.ts";
 
 type Files = Record<string, string>;
 
-/** A bank's cards as they stand. A bank that does not exist yet has none. */
+/** The cards in a project's lesson store, the folder that its `bank` names. One that does not exist yet has none. */
 export async function readLessonStore(path: string): Promise<Card[]> {
   return (await look(path)) ? readCardsIn(path) : [];
 }
 
 /**
  * Commits cards, and nothing else that was edited there. Gives the commit, or null when nothing changed.
- * Given a function, it works from the bank as it is in its own turn, so two that add to one card both count.
+ * A function is given the cards as they are under the lock, so two writers that add to one card lose nothing.
  */
 export function commitToLessonStore(
   path: string,
@@ -32,7 +32,7 @@ export function commitToLessonStore(
     return cards;
   };
   return inTurn(path, async () => {
-    // A bank is made only when there is something to put in it.
+    // A store is made only when there is something to put in it.
     if (!(await look(path)) && (await cardsToWrite()).length === 0) return null;
     await mkdir(path, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
       throw new InputError(`Could not make the bank ${path} (${error.code}). Give the project another \`bank\`.`);
@@ -68,7 +68,7 @@ async function makeRepository(path: string): Promise<void> {
   await git(path, ["init", "--initial-branch=main"], { env: { GIT_TEMPLATE_DIR: "" } });
 }
 
-/** A launch may be reading the bank. It skips hidden files, and so never sees half a card. */
+/** A launch may be reading the store. It skips hidden files, and so never sees half a card. */
 async function writeWhole(file: string, text: string): Promise<void> {
   const draft = join(dirname(file), `.${randomUUID()}`);
   await mkdir(dirname(file), { recursive: true });
@@ -77,5 +77,21 @@ async function writeWhole(file: string, text: string): Promise<void> {
     await rename(draft, file);
   } finally {
     await rm(draft, { force: true });
+  }
+}
+
+/** Runs a job while no other process does. Like git's, the lock is a file, which is removed once it is stale. */
+async function withLock<T>(lock: string, job: () => Promise<T>): Promise<T> {
+  await outlastLocks(".", () =>
+    writeFile(lock, "", { flag: "wx" }).catch((error: NodeJS.ErrnoException) => {
+      throw error.code === "EEXIST" ? new Error(`Unable to create '${lock}': File exists`) : error;
+    }),
+  );
+  const heartbeat = setInterval(() => utimes(lock, new Date(), new Date()).catch(() => {}), 1000);
+  try {
+    return await job();
+  } finally {
+    clearInterval(heartbeat);
+    await rm(lock, { force: true });
   }
 }

@@ -4,8 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import { git, gitEach, gitLine } from "../../lib/git.ts";
 import type { FolderFile } from "./read-folder.ts";
 
-/** With no clock in it, pinning the same files again gives the same commit. */
-const timeless = { GIT_AUTHOR_DATE: "@0 +0000", GIT_COMMITTER_DATE: "@0 +0000" };
+/** With fixed dates, pinning the same files again gives the same commit. */
+const fixedDates = { GIT_AUTHOR_DATE: "@0 +0000", GIT_COMMITTER_DATE: "@0 +0000" };
 
 /** Copies files into a campaign's repository as a parentless commit, on the ref `refs/kapso/pinned/COMMIT`. */
 export async function pinFiles(campaignFolder: string, files: FolderFile[], message: string): Promise<string> {
@@ -21,7 +21,7 @@ export async function pinFiles(campaignFolder: string, files: FolderFile[], mess
     const paths = files.map(({ path }) => path);
     await gitEach(root, ["update-index", "--add", "-z", "--stdin"], paths, env);
     const tree = await gitLine(root, ["write-tree"], { env });
-    const commit = await gitLine(campaignFolder, ["commit-tree", "-m", message, tree], { env: timeless });
+    const commit = await gitLine(campaignFolder, ["commit-tree", "-m", message, tree], { env: fixedDates });
     await git(campaignFolder, ["update-ref", `refs/kapso/pinned/${commit}`, commit]);
     return commit;
   } finally {

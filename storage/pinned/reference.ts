@@ -9,7 +9,6 @@ import { commitOf, withoutCredentials } from "../git/remote.ts";
 import { unpack } from "../git/unpack.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";
 
-/** What a reference led to. */
 export interface ResolvedReference {
   /** The reference, fit to be shown and stored. */
   shown: string;

@@ -67,7 +67,7 @@ export interface AgentOutcome {
     | { kind: "finished" }
     /** `stop` was called, or the budget ran out. */
     | { kind: "stopped" }
-    /** The agent ran and failed. The experiment bears it. */
+    /** The agent ran and failed, which counts as the experiment's failure. */
     | { kind: "error" | "refused"; error: string }
     /** `retryAt` is when a spent quota resets, in milliseconds since 1970, where the program said. */
     | { kind: "fault"; fault: Fault; retryAt?: number };

@@ -1,4 +1,4 @@
-// How each program's tool calls are put to the gate.
+// Describes each program's tool calls in the one form that the approval gate takes.
 import { relative, resolve } from "node:path";
 import { isWithin } from "../../config/is-within.ts";
 import type { ToolCall } from "../../src/policy/tool-call.ts";

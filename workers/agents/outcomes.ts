@@ -1,6 +1,9 @@
+import { finished } from "node:stream/promises";
 import { stripVTControlCharacters } from "node:util";
 import { type Fault, FaultError, faultOf } from "../../src/campaign/runs.ts";
 import { nothingSpent } from "../../src/campaign/spend.ts";
+import type { Program } from "../sandbox/sandbox.ts";
+import { keepTail } from "../sandbox/tail.ts";
 import type { AgentOutcome, Turn } from "./agent.ts";
 
 /** How much is kept of what an agent says, and of its standard error, in bytes. */
@@ -19,7 +22,7 @@ export function faultWithFix(error: unknown, programFix: string): Fault {
   return { ...fault, fix: "Check the worker's disk and folders with `kapso doctor`, then try again." };
 }
 
-/** Says how a program ended, with its last words. */
+/** Says how a program ended, with the end of its standard error. */
 export function exitReport(program: string, exitCode: number | null, stderr: string): string {
   const how = exitCode === null ? "was killed" : `exited with code ${exitCode}`;
   const words = stripVTControlCharacters(stderr).trim();
@@ -35,4 +38,24 @@ export function reportActivity({ onActivity }: Turn, text: string): void {
     .trim()
     .split(/[\r\n]/, 1);
   if (first) onActivity(first.length <= 200 ? first : `${first.slice(0, first.lastIndexOf(" ", 199) + 1)}…`);
+}
+
+export interface Exit {
+  exitCode: number | null;
+  /** Its tail. */
+  stderr: string;
+}
+
+/** Drains both outputs until the program is gone. Throws a FaultError if the sandbox never ran it. */
+export async function readOutput(program: Program, onStdout: (chunk: Buffer) => void): Promise<Exit> {
+  const tail = keepTail(maxKeptBytes.stderr);
+  const [exitCode] = await Promise.all([
+    program.exited,
+    finished(program.stdout.on("data", onStdout)),
+    finished(program.stderr.on("data", tail.push)),
+  ]);
+  const stderr = tail.text();
+  const fault = program.fault?.(stderr);
+  if (fault) throw new FaultError(fault);
+  return { exitCode, stderr };
 }

@@ -1,14 +1,14 @@
 import { dirname, isAbsolute } from "node:path";
+import { programIn } from "../../config/programs.ts";
+import type { Fault } from "../../src/campaign/runs.ts";
+import { describeHost } from "../sandbox/host.ts";
 import { statOf } from "../sandbox/paths.ts";
 import type { Agent } from "./agent.ts";
-import { checkProgram } from "./check-program.ts";
 import { passedSecrets } from "./variables.ts";
-
-// What the agents share whose program the operator names.
 
 export const programFix = "Check that the agent's `command` in the config is right and runs on the worker.";
 
-/** Kapso knows nothing of such a program's login, beyond the variables that the config passes on. */
+/** For an agent whose program the operator names. Its login is whatever variables the config passes on. */
 export const ownProgram: Pick<Agent, "secrets" | "check"> = {
   secrets: async (settings, hostEnv) => passedSecrets(settings, hostEnv),
   async check({ command }, hostEnv) {
@@ -23,4 +23,16 @@ export const ownProgram: Pick<Agent, "secrets" | "check"> = {
 export function foldersNamedBy(command: string[]): string[] {
   const files = command.filter((word) => isAbsolute(word) && statOf(word)?.isFile());
   return [...new Set(files.map((file) => dirname(file)))];
+}
+
+/** Looks for a program where a run would. */
+export function checkProgram(
+  name: string,
+  hostEnv: NodeJS.ProcessEnv,
+  fix: string,
+): { found: string } | { fault: Fault } {
+  const found = programIn(name, describeHost(hostEnv).path);
+  if (found) return { found };
+  const why = name.includes("/") ? "is missing or not executable" : "is not on this worker's PATH";
+  return { fault: { kind: "program", cause: `the \`${name}\` program ${why}`, fix } };
 }

@@ -1,7 +1,7 @@
 import type { GateAnswer, Turn } from "./agent.ts";
 import type { Call } from "./calls.ts";
 
-/** One run's way to its gate. Whatever goes wrong, the answer is no. */
+/** Puts one run's tool calls to the approval gate. Any failure denies the call. */
 export interface RunGate {
   /** Allows only if the gate allows each in turn. Never rejects. `withdrawn` aborts if the program stops waiting. */
   decide(calls: Call[], withdrawn?: AbortSignal): Promise<GateAnswer>;

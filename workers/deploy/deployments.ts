@@ -43,7 +43,7 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
   const homeOf = (campaign: string): string => resolve(root, checkCampaign(campaign));
   const lastLog = (campaign: string): string => join(homeOf(campaign), "last.log");
 
-  /** What cannot be removed now stays a leftover, for the next deploy or stop. */
+  /** Stops and removes old releases. One that cannot be removed now is tried again at the next deploy or stop. */
   async function sweep(home: string): Promise<void> {
     const retire = async (release: Release): Promise<void> => {
       await targets[release.target].stop(release);

@@ -41,7 +41,7 @@ export async function awaitHealth(url: string, isRunning: () => Promise<boolean>
   }
 }
 
-/** Nobody promised that `/` is a page, so the default call fails only on a server error. */
+/** A service need not have a page at `/`, so the default call fails only on a server error. */
 export async function makeTestCall(url: string, named: Call | null, secrets: string[]): Promise<void> {
   const call = named ?? { method: "GET", path: "/" };
   const answer = await send(url, call, CALL_TIMEOUT_MS);

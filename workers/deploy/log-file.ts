@@ -3,7 +3,7 @@ import { mask } from "../../src/secrets/mask.ts";
 import { attempt, statOf } from "../sandbox/paths.ts";
 import { keepTail } from "../sandbox/tail.ts";
 
-/** A log is this file and the one before it. */
+/** At this size the file is rotated, and one older file is kept. */
 const MAX_FILE_BYTES = 512 * 1024;
 
 /** Masks each line before it reaches the disk, so whoever reads the log need not know the secrets. */
@@ -11,7 +11,7 @@ export function writeLog(file: string, secrets: string[]): (line: string) => voi
   let size = statOf(file)?.size ?? 0;
   return (line) => {
     const text = `${mask(line, secrets)}\n`;
-    // A full disk costs lines, and not the service.
+    // On a full disk the line is dropped, and the service keeps running.
     attempt(() => {
       if (size > MAX_FILE_BYTES) {
         size = 0;

@@ -37,13 +37,13 @@ export function endTrial(release: Release): void {
 }
 
 export function currentIn(home: string): { release: Release; deployed: Deployed } | null {
-  // A failure to read is thrown. Taken for "none", it would have a running service cleared away.
+  // A failure to read is thrown: if it counted as no deployment, a running service would be removed.
   const text = statSync(currentFile(home), { throwIfNoEntry: false }) ? readFileSync(currentFile(home), "utf8") : "";
   const current = attempt(() => Current.parse(JSON.parse(text)));
   return current ? { release: releaseIn(home, current.release), deployed: current.deployed } : null;
 }
 
-/** One rename is the whole change-over. */
+/** The switch is one rename, so it is atomic. */
 export function makeCurrent(release: Release, deployed: Deployed): void {
   const draft = join(release.folder, "current.json");
   writeFileSync(draft, JSON.stringify({ release: release.id, deployed }), { flush: true });
@@ -54,7 +54,7 @@ export function clearCurrent(home: string): void {
   rmSync(currentFile(home), { force: true });
 }
 
-/** Those that were replaced, or whose deploy was killed. */
+/** The releases that were replaced, or whose deploy was killed. */
 export function leftovers(home: string): Release[] {
   const releases = entriesOf(home).flatMap(({ name }) => (RELEASE_ID.test(name) ? [releaseIn(home, name)] : []));
   // In this order, because a release becomes current before its trial ends.
@@ -63,7 +63,7 @@ export function leftovers(home: string): Release[] {
 
 function isOnTrial(release: Release): boolean {
   const deployer = Number(attempt(() => readFileSync(trialFile(release), "utf8")));
-  // Signal 0 only asks. A reused id delays the clean-up, and no more.
+  // Signal 0 only checks that the process exists. A reused id only delays the clean-up.
   return deployer > 0 && attempt(() => process.kill(deployer, 0)) === true;
 }
 

@@ -6,7 +6,6 @@ import type { Call } from "./health.ts";
 import { TargetName } from "./release.ts";
 import type { Service } from "./target.ts";
 
-/** A request to deploy. */
 export interface DeployRequest extends Omit<Service, "env"> {
   env: FileVariables;
   /** The campaign's git repository. */

@@ -25,7 +25,7 @@ export interface Target {
 
 export interface Started {
   url: string;
-  /** Lets it outlive this process. */
+  /** Lets the service outlive this process. */
   detach(): void;
 }
 

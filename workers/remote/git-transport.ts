@@ -6,7 +6,7 @@ import { trustExtraAuthority } from "../sandbox/authorities.ts";
 import { describeHost } from "../sandbox/host.ts";
 import { type HubClient, HubUnavailable, maxSilenceMs } from "./hub-client.ts";
 
-/** Git's words for a broken link vary, so a failure counts only when it keeps coming while the hub answers. */
+/** Git's messages for a broken link vary, so a failure is final only when it repeats while the hub is available. */
 const maxTries = 4;
 
 const credentials = '!f() { echo username=worker; echo "password=$KAPSO_WORKER_TOKEN"; }; f';
@@ -30,7 +30,7 @@ export function gitTransport({ authorization, request, retrying }: HubClient, ho
         let tries = 0;
         return retrying(() =>
           git({ ...env, ...trust }).catch(async (error: Error) => {
-            // While the hub is away this throws, and the try is not counted.
+            // While the hub is unavailable this throws, and the try is not counted.
             await (await request("/settings")).body?.cancel();
             throw ++tries < maxTries ? new HubUnavailable("a transfer broke off") : error;
           }),

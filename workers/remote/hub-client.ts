@@ -4,13 +4,13 @@ import type { Logger } from "pino";
 import { Agent, fetch, type RequestInit, type Response } from "undici";
 import { Fault, FaultError } from "../../src/campaign/runs.ts";
 
-/** A worker's way to a hub on another machine. */
+/** A worker's HTTP client for a hub on another machine. */
 export interface HubClient {
   url: string;
   authorization: string;
-  /** One try. Throws HubUnavailable when another might go better. */
+  /** One attempt. Throws HubUnavailable when a retry might succeed. */
   request(path: string, init?: RequestInit): Promise<Response>;
-  /** Tries for as long as the hub is away. */
+  /** Retries for as long as the hub is unavailable. */
   retrying<T>(attempt: () => Promise<T>): Promise<T>;
 }
 
@@ -25,7 +25,7 @@ export class HubUnavailable extends Error {
 }
 
 const retryMs = 500;
-/** A link that is cut says nothing, so silence has to count. */
+/** A cut network link raises no error, so this long a silence counts as a failure. */
 export const maxSilenceMs = 60_000;
 
 export function openHubClient(hubUrl: string, token: string, log: Logger): HubClient {
@@ -46,7 +46,7 @@ export function openHubClient(hubUrl: string, token: string, log: Logger): HubCl
     const said = await response.text().catch(throwUnavailable);
     if (response.status === 422) throw new FaultError(Fault.parse(JSON.parse(said)));
     if (response.status === 400) throw new Error(`The hub refused a request: ${said}`);
-    // A changed token is no fault of a campaign's either, so its run waits for the operator.
+    // This includes a changed token, which is not the campaign's fault, so its run waits for the operator.
     throw new HubUnavailable(`it answered ${response.status}`, response.status);
   }
 

@@ -14,7 +14,7 @@ const Answer = z.object({ version: z.string(), settings: z.custom<Settings>((val
 
 const refreshEveryMs = 5000;
 
-/** Waits for a hub that is not there yet, and refuses one that will not have this worker. */
+/** Waits for a hub that is not up yet. Throws if the hub has another token or another release. */
 export async function followSettings({ request, retrying }: HubClient, version: string): Promise<HubSettings> {
   async function read(): Promise<Settings> {
     const answer = Answer.parse(await (await request("/settings")).json().catch(throwUnavailable));

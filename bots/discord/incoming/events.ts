@@ -46,7 +46,7 @@ export function handleEvents(
         await sleep(waitMs, null, { signal }).catch(() => {});
       }
     }
-    // It has been missed as surely as if the line were down, so catch-up has to find it.
+    // Every retry failed, so catch-up is started to find the event in the channel's history.
     if (!signal.aborted) listener.connected?.();
   }
 

@@ -15,7 +15,7 @@ import { type Origin, responder } from "./respond.ts";
 
 type Typing = PayloadOf<InteractionType.ApplicationCommandAutocomplete>;
 
-/** Discord waits three seconds, the journey included. Acknowledging any sooner would rule out a form. */
+/** Discord waits three seconds, network time included. Acknowledging any sooner would rule out a form. */
 const deadlineMs = 2000;
 const outdated = "Your Discord shows an older `/kapso` than this hub has. Reload Discord, then try again.";
 

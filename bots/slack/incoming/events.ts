@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import { z } from "zod";
 import type { Listener } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
-import { showHome } from "../home.ts";
+import { showHome } from "../api.ts";
 import { Message, millisecondsOf, Timestamp } from "../messages.ts";
 import type { Identity } from "../tokens.ts";
 import { incomingMessage } from "./message.ts";
@@ -35,7 +35,7 @@ export function handleEvents(app: App, listener: Listener, api: Api, self: Ident
 
   app.event(/^(message|app_mention|reaction_added)$/, async ({ event: payload }) => {
     const event = Event.safeParse(payload).data;
-    // Another delivery would be no easier to read, so this one is acknowledged.
+    // A redelivery would be just as unreadable, so this one is acknowledged.
     if (!event) return log.warn(`Slack sent a ${payload.type} event that Kapso cannot read`);
 
     if (event.type === "reaction_added") {
@@ -64,7 +64,7 @@ export function handleEvents(app: App, listener: Listener, api: Api, self: Ident
   });
 }
 
-/** Bolt acknowledges an event before its listeners run. Held back, a reply that was not stored is delivered again. */
+/** Bolt acknowledges an event before its listeners run. Done last, Slack redelivers a reply that was not stored. */
 function acknowledgeEventsLast(app: App): void {
   const process = app.processEvent.bind(app);
   app.processEvent = async (delivery) => {

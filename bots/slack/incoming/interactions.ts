@@ -10,7 +10,7 @@ import { decode } from "./message.ts";
 import { locate, Press } from "./press.ts";
 import { answersTo, Origin } from "./respond.ts";
 
-/** Slack waits three seconds, the journey included. */
+/** Slack waits three seconds, network time included. */
 const formDeadlineMs = 2200;
 
 const Command = z.object({

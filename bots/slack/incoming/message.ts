@@ -22,7 +22,7 @@ export function incomingMessage(channel: string, message: Message, self: Identit
     editedAt: message.edited?.ts ? millisecondsOf(message.edited.ts) : null,
     mentionsBot: withoutBot !== text,
     addressesOther: addressee !== undefined && addressee !== self.user_id,
-    // A deleted root passes to Slackbot.
+    // Slack names Slackbot as the author of a deleted root.
     mayBeOurThread: where.thread !== null && [undefined, self.user_id, slackbot].includes(rootAuthor),
     files: message.files.flatMap(({ id, name, size = 0, url_private_download: url }) =>
       url ? [{ id, name: name ?? id, size, url }] : [],

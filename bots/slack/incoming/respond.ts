@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
 import { type Chat, ChatError, type Interaction } from "../../conversation/chat.ts";
 import type { Api } from "../api.ts";
+import { showHome } from "../api.ts";
 import { asWritten, content } from "../chat.ts";
 import { chatError } from "../errors.ts";
-import { showHome } from "../home.ts";
 import { requestTimeoutMs } from "../options.ts";
 
 const Place = z.object({ channel: z.string(), thread: z.string().nullable() });

@@ -16,7 +16,7 @@ const limits = {
   blocks: 50,
   buttons: 25,
   summary: 300,
-  /** Slack refuses blocks of about 13,000 characters and does not say how it counts, so this counts the dearest way. */
+  /** Slack refuses blocks of about 13,000 characters and does not say how it counts, so this assumes the worst. */
   bytes: 12_000,
 };
 

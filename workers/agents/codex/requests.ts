@@ -56,7 +56,7 @@ const Asking = z.discriminatedUnion("method", [
 ]);
 const Announcement = z.object({ method: z.enum(["item/started", "item/completed"]), params: z.object({ item: Item }) });
 
-/** Hears every message, because a request leaves out what an earlier item has announced. */
+/** Must be given every message, because a request leaves out what an earlier item has announced. */
 export function readRequests(turn: Turn): (message: unknown) => Request | null {
   const underWay = new Map<string, Item>();
 

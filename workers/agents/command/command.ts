@@ -1,13 +1,12 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { FaultError, type Memo, type Spend } from "../../../src/campaign/runs.ts";
 import { nothingSpent } from "../../../src/campaign/spend.ts";
 import { readTag } from "../../../src/reading/tags.ts";
-import { statOf } from "../../sandbox/paths.ts";
+import { entriesOf, statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { brokenRun, exitReport } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables } from "../variables.ts";
-import { stateOfNotes } from "./notes.ts";
 import { type CommandResult, runCommand } from "./run-command.ts";
 
 /** Any program as the agent: the prompt on standard input, closing tags on standard output. */
@@ -86,4 +85,15 @@ function neverRan(command: string[], { text, exitCode, stderr }: CommandResult):
 function spendIn(text: string): Spend {
   const cost = Number(readTag(text, "cost_usd")?.replace(/^\$/, "") || Number.NaN);
   return { ...nothingSpent, costUsd: Number.isFinite(cost) && cost >= 0 ? cost : null };
+}
+
+/** A text that differs once a file in the session's folder has been added, written or removed. */
+function stateOfNotes(folder: string): string {
+  const states = entriesOf(folder).map((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return stateOfNotes(path);
+    const file = entry.isFile() ? statOf(path) : undefined;
+    return file ? `${path} ${file.size} ${file.mtimeMs}\n` : "";
+  });
+  return states.sort().join("");
 }

@@ -2,13 +2,12 @@ import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
-import { maxKeptBytes, reportActivity } from "../outcomes.ts";
-import { type Exit, readOutput } from "../read-output.ts";
+import { type Exit, maxKeptBytes, readOutput, reportActivity } from "../outcomes.ts";
 
 export interface CommandResult extends Exit {
   /** The tail of its standard output. */
   text: string;
-  /** Why Kapso ended it. Null when it left by itself. */
+  /** Why Kapso ended it. Null when it exited by itself. */
   endedFor: "stop" | "result" | null;
 }
 
@@ -20,7 +19,7 @@ const closingTags = {
 const anyClosingTag = Object.values(closingTags).flat().join("|");
 const endsWithResult = new RegExp(`</(${anyClosingTag})>\\s*(<cost_usd>[^<]*</cost_usd>\\s*)?$`);
 
-/** Gives a program its prompt and hears it out. One that falls silent after its closing tags is ended. */
+/** Gives a program its prompt and reads its output to the end. One that is silent after its closing tags is ended. */
 export async function runCommand(
   turn: Turn,
   program: Program,

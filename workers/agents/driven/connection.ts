@@ -3,13 +3,12 @@ import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 import type { Turn } from "../agent.ts";
-import { exitReport, maxKeptBytes, reportActivity } from "../outcomes.ts";
-import { readOutput } from "../read-output.ts";
+import { exitReport, maxKeptBytes, readOutput, reportActivity } from "../outcomes.ts";
 import { openRunGate } from "../run-gate.ts";
 import type { Conversation, ConversationState, Driver, Verdict, Wire } from "./driver.ts";
 import { openMessages } from "./messages.ts";
 
-/** One run's exchange with its program. It takes `say` and `stop` even before the program has started. */
+/** One run's connection to its program. It takes `say` and `stop` even before the program has started. */
 export interface Connection {
   /** Starts the program and converses until it is gone. */
   run(
@@ -29,7 +28,7 @@ interface ConversationResult {
   conversation: Conversation;
 }
 
-/** How long a program has to leave by itself. The sandbox's own grace follows, and a stop must fit both in 3 s. */
+/** How long a program has to exit by itself. The sandbox's own grace follows, and a stop must fit both in 3 s. */
 const graceMs = { finished: 2000, otherwise: 700 };
 /** A line holds a whole prompt or tool result, pictures included. */
 const maxLineLength = 32 * 1024 * 1024;

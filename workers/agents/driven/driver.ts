@@ -53,7 +53,7 @@ export interface Conversation {
   tally(): { totals: Spend; spend: Spend };
 }
 
-/** A conversation's way to its program and to the run. */
+/** What a conversation uses to write to its program and to report to the run. */
 export interface Wire {
   send(message: object): void;
   decide: RunGate["decide"];

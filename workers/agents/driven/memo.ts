@@ -7,7 +7,7 @@ export function memoOf({ program }: Driver, { id, totals }: ConversationState): 
   return { program, id, ...totals, costUsd: totals.costUsd ?? 0 };
 }
 
-/** Both programs take an id that is not a UUID for a name, and may then start afresh without a word. */
+/** Both programs take an id that is not a UUID for a name, and may then silently start a new conversation. */
 export function stateIn({ program }: Driver, memo: Memo): ConversationState {
   const parsed = Spend.extend({ program: z.literal(program), id: z.guid() }).safeParse(memo);
   if (parsed.success) return { id: parsed.data.id, totals: Spend.parse(parsed.data) };

@@ -11,7 +11,7 @@ const port = Number(process.env.PORT);
 const cwd = process.cwd();
 process.chdir(dirname(self));
 
-// Below the range that $PORT comes from, and away from the ports that programs take by habit.
+// Below the range that $PORT comes from, and not a port that programs commonly use.
 const proxyPort = 28_931;
 const egressProxy = createServer({ allowHalfOpen: true }, (call) => join(call, "out.sock")).listen(
   proxyPort,

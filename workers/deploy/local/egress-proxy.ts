@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { dial } from "../../../lib/network.ts";
 
-/** The HTTP proxy by which a program with a network of its own calls other services. A company's proxy still holds. */
+/** The HTTP proxy through which a service in its own network calls others. It uses the company's proxy, if any. */
 export function egressProxy(env: NodeJS.ProcessEnv): Server {
   async function reach(address: string, secure: boolean): Promise<Socket> {
     const { hostname, port } = new URL(address);

@@ -6,7 +6,7 @@ import { attempt } from "../../sandbox/paths.ts";
 import { TOOLS_ENV } from "../../sandbox/system.ts";
 import type { Release } from "../release.ts";
 
-/** Longer than the supervisor gives the program. */
+/** Longer than the time that the supervisor gives the service to exit. */
 const GRACE_MS = 5000;
 
 // Release 0.1.0 called the supervisor "keeper". Its spellings stay, so that each release finds the other's deployments.

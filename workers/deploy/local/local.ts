@@ -10,7 +10,7 @@ import { runVariables } from "../../sandbox/variables.ts";
 import { readLog, writeLog } from "../log-file.ts";
 import { MAX_SETUP_MINUTES, type Started, type Target } from "../target.ts";
 import { findSupervisor, pidFile, stopSupervisor, tagOf } from "./find-supervisor.ts";
-import { homeOf, logFile, policyOf, type SupervisorConfig } from "./supervisor-config.ts";
+import { homeOf, logFile, type SupervisorConfig, sandboxPolicyOf } from "./supervisor-config.ts";
 
 /** Runs a release on this machine, in the sandbox, under a supervisor process that outlives the hub. */
 export function localTarget(sandbox: SandboxOptions): Target {
@@ -28,9 +28,9 @@ export function localTarget(sandbox: SandboxOptions): Target {
 }
 
 async function setUp({ release, service, sandbox }: SupervisorConfig): Promise<void> {
-  const cell = (await openSandbox(sandbox)).cell(policyOf(release, service));
+  const cell = (await openSandbox(sandbox)).cell(sandboxPolicyOf(release, service));
   const onLine = writeLog(logFile(release), secretValues(service.env));
-  // With no setup, this still finds a fault of the sandbox while there is someone to tell.
+  // With no setup an empty command runs, so that a fault of the sandbox is reported by the deploy itself.
   const command = ["/bin/sh", "-c", service.setup ?? ":"];
   const { exitCode, timedOut } = await cell.run(command, { onLine, timeoutMs: MAX_SETUP_MINUTES * 60_000 });
   if (timedOut) throw new InputError(`\`setup\` took over ${MAX_SETUP_MINUTES} minutes.`);

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import type { Program, Sandbox } from "../../sandbox/sandbox.ts";
 import { egressProxy } from "./egress-proxy.ts";
-import { policyOf, type SupervisorConfig } from "./supervisor-config.ts";
+import { type SupervisorConfig, sandboxPolicyOf } from "./supervisor-config.ts";
 
 /**
  * Starts the program. In bubblewrap it has a network of its own, so whatever it binds, the only way in is a port on
- * this machine's loopback. For each caller there, the bridge inside is asked to dial out to a unix socket. Were we to
- * dial in, the program could swap that socket for a link to any other on the machine.
+ * this machine's loopback. For each caller there, the bridge inside is asked to connect to our unix socket. If we
+ * connected to a socket of its own, the program could replace that with a link to any other on the machine.
  */
 export async function serve(
   sandbox: Sandbox,
@@ -19,7 +19,10 @@ export async function serve(
   const front = createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }).listen(0, "127.0.0.1");
   await once(front, "listening");
   const { port } = front.address() as AddressInfo;
-  const walls = policyOf(release, { ...service, env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) } });
+  const walls = sandboxPolicyOf(release, {
+    ...service,
+    env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) },
+  });
 
   if (sandbox.kind === "none") {
     await once(front.close(), "close");
@@ -35,10 +38,10 @@ export async function serve(
   // A socket's path may have only 108 bytes, so both sides name it from its folder.
   process.chdir(folder);
   const callers: Socket[] = [];
-  const back = createServer({ allowHalfOpen: true }, (line) => {
+  const back = createServer({ allowHalfOpen: true }, (inner) => {
     const caller = callers.shift();
-    if (caller) pipeline(caller, line, caller, () => {});
-    else line.destroy();
+    if (caller) pipeline(caller, inner, caller, () => {});
+    else inner.destroy();
   });
   await once(back.listen("in.sock"), "listening");
   await once(egressProxy({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");

@@ -11,7 +11,7 @@ export interface SupervisorConfig {
   sandbox: SandboxOptions;
 }
 
-export function policyOf(release: Release, { env, mounts }: Service): Walls {
+export function sandboxPolicyOf(release: Release, { env, mounts }: Service): Walls {
   return { cwd: release.code, home: homeOf(release), writable: [], readable: mounts, gpu: false, network: true, env };
 }
 

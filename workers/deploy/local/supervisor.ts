@@ -1,4 +1,4 @@
-// The process that runs one release. The program dies with it, and it ends when the program does.
+// The process that runs one release's service. If either of the two ends, so does the other.
 import { once } from "node:events";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
@@ -25,13 +25,13 @@ const { program, port } = await serve(await openSandbox(config.sandbox), config)
 process.on("SIGTERM", program.end);
 process.stdout.on("error", program.end).write(`http://127.0.0.1:${port}\n`);
 
-// A deploy may be killed at any step. Whatever it leaves running that is not the deployment ends by itself.
+// A deploy may be killed at any step, so the supervisor stops by itself once its release is not the current one.
 void detached.then(() => {
-  const endIfUnwanted = (): void => {
+  const endIfReplaced = (): void => {
     if (attempt(() => currentIn(dirname(release.folder))?.release.id !== release.id)) program.end();
   };
-  endIfUnwanted();
-  setInterval(endIfUnwanted, CHECK_EVERY_MS);
+  endIfReplaced();
+  setInterval(endIfReplaced, CHECK_EVERY_MS);
 });
 
 const [code] = await Promise.all([program.exited, record(program.stdout), record(program.stderr)]);
