@@ -1,3 +1,5 @@
+// Not execa: any command may have to start a hub, and loading execa would add about 0.1 s to `kapso inbox`.
+import { spawn } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
@@ -8,21 +10,15 @@ import { Birth } from "./calls.ts";
 const largestLog = 10 * 1024 * 1024;
 
 /** Starts a background hub. It resolves once some hub listens, with the way to stop holding this one up. */
-export async function startHub({ home, configFile }: Environment, env: NodeJS.ProcessEnv): Promise<() => void> {
-  // Loaded here, so that a command which finds a hub running does not wait for execa.
-  const { descriptor, runProgram } = await import("../../lib/processes.ts");
+export function startHub({ home, configFile }: Environment, env: NodeJS.ProcessEnv): Promise<() => void> {
   const logFile = join(home, "hub.log");
   if ((statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > largestLog) renameSync(logFile, `${logFile}.old`);
   const log = openSync(logFile, "a", 0o600);
-  const hub = runProgram(process.execPath, [packageFile("dist", "app", "hub", "background.js")], {
+  const hub = spawn(process.execPath, [packageFile("dist", "app", "hub", "background.js")], {
     cwd: home,
     detached: true,
     env: { ...env, KAPSO_HOME: home, KAPSO_CONFIG: configFile },
-    stdio: ["ignore", descriptor(log), descriptor(log)],
-    ipc: true,
-    serialization: "json",
-    buffer: false,
-    reject: false,
+    stdio: ["ignore", log, log, "ipc"],
   });
   closeSync(log);
 
