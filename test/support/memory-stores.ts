@@ -33,7 +33,7 @@ function memoryEventStore(index: ReturnType<typeof memoryIndex>, jobs: Map<strin
   const subscribers = new EventEmitter().setMaxListeners(0);
   const logOf = (campaign: string) => logs.get(campaign) ?? [];
   /** Redis calls a subscriber later too, never from inside the write. */
-  const publish = (to: string, activity: string | null) => void setImmediate(() => subscribers.emit(to, activity));
+  const publish = (to: string, activity: string | null) => queueMicrotask(() => subscribers.emit(to, activity));
 
   function append({ campaign, entries, indexChanges, markers, money, outbox, snapshot }: Write) {
     logs.set(campaign, [...logOf(campaign), ...entries.map((entry) => JSON.stringify(entry))]);

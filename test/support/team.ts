@@ -6,20 +6,26 @@ import { install, type Setup } from "./installation.ts";
 /** A team in a chat service, with `kapso serve` connected to it. The admin is ana and the member ben. */
 export async function team(world: ChatWorld, setup: Setup = {}) {
   onTestFinished(() => world.close());
-  const { service, users } = world;
-  const people = [
+  const kapso = install({
+    ...setup,
+    project: { channels: [world.channel], ...setup.project },
+    config: { people: peopleOf(world), ...setup.config },
+    env: { ...world.env, ...setup.env },
+  });
+  return { ...watching(world), kapso, hub: await kapso.serve() };
+}
+
+export function peopleOf({ service, users }: ChatWorld) {
+  return [
     { name: "ana", role: "admin", [service]: users.admin },
     { name: "ben", role: "member", [service]: users.member },
     { name: "vic", role: "viewer", [service]: users.viewer },
   ];
-  const kapso = install({
-    ...setup,
-    project: { channels: [world.channel], ...setup.project },
-    config: { people, ...setup.config },
-    env: { ...world.env, ...setup.env },
-  });
+}
+
+/** Ways to wait for what the bot posts. */
+export function watching(world: ChatWorld) {
   const channel: Place = { channel: world.channel, thread: null };
-  const hub = await kapso.serve();
 
   async function appears(list: () => Seen[], text: string | RegExp) {
     const matches = (seen: Seen) =>
@@ -35,8 +41,6 @@ export async function team(world: ChatWorld, setup: Setup = {}) {
 
   return {
     world,
-    kapso,
-    hub,
     channel,
     appears,
     sees,

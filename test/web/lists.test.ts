@@ -4,13 +4,13 @@ import { openService } from "../../src/service/service.ts";
 import { fleetView } from "../../web/api/views/fleet.ts";
 import { historyPage } from "../../web/api/views/inbox.ts";
 import { jobsPage } from "../../web/api/views/jobs.ts";
-import { scratchStore } from "../queue/store.ts";
+import { memoryStores } from "../support/memory-stores.ts";
 import { launchOf } from "../support/rules.ts";
 import { people } from "./hub.ts";
 
 test("on a hub of many campaigns, a list looks at a part of them, and reads again only what has changed", async () => {
-  const { events, inboxIndex, queueStats: statsOf } = await scratchStore();
-  const queueStats = () => statsOf([]);
+  const { events, inboxIndex } = memoryStores();
+  const queueStats = async () => [];
   let time = 0;
   const now = () => ++time;
   const campaigns = openCampaigns(events, now);

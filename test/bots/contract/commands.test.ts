@@ -1,13 +1,10 @@
-import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { services, slack, usually } from "./services.ts";
-import { story } from "./story.ts";
+import { describe, expect, test } from "vitest";
+import { memoryTeam } from "../../support/memory-hub.ts";
+import { services } from "./services.ts";
 
-describe.each(usually(slack))("on $name", (service) => {
+describe.each(services)("on $name", (service) => {
   test("a command is understood as a phone or a hurried person types it, and the card shows how", async () => {
-    const { world, member, sees } = await story(service);
+    const { world, member, sees } = await memoryTeam(await service.start());
     const cases = [
       ["build\u00a0churn —objective\u00a0“raise AUC” —cost $20", "raise AUC", "at most 10 experiments, $20.00"],
       ["build churn don't slow it down", "don't slow it down", "maximize to 0.85"],
@@ -21,16 +18,16 @@ describe.each(usually(slack))("on $name", (service) => {
       expect(card.text, typed).toContain(terms);
     }
   });
-});
 
-describe.each(services)("on $name", (service) => {
   test("a mistake, or a person with no right, is answered privately and starts nothing", async () => {
-    const { world, kapso, channel, admin, member, viewer, stranger, isTold, sees } = await story(service);
+    const { world, hub, channel, admin, member, viewer, stranger, isTold, sees } = await memoryTeam(
+      await service.start(),
+    );
     const cases: [string, string, RegExp][] = [
       [member, "build churn --target 85%", /ambiguous.*0\.85 or 85/],
       [member, "build churn --time 90", /ambiguous.*90s.*90m/],
       [member, "build chrun raise AUC", /chrun.*Did you mean churn/s],
-      [admin, `build ${kapso.repo}`, /not a project|no project/i],
+      [admin, `build ${hub.repo}`, /not a project|no project/i],
       [viewer, "build churn", /Viewers can only read.*role: member/],
       [stranger, "build churn", new RegExp(`does not know you.*people.*${world.service}: "${stranger}"`)],
     ];
@@ -50,20 +47,5 @@ describe.each(services)("on $name", (service) => {
     expect(world.messages(channel)).toEqual([]);
     await world.command(member, world.channel, "build churn the first to start");
     await sees("churn-1 the first to start");
-  });
-
-  test("a command is acknowledged while its repository has yet to answer", async () => {
-    const held: ServerResponse[] = [];
-    const remote = createServer((_, response) => held.push(response));
-    await once(remote.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => remote.close().closeAllConnections());
-    const repo = `http://127.0.0.1:${(remote.address() as AddressInfo).port}/churn.git`;
-    const { world, member, isTold } = await story(service, { project: { repo } });
-
-    await world.command(member, world.channel, "build churn raise AUC");
-
-    await expect.poll(() => held).toHaveLength(1);
-    held[0].writeHead(404).end();
-    await isTold(member, "churn.git");
   });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { startPuppet } from "../../support/puppet/strings.ts";
+import { memoryTeam } from "../../support/memory-hub.ts";
 import { listed, projectMembers, rights, roles } from "../../support/rights-table.ts";
-import { team } from "../../support/team.ts";
+import { deliver, fail, waitOn } from "../../support/staged-campaigns.ts";
 import { services } from "./services.ts";
 
 const turnedAway = /Viewers can only|not a member of|own work|Only owner, who|does not know you|Only an admin/;
@@ -16,25 +16,16 @@ const more = [
 ];
 
 test.each(services)("each role may do what the table says, on $name", async ({ start }) => {
-  const puppet = await startPuppet();
-  const { world, kapso, sees } = await team(await start(), {
-    agent: puppet.config,
-    project: { access: { warehouse: {}, archive: {} } },
-    files: {
-      "kapso.yaml":
-        "objective: Raise it\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n",
-    },
-  });
+  const { world, hub, sees } = await memoryTeam(await start());
   const user = world.users.member;
-  let agents = {};
 
   /** People are read live, so one account can play every part. */
   function become(role: string) {
     const people = listed.flatMap((person) =>
       person.name === "removed" ? [] : [person.name === role ? { ...person, [world.service]: user } : person],
     );
-    const churn = { repo: kapso.repo, access: { warehouse: {}, archive: {} }, members: [...projectMembers, "removed"] };
-    kapso.configure({ people, projects: { churn }, agents });
+    const churn = { repo: hub.repo, access: { warehouse: {}, archive: {} }, members: [...projectMembers, "removed"] };
+    hub.configure({ people, projects: { churn } });
   }
   const replies = () => world.privateMessages(user).map(({ text }) => text);
   async function answerTo(role: string, words: string) {
@@ -51,14 +42,11 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
   }
 
   await build("owner", "churn-1");
-  await (await puppet.next()).score(0.9);
+  await hub.work("churn-1", deliver);
   await build("owner", "churn-2");
-  const asking = await puppet.next();
-  for (const message of ["one", "two"]) await asking.call("notify_user", { message });
-  for (const name of ["warehouse", "archive"]) await asking.call("request_access", { name, reason: "To read it." });
-  await asking.ask("env:A", "env:B", "env:C");
-  agents = { implement: { kind: "command", command: ["no-such-agent"] } };
+  await hub.work("churn-2", waitOn(["one", "two"], ["warehouse", "archive"], ["env:A", "env:B", "env:C"]));
   await build("owner", "churn-3");
+  await hub.work("churn-3", fail);
   await Promise.all([sees("churn-1: goal achieved"), sees("needs env:C"), sees("churn-3: failed")]);
 
   const ids = {

@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { pino } from "pino";
+import { expect, onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { makeBots, startBot } from "../../app/hub/bots.ts";
+import { liveSettings } from "../../app/hub/live-settings.ts";
+import type { Hub } from "../../app/hub/open-hub.ts";
+import { consoleLink, webDesk } from "../../app/hub/web-desk.ts";
+import { readEnvironment } from "../../config/environment.ts";
+import type { Handler } from "../../queue/consume.ts";
+import { openCampaigns } from "../../src/service/campaigns.ts";
+import { openChores } from "../../src/service/chores.ts";
+import type { Context } from "../../src/service/context.ts";
+import type { Folders } from "../../src/service/ports.ts";
+import { type Forge, openPullRequests } from "../../src/service/pull-requests.ts";
+import { openService } from "../../src/service/service.ts";
+import { writeFor } from "../../src/service/write.ts";
+import { openWeb } from "../../web/server.ts";
+import type { ChatWorld } from "../stand-ins/chat-world.ts";
+import { client } from "../web/hub.ts";
+import type { Setup } from "./installation.ts";
+import { memoryStores } from "./memory-stores.ts";
+import { scratch, write } from "./repos.ts";
+import { campaign } from "./rules.ts";
+import { peopleOf, watching } from "./team.ts";
+
+const log = pino({ enabled: false });
+
+const sourceFiles = {
+  "kapso.yaml":
+    "objective: Raise the score\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n",
+  "kapso_evaluation/evaluate.sh": "",
+};
+
+/** Every source has the same files, and nothing is written. */
+const folders: Partial<Folders> = {
+  readBrief: async () => Buffer.from(sourceFiles["kapso.yaml"]),
+  listFiles: async () => Object.keys(sourceFiles),
+  findEnvFile: async () => null,
+  checkKit: async () => null,
+  reserve: async (id) => `/campaigns/${id}`,
+  register: async () => {},
+  record: async () => {},
+  diff: async () => "",
+};
+
+const forge: Forge = {
+  push: async () => ({ remote: "/srv/churn", repository: null, base: "main", onSource: true, leftOut: [] }),
+  repositoryOf: async () => null,
+  github: null,
+};
+
+/**
+ * The real service and doors in this process, over stores in memory, with one project, `churn`. It has no worker, no git
+ * and no campaign folders, so a campaign moves only as far as `work` takes it.
+ */
+export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "config" | "project" | "env"> = {}) {
+  const home = scratch();
+  const repo = join(home, "churn");
+  const environment = readEnvironment({ ...env, KAPSO_HOME: home, KAPSO_PORT: "0" });
+  /** Writes the config again, with these keys over the first. */
+  function configure(changes: Setup["config"] = {}) {
+    const agents = { implement: { kind: "command", command: ["agent"] }, ideate: false, judge: false };
+    write(home, {
+      "config.yaml": stringify({ projects: { churn: { repo, ...project } }, agents, ...config, ...changes }),
+    });
+  }
+  configure();
+
+  const stores = memoryStores();
+  const campaigns = openCampaigns(stores.events, Date.now);
+  const settings = liveSettings(environment, log);
+  const context = { ...stores, campaigns, folders, settings, chats: [], confined: true, now: Date.now } as Context;
+  const service = openService(context);
+
+  /** Runs each of a queue's jobs once, as it enters the outbox. The test fails if one throws. */
+  function handle(queue: string, _concurrency: number, handler: Handler) {
+    const runs = new Map<string, Promise<unknown>>();
+    const faults: unknown[] = [];
+    const unsubscribe = stores.events.subscribe(null, () => {
+      for (const job of stores.jobs().filter((job) => job.queue === queue && !runs.has(job.id))) {
+        runs.set(
+          job.id,
+          handler(job, new AbortController().signal).catch((error) => faults.push(error)),
+        );
+      }
+    });
+    onTestFinished(async () => {
+      unsubscribe();
+      await Promise.all(runs.values());
+      expect(faults).toEqual([]);
+    });
+  }
+
+  const hub = {
+    context,
+    service,
+    chores: openChores(context),
+    store: { ...stores, queueStats: async () => [], queues: () => [] },
+    deployments: { status: async () => null },
+    urgently: (work) => work(),
+    handle,
+  } as unknown as Hub;
+  const desk = {
+    ...webDesk(hub, environment),
+    pullRequests: openPullRequests(context, service, forge),
+    transcript: async () => "",
+  };
+
+  return {
+    ...stores,
+    repo,
+    configure,
+
+    /** Does a worker's part, told as a story of rules.ts, and gives the state that it leads to. */
+    async work(id: string, story: (it: ReturnType<typeof campaign>) => unknown) {
+      for (;;) {
+        const before = await campaigns.get(id);
+        const it = Object.assign(campaign(), { state: before, now: Date.now() });
+        it.log.length = 0;
+        story(it);
+        const delivery = { id: crypto.randomUUID(), outcome: "{}", keepMs: 1 };
+        // A bot may have noted a post meanwhile.
+        if ((await stores.events.write({ ...writeFor(before, it.state, it.log), delivery })) === "written")
+          return it.state;
+      }
+    },
+
+    /** Starts the web server, and gives the way to call it as a listed person. */
+    async serve() {
+      const web = await openWeb({ ...environment, log, problems: () => [], slackEvents: null, desk: () => desk });
+      onTestFinished(web.close);
+      const operator = { door: "terminal", name: "operator" } as const;
+      const as = async (person: string) => client(web.url, (await desk.tokens.create(operator, person)).token);
+      return { url: web.url, as };
+    },
+
+    async startBots() {
+      const stopping = new AbortController();
+      const forChat = {
+        pullRequests: desk.pullRequests,
+        consoleLink: consoleLink.bind(null, desk, "http://127.0.0.1"),
+      };
+      for (const bot of (await makeBots(environment, log)).bots) {
+        onTestFinished(() => {
+          stopping.abort();
+          return bot.stop();
+        });
+        await startBot(bot, hub, forChat, log, stopping.signal);
+      }
+    },
+  };
+}
+
+/** As `team`, with a hub in memory. It fails if the service refused a payload as invalid. */
+export async function memoryTeam(world: ChatWorld, project: Setup["project"] = {}) {
+  onTestFinished(() => world.close());
+  onTestFinished(() => expect(world.refusals).toEqual([]));
+  const hub = memoryHub({
+    project: { channels: [world.channel], ...project },
+    config: { people: peopleOf(world) },
+    env: world.env,
+  });
+  await hub.startBots();
+  return { ...watching(world), ...world.users, hub };
+}
