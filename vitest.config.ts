@@ -1,14 +1,47 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** The tests that start no process. */
+const unitTests = [
+  "test/{src,ports}/**/*.test.ts",
+  "test/config/!(schemas).test.ts",
+  "test/lib/ticks.test.ts",
+  "test/storage/{env-files,record}.test.ts",
+  "test/workers/sandbox/output.test.ts",
+  "test/bots/{cards,slack,discord}/*.test.ts",
+  "test/bots/contract/{commands,rights}.test.ts",
+  "test/web/{lists,rights}.test.ts",
+  "test/web/console/{drawing,stack}.test.ts",
+  "test/app/right-of-way.test.ts",
+  "test/chaos/checker.test.ts",
+  "test/released/differences.test.ts",
+];
+
+/** These only end a hang. No test measures speed. */
+export const limits = {
+  testTimeout: 240_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 60_000, interval: 25 } },
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    // Tests mostly wait for other programs, so there are more workers than cores.
+    // Many tests wait for other programs, so there are more workers than cores.
     maxWorkers: Math.min(availableParallelism() + 1, 8),
-    // Tests start real programs. These limits only end a hang; no test measures speed.
-    testTimeout: 240_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 25 } },
+    projects: [
+      {
+        test: {
+          ...limits,
+          name: "unit",
+          include: unitTests,
+          setupFiles: ["test/support/no-processes.ts"],
+          // Loading the libraries again for each file would take longer than most of these tests.
+          isolate: false,
+          pool: "threads",
+          expect: { poll: { ...limits.expect.poll, interval: 5 } },
+        },
+      },
+      { test: { ...limits, name: "processes", include: ["test/**/*.test.ts"], exclude: unitTests } },
+    ],
   },
 });

@@ -1,6 +1,6 @@
 // Draws docs/images/thread.png again: npx tsc && npx vitest run -c scripts/picture/vitest.config.ts
 // It needs a colour emoji font, and Chromium: on PATH as `chromium` or named by CHROMIUM.
 import { defineConfig } from "vitest/config";
-import tests from "../../vitest.config.ts";
+import { limits } from "../../vitest.config.ts";
 
-export default defineConfig({ test: { ...tests.test, include: ["scripts/picture/thread.ts"] } });
+export default defineConfig({ test: { ...limits, include: ["scripts/picture/thread.ts"] } });

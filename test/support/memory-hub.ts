@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
-import { stringify } from "yaml";
 import { makeBots, startBot } from "../../app/hub/bots.ts";
-import { liveSettings } from "../../app/hub/live-settings.ts";
 import type { Hub } from "../../app/hub/open-hub.ts";
 import { consoleLink, webDesk } from "../../app/hub/web-desk.ts";
 import { readEnvironment } from "../../config/environment.ts";
+import { loadSettings } from "../../config/load-settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Handler } from "../../queue/consume.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { openChores } from "../../src/service/chores.ts";
@@ -58,18 +58,24 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
   const home = scratch();
   const repo = join(home, "churn");
   const environment = readEnvironment({ ...env, KAPSO_HOME: home, KAPSO_PORT: "0" });
-  /** Writes the config again, with these keys over the first. */
+  let loaded: Settings | undefined;
+  const loadedFrom = new Map<string, Settings>();
+  /** Loads the config again, with these keys over the first. */
   function configure(changes: Setup["config"] = {}) {
     const agents = { implement: { kind: "command", command: ["agent"] }, ideate: false, judge: false };
-    write(home, {
-      "config.yaml": stringify({ projects: { churn: { repo, ...project } }, agents, ...config, ...changes }),
-    });
+    const text = JSON.stringify({ projects: { churn: { repo, ...project } }, agents, ...config, ...changes });
+    // Loading is slow for a test that goes back and forth between a few configs.
+    if (!loadedFrom.has(text)) {
+      write(home, { "config.yaml": text });
+      loadedFrom.set(text, loadSettings(environment, { reloading: loaded !== undefined }));
+    }
+    loaded = loadedFrom.get(text);
   }
   configure();
 
   const stores = memoryStores();
   const campaigns = openCampaigns(stores.events, Date.now);
-  const settings = liveSettings(environment, log);
+  const settings = () => loaded;
   const context = { ...stores, campaigns, folders, settings, chats: [], confined: true, now: Date.now } as Context;
   const service = openService(context);
 

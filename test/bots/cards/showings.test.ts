@@ -15,6 +15,7 @@ import { users as discordUsers } from "../../stand-ins/discord/guild.ts";
 import * as slackChecks from "../../stand-ins/slack/block-kit.ts";
 import * as slackDisplay from "../../stand-ins/slack/display.ts";
 import { users as slackUsers } from "../../stand-ins/slack/workspace.ts";
+import { cases } from "../../support/cases.ts";
 import { eventful, ordinary } from "./eventful.ts";
 
 /** `judge` throws if the service would refuse the card. It gives whom the card pings, and what reads as a row's label. */
@@ -114,6 +115,6 @@ test.each(services)(
         if (!fits(card) && name === "2 item/1") expect(cardText(card)).toContain(text.hit);
       }
     });
-    fc.assert(holds, { seed: 7, numRuns: 25 });
+    fc.assert(holds, { seed: 7, numRuns: cases(25) });
   },
 );

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { memoryTeam } from "../../support/memory-hub.ts";
 import { listed, projectMembers, rights, roles } from "../../support/rights-table.ts";
 import { deliver, fail, waitOn } from "../../support/staged-campaigns.ts";
@@ -27,13 +27,15 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
     const churn = { repo: hub.repo, access: { warehouse: {}, archive: {} }, members: [...projectMembers, "removed"] };
     hub.configure({ people, projects: { churn } });
   }
-  const replies = () => world.privateMessages(user).map(({ text }) => text);
+  const replies = new Map<string, string>();
   async function answerTo(role: string, words: string) {
     become(role);
-    const before = replies().length;
     await world.command(user, world.channel, words);
-    await expect.poll(() => replies().length, { message: `${role}: ${words}` }).toBeGreaterThan(before);
-    return replies().at(-1);
+    const unseen = () =>
+      world.privateMessages(user).find(({ id, text }) => !replies.has(id) && !text.includes("is thinking"));
+    const { id, text } = await vi.waitUntil(unseen, { timeout: 60_000, interval: 5 });
+    replies.set(id, text);
+    return text;
   }
   async function build(role: string, id: string) {
     become(role);
@@ -69,5 +71,5 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
       else expect(await answerTo(role, words), `${role} may ${words}`).not.toMatch(turnedAway);
     }
   }
-  expect(replies().join()).not.toContain("Something went wrong");
+  expect([...replies.values()].join()).not.toContain("Something went wrong");
 });

@@ -7,11 +7,12 @@ import { renderForm } from "../../../bots/discord/render/form.ts";
 import { checkMessage, checkModal } from "../../stand-ins/discord/checks.ts";
 import { formattingOf, pingsOf, visibleText } from "../../stand-ins/discord/display.ts";
 import { users } from "../../stand-ins/discord/guild.ts";
+import { cases } from "../../support/cases.ts";
 import { labels, requestCard, spansOf } from "../adapters.ts";
 import { running } from "./invited.ts";
 
 const owner = users.member;
-const seeded = { seed: 3, numRuns: 200 };
+const seeded = { seed: 3, numRuns: cases(200) };
 
 const request = (values: Record<string, string>) => requestCard(owner, values);
 
@@ -97,7 +98,7 @@ test("no text makes a card that Discord would refuse, pings anyone or changes it
     expect(markerIn(body.content)).toBe(marker);
     expect(markerIn(messageBody(card).content)).toBeNull();
   });
-  fc.assert(holds, { ...seeded, numRuns: 100 });
+  fc.assert(holds, { ...seeded, numRuns: cases(100) });
 });
 
 test("no text forges a row, a mention or any other formatting", () => {

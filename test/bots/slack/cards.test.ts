@@ -5,6 +5,7 @@ import { renderCard } from "../../../bots/slack/render/card.ts";
 import { renderForm } from "../../../bots/slack/render/form.ts";
 import { checkMessage, checkView } from "../../stand-ins/slack/block-kit.ts";
 import { pingsOf, rowLabelsOf } from "../../stand-ins/slack/display.ts";
+import { cases } from "../../support/cases.ts";
 import { labels, requestCard, spansOf } from "../adapters.ts";
 import { running } from "./installed.ts";
 
@@ -109,7 +110,7 @@ test("no card is refused, or pings anyone whom it does not mention", () => {
     checkMessage(message);
     expect(pingsOf(message).filter((who) => who !== owner)).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  fc.assert(property, { seed: 1, numRuns: cases(150) });
 });
 
 test("no values add a row to a request, or push a row or its button out", () => {
@@ -121,7 +122,7 @@ test("no values add a row to a request, or push a row or its button out", () => 
     expect(pingsOf(message)).toEqual([owner]);
     expect(message.blocks.at(-1)).toMatchObject({ elements: [{ action_id: "done:churn-7.1" }] });
   });
-  fc.assert(property, { seed: 2, numRuns: 300 });
+  fc.assert(property, { seed: 2, numRuns: cases(300) });
 });
 
 test("no form is refused, and a value is never shown cut", () => {
@@ -131,7 +132,7 @@ test("no form is refused, and a value is never shown cut", () => {
     checkView("modal", view);
     expect([undefined, value.length]).toContain(view.blocks[0].element.initial_value?.length);
   });
-  fc.assert(property, { seed: 3, numRuns: 300 });
+  fc.assert(property, { seed: 3, numRuns: cases(300) });
 });
 
 test("the stand-in does refuse and ping when a card is rendered carelessly", () => {

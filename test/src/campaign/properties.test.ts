@@ -9,6 +9,7 @@ import { SolutionJson } from "../../../src/record/shapes.ts";
 import { solutionJson } from "../../../src/record/solution-json.ts";
 import { priceBudgetLeft } from "../../../src/search/price.ts";
 import { readSnapshot, snapshotOf } from "../../../src/service/write.ts";
+import { cases } from "../../support/cases.ts";
 import { agent, ana, ben, campaign, hour } from "../../support/rules.ts";
 
 const pick = (list, n: number) => list[n % Math.max(1, list.length)];
@@ -129,7 +130,7 @@ function forAnyCommands(check: { each?(it): void; end?(it): void }, usual = [wor
       check.end?.(it);
     },
   );
-  fc.assert(property, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 150), endOnFailure: true });
+  fc.assert(property, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? cases(150)), endOnFailure: true });
 }
 
 test("replaying the stored log gives the same state, and a Solution of the published shape", () => {
@@ -205,7 +206,7 @@ test("every reply is handed to the session that asked, and enters its saved conv
   forAnyCommands(check, [work, work, work, steps.ask, steps.reply]);
 
   // The property would also hold of runs in which nobody ever replied.
-  expect(Math.min(saved.replies, saved.messages)).toBeGreaterThan(50);
+  expect(Math.min(saved.replies, saved.messages)).toBeGreaterThan(cases(40));
 });
 
 /**

@@ -27,11 +27,15 @@ export function people(guild: Guild, gateway: Gateway, { interact, forms }: Inte
 
   function see(message: Stored): Seen {
     const { wire, reactions, pings, edits } = message;
+    const { content, embeds } = wire;
     const seen = {
       ...guild.placeOf(wire.channel_id),
       id: wire.id,
       byBot: wire.author.id === bot.id,
-      text: visibleText(wire),
+      // Reading the markup is slow, and a test that polls passes over most messages by their ids.
+      get text() {
+        return visibleText({ content, embeds });
+      },
       buttons: buttonsOf(wire).map(({ label }) => label),
       reactions: [...new Set(reactions.map(({ emoji }) => emoji))],
       pings,
