@@ -13,7 +13,7 @@ RUN for agent in @anthropic-ai/claude-code @openai/codex; do \
 
 FROM node:22-trixie-slim
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git openssh-client redis-server tini \
+ && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git openssh-client redis-server time tini \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/kapso /opt/kapso
 RUN ln -s /opt/kapso/bin/kapso /opt/kapso/node_modules/.bin/claude /opt/kapso/node_modules/.bin/codex /usr/local/bin/ \

@@ -21,6 +21,7 @@ const runs: Record<string, () => Promise<Run>> = {
   explain: async () => (await import("./commands/look.ts")).explain,
   diff: async () => (await import("./commands/look.ts")).diff,
   pr: async () => (await import("./commands/pr.ts")).run,
+  confirm: async () => (await import("./commands/errands.ts")).confirm,
   learn: async () => (await import("./commands/errands.ts")).learn,
   deploy: async () => (await import("./commands/errands.ts")).deploy,
   harness: async () => (await import("./commands/harness.ts")).run,
@@ -66,9 +67,10 @@ function define(program: Command, { name, summary, arguments: words, flags }: De
   return command;
 }
 
-function optionFor({ name, value, summary }: Flag): Option {
+function optionFor({ name, value, summary, repeats }: Flag): Option {
   const takes = value === undefined ? "" : value === "campaign" ? " [campaign]" : ` <${value}>`;
-  return new Option(`--${name}${takes}`, summary);
+  const option = new Option(`--${name}${takes}`, summary);
+  return repeats ? option.argParser((next, earlier: string[] | undefined) => [...(earlier ?? []), next]) : option;
 }
 
 /** The flags that were given, under the names that chat uses too. */
@@ -77,10 +79,10 @@ function flagsOf(command: Command): Invocation["flags"] {
   return Object.fromEntries(
     given.map((option) => {
       const value: unknown = command.getOptionValue(option.attributeName());
-      if (command.options.some(({ long }) => long === value)) {
+      if (command.options.some(({ long }) => [value].flat().includes(long))) {
         throw new InputError(`${option.long}: it has no value. Write one after it.`);
       }
-      return [option.name(), typeof value === "string" ? value : true];
+      return [option.name(), typeof value === "string" || Array.isArray(value) ? value : true];
     }),
   );
 }

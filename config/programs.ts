@@ -34,7 +34,7 @@ export function installLine(name: string): string {
 
   const packageFor = (redis: string): string =>
     name === "redis-server" ? redis : name.replace(/^bwrap$/, "bubblewrap");
-  if (process.platform === "darwin") return `brew install ${packageFor("redis")}`;
+  if (process.platform === "darwin") return `brew install ${packageFor("redis").replace(/^time$/, "gnu-time")}`;
   const [, line = "conda install -c conda-forge", redis = "redis-server"] =
     systemInstallers.find(([program]) => findProgram(program, { PATH: "/usr/bin:/bin:/usr/sbin:/sbin" })) ?? [];
   return `${line} ${packageFor(redis)}`;

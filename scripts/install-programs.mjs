@@ -5,6 +5,13 @@ import { fail, run, say } from "./shell.mjs";
 
 const redis = { name: "redis-server", apt: "redis-server", brew: "redis", conda: "redis-server" };
 const bubblewrap = { name: "bwrap", apt: "bubblewrap", conda: "bubblewrap" };
+// For `metric: peak_memory`. The `time` that macOS ships is not GNU's.
+const gnuTime = {
+  name: process.platform === "darwin" ? "gtime" : "time",
+  apt: "time",
+  brew: "gnu-time",
+  conda: "time",
+};
 // conda-forge has no Chromium, and Homebrew has it as Chrome.
 const chromium = { name: "chromium", apt: "chromium", brew: process.platform === "darwin" && "google-chrome" };
 
@@ -20,7 +27,7 @@ export function installPrograms({ findProgram, installLine }) {
   const wanted = [
     ...(hasRedisUrl || has("valkey-server") ? [] : [redis]),
     ...(process.platform === "linux" ? [bubblewrap] : []),
-    ...(process.env.npm_lifecycle_event === "test" ? [chromium] : []),
+    ...(process.env.npm_lifecycle_event === "test" ? [chromium, gnuTime] : []),
   ];
   const missing = (source) => wanted.filter((program) => program[source] && !has(program.name));
 

@@ -22,8 +22,10 @@ import { knownFolders, readLog, removeFolder, whyKeep } from "./upkeep.ts";
 export function openFolders(home: string, settings: () => Settings, inherited: Record<string, string> = {}): Folders {
   const cacheDir = join(home, "sources");
   return {
-    readBrief: (source) => readSourceFile(source, "kapso.yaml", cacheDir),
-    listFiles: (source) => listSourceFiles(source, cacheDir),
+    treeOf: async (source) => ({
+      files: await listSourceFiles(source, cacheDir),
+      read: (path) => readSourceFile(source, path, cacheDir),
+    }),
     record: writeRecord,
     diff: ({ folder }, from, to) => diff(folder, from, to),
 

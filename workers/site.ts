@@ -1,10 +1,12 @@
 import { resolveVariables } from "../config/files/env-references.ts";
 import { granted } from "../src/approvals/access.ts";
+import type { Brief } from "../src/brief/brief.ts";
 import type { Campaign } from "../src/campaign/campaign.ts";
 import { urlPasswords } from "../src/secrets/key-formats.ts";
 import { mask, secretValues } from "../src/secrets/mask.ts";
 import { clipStart, oneLine } from "../src/text/clip.ts";
 import type { Wanted, Workspace } from "./clones/workspace.ts";
+import { shellLine } from "./evaluation/shell.ts";
 import type { Cell } from "./sandbox/sandbox.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -70,12 +72,16 @@ export async function openSite(
 }
 
 /** Runs the brief's `setup`. Returns the end of its output when it fails, and otherwise null. */
-export async function setUp(site: Site, { brief }: Campaign, signal: AbortSignal): Promise<string | null> {
+export async function setUp(
+  site: Pick<Site, "cell" | "secrets" | "remark">,
+  brief: Brief,
+  signal?: AbortSignal,
+): Promise<string | null> {
   if (brief.setup === null) return null;
-  const { exitCode, timedOut, output } = await site.cell.run(["/bin/sh", "-c", brief.setup], {
+  const { exitCode, timedOut, output } = await site.cell.run(shellLine(brief.setup, brief), {
     signal,
     timeoutMs: setupLimitMs,
-    onLine: site.remark,
+    onLine: (line) => site.remark(line),
   });
   if (exitCode === 0) return null;
   return `${clipStart(mask(output, site.secrets), 3000)}${timedOut ? "\n(It was ended after an hour.)" : ""}`;

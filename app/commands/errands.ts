@@ -1,4 +1,4 @@
-// `learn` and `deploy`.
+// `confirm`, `learn` and `deploy`.
 import { readEnvironment } from "../../config/environment.ts";
 import { at } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
@@ -11,6 +11,14 @@ import { withHub } from "../link/link.ts";
 import { namedRef } from "../link/refs.ts";
 import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
+
+export const confirm: Run = async (invocation) => {
+  const wanted = { campaign: await namedRef(invocation.words[0]), errand: { kind: "confirm" } } as const;
+  const standing = await withHub(invocation.env, "terminal", (link) =>
+    drive(invocation, link, () => link.call("errand", wanted)),
+  );
+  return report(invocation, standing);
+};
 
 export const learn: Run = async (invocation) =>
   runErrand(invocation, await namedRef(invocation.words[0]), { kind: "learn" });

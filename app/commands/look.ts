@@ -1,7 +1,7 @@
 // The commands that only show something of one campaign.
+
 import { InputError } from "../../config/input-error.ts";
-import { solutionRows } from "../../src/record/explain.ts";
-import { alignRows } from "../../src/record/rows.ts";
+import { explainText } from "../../src/record/explain.ts";
 import type { SolutionJson } from "../../src/record/shapes.ts";
 import { traceText } from "../../src/record/trace-words.ts";
 import { printable } from "../../src/text/printable.ts";
@@ -9,6 +9,7 @@ import { Solution } from "../library/solution.ts";
 import type { Standing } from "../link/calls.ts";
 import { withHub } from "../link/link.ts";
 import { fromHubOrFolder, namedRef } from "../link/refs.ts";
+import { kapsoLine } from "../terminal/command-line.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
 export const trace: Run = async (invocation) => {
@@ -21,7 +22,7 @@ export const trace: Run = async (invocation) => {
 
 export const explain: Run = async (invocation) => {
   const solution = await solutionOf(invocation);
-  if (!invocation.flags.json) invocation.say(alignRows(solutionRows(solution)));
+  if (!invocation.flags.json) invocation.say(explainText(solution, kapsoLine(invocation.env)));
   invocation.result(solution);
   return 0;
 };

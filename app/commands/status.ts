@@ -1,7 +1,7 @@
+import { figureWriter } from "../../src/metrics/format.ts";
 import { alignRows } from "../../src/record/rows.ts";
 import type { StatusJson } from "../../src/record/shapes.ts";
 import { oneLine } from "../../src/text/clip.ts";
-import { formatScore } from "../../src/words/format.ts";
 import { withHub } from "../link/link.ts";
 import { findRef, fromHubOrFolder } from "../link/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
@@ -30,8 +30,8 @@ export const run: Run = async ({ words: [word = null], flags, env, say, result }
 function table(campaigns: StatusJson[]): string {
   if (campaigns.length === 0) return "No campaigns yet. Start one with `kapso build`.";
   return alignRows(
-    campaigns.map(({ campaign, phase, best_score, objective }) => {
-      const best = best_score === null ? "" : ` · best ${formatScore(best_score)}`;
+    campaigns.map(({ campaign, phase, best_score, unit, objective }) => {
+      const best = best_score === null ? "" : ` · best ${figureWriter(unit)(best_score)}`;
       return [campaign, `${phase}${best} · ${oneLine(objective, 60)}`];
     }),
   );

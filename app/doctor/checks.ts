@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Environment } from "../../config/environment.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import { type AgentSettings, chatServices, type Project, type Settings } from "../../config/settings.ts";
-import { readBrief } from "../../src/brief/read-brief.ts";
+import { readOwnBrief } from "../../src/brief/load-brief.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { projectNamed } from "../../src/service/launch.ts";
 import { agentsFor } from "../../src/service/terms.ts";
@@ -87,11 +87,10 @@ async function checkAgent(settings: AgentSettings, env: NodeJS.ProcessEnv): Prom
 async function checkProject(project: Project, settings: Settings, { home }: Environment): Promise<Finding> {
   const folders = openFolders(home, () => settings);
   const source = { repo: project.repo, base: null };
-  const files = await folders.listFiles(source);
-  const brief = await folders.readBrief(source);
-  if (brief) readBrief(brief, "kapso.yaml");
+  const tree = await folders.treeOf(source);
+  const { briefFile } = await readOwnBrief(tree);
   await envFileOf(project, folders);
   const missing = project.mounts.find((mount) => !existsSync(mount));
   if (missing) throw new Error(`Its mount ${missing} does not exist. Create it, or take it out of \`mounts\`.`);
-  return `${plural(files.length, "file")}, ${brief ? "with" : "without"} a kapso.yaml`;
+  return `${plural(tree.files.length, "file")}, ${briefFile ? `with a ${briefFile}` : "without a kapso.yaml"}`;
 }

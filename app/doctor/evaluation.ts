@@ -4,17 +4,21 @@ import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
 import { resolveVariables } from "../../config/files/env-references.ts";
 import { expandsEnv, type Project, type Settings } from "../../config/settings.ts";
-import { readBrief } from "../../src/brief/read-brief.ts";
-import { resolveBrief } from "../../src/brief/resolve-brief.ts";
-import { isScoreLine, readScore } from "../../src/reading/score.ts";
-import { mask, secretValues } from "../../src/secrets/mask.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import { formatDuration, formatScore } from "../../src/words/format.ts";
+import { loadBrief } from "../../src/brief/load-brief.ts";
+import { figureWriter } from "../../src/metrics/format.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
+import { byName } from "../../src/metrics/measurement.ts";
+import { scoreName } from "../../src/search/ranking.ts";
+import { secretValues } from "../../src/secrets/mask.ts";
+import { shortenOutput } from "../../src/text/streams.ts";
+import { formatDuration } from "../../src/words/format.ts";
 import { readEnvFiles } from "../../storage/env-files.ts";
 import { openFolders } from "../../storage/folders.ts";
 import { seedFolder } from "../../storage/git/seed.ts";
+import { measure } from "../../workers/evaluation/measure.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Cell } from "../../workers/sandbox/sandbox.ts";
+import { setUp } from "../../workers/site.ts";
 import { hiddenPaths } from "../hub/deployments.ts";
 
 /** Measures a project's baseline as a worker would: in a clean copy, inside the sandbox. It throws what goes wrong. */
@@ -26,8 +30,7 @@ export async function tryEvaluation(
 ): Promise<string> {
   const folders = openFolders(environment.home, () => settings);
   const source = { repo: project.repo, base: null };
-  const file = await folders.readBrief(source);
-  const brief = resolveBrief([{ objective: "None" }, file ? readBrief(file, "kapso.yaml") : {}], []);
+  const brief = await loadBrief(await folders.treeOf(source), { objective: "None" }, { mayDraft: false });
   const envFile = await envFileOf(project, folders);
   const fileVariables = await readEnvFiles(envFile ? [envFile] : [], expandsEnv(settings, project.name));
 
@@ -45,14 +48,18 @@ export async function tryEvaluation(
     const sandbox = await openSandbox({ mode: settings.sandbox, hostEnv, hidden: hiddenPaths(environment) });
     const env = resolveVariables(fileVariables, sandbox.variables(home));
     const walls = { cwd, home, writable: project.caches, readable: project.mounts, gpu: project.gpu, env };
-    const { timeoutMs, network } = brief.evaluation;
-    const limits = { timeoutMs, secrets: secretValues(env) };
+    const cellWith = (network: boolean): Cell => sandbox.cell({ ...walls, network });
+    const site = { cell: cellWith(true), offline: cellWith(false), secrets: secretValues(env), remark: () => {} };
 
-    if (brief.setup) await run(sandbox.cell({ ...walls, network: true }), brief.setup, limits);
-    const startedAt = Date.now();
-    const reading = readScore(await run(sandbox.cell({ ...walls, network }), brief.evaluate, limits));
-    if ("problem" in reading) throw new Error(reading.problem);
-    return `score ${formatScore(reading.score)} in ${formatDuration(Date.now() - startedAt)}`;
+    const setupFailure = await setUp(site, brief);
+    if (setupFailure !== null) throw failed(`\`${brief.setup}\` failed.`, "exit", setupFailure);
+    const { score, problem, failure, output, durationMs, metrics } = await measure(
+      { site, clone: cwd, brief, loosePipes: "unknown" },
+      {},
+    );
+    if (score === null) throw failed(problem ?? "", failure, output);
+    const name = scoreName(brief);
+    return `${name} ${figureWriter(byName(metrics, name)?.unit ?? null)(score)} in ${formatDuration(durationMs)}`;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -62,22 +69,11 @@ export function envFileOf({ repo, envFile }: Project, folders: ReturnType<typeof
   return folders.findEnvFile({ repo, base: null }, envFile ? { path: envFile, mustExist: false } : null);
 }
 
-/** Gives the score line that a worker would go by: standard error's counts only where standard output has none. */
-async function run(
-  cell: Cell,
-  command: string,
-  { timeoutMs, secrets }: { timeoutMs: number; secrets: string[] },
-): Promise<string> {
-  const scoreLine = { stdout: "", stderr: "" };
-  const { exitCode, timedOut, output } = await cell.run(["/bin/sh", "-c", command], {
-    timeoutMs,
-    onLine(line, stream) {
-      if (isScoreLine(line)) scoreLine[stream] = line;
-    },
-  });
-  if (exitCode === 0 && !timedOut) return mask(scoreLine.stdout || scoreLine.stderr, secrets);
-  const problem = timedOut
-    ? `took over ${formatDuration(timeoutMs)}. Raise \`evaluation.timeout\` in kapso.yaml.`
-    : "failed. If it lacks a file or a program, add its folder to the project's `mounts`.";
-  throw new Error(`\`${command}\` ${problem}\n${clipStart(mask(output, secrets).trim(), 1500)}`);
+function failed(problem: string, failure: Measurement["failure"], output: string): Error {
+  if (!failure) return new Error(problem);
+  const fix =
+    failure === "timeout"
+      ? "Raise `evaluation.timeout` in kapso.yaml."
+      : "If it lacks a file or a program, add its folder to the project's `mounts`.";
+  return new Error(`${problem} ${fix}\n${shortenOutput(output.trim(), 1500)}`);
 }

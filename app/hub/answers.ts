@@ -5,7 +5,7 @@ import type { Caller } from "../../src/people/rights.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { narrate } from "../../src/record/narrate.ts";
 import { envFileOf } from "../../src/record/places.ts";
-import { describeAnswer, describeResume } from "../../src/record/resume-words.ts";
+import { describeAnswer, describeConfirm, describeResume } from "../../src/record/resume-words.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { statusJson } from "../../src/record/status.ts";
@@ -75,7 +75,7 @@ export function answersOf(
 
     async resume({ campaign, ...wishes }, { caller }) {
       const done = await service.resume(caller, (await find(caller, campaign)).id, wishes);
-      return begun(done, describeResume(done));
+      return { ...(await begun(done, describeResume(done))), notApplied: done.notApplied };
     },
 
     async answer({ campaign, ...given }, { caller }) {
@@ -109,8 +109,10 @@ export function answersOf(
       return {};
     },
 
-    errand: async ({ campaign, errand }, { caller }) =>
-      begun(await service.act(caller, (await find(caller, campaign)).id, { type: "BeginErrand", errand }), null),
+    async errand({ campaign, errand }, { caller }) {
+      const done = await service.act(caller, (await find(caller, campaign)).id, { type: "BeginErrand", errand });
+      return begun(done, errand.kind === "confirm" ? describeConfirm(done) : null);
+    },
     restore: () => restore(context),
     collect: (wanted) =>
       collect(context, { ...wanted, isDeployed: async (id) => (await deployments.status(id)) !== null }),

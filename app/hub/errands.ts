@@ -13,6 +13,7 @@ import { secretValues } from "../../src/secrets/mask.ts";
 import type { Context } from "../../src/service/context.ts";
 import type { Depot } from "../../src/service/ports.ts";
 import { clip, plural } from "../../src/text/clip.ts";
+import { shellWord } from "../../src/text/shell-word.ts";
 import { commitToLessonStore } from "../../storage/pinned/lesson-store.ts";
 import type { Deployments } from "../../workers/deploy/deployments.ts";
 
@@ -28,7 +29,7 @@ export async function finishErrand(parts: ErrandParts, id: string): Promise<void
   const { campaigns } = parts.context;
   const campaign = await campaigns.get(id);
   const errand = errandOf(campaign);
-  if (!errand || campaign.stop || !isLeftToHub(campaign, errand)) return;
+  if (!errand || errand.kind === "confirm" || campaign.stop || !isLeftToHub(campaign, errand)) return;
 
   const work =
     errand.kind === "learn" ? learn(parts, campaign, errand) : deploy(parts, campaign, errand, errand.target);
@@ -83,7 +84,14 @@ async function deploy(
   ].flatMap((each) => each?.mounts ?? []);
   const commit =
     entry?.session == null ? errand.commit : (sessionOf(campaign, entry.session).save?.code ?? errand.commit);
-  const order = { campaign: id, folder, commit, target, start, setup: brief.setup, env: await depot.env(id), mounts };
+  const inWorkdir = (command: string): string =>
+    brief.workdir ? `cd ${shellWord(`./${brief.workdir}`)} || exit; ${command}` : command;
+  // A session writes its start command for the root.
+  const commands = {
+    start: brief.start === null ? start : inWorkdir(start),
+    setup: brief.setup && inWorkdir(brief.setup),
+  };
+  const order = { campaign: id, folder, commit, target, ...commands, env: await depot.env(id), mounts };
   const { url } = await deployments.deploy({ ...order, call: callIn(entry?.report ?? "") });
   return { ok: true, said: `${id} is deployed, and has answered a real call: ${url}`, url };
 }

@@ -12,8 +12,8 @@ export function camelCased<T>(value: T): CamelCased<T> {
   if (typeof value !== "object" || value === null) return value as CamelCased<T>;
   const entries = Object.entries(value).map(([key, inner]) => [
     key.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase()),
-    // These names are the caller's own.
-    key === "callback_metrics" ? inner : camelCased(inner),
+    // These names are the caller's own, or the evaluation's.
+    key === "callback_metrics" || key === "metrics" ? inner : camelCased(inner),
   ]);
   return Object.fromEntries(entries);
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
 import type { ErrandKind, ErrandResult } from "../../src/errands/errand.ts";
+import { describeNotApplied } from "../../src/record/resume-words.ts";
 import type { ItemJson } from "../../src/record/shapes.ts";
 import { type Link, withHub } from "../link/link.ts";
 import { findRef, fromHubOrFolder } from "../link/refs.ts";
@@ -53,7 +54,11 @@ export class Kapso {
     if (resume) {
       const campaign = await findRef(resume === true ? (output ?? null) : resume);
       if (!campaign) throw new InputError("build(): `resume: true` needs `output`, the campaign's folder.");
-      return drive(this.#env, following, (link) => link.call("resume", { campaign, draft, agent, hasEvaluator }));
+      return drive(this.#env, following, async (link) => {
+        const begun = await link.call("resume", { campaign, draft, agent, tools, hasEvaluator });
+        if (begun.notApplied.length > 0) process.emitWarning(describeNotApplied(begun.notApplied), "KapsoWarning");
+        return begun;
+      });
     }
     const paths = { output: output ? resolve(output) : null, envFile: envFile ? resolve(envFile) : null };
     const order = { what: whatToBuild(repo, this.#env), draft, agent, base, tools, callback: hasEvaluator, ...paths };
@@ -65,6 +70,16 @@ export class Kapso {
     const { url } = await runErrand(this.#env, solution, { kind: "deploy", target });
     // Only a program that deploys loads the sandbox.
     return (await import("./deployment.ts")).deploymentAt(url ?? "", solution.campaign, this.#env);
+  }
+
+  /** Makes the closing comparison that was too slow to make unasked, and resolves with the Solution after it. */
+  async confirm(
+    { campaign: id, folder }: Named,
+    following: Pick<Following, "onStatus" | "signal"> = {},
+  ): Promise<Solution> {
+    return drive(this.#env, following, (link) =>
+      link.call("errand", { campaign: { id, folder }, errand: { kind: "confirm" } }),
+    );
   }
 
   /** Turns a finished campaign into lessons for the next, and says what was added. */

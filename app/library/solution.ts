@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { InputError } from "../../config/input-error.ts";
-import { solutionRows } from "../../src/record/explain.ts";
-import { alignRows } from "../../src/record/rows.ts";
+import { explainText } from "../../src/record/explain.ts";
 import type { SolutionJson } from "../../src/record/shapes.ts";
 import { diff } from "../../storage/git/branches.ts";
 import { readSolution, readStatus } from "../../storage/record/read-record.ts";
@@ -38,7 +37,7 @@ export class Solution extends Fields {
   }
 
   explain(): string {
-    return alignRows(solutionRows(this.#json));
+    return explainText(this.#json);
   }
 
   /** The delivered change against `baseCommit`, or an empty string. */

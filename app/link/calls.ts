@@ -9,8 +9,8 @@ import {
   CollectedJson,
   ItemJson,
   RestoredJson,
-  SolutionJson,
   StatusJson,
+  StoredSolution,
   TraceJson,
 } from "../../src/record/shapes.ts";
 import { CallbackResult } from "../../src/search/experiment.ts";
@@ -23,6 +23,7 @@ const Ref = z.object({ id: z.string(), folder: z.string().nullable() });
 export type Ref = z.infer<typeof Ref>;
 
 const wishes = { draft: BriefDraft, agent: z.enum(agentKinds).nullable() };
+const tools = z.object({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }).partial();
 const path = z.string().nullable();
 const nothing = z.object({});
 
@@ -30,7 +31,7 @@ const nothing = z.object({});
 const Begun = z.object({ status: StatusJson, after: z.number(), said: z.string().nullable() });
 export type Begun = z.infer<typeof Begun>;
 
-const Standing = z.object({ status: StatusJson, solution: SolutionJson.nullable() });
+const Standing = z.object({ status: StatusJson, solution: StoredSolution.nullable() });
 export type Standing = z.infer<typeof Standing>;
 
 const OwedCallback = z.object({
@@ -67,12 +68,15 @@ export const calls = {
       base: z.string().nullable(),
       output: path,
       envFile: path,
-      tools: z.object({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }).partial(),
+      tools,
       callback: z.boolean().optional(),
     }),
     output: Begun,
   },
-  resume: { input: z.object({ ...wishes, campaign: Ref, hasEvaluator: z.boolean().optional() }), output: Begun },
+  resume: {
+    input: z.object({ ...wishes, campaign: Ref, hasEvaluator: z.boolean().optional(), tools: tools.optional() }),
+    output: Begun.extend({ notApplied: z.array(z.string()).default([]) }),
+  },
   answer: {
     input: z.object({
       campaign: Ref.nullable(),
@@ -105,7 +109,7 @@ export const calls = {
   },
 
   status: { input: z.object({ campaign: Ref }), output: Standing },
-  solution: { input: z.object({ campaign: Ref }), output: SolutionJson },
+  solution: { input: z.object({ campaign: Ref }), output: StoredSolution },
   trace: { input: z.object({ campaign: Ref }), output: TraceJson },
   audit: { input: z.object({ since: z.number() }), output: z.array(AuditJson) },
   list: { input: z.object({ index: z.enum(["all", "live", "waiting"]) }), output: z.array(StatusJson) },

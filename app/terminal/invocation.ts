@@ -1,9 +1,10 @@
 import { printable } from "../../src/text/printable.ts";
+import type { Flags } from "../../src/words/commands.ts";
 
 /** One run of the `kapso` command. */
 export interface Invocation {
   words: string[];
-  flags: Record<string, string | true>;
+  flags: Flags;
   env: NodeJS.ProcessEnv;
   /** Where text for people goes: with --json, standard error. */
   screen: NodeJS.WriteStream;

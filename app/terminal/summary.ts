@@ -1,10 +1,11 @@
-import { solutionRows } from "../../src/record/explain.ts";
+import { figureWriter } from "../../src/metrics/format.ts";
+import { explainText } from "../../src/record/explain.ts";
 import { datasetsOf } from "../../src/record/places.ts";
 import { alignRows, itemRows, itemState, type Row } from "../../src/record/rows.ts";
 import type { ItemJson, StatusJson } from "../../src/record/shapes.ts";
 import { headingFor, resumeFlags } from "../../src/record/stop-words.ts";
 import { oneLine, plural } from "../../src/text/clip.ts";
-import { formatCost, formatScore } from "../../src/words/format.ts";
+import { formatCost } from "../../src/words/format.ts";
 import type { Standing } from "../link/calls.ts";
 
 type Places = Pick<StatusJson, "campaign" | "folder" | "env_file">;
@@ -32,7 +33,9 @@ export function summary({ status, solution }: Standing, kapso: string): string {
   ];
   const blocks = [
     heading,
-    alignRows(solution && status.stopped_reason !== "waiting_for_user" ? solutionRows(solution) : statusRows(status)),
+    solution && status.stopped_reason !== "waiting_for_user"
+      ? explainText(solution, kapso)
+      : alignRows(statusRows(status)),
     ...requests.map(itemBlock),
   ];
   return [...blocks, ...(next.length > 0 ? [alignRows(next)] : [])].join("\n\n");
@@ -45,10 +48,12 @@ export function inboxText(items: ItemJson[], places: Places[], kapso: string): s
 }
 
 function statusRows(status: StatusJson): Row[] {
-  const score = (value: number | null): string => (value === null ? "none yet" : formatScore(value));
+  const write = figureWriter(status.unit, [status.best_score, status.baseline]);
+  const score = (value: number | null): string => (value === null ? "none yet" : write(value));
   return [
     ["Objective", status.objective],
     ...(status.state === "done" ? [] : [["Now", status.phase] as Row]),
+    ...status.measuring.map(({ label, value }): Row => [label, value]),
     ["Best score", `${score(status.best_score)} (baseline ${score(status.baseline)})`],
     ["Experiments", `${status.experiments} of ${status.iterations}`],
     ["Cost", formatCost(status.cost_usd)],

@@ -1,9 +1,10 @@
 import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
 import { describeTerms } from "../../src/record/brief-words.ts";
+import { writerFor } from "../../src/record/figures.ts";
 import { statusJson } from "../../src/record/status.ts";
 import { baselineScore, candidateOf } from "../../src/search/ranking.ts";
 import { oneLine } from "../../src/text/clip.ts";
-import { formatCost, formatDuration, formatScore } from "../../src/words/format.ts";
+import { formatCost, formatDuration } from "../../src/words/format.ts";
 import { action } from "./actions.ts";
 import type { Card, Part } from "./card.ts";
 
@@ -13,12 +14,13 @@ const sparks = { least: 3, most: 16 };
 export function campaignCard(campaign: Campaign): Card {
   const { id, brief, stop } = campaign;
   const status = statusJson(campaign);
+  const write = writerFor(campaign);
   const objective = oneLine(brief.objective, 600);
   const unmeasured = campaign.baseline ? "no score" : "–";
   const canStop = stop ? stop.reason === "waiting_for_user" || status.requests.length > 0 : !campaign.halting;
   const notes = [
     ...progressOf(campaign),
-    `${campaign.owner.name} · ${campaign.agents.implement.kind} · ${describeTerms(brief)}`,
+    `${campaign.owner.name} · ${campaign.agents.implement.kind} · ${describeTerms(brief, write)}`,
     ...(campaign.seed?.notes ?? []),
     ...(campaign.confined ? [] : ["Runs are not sandboxed on this hub."]),
   ];
@@ -30,13 +32,19 @@ export function campaignCard(campaign: Campaign): Card {
         kind: "figures",
         figures: [
           { label: "State", value: oneLine(status.phase, 120) },
-          { label: "Baseline", value: status.baseline === null ? unmeasured : formatScore(status.baseline) },
-          { label: "Best score", value: status.best_score === null ? "–" : formatScore(status.best_score) },
+          { label: "Baseline", value: status.baseline === null ? unmeasured : write(status.baseline) },
+          { label: "Best score", value: status.best_score === null ? "–" : write(status.best_score) },
           { label: "Experiments", value: `${status.experiments} of ${status.iterations}` },
           { label: "Spend", value: spendOf(campaign) },
           ...sparkline(campaign),
         ],
       },
+      ...status.measuring.map(
+        ({ label, value }): Part =>
+          label.endsWith("fails")
+            ? { kind: "row", label, value, code: true }
+            : { kind: "note", spans: [`${label}: ${value}`] },
+      ),
       ...notes.map((note): Part => ({ kind: "note", spans: [oneLine(note, 500)] })),
     ],
     buttons: canStop ? [{ label: "Stop", action: action("stop", id), style: "danger" }] : [],

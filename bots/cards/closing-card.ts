@@ -1,11 +1,12 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
 import { solutionRows } from "../../src/record/explain.ts";
+import { resultReport } from "../../src/record/report.ts";
 import { itemState } from "../../src/record/rows.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
+import type { ItemJson, SolutionJson } from "../../src/record/shapes.ts";
 import { solutionJson } from "../../src/record/solution-json.ts";
 import { describeStop, resumeFlags } from "../../src/record/stop-words.ts";
 import { hasDelivered } from "../../src/service/pull-requests.ts";
-import { plural } from "../../src/text/clip.ts";
+import { oneLine, plural } from "../../src/text/clip.ts";
 import { formatMoment } from "../../src/words/format.ts";
 import { action } from "./actions.ts";
 import type { Audience } from "./audience.ts";
@@ -13,8 +14,8 @@ import type { Card, Part } from "./card.ts";
 import { itemButtons } from "./item-buttons.ts";
 import { mentions } from "./plain.ts";
 
-/** These are in the heading, in the small print or on the campaign's card. */
-const saidElsewhere = ["Solution for", "Campaign", "Goal achieved", "Stopped", "Experiments"];
+/** These are in the heading, in the report, in the small print or on the campaign's card. */
+const saidElsewhere = ["Solution for", "Campaign", "Gain", "Hold-out", "Goal achieved", "Stopped", "Experiments"];
 
 /** Says how a campaign stopped. It mentions the owner only for a failure, or to give them the reason for a denial. */
 export function closingCard(campaign: Campaign, item: ItemJson | null, audience: Audience): Card {
@@ -34,6 +35,7 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
   if (reason) parts.push({ kind: "row", label: "Denied", value: reason });
   if (error) parts.push({ kind: "row", label: "Cause", value: error.cause, code: true });
   if (error?.fix) parts.push({ kind: "row", label: "Fix", value: error.fix });
+  parts.push(...reportParts(solution));
   for (const [label, value] of solutionRows(solution)) {
     if (!saidElsewhere.includes(label)) parts.push({ kind: "row", label, value });
   }
@@ -58,7 +60,18 @@ export function closingCard(campaign: Campaign, item: ItemJson | null, audience:
     });
   }
   const pull = !error && hasDelivered(campaign) ? [{ label: "Open PR", action: action("pr", campaign.id) }] : [];
-  return { summary: heading, parts, buttons: [...(item ? itemButtons(item, audience) : []), ...pull] };
+  const confirm =
+    solution.gain?.verdict === "unconfirmed" ? [{ label: "Confirm", action: action("confirm", campaign.id) }] : [];
+  const buttons = [
+    ...(item ? itemButtons(item, audience) : []),
+    ...(error || !solution.gain?.confirm_time ? [] : confirm),
+    ...pull,
+  ];
+  return { summary: heading, parts, buttons };
+}
+
+export function reportParts(solution: SolutionJson): Part[] {
+  return resultReport(solution, "/kapso").map((line) => ({ kind: "text", spans: [oneLine(line, 1000)] }));
 }
 
 function verdictOn(item: ItemJson): string {

@@ -1,4 +1,5 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
+import { figureWriter } from "../../src/metrics/format.ts";
 import { solutionRows } from "../../src/record/explain.ts";
 import { itemTitle } from "../../src/record/item-words.ts";
 import { itemState } from "../../src/record/rows.ts";
@@ -7,16 +8,16 @@ import { solutionJson } from "../../src/record/solution-json.ts";
 import { statusJson } from "../../src/record/status.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { type Command, commands } from "../../src/words/commands.ts";
-import { formatScore } from "../../src/words/format.ts";
 import type { Card, Part } from "./card.ts";
+import { reportParts } from "./closing-card.ts";
 import { saying } from "./plain.ts";
 
 export const mostListed = 15;
 
 export function campaignList(campaigns: Campaign[]): Card {
   if (campaigns.length === 0) return saying("No campaigns yet. Start one with `/kapso build`.");
-  const parts = campaigns.map(statusJson).map(({ campaign, phase, best_score, objective }): Part => {
-    const best = best_score === null ? "" : ` · best ${formatScore(best_score)}`;
+  const parts = campaigns.map(statusJson).map(({ campaign, phase, best_score, unit, objective }): Part => {
+    const best = best_score === null ? "" : ` · best ${figureWriter(unit)(best_score)}`;
     return { kind: "text", spans: [{ bold: campaign }, ` ${oneLine(phase, 60)}${best} · ${oneLine(objective, 80)}`] };
   });
   return { summary: "Campaigns", parts };
@@ -39,8 +40,9 @@ export function itemList(items: ItemJson[]): Card {
 }
 
 export function solutionCard(campaign: Campaign): Card {
-  const parts = solutionRows(solutionJson(campaign)).map(([label, value]): Part => ({ kind: "row", label, value }));
-  return { summary: campaign.id, parts };
+  const solution = solutionJson(campaign);
+  const rows = solutionRows(solution).map(([label, value]): Part => ({ kind: "row", label, value }));
+  return { summary: campaign.id, parts: [...reportParts(solution), ...rows] };
 }
 
 export function helpCard(about: string | undefined): Card {

@@ -4,6 +4,7 @@ import { type Campaign, experimentOf, sessionOf } from "../../src/campaign/campa
 import type { ErrandResult } from "../../src/errands/errand.ts";
 import { type Item, type Request, subjectOf, takesReply } from "../../src/inbox/items.ts";
 import { blockingItems } from "../../src/inbox/waiting.ts";
+import { writerFor } from "../../src/record/figures.ts";
 import { experimentJson } from "../../src/record/trace.ts";
 import { describeResult } from "../../src/record/trace-words.ts";
 import { oneLine } from "../../src/text/clip.ts";
@@ -14,7 +15,7 @@ import { mentions, saying } from "./plain.ts";
 
 export function resultLine(campaign: Campaign, number: number): Card {
   const experiment = experimentJson(campaign, experimentOf(campaign, number));
-  const result = oneLine(describeResult(experiment), 300);
+  const result = oneLine(describeResult(experiment, writerFor(campaign)), 300);
   const idea = oneLine(experiment.idea ?? experiment.summary ?? "", 140);
   return {
     summary: `Experiment ${number}: ${result}`,
@@ -50,7 +51,7 @@ export function reminderLine(campaign: Campaign, item: Item, at: number, calling
   };
 }
 
-/** How a `learn` or a `deploy` ended. */
+/** How a `learn`, a `deploy` or a `confirm` ended. */
 export function errandCard({ id }: Campaign, { ok, said }: ErrandResult): Card {
   return { summary: oneLine(said, 200), parts: [{ kind: "row", label: id, value: said, code: !ok }] };
 }

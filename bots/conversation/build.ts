@@ -18,7 +18,9 @@ type Asker = Omit<Interaction, "openForm">;
 /** A form must open within three seconds, so a repository that is slow to read gives an empty one. */
 const briefWaitMs = 1500;
 
-export async function build(desk: Desk, asker: Interaction, { words, flags }: ChatLine): Promise<void> {
+export async function build(desk: Desk, asker: Interaction, line: ChatLine): Promise<void> {
+  const { words } = line;
+  const flags = withMoreFlags(line.flags);
   const caller = callerFor(desk, asker.user);
   if (!asGuest(desk.settings(), caller)) accepted(permit(desk.settings(), caller, "build", { project: null }));
   if (words.length === 0 && Object.keys(flags).length === 0) return openForm(desk, asker);
@@ -52,6 +54,15 @@ export async function submitBuild(desk: Desk, form: Submission): Promise<Record<
   return null;
 }
 
+/** A service that offers flags as options may have too few for all, and takes the rest as one typed line. */
+function withMoreFlags({ more, ...flags }: Flags): Flags {
+  for (const [name, value] of Object.entries(more ? readMoreFlags(String(more)) : {})) {
+    if (name in flags && !Array.isArray(value)) throw new InputError(`--${name}: it is given twice. Keep one.`);
+    flags[name] = Array.isArray(value) ? [flags[name] ?? [], value].flat().map(String) : value;
+  }
+  return flags;
+}
+
 /** What the form cannot use is refused: a stray `minimize` that was passed over would climb the wrong way. */
 function readMoreFlags(typed: string): Flags {
   const { command, words, flags } = readChatLine(`build ${typed}`);
@@ -73,11 +84,11 @@ async function start(desk: Desk, asker: Asker, project: string, flags: Flags): P
 }
 
 async function resume(desk: Desk, asker: Asker, { words, flags }: Omit<ChatLine, "command">): Promise<void> {
-  const { resume: id, base, draft, agent } = readBuildFlags(flags);
+  const { resume: id, base, draft, agent, tools } = readBuildFlags(flags);
   if (words.length > 0 || base) {
     throw new InputError("--resume takes a budget, a target or an agent, and nothing else.");
   }
-  const done = await desk.service.resume(callerFor(desk, asker.user), id ?? "", { draft, agent });
+  const done = await desk.service.resume(callerFor(desk, asker.user), id ?? "", { draft, agent, tools });
   await asker.respond(saying(describeResume(done)));
 }
 

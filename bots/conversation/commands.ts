@@ -10,7 +10,7 @@ import { campaignList, helpCard, mostListed, solutionCard } from "../cards/listi
 import { excerpt, longestExcerpt, saying } from "../cards/plain.ts";
 import { build } from "./build.ts";
 import type { Interaction } from "./chat.ts";
-import { consoleCard, deploy, learn, openPullRequest } from "./delivery.ts";
+import { confirm, consoleCard, deploy, learn, openPullRequest } from "./delivery.ts";
 import { callerFor, type Desk } from "./desk.ts";
 import { inboxCommand } from "./inbox-command.ts";
 
@@ -53,6 +53,8 @@ async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> 
     }
     case "pr":
       return openPullRequest(desk, user, id);
+    case "confirm":
+      return confirm(desk, user, id);
     case "learn":
       return learn(desk, user, id);
     case "deploy":

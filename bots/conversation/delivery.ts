@@ -1,6 +1,8 @@
 // What can be done with a finished campaign: a pull request, lessons, a deployment.
+
 import { at } from "../../config/input-error.ts";
 import { readChoice } from "../../config/values/choice.ts";
+import { describeConfirm } from "../../src/record/resume-words.ts";
 import { clipStart } from "../../src/text/clip.ts";
 import type { Flags } from "../../src/words/commands.ts";
 import type { Card } from "../cards/card.ts";
@@ -19,6 +21,11 @@ export async function consoleCard(desk: Desk, user: string): Promise<Card> {
     link,
     "Open the console",
   );
+}
+
+export async function confirm(desk: Desk, user: string, id: string): Promise<Card> {
+  const errand = { kind: "confirm" } as const;
+  return saying(describeConfirm(await desk.service.act(callerFor(desk, user), id, { type: "BeginErrand", errand })));
 }
 
 export async function learn(desk: Desk, user: string, id: string): Promise<Card> {

@@ -9,7 +9,7 @@ import { confirmDecline, confirmDelete, denyForm, replyForm, valueForm } from ".
 import { saying } from "../cards/plain.ts";
 import type { Interaction, MessageRef } from "./chat.ts";
 import { deckFor } from "./deck.ts";
-import { openPullRequest } from "./delivery.ts";
+import { confirm, openPullRequest } from "./delivery.ts";
 import { callerFor, type Desk } from "./desk.ts";
 import { passOn } from "./messages.ts";
 import { rootOf } from "./recognise.ts";
@@ -47,6 +47,8 @@ export async function hearButton(desk: Desk, press: Interaction & { action: stri
       return desk.service.act(callerFor(desk, press.user), asked[1], { type: "Stop" });
     case "pr":
       return press.respond(await openPullRequest(desk, press.user, asked[1]));
+    case "confirm":
+      return press.respond(await confirm(desk, press.user, asked[1]));
     case "deck":
       return inPlace(await deckFor(desk, press.user, readDeckPlace(asked[1])));
     case "send-anyway":

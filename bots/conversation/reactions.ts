@@ -2,7 +2,7 @@ import type { Campaign } from "../../src/campaign/campaign.ts";
 import { messageKey } from "../../src/chat/posts.ts";
 import { type Item, takesReply } from "../../src/inbox/items.ts";
 import { plainReply } from "../../src/inbox/replies.ts";
-import { type Emoji, readEmoji } from "../../src/reading/reply.ts";
+import { type Emoji, readEmoji, saysYes } from "../../src/reading/reply.ts";
 import { Refused } from "../../src/service/refused.ts";
 import { confirmDecline } from "../cards/item-forms.ts";
 import { noticesIn } from "../cards/showings.ts";
@@ -26,7 +26,8 @@ const repeatMs = 5000;
 export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void> {
   const { message, user } = reaction;
   const meaning = readEmoji(reaction.emoji);
-  if (!meaning) return;
+  const agrees = saysYes(/^[\w+]/.test(reaction.emoji) ? `:${reaction.emoji}:` : reaction.emoji);
+  if (!meaning && !agrees) return;
   const card = await recognise(desk, message);
   if (card?.kind !== "item" && card?.kind !== "headline") return;
   const { campaign } = card;
@@ -37,7 +38,17 @@ export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void
   const to = { channel: message.channel, thread: campaign.chat.posts[`item/${item.number}`]?.thread ?? null, user };
   const items = item.kind === "notice" ? noticesIn(campaign, item.number) : [item];
   try {
-    for (const each of items) await react(desk, campaign, each, meaning, reaction, to);
+    if (agrees && isDraftToAccept(item)) {
+      const delivery = `${messageKey(desk.chat.service, message)}/${user}/accept/${item.number}`;
+      await desk.service.act(
+        callerFor(desk, user),
+        campaign.id,
+        { ...plainReply(item.number, "done"), text: "Accept" },
+        delivery,
+      );
+    } else if (meaning) {
+      for (const each of items) await react(desk, campaign, each, meaning, reaction, to);
+    }
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     await tellRefusal(desk, campaign.id, to, error);
@@ -49,6 +60,10 @@ export async function hearReactionsOn(desk: Desk, message: MessageRef): Promise<
   for (const reaction of await desk.chat.reactionsOn(message)) {
     await hearReaction(desk, { ...reaction, message, old: true });
   }
+}
+
+function isDraftToAccept(item: Item): boolean {
+  return item.kind === "question" && item.aboutEvaluator === true && item.session === null && item.options.length > 0;
 }
 
 async function react(

@@ -21,6 +21,15 @@ interface Option {
 
 const inChat = commands.filter(({ doors }) => doors.includes("chat"));
 
+/** Discord allows a subcommand no more. The flags past that, and a flag given twice, are typed into one last option. */
+const maxOptions = 25;
+const moreFlags: Option = {
+  name: "more",
+  summary: "More flags, such as --protect bench/** --editable src/**",
+  takes: "value",
+  required: false,
+};
+
 const argumentSummaries: Record<string, string> = {
   action: "What to do",
   project: "The project's name",
@@ -79,7 +88,8 @@ export function completionFor(name: string, option: string): Option["completes"]
 function optionsOf(command: Command): Option[] {
   const flags = command.flags.filter(({ doors }) => doors.includes("chat")).map(fromFlag);
   const words = (command.arguments.match(/\S+/g) ?? []).map(fromArgument);
-  return [...words.filter(({ name }) => !flags.some((flag) => flag.name === name)), ...flags];
+  const all = [...words.filter(({ name }) => !flags.some((flag) => flag.name === name)), ...flags];
+  return all.length > maxOptions ? [...all.slice(0, maxOptions - 1), moreFlags] : all;
 }
 
 function fromFlag({ name, summary, value }: Flag): Option {

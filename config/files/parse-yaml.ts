@@ -1,6 +1,7 @@
 import { Composer, type CST, type ErrorCode, Lexer, LineCounter, Parser } from "yaml";
 import { InputError } from "../input-error.ts";
 import { decodeText } from "./decode-text.ts";
+import type { SpellKey } from "./yaml-tree.ts";
 import { toTree, type YamlTree } from "./yaml-tree.ts";
 
 const maxDepth = 32;
@@ -20,7 +21,7 @@ const fixes: Partial<Record<ErrorCode, string>> = {
  * Reads a YAML file. Every scalar stays text, for the schema to interpret:
  * YAML's own guesses would round a Discord id and turn the command `true` into a boolean.
  */
-export function parseYaml(bytes: Uint8Array, fileName: string): YamlTree {
+export function parseYaml(bytes: Uint8Array, fileName: string, { spellKey = String as SpellKey } = {}): YamlTree {
   const text = withPlainSpaces(withoutFence(decodeText(bytes, fileName)));
   const lines = new LineCounter();
   const placeAt = (offset: number): string =>
@@ -38,7 +39,7 @@ export function parseYaml(bytes: Uint8Array, fileName: string): YamlTree {
 
   const [first, second] = documents.filter(({ contents }) => contents && contents.range[1] > contents.range[0]);
   if (second) throw new InputError(`${placeAt(second.range[0])}: a second document starts here. Remove the \`---\`.`);
-  return toTree(first?.contents ?? null, text, placeAt);
+  return toTree(first?.contents ?? null, text, placeAt, spellKey);
 }
 
 /** A file pasted from a chat may still be in its Markdown fence. The fence's lines stay, blank, to keep the numbering. */

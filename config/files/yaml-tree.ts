@@ -10,8 +10,12 @@ export interface YamlTree {
   placeOf(path: Path): string;
 }
 
+/** Gives the one spelling of a key that may be written in several. */
+export type SpellKey = (key: string) => string;
+
 interface Walk {
   text: string;
+  spellKey: SpellKey;
   refuse(offset: number, problem: string): never;
   offsets: Map<string, number>;
   anchors: Map<string, { value: unknown; size: number }>;
@@ -22,11 +26,16 @@ interface Walk {
 const maxValues = 50_000;
 
 /** Turns parsed YAML into plain values, remembering where each was written. */
-export function toTree(root: ParsedNode | null, text: string, placeAt: (offset: number) => string): YamlTree {
+export function toTree(
+  root: ParsedNode | null,
+  text: string,
+  placeAt: (offset: number) => string,
+  spellKey: SpellKey,
+): YamlTree {
   const refuse = (offset: number, problem: string): never => {
     throw new InputError(`${placeAt(offset)}: ${problem}`);
   };
-  const walk: Walk = { text, refuse, offsets: new Map(), anchors: new Map(), size: 0 };
+  const walk: Walk = { text, spellKey, refuse, offsets: new Map(), anchors: new Map(), size: 0 };
   const placeOf = (path: Path): string => {
     const offset = walk.offsets.get(JSON.stringify(path));
     return offset === undefined && path.length > 0
@@ -69,7 +78,7 @@ function readAlias({ source, range: [offset] }: Alias.Parsed, walk: Walk): unkno
 function readMapping(node: YAMLMap.Parsed, path: Path, walk: Walk): Record<string, unknown> {
   const entries = new Map<string, unknown>();
   for (const { key, value } of node.items) {
-    const name = String(key);
+    const name = walk.spellKey(String(key));
     if (entries.has(name)) walk.refuse(key.range[0], `${quote(name)} is given twice. Keep one.`);
     if (name === "__proto__") walk.refuse(key.range[0], "`__proto__` cannot be a key. Choose another.");
     walk.offsets.set(JSON.stringify([...path, name]), key.range[0]);

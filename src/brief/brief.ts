@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Guard, Metric } from "../metrics/metric.ts";
 
 const Budget = z.object({
   iterations: z.number(),
@@ -37,8 +38,7 @@ const Cost = z.object({
   weight: z.number(),
 });
 
-/** What to achieve and how it is measured, with every default filled in. */
-export const Brief = z.object({
+const FirstKeys = z.object({
   objective: z.string(),
   /** Empty until a drafted evaluator has been accepted. */
   evaluate: z.string(),
@@ -56,12 +56,39 @@ export const Brief = z.object({
   start: z.string().nullable(),
   harness: z.string().nullable(),
 });
+
+/** What to achieve and how it is measured, with every default filled in. A stored brief may lack these keys. */
+export const Brief = FirstKeys.extend({
+  /** Null reads the figure that is named `score`. */
+  metric: Metric.nullable().default(null),
+  /** The unit that the target was given in, until it has been converted to the baseline's. */
+  targetUnit: z.string().nullable().default(null),
+  guards: z.array(Guard).default([]),
+  /** When it is empty, whatever is not protected may change. */
+  editable: z.array(z.string()).default([]),
+  /** The part of `protect` that is there only because `evaluate` names it. */
+  implied: z.array(z.string()).default([]),
+  /** Where commands run. Null is the root. */
+  workdir: z.string().nullable().default(null),
+  briefFile: z.string().default("kapso.yaml"),
+});
 export type Brief = z.infer<typeof Brief>;
 
 /** What one source says of the brief: the repository's file, the flags or the chat form. */
-export const BriefDraft = Brief.extend({
+export const BriefDraft = FirstKeys.extend({
   budget: Budget.partial(),
   search: Search.partial(),
   evaluation: Evaluation.partial(),
+  metric: z.union([z.string(), Metric]).nullable(),
+  targetUnit: z.string().nullable(),
+  guards: z.array(Guard),
+  editable: z.array(z.string()),
+  workdir: z.string().nullable(),
+  /** The file to read in the place of kapso.yaml, from the repository's root. */
+  briefFile: z.string(),
+  /** Added to the lists of the sources before it, which the keys of the same names would replace. */
+  add: FirstKeys.pick({ gates: true, protect: true, rules: true })
+    .extend({ guards: z.array(Guard) })
+    .partial(),
 }).partial();
 export type BriefDraft = z.infer<typeof BriefDraft>;

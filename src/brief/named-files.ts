@@ -3,22 +3,22 @@ import { posix } from "node:path";
 const shellWord = />+|(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>()`])+/g;
 
 /** The source files that a shell command names. It follows `cd` and `python -m`, and skips what `>` writes. */
-export function namedFiles(command: string, sourceFiles: string[]): string[] {
+export function namedFiles(command: string, sourceFiles: string[], workdir = "."): string[] {
   const known = new Set(sourceFiles);
-  return [...new Set(candidates(command))].filter((path) => known.has(path));
+  return [...new Set(candidates(command, workdir))].filter((path) => known.has(path));
 }
 
-function* candidates(command: string): Generator<string> {
-  let folder = ".";
+function* candidates(command: string, workdir: string): Generator<string> {
+  let folder = workdir;
   let previous = "";
   for (const [raw] of command.matchAll(shellWord)) {
     const word = raw.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, "$1$2$3");
     if (previous === "cd") folder = posix.join(folder, word);
     else if (!previous.startsWith(">")) {
-      // A `cd` may have been in a subshell, so the root stays in the running.
-      for (const name of readings(word, previous)) yield* [posix.join(folder, name), posix.normalize(name)];
+      // A `cd` may have been in a subshell, so the first folder stays in the running.
+      for (const name of readings(word, previous)) yield* [posix.join(folder, name), posix.join(workdir, name)];
     }
-    if (/^-[a-z]*c$/.test(previous) && word !== raw) yield* candidates(word);
+    if (/^-[a-z]*c$/.test(previous) && word !== raw) yield* candidates(word, workdir);
     previous = word;
   }
 }

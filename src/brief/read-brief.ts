@@ -2,17 +2,41 @@ import type { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
 import { choice, listOf, numeric, onOff, readWith, section, text } from "../../config/files/fields.ts";
 import { parseYaml } from "../../config/files/parse-yaml.ts";
+import type { YamlTree } from "../../config/files/yaml-tree.ts";
 import { orNone } from "../../config/values/choice.ts";
 import { readDuration } from "../../config/values/duration.ts";
 import { readCount, readMoney, readNumber } from "../../config/values/number.ts";
 import type { BriefDraft } from "./brief.ts";
-import { maxIterations, maxLanes, maxRepeats, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
+import {
+  maxGuards,
+  maxIterations,
+  maxLanes,
+  maxRepeats,
+  objective,
+  pathPattern,
+  readTarget,
+  repositoryPath,
+  rule,
+  shellCommand,
+  workdir,
+} from "./fields.ts";
+import { direction, given, metric, writtenGuard } from "./metric-fields.ts";
 
 /** Reads a repository's `kapso.yaml`. A key that is absent or blank is left out of the draft. */
 export function readBrief(bytes: Uint8Array, fileName: string): BriefDraft {
-  const { budget, search, evaluation, cost, ...rest } = checkInput(BriefFile, parseYaml(bytes, fileName));
+  return readBriefTree(parseYaml(bytes, fileName, { spellKey }));
+}
+
+/** People type `Objective` and `Cost USD` too. */
+export function spellKey(key: string): string {
+  return key.toLowerCase().replace(/[ -]/g, "_");
+}
+
+export function readBriefTree(tree: YamlTree): BriefDraft {
+  const { budget, search, evaluation, cost, target, ...rest } = checkInput(BriefFile, tree);
   return given({
     ...rest,
+    ...target,
     budget: budget && given({ iterations: budget.iterations, timeMs: budget.time, costUsd: budget.cost_usd }),
     search: search && given(search),
     evaluation:
@@ -26,13 +50,6 @@ export function readBrief(bytes: Uint8Array, fileName: string): BriefDraft {
     cost,
   });
 }
-
-const direction = choice(["maximize", "minimize"], {
-  maximise: "maximize",
-  max: "maximize",
-  minimise: "minimize",
-  min: "minimize",
-});
 
 const amount = numeric(readNumber).refine((value) => value >= 0, "it cannot be below zero.");
 
@@ -67,10 +84,14 @@ const hints = Object.fromEntries(
 
 const briefKeys = {
   objective: objective.nullish().describe("What to achieve, in words."),
-  evaluate: shellCommand.nullish().describe("The command that measures it. Its last `score: 0.83` line counts."),
+  evaluate: shellCommand.nullish().describe("The command that measures it."),
+  metric: metric.nullish().describe("Which figure is the score. Default: the last `score: 0.83` line."),
+  workdir: workdir.nullish().describe("The folder in which commands run. Default: the root."),
   setup: shellCommand.nullish().describe("Run in each fresh checkout."),
-  direction: direction.nullish().describe("Whether a higher or a lower score is better. Default: maximize."),
-  target: numeric(orNone(readNumber)).nullish().describe("The score at which to stop."),
+  direction: direction
+    .nullish()
+    .describe("Whether a higher or a lower score is better. Default: maximize, or for what Kapso measures minimize."),
+  target: numeric(orNone(readTarget)).nullish().describe("The score at which to stop, like 0.85 or 100 ms."),
   budget: section({
     iterations: count(maxIterations).nullish().describe("How many experiments. Default: 10."),
     time: readWith(orNone(readDuration)).nullish().describe("Working time, like 1h 30m."),
@@ -82,17 +103,23 @@ const briefKeys = {
       .describe("What each experiment builds on. Default: best."),
     seed: numeric(readNumber).nullish().describe("For the weighted draw."),
     lanes: count(maxLanes).nullish().describe("Experiments side by side. Default: 1."),
-    patience: count(maxIterations).nullish().describe("Stop after this many experiments in a row with no gain."),
+    patience: numeric(orNone((written) => readCount(written, maxIterations)))
+      .nullish()
+      .describe("Stop after this many experiments in a row with no gain."),
   }).nullish(),
   evaluation: section({
     timeout: readWith(readDuration).nullish().describe("Default: 1h."),
     network: onOff.nullish().describe("Default: true."),
     exclusive: onOff.nullish().describe("Keeps other runs off the worker meanwhile. Default: false."),
-    repeats: count(maxRepeats).nullish().describe("Runs for an estimate. Default: 5 if the baseline varies, else 1."),
+    repeats: count(maxRepeats)
+      .nullish()
+      .describe("The fewest pairs of runs in the closing comparison. 1 measures once."),
   }).nullish(),
   cost: Cost.nullish().describe("For candidates that cost money to run."),
   rules: listOf(rule).nullish().describe("What every experiment must respect."),
-  protect: listOf(repositoryPath).nullish().describe("Paths that no experiment may change. Default: kapso_evaluation."),
+  protect: listOf(pathPattern).nullish().describe("Paths and patterns that no experiment may change."),
+  editable: listOf(pathPattern).nullish().describe("The only paths and patterns that an experiment may change."),
+  guards: listOf(writtenGuard, maxGuards).nullish().describe("Other figures, which must stay within limits."),
   gates: listOf(shellCommand).nullish().describe("Commands that must pass, or the candidate is invalid."),
   holdout: section({ evaluate: shellCommand, paths: listOf(repositoryPath) })
     .nullish()
@@ -102,9 +129,3 @@ const briefKeys = {
 };
 
 export const BriefFile = section(briefKeys, hints);
-
-type Given<T> = { [Key in keyof T]?: NonNullable<T[Key]> };
-
-function given<T extends object>(values: T): Given<T> {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value != null)) as Given<T>;
-}

@@ -1,14 +1,30 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
 import { listOf } from "../../config/files/fields.ts";
 import { InputError, quote } from "../../config/input-error.ts";
+import type { Guard } from "../metrics/metric.ts";
+import { defaultMetric, usageOf } from "../metrics/metric.ts";
 import { Brief, type BriefDraft } from "./brief.ts";
-import { maxIterations, maxLanes, maxRepeats, objective, repositoryPath, rule, shellCommand } from "./fields.ts";
-import { namedFiles } from "./named-files.ts";
+import {
+  maxGuards,
+  maxIterations,
+  maxLanes,
+  maxRepeats,
+  objective,
+  pathPattern,
+  repositoryPath,
+  rule,
+  shellCommand,
+  workdir,
+} from "./fields.ts";
+import { guard, metric } from "./metric-fields.ts";
+import type { Scripts } from "./npm-scripts.ts";
+import { matcherFor } from "./paths.ts";
+import { withProtection } from "./protection.ts";
 
 const defaults: BriefDraft = {
   setup: null,
-  direction: "maximize",
   target: null,
   budget: { iterations: 10, timeMs: null, costUsd: null, until: null },
   search: { parent: "best", seed: 0, lanes: 1, patience: null },
@@ -23,14 +39,27 @@ const defaults: BriefDraft = {
 };
 
 /** Lays the drafts over the defaults, later ones on top. `sourceFiles` are paths from the repository's root. */
-export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[], { mayDraft = false } = {}): Brief {
-  const layers = [defaults, ...drafts];
+export function resolveBrief(
+  drafts: BriefDraft[],
+  sourceFiles: string[],
+  { mayDraft = false, scripts = {} }: { mayDraft?: boolean; scripts?: Scripts } = {},
+): Brief {
+  // A target that is given again does not keep the unit of the one before.
+  const layers = [defaults, ...drafts].map((each) =>
+    each.target === undefined ? each : { targetUnit: null, ...each },
+  );
+  const list = <Key extends keyof NonNullable<BriefDraft["add"]>>(key: Key): unknown[] =>
+    layers.reduce<unknown[]>((all, layer) => [...(layer[key] ?? all), ...(layer.add?.[key] ?? [])], []);
   const inner = (key: "budget" | "search" | "evaluation"): object => overlay(layers.map((layer) => layer[key] ?? {}));
   const merged = {
     ...overlay(layers),
     budget: inner("budget"),
     search: inner("search"),
     evaluation: inner("evaluation"),
+    gates: [...new Set(list("gates"))],
+    guards: list("guards"),
+    protect: list("protect"),
+    rules: list("rules"),
   };
   if (!merged.objective) {
     throw new InputError(
@@ -45,27 +74,45 @@ export function resolveBrief(drafts: BriefDraft[], sourceFiles: string[], { mayD
     );
   }
 
-  const brief = checkInput(WithinLimits, { value: merged, placeOf: () => "The brief" });
-  // Of a gate only the script that it runs is protected: its other arguments are often the very files to improve.
-  const gateScripts = brief.gates.map((gate) => gate.trim().split(/\s+/).slice(0, 2).join(" "));
-  const named = [brief.evaluate, brief.cost?.estimator ?? "", brief.holdout?.evaluate ?? "", ...gateScripts].flatMap(
-    (command) => namedFiles(command, sourceFiles),
-  );
-  return { ...brief, protect: [...new Set(["kapso_evaluation", ...brief.protect, "kapso.yaml", ...named])] };
+  const { direction, ...brief } = checkInput(WithinLimits, { value: merged, placeOf: () => "The brief" });
+  checkNames(brief);
+  const usual = brief.metric && usageOf(brief.metric) ? "minimize" : "maximize";
+  return withProtection(Brief.parse({ ...brief, direction: direction ?? usual }), sourceFiles, scripts);
 }
 
 /** A mistyped path would protect or hide nothing, and nobody would notice. */
 export function checkPaths(drafts: BriefDraft[], sourceFiles: string[]): void {
+  const folder = drafts.findLast((draft) => draft.workdir !== undefined)?.workdir ?? ".";
+  const has = (path: string): boolean => sourceFiles.some(matcherFor([posix.normalize(path)]));
+
   function check(key: string, path: string): void {
-    const folder = `${path.replace(/\/$/, "")}/`;
-    if (path === "kapso_evaluation" || sourceFiles.some((file) => file === path || file.startsWith(folder))) return;
-    throw new InputError(
-      `${key}: the repository has no ${quote(path)}. Give a path from its root, of files that git does not ignore.`,
-    );
+    if (path === "kapso_evaluation" || has(path)) return;
+    const within = posix.join(folder, path);
+    const fix = has(within)
+      ? `Paths start at its root, so write \`${within}\`.`
+      : "Give a path from its root, of files that git does not ignore.";
+    throw new InputError(`${key}: the repository has no ${quote(path)}. ${fix}`);
   }
-  for (const { protect = [], holdout } of drafts) {
-    for (const path of protect) check("protect", path);
+
+  if (folder !== ".") check("workdir", folder);
+  for (const { protect = [], add, holdout, editable = [] } of drafts) {
+    for (const path of [...protect, ...(add?.protect ?? [])]) check("protect", path);
     for (const path of holdout?.paths ?? []) check("holdout.paths", path);
+    // An editable file may be one that is still to be written, so only a near miss is refused.
+    for (const path of editable) if (!has(path) && has(posix.join(folder, path))) check("editable", path);
+  }
+}
+
+/** A measurement keeps its figures by name. */
+function checkNames({ metric: score, guards }: Pick<Brief, "metric" | "guards">): void {
+  const readers = new Map<string, string>();
+  const all: Guard[] = [score ?? defaultMetric, ...guards];
+  for (const { name, pattern, file, path, unit, evaluate } of all) {
+    const reader = JSON.stringify([pattern, file, path, unit, evaluate]);
+    if ((readers.get(name) ?? reader) !== reader) {
+      throw new InputError(`guards: two figures that are read differently are both named ${quote(name)}. Rename one.`);
+    }
+    readers.set(name, reader);
   }
 }
 
@@ -77,6 +124,11 @@ const WithinLimits = Brief.extend({
   objective,
   evaluate: z.literal("").or(shellCommand),
   setup: shellCommand.nullable(),
+  direction: Brief.shape.direction.optional(),
+  metric: metric.nullable().default(null),
+  guards: listOf(guard, maxGuards),
+  editable: listOf(pathPattern).default([]),
+  workdir: workdir.nullable().default(null),
   budget: z.object({
     iterations: upTo(maxIterations),
     timeMs: positive.nullable(),
@@ -86,7 +138,7 @@ const WithinLimits = Brief.extend({
   search: Brief.shape.search.extend({ lanes: upTo(maxLanes), patience: upTo(maxIterations).nullable() }),
   evaluation: Brief.shape.evaluation.extend({ timeoutMs: positive, repeats: upTo(maxRepeats).nullable() }),
   rules: listOf(rule),
-  protect: listOf(repositoryPath, 1000),
+  protect: listOf(pathPattern, 1000),
   gates: listOf(shellCommand),
   holdout: z.object({ evaluate: shellCommand, paths: listOf(repositoryPath) }).nullable(),
   start: shellCommand.nullable(),

@@ -3,10 +3,13 @@ import { errandStep } from "../errands/errands.ts";
 import { draftStep, verdictOnProposal } from "../evaluator/versions.ts";
 import type { ItemContent } from "../inbox/items.ts";
 import { blockingItems, isReadyToResume, waitsForCaller } from "../inbox/waiting.ts";
+import { baselineStep, likeFailures } from "../search/baseline.ts";
+import { answerStep, targetInUnit } from "../search/brief-questions.ts";
+import { closingStep } from "../search/closing-comparison.ts";
 import { reasonToEnd } from "../search/ending.ts";
 import { budgetItem } from "../search/extension.ts";
-import { finishingStep, isFinishing } from "../search/finishing.ts";
-import { baselineStep, nextStep, openExperiment } from "../search/steps.ts";
+import { isAboutToClose } from "../search/gain.ts";
+import { nextStep, openExperiment } from "../search/steps.ts";
 import { type Campaign, errandOf, hasTask, unclosedSessions } from "./campaign.ts";
 import type { Event, Stop } from "./events.ts";
 
@@ -19,6 +22,10 @@ export function advance(campaign: Campaign, now: number): Event[] {
 
   const verdict = verdictOnProposal(campaign);
   if (verdict.length > 0) return verdict;
+  const answer = answerStep(campaign);
+  if (answer.length > 0) return answer;
+  const converted = targetInUnit(campaign);
+  if (converted) return [converted];
 
   const ready = unclosedSessions(campaign).filter((session) => isReadyToResume(campaign, session));
   if (ready.length > 0) return ready.map(({ id }) => ({ type: "SessionWoken", task: id }));
@@ -68,7 +75,7 @@ function goOn(campaign: Campaign, now: number): Event[] {
   const errand = errandOf(campaign);
   if (errand) return errandStep(campaign, errand);
   const open = experiments.filter(({ closed }) => !closed).length;
-  // With no experiment open, a live task is a run of the baseline or a closing run, and nothing starts beside it.
+  // With no experiment open, a live task is a run of the baseline or the closing comparison, and nothing starts beside it.
   if (!seed || (busy && open === 0)) return [];
 
   if (campaign.evaluator.version === 0) return draftStep(campaign, seed.commit);
@@ -76,21 +83,23 @@ function goOn(campaign: Campaign, now: number): Event[] {
   if (calibration) return [calibration];
 
   const ending = reasonToEnd(campaign, now);
-  const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
-  const begun = !ending && open === 0 && isFinishing(campaign) && finishingStep(campaign, seed.commit, now);
-  if (begun && begun !== "cut") return [begun];
-  if (!ending) return hasRoom ? [openExperiment(campaign, seed.commit)] : [];
+  const fault = likeFailures(campaign);
+  if (!ending && !fault && !isAboutToClose(campaign, now)) {
+    const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
+    return hasRoom ? [openExperiment(campaign, seed.commit)] : [];
+  }
   if (busy) return [];
+  if (fault) return stopping(campaign, { reason: "failed", detail: null, fault });
 
-  const finishing = finishingStep(campaign, seed.commit, now);
-  if (finishing === "cut") return stopping(campaign, { ...ending, detail: "finishing_cut" }, ending);
-  return finishing ? [finishing] : stopping(campaign, ending);
+  const closing = closingStep(campaign, now);
+  if (closing && closing !== "cut") return [closing];
+  return ending ? stopping(campaign, closing ? { ...ending, detail: "finishing_cut" } : ending, ending) : [];
 }
 
 /** A stop that someone can do something about leaves an item in the inbox. */
 function stopping(campaign: Campaign, stop: Stop, cause = stop): Event[] {
   const content: ItemContent | null = stop.fault ? { kind: "failed", fault: stop.fault } : budgetItem(campaign, cause);
-  const stopped: Event = { type: "CampaignStopped", stop };
+  const stopped: Event = { type: "CampaignStopped", stop, rules: 2 };
   return content
     ? [stopped, { type: "ItemOpened", content, session: null, waits: false, mentionsOwner: true }]
     : [stopped];

@@ -1,17 +1,20 @@
+import type { Brief } from "../brief/brief.ts";
 import type { ChatProgress } from "../chat/posts.ts";
 import type { Errand } from "../errands/errand.ts";
 import type { Evaluator, Proposal } from "../evaluator/proposal.ts";
 import type { Item, Message } from "../inbox/items.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import type { Reading } from "../metrics/metric.ts";
 import type { Actor } from "../people/actor.ts";
 import type { Experiment, Runs } from "../search/experiment.ts";
 import type { Clock } from "./clock.ts";
 import type { Stop } from "./events.ts";
 import type { Launch, Pinned, Seed } from "./launch.ts";
 import type { Spend } from "./runs.ts";
-import type { Evaluation, Measurement, Session, SessionFailure, Task } from "./tasks.ts";
+import type { Evaluation, Session, SessionFailure, Task } from "./tasks.ts";
 
 /** Raise this with any change to what `evolve` builds, so that older snapshots are rebuilt from the log. */
-export const snapshotShape = 1;
+export const snapshotShape = 2;
 
 /** Everything that the log says of one campaign. Nothing in it is "current": the status is derived. */
 export interface Campaign extends Launch {
@@ -22,6 +25,8 @@ export interface Campaign extends Launch {
   pinned: Pinned;
   evaluator: Evaluator;
   proposals: Proposal[];
+  /** The brief as it was before a draft was accepted into it. */
+  undrafted: Brief | null;
   errands: Errand[];
   /** The epoch that new tasks count from. A restore moves it past any that the lost log can have reached. */
   firstEpoch: number;
@@ -30,11 +35,27 @@ export interface Campaign extends Launch {
   /** Every score of the baseline, the first included, and its score on the hold-out. */
   baselineRuns: Runs;
   baselineHoldout: Runs;
+  baselineGates: Measurement | null;
+  /** Whether the baseline and its gates have been run, and what will be measured has been said. */
+  checked: boolean;
+  /** How the score and each guard's figure are read, by name. The first run that gave one fixed it. */
+  readings: Record<string, Reading>;
+  /** The guards whose figure differs between runs of the baseline. */
+  unsteady: string[];
+  /** The commands of which only the last stage of a pipe counts, since another fails on the baseline too. */
+  loosePipes: string[];
   /** The last experiment that was a gain, and how many have closed since with none. */
   best: number | null;
   sinceGain: number;
-  /** Whether a candidate has given two different scores, whatever the baseline did. */
+  /** Whether a commit has given two different scores, whatever the baseline's first runs did. */
   varied: boolean;
+  /** How many closing comparisons have been made. */
+  closings: number;
+  /** The time that sessions and comparisons have taken, each lane's counted. */
+  sessionsMs: number;
+  comparisonsMs: number;
+  /** How many experiments there were when it was last resumed after a failure. */
+  retriedAt: number;
   assumptions: { experiment: number; text: string }[];
   muted: boolean;
   experiments: Experiment[];
@@ -48,7 +69,7 @@ export interface Campaign extends Launch {
   clock: Clock;
   /** A stop that waits for the live runs to save. */
   halting: (Stop & { by: Actor | null }) | null;
-  stop: (Stop & { by: Actor | null; version: number; at: number }) | null;
+  stop: (Stop & { by: Actor | null; version: number; at: number; rules: 1 | 2 }) | null;
   /** The version of the launch or of the last resume, and how many experiments had closed by then. */
   resumed: { version: number; experiments: number };
   chat: ChatProgress;
@@ -97,7 +118,7 @@ export function errandOf({ errands }: Campaign): Errand | null {
 /** During an errand, whatever the search left unfinished stays where it is. */
 export function isInHand(campaign: Campaign, task: Task): boolean {
   const errand = errandOf(campaign);
-  return !errand || errand.session === task.id;
+  return !errand || task.id >= errand.firstTask;
 }
 
 export function closedExperiments(campaign: Campaign): Experiment[] {

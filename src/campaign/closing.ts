@@ -1,15 +1,18 @@
 import type { AgentKind } from "../../config/settings.ts";
+import type { Proposed } from "../evaluator/proposal.ts";
 import { lateReplies } from "../inbox/follow-up.ts";
-import { readTag } from "../reading/tags.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import type { Comparison } from "../search/comparison.ts";
 import { readReport } from "../search/reports.ts";
-import { clip, clipStart } from "../text/clip.ts";
-import { type Campaign, sessionOf } from "./campaign.ts";
+import { deservesRetry } from "../search/retries.ts";
+import { clipStart } from "../text/clip.ts";
+import { type Campaign, evaluationOf, sessionOf } from "./campaign.ts";
 import { isLive, type RunId, refuseStale } from "./claims.ts";
 import { type Decision, record } from "./decision.ts";
 import type { Event } from "./events.ts";
 import { haltOn } from "./life.ts";
 import type { Fault, Spend } from "./runs.ts";
-import type { FollowUp, LeftOut, Measurement, Save, Session, SessionFailure } from "./tasks.ts";
+import type { FollowUp, LeftOut, Save, Session, SessionFailure } from "./tasks.ts";
 
 export type SessionEnding =
   | { kind: "finished" }
@@ -27,8 +30,8 @@ export interface CloseSession {
   leftOut: LeftOut[];
   /** Files that were kept out of the save because they hold a secret. */
   leaked: string[];
-  /** For a draft: its change to the protected paths. */
-  diff?: string;
+  /** For a drafting session: the brief that it proposes. */
+  proposed?: Proposed;
   /** Messages that the program took in during the run. */
   steered: number[];
   spend: Spend;
@@ -39,7 +42,11 @@ export interface CloseSession {
 export interface CloseEvaluation {
   type: "CloseEvaluation";
   run: RunId;
-  ending: { kind: "measured"; measurement: Measurement } | { kind: "interrupted" } | { kind: "fault"; fault: Fault };
+  ending:
+    | { kind: "measured"; measurement: Measurement }
+    | { kind: "compared"; comparison: Comparison }
+    | { kind: "interrupted" }
+    | { kind: "fault"; fault: Fault };
 }
 
 const fixesForNoCost: Partial<Record<AgentKind, string>> = {
@@ -91,23 +98,15 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
 }
 
-function reportOf(campaign: Campaign, session: Session, { text, ending, save, diff = "" }: CloseSession): Event[] {
+function reportOf(campaign: Campaign, session: Session, { text, ending, proposed }: CloseSession): Event[] {
   if (session.role === "learn" || session.role === "deploy") {
     return [{ type: "ErrandReported", text: clipStart(text, longestReport) }];
   }
   if (session.role !== "draft") {
     return readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
   }
-  const evaluate = clip(readTag(text, "evaluate") ?? "", 4000);
-  const proposed = {
-    commit: save?.code ?? session.commit,
-    // Only that folder is shown to the owner and protected afterwards.
-    evaluate: evaluate.includes("kapso_evaluation") ? evaluate : "",
-    direction: /^min/i.test(readTag(text, "direction") ?? campaign.brief.direction) ? "minimize" : "maximize",
-    case: clip(readTag(text, "measures") ?? "The agent did not say.", 2000),
-    diff,
-  } as const;
-  return [{ type: "EvaluatorProposed", proposed }];
+  const nothing = { commit: session.commit, evaluate: "", direction: campaign.brief.direction, case: "", diff: "" };
+  return [{ type: "EvaluatorProposed", proposed: proposed ?? nothing }];
 }
 
 /** Whether an operator's own program reports its cost shows only once it has run. */
@@ -124,9 +123,17 @@ export function closeEvaluation(campaign: Campaign, { run, ending }: CloseEvalua
   if (!isLive(campaign, run)) return refuseStale(run);
   const { task } = run;
   switch (ending.kind) {
-    case "measured":
+    case "measured": {
+      const { measurement } = ending;
+      if (!deservesRetry(campaign, evaluationOf(campaign, task), measurement)) {
+        return record({ type: "Measured", task, measurement }, { type: "RunEnded", task, next: "closed" });
+      }
+      const problem = measurement.problem ?? Object.values(measurement.unread ?? {})[0] ?? "";
+      return record({ type: "RunRetried", task, problem }, { type: "RunEnded", task, next: "due" });
+    }
+    case "compared":
       return record(
-        { type: "Measured", task, measurement: ending.measurement },
+        { type: "Compared", task, comparison: ending.comparison },
         { type: "RunEnded", task, next: "closed" },
       );
     case "interrupted":

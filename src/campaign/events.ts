@@ -5,12 +5,14 @@ import { chatEvents } from "../chat/posts.ts";
 import { ErrandKind, ErrandResult } from "../errands/errand.ts";
 import { Proposed } from "../evaluator/proposal.ts";
 import { ItemContent, Receipt, SettledState } from "../inbox/items.ts";
+import { Measurement } from "../metrics/measurement.ts";
 import { Actor } from "../people/actor.ts";
+import { Comparison, Plan } from "../search/comparison.ts";
 import { CallbackResult, Judgement, Submission, TooDear } from "../search/experiment.ts";
 import { checkFormat, formatVersion } from "./format.ts";
 import { Agents, Launch, Pinned, Seed } from "./launch.ts";
 import { Fault, Role, Spend } from "./runs.ts";
-import { FollowUp, LeftOut, Measurement, Purpose, Queued, Save, SessionFailure } from "./tasks.ts";
+import { FollowUp, LeftOut, Purpose, Queued, Save, SessionFailure } from "./tasks.ts";
 
 export const Stop = z.object({
   reason: z.enum([
@@ -42,7 +44,8 @@ const lifeEvents = [
   event("CampaignStarted", { seed: Seed, pinned: Pinned }),
   event("TermsChanged", { brief: Brief, agents: Agents }),
   event("HaltRequested", { stop: Stop }),
-  event("CampaignStopped", { stop: Stop }),
+  /** `rules` says which rules gave the result, so that one recorded under the first stays as it was. */
+  event("CampaignStopped", { stop: Stop, rules: z.literal([1, 2]).default(1) }),
   event("CampaignResumed", {}),
   /** The log was rebuilt from a copy that may lag, so runs that it does not know of may be alive. */
   event("CampaignRestored", {}),
@@ -56,12 +59,14 @@ const taskEvents = [
     experiment: id.nullable(),
     commit: z.string(),
     fingerprint: z.string().optional(),
+    plan: Plan.optional(),
   }),
   event("TaskQueued", { task: id, queued: Queued }),
   event("RunCheckpointed", { task: id, code: z.string() }),
   event("RunClaimed", { task: id }),
   event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
   event("RunProgressed", { task: id, line: z.string() }),
+  event("RunRetried", { task: id, problem: z.string() }),
   event("RunLost", { task: id }),
   event("RunSpent", { task: id, spend: Spend }),
   event("RunSaved", { task: id, save: Save, heard: FollowUp, leftOut: z.array(LeftOut), leaked: z.array(z.string()) }),
@@ -82,6 +87,12 @@ const searchEvents = [
   event("Assumed", { experiment: id, text: z.string() }),
   event("CandidateSubmitted", { experiment: id, submission: Submission }),
   event("Measured", { task: id, measurement: Measurement }),
+  event("Compared", { task: id, comparison: Comparison }),
+  event("BaselineChecked", {}),
+  /** `item` is the question whose answer it follows from. */
+  event("BriefAmended", { item: id.nullable(), brief: Brief }),
+  /** One of Kapso's own questions was settled with no answer that it can use, so it may be asked again. */
+  event("QuestionDropped", { item: id }),
   /** A result that needed no run: a trial's, or a refusal to run at all. */
   event("MeasurementSettled", { experiment: id, measurement: Measurement, tooDear: TooDear.nullable() }),
   event("CallbackReturned", { experiment: id, result: CallbackResult }),
@@ -110,7 +121,7 @@ const inboxEvents = [
 
 const evaluatorEvents = [
   event("EvaluatorProposed", { proposed: Proposed }),
-  event("EvaluatorAccepted", {}),
+  event("EvaluatorAccepted", { keep: z.boolean().optional() }),
   event("EvaluatorRefused", {}),
 ] as const;
 

@@ -28,8 +28,13 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
       task.runs += 1;
       task.queued = null;
       task.startedAt = entry.at;
+      // The run takes the evaluator that is in force now, whichever was when it was ordered.
+      if (task.kind === "evaluation") task.evaluatorVersion = campaign.evaluator.version;
       return;
     }
+    case "RunRetried":
+      evaluationOf(campaign, event.task).retries += 1;
+      return;
     case "TaskQueued":
       taskOf(campaign, event.task).queued = event.queued;
       return;
@@ -107,6 +112,9 @@ function open(campaign: Campaign, event: Of<"SessionOpened" | "EvaluationOrdered
       purpose: event.purpose,
       evaluatorVersion: campaign.evaluator.version,
       fingerprint: event.fingerprint ?? null,
+      plan: event.plan ?? null,
+      comparison: null,
+      retries: 0,
       result: null,
       progress: null,
     });
@@ -187,7 +195,9 @@ function end(campaign: Campaign, event: Of<"RunEnded">, { at, version }: Entry):
   task.startedAt = null;
   task.losses = 0;
   if (task.experiment !== null) experimentOf(campaign, task.experiment).workedMs += at - startedAt;
+  if (task.kind === "evaluation" && task.plan) campaign.comparisonsMs += at - startedAt;
   if (task.kind === "session") {
+    campaign.sessionsMs += at - startedAt;
     task.followUp = null;
     if (event.next === "interrupted") task.interruption ??= "saved";
   }

@@ -42,14 +42,24 @@ export function replay(entries: Entry[]): Campaign | null {
     pinned: { harness: null, experience: [] },
     evaluator: { version: first.event.launch.brief.evaluate ? 1 : 0, commit: null, measures: null },
     proposals: [],
+    undrafted: null,
     errands: [],
     firstEpoch: 0,
     baseline: null,
     baselineRuns: [],
     baselineHoldout: [],
+    baselineGates: null,
+    checked: false,
+    readings: {},
+    unsteady: [],
+    loosePipes: [],
     best: null,
     sinceGain: 0,
     varied: false,
+    closings: 0,
+    sessionsMs: 0,
+    comparisonsMs: 0,
+    retriedAt: 0,
     assumptions: [],
     muted: false,
     knownCostUsd: 0,
@@ -103,7 +113,7 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: E
       campaign.stop = null;
       return;
     case "CampaignStopped":
-      campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version, at };
+      campaign.stop = { ...event.stop, by: campaign.halting?.by ?? null, version, at, rules: event.rules };
       campaign.halting = null;
       return;
     case "CampaignRestored":
@@ -115,6 +125,7 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: E
       return;
     case "CampaignResumed":
       if (campaign.stop?.reason === "plateau") campaign.sinceGain = 0;
+      if (campaign.stop?.reason === "failed") campaign.retriedAt = closedExperiments(campaign).length;
       campaign.stop = null;
       if (!errandOf(campaign)) campaign.resumed = { version, experiments: closedExperiments(campaign).length };
       // A job from before the stop may still be queued. A new id keeps it from claiming.

@@ -2,8 +2,8 @@ import type { Brief } from "../brief/brief.ts";
 import { isLeftToHub } from "../errands/errands.ts";
 import type { Kind } from "../inbox/items.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
+import { closingStep } from "../search/closing-comparison.ts";
 import { reasonToEnd } from "../search/ending.ts";
-import { finishingStep } from "../search/finishing.ts";
 import { type Campaign, errandOf, hasTask, unclosedSessions } from "./campaign.ts";
 import { type Decision, record, refuse, unchanged } from "./decision.ts";
 import type { Event } from "./events.ts";
@@ -110,7 +110,7 @@ function takenUp({ items }: Campaign): Event[] {
 function wouldGoOn(campaign: Campaign, now: number): boolean {
   if (!campaign.stop) return false;
   if (hasTask(campaign, "due") || errandOf(campaign) || campaign.stop.reason === "plateau") return true;
-  if (campaign.stop.detail === "finishing_cut" && finishingStep(campaign, campaign.seed?.commit ?? "", now) !== "cut") {
+  if (campaign.stop.detail === "finishing_cut" && closingStep(campaign, now) !== "cut") {
     return true;
   }
   const next = blockingItems(campaign).length > 0 ? "waiting_for_user" : reasonToEnd(campaign, now)?.reason;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AgentSettings } from "../../config/settings.ts";
-import { Verification } from "../harness/verification.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import type { Comparison, Plan } from "../search/comparison.ts";
 import { type Fault, Memo, type Role, type Spend } from "./runs.ts";
 
 /** What a worker claims and runs. A task outlives its runs. */
@@ -49,6 +50,11 @@ export interface Evaluation extends Claimable {
   evaluatorVersion: number;
   /** For a trial: what it measured, to be compared with the final tree. */
   fingerprint: string | null;
+  /** Set for a comparison, which has a `comparison` in the place of a `result`. */
+  plan: Plan | null;
+  comparison: Comparison | null;
+  /** How often it has been run again after a failure. */
+  retries: number;
   result: Measurement | null;
   /** How long the live run had taken when it last said, and the last line that it had printed. */
   progress: { elapsedMs: number; line: string } | null;
@@ -68,11 +74,14 @@ export const Purpose = z.enum([
   "candidate",
   /** The launching program's own evaluation. No worker takes it. */
   "callback",
-  /** Fresh runs of what looks like a new best. */
+  /** A candidate beside the best so far. */
   "confirm",
+  /** A new best beside the baseline, for guards that one run cannot settle. */
+  "guards",
   "holdout",
-  /** Fresh runs of what is delivered, in turn with fresh runs of the baseline. */
+  /** What is delivered, beside the baseline. */
   "closing",
+  /** Only in logs of version 0.1.0, where `confirm` and `closing` were single runs too. */
   "closing_baseline",
 ]);
 export type Purpose = z.infer<typeof Purpose>;
@@ -97,23 +106,6 @@ export type FollowUp = z.infer<typeof FollowUp>;
 /** `unserved` means that no connected worker could take it. */
 export const Queued = z.object({ ahead: z.number(), unserved: z.boolean() });
 export type Queued = z.infer<typeof Queued>;
-
-export const Measurement = z.object({
-  score: z.number().nullable(),
-  /** Why there is no score. */
-  problem: z.string().nullable(),
-  /** The tail of what the evaluation printed. */
-  output: z.string(),
-  durationMs: z.number(),
-  /** Whether the commit broke a rule of the brief, and so was not scored. */
-  rejected: z.boolean(),
-  verification: Verification.optional(),
-});
-export type Measurement = z.infer<typeof Measurement>;
-
-export function noScore(problem: string, rejected = false): Measurement {
-  return { score: null, problem, output: "", durationMs: 0, rejected };
-}
 
 export const SessionFailure = z.object({ exit: z.enum(["error", "timeout", "refused"]), error: z.string() });
 export type SessionFailure = z.infer<typeof SessionFailure>;

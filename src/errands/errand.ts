@@ -3,6 +3,7 @@ import type { Campaign } from "../campaign/campaign.ts";
 
 export const ErrandKind = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("learn") }),
+  z.object({ kind: z.literal("confirm") }),
   z.object({ kind: z.literal("deploy"), target: z.enum(["local", "docker"]) }),
 ]);
 export type ErrandKind = z.infer<typeof ErrandKind>;
@@ -18,6 +19,8 @@ export type Errand = ErrandKind & {
   /** How many experiments had closed by then. */
   experiments: number;
   returnTo: Campaign["stop"];
+  /** The tasks from this one on are its own. */
+  firstTask: number;
   session: number | null;
   /** What its session said at the end. */
   report: string;

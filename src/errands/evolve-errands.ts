@@ -1,4 +1,4 @@
-import { type Campaign, closedExperiments, errandOf, sessionOf } from "../campaign/campaign.ts";
+import { type Campaign, closedExperiments, errandOf } from "../campaign/campaign.ts";
 import type { ErrandEvent } from "../campaign/events.ts";
 
 export function evolveErrands(campaign: Campaign, event: ErrandEvent, version: number): void {
@@ -10,6 +10,7 @@ export function evolveErrands(campaign: Campaign, event: ErrandEvent, version: n
       commit,
       experiments: closedExperiments(campaign).length,
       returnTo: campaign.stop,
+      firstTask: campaign.tasks.length,
       session: null,
       report: "",
       result: null,
@@ -23,7 +24,7 @@ export function evolveErrands(campaign: Campaign, event: ErrandEvent, version: n
     errand.report += event.text;
     return;
   }
-  if (errand.session !== null) sessionOf(campaign, errand.session).state = "closed";
+  for (const task of campaign.tasks.slice(errand.firstTask)) task.state = "closed";
   errand.result = event.result;
   campaign.stop = errand.returnTo;
   campaign.halting = null;

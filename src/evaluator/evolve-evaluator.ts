@@ -1,5 +1,7 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import type { EvaluatorEvent } from "../campaign/events.ts";
+import { baselineMeasured, restartBaseline } from "../search/evolve-measurements.ts";
+import { withDraft } from "./proposal.ts";
 
 export function evolveEvaluator(campaign: Campaign, event: EvaluatorEvent): void {
   if (event.type === "EvaluatorProposed") {
@@ -7,6 +9,7 @@ export function evolveEvaluator(campaign: Campaign, event: EvaluatorEvent): void
       ...event.proposed,
       over: campaign.evaluator.version,
       baseline: null,
+      gates: null,
       item: null,
       state: "pending",
     });
@@ -17,12 +20,14 @@ export function evolveEvaluator(campaign: Campaign, event: EvaluatorEvent): void
   proposal.state = event.type === "EvaluatorAccepted" ? "accepted" : "refused";
   if (event.type === "EvaluatorRefused") return;
 
-  const { commit, evaluate, direction, baseline, over } = proposal;
+  const { commit, commitWithBrief, baseline, gates, over } = proposal;
   campaign.evaluator = {
     version: over + 1,
-    commit,
+    commit: (event.keep && commitWithBrief) || commit,
     measures: over === 0 ? proposal.case : campaign.evaluator.measures,
   };
-  Object.assign(campaign.brief, { evaluate, direction });
-  Object.assign(campaign, { baseline, baselineRuns: baseline ? [baseline.score] : [], best: null, sinceGain: 0 });
+  if (over === 0) campaign.undrafted = campaign.brief;
+  campaign.brief = withDraft(campaign.brief, proposal);
+  restartBaseline(campaign, baseline);
+  if (gates) baselineMeasured(campaign, "gates", gates);
 }

@@ -1,20 +1,28 @@
 // An evaluator changes only when a person accepts it, and scores from two versions are never compared.
+
+import { measuringKeys, toYaml } from "../brief/write-brief.ts";
 import { type Campaign, experimentOf, itemOf } from "../campaign/campaign.ts";
 import { isLive, type RunId, refuseStale } from "../campaign/claims.ts";
 import { type Decision, record, refuse } from "../campaign/decision.ts";
 import type { Event } from "../campaign/events.ts";
 import { repliesTo } from "../inbox/waiting.ts";
+import { figureWriter } from "../metrics/format.ts";
+import { checkGuard } from "../metrics/guards.ts";
+import { byName } from "../metrics/measurement.ts";
+import { saysYes } from "../reading/reply.ts";
 import { orderBaseline, orderEvaluation } from "../search/evaluations.ts";
-import { ranked } from "../search/ranking.ts";
-import { formatScore } from "../words/format.ts";
+import { ranked, scoreName } from "../search/ranking.ts";
+import { oneLine } from "../text/clip.ts";
+import { formatDuration } from "../words/format.ts";
 import type { Proposal, Proposed } from "./proposal.ts";
+import { withDraft } from "./proposal.ts";
 
 export type ProposeChange = { type: "ProposeChange"; run: RunId; change: Pick<Proposed, "commit" | "case" | "diff"> };
 
 const mostChanges = 3;
 const mostFailedDrafts = 3;
 const remeasured = 3;
-const accepting = /^(accept(ed)?|yes|ok(ay)?|lgtm|looks good|approved?|go( ahead)?)[.!]*$/i;
+const acceptAndKeep = /^(accept,? (and )?)?(keep|save)( it)?( as \S+)?\W*$/i;
 
 /** The next step toward a first evaluator, while there is none. */
 export function draftStep(campaign: Campaign, seedCommit: string): Event[] {
@@ -30,9 +38,11 @@ export function draftStep(campaign: Campaign, seedCommit: string): Event[] {
   if (last?.state !== "pending") return [redraft];
   if (last.evaluate && !last.baseline) return [orderBaseline("draft", seedCommit)];
 
+  if (gaveScore(last) && last.brief?.gates.length && !last.gates) return [orderBaseline("gates", seedCommit)];
   const sinceAsked = proposals.length - 1 - proposals.findLastIndex(({ item }) => item !== null);
   if (!gaveScore(last) && sinceAsked < mostFailedDrafts) return [{ type: "EvaluatorRefused" }];
-  return [question(draftQuestion(last), gaveScore(last) ? ["Accept"] : [], null)];
+  const keeping = last.commitWithBrief ? [`Accept and keep as ${campaign.brief.briefFile}`] : [];
+  return [question(draftQuestion(campaign, last), gaveScore(last) ? ["Accept", ...keeping] : [], null)];
 }
 
 export function proposeChange(campaign: Campaign, { run, change }: ProposeChange): Decision {
@@ -56,15 +66,24 @@ export function verdictOnProposal(campaign: Campaign): Event[] {
   const last = campaign.proposals.at(-1);
   if (last?.state !== "pending" || last.item === null) return [];
   const item = itemOf(campaign, last.item);
-  if (item.state === "open") return [];
-
-  const replies = repliesTo(campaign, item.number);
-  const saidYes = item.state === "answered" && replies.every(({ text }) => !text || accepting.test(text.trim()));
+  if (item.state === "open" || item.outcome) return [];
   const isDraft = last.over === 0;
+  // Whoever deletes the question has not read the draft, so nothing goes on until a resume asks it again.
+  if (isDraft && item.deleted && item.state === "declined") {
+    return [
+      { type: "QuestionDropped", item: item.number },
+      { type: "HaltRequested", stop: { reason: "stopped", detail: null, fault: null } },
+    ];
+  }
+
+  const replies = repliesTo(campaign, item.number).map(({ text }) => text.trim());
+  const keep = isDraft && replies.some((text) => acceptAndKeep.test(text));
+  const agrees = (text: string): boolean => !text || saysYes(text) || (isDraft && acceptAndKeep.test(text));
+  const saidYes = item.state === "answered" && replies.every(agrees);
   // Declining a draft leaves it to the agent's judgement, which is the draft.
   const accepted = isDraft ? (saidYes || item.state === "declined") && gaveScore(last) : saidYes;
   if (!accepted) return [{ type: "EvaluatorRefused" }];
-  return [{ type: "EvaluatorAccepted" }, ...(isDraft ? [] : measureAgain(campaign))];
+  return [{ type: "EvaluatorAccepted", keep }, ...(isDraft ? [] : measureAgain(campaign))];
 }
 
 function gaveScore({ baseline }: Proposal): boolean {
@@ -80,17 +99,29 @@ function measureAgain(campaign: Campaign): Event[] {
   ];
 }
 
-function draftQuestion({ evaluate, direction, case: measures, diff, baseline }: Proposal): string {
+function draftQuestion({ brief }: Campaign, proposal: Proposal): string {
+  const { case: measures, diff, baseline, gates, problem } = proposal;
   if (baseline?.score == null) {
-    const problem = baseline?.problem ?? "The agent named no command that runs a script under kapso_evaluation/.";
-    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${problem}\n${baseline?.output ?? ""}`;
+    const why = baseline?.problem ?? problem ?? "The agent named no command.";
+    return `No draft of an evaluator has given a score. How should the goal be measured?\n\n${why}\n${baseline?.output ?? ""}`;
   }
+  const drafted = withDraft(brief, proposal);
+  const write = figureWriter(byName(baseline.readings, scoreName(drafted))?.unit ?? null);
+  const guards = drafted.guards.map((guard) => checkGuard(guard, [{ candidate: baseline, rival: baseline }]));
   const facts = [
     `Measures: ${measures}`,
-    `Command: ${evaluate}`,
-    `Baseline: ${formatScore(baseline.score)}, to ${direction}`,
+    `Baseline: ${write(baseline.score)}, to ${drafted.direction}, in ${formatDuration(baseline.durationMs)}`,
+    ...[...(gates?.gates ?? []), ...guards]
+      .filter(({ passed }) => !passed)
+      .map(({ name, detail }) => `Fails on the baseline: ${name}: ${oneLine(detail, 300)}`),
   ];
-  return `Is this the right way to measure the goal? Accept it, or say what to correct.\n\n${facts.join("\n")}\n\n${diff}`;
+  const parts = [
+    "Is this the right way to measure the goal? Accept it, or say what to correct.",
+    facts.join("\n"),
+    toYaml(measuringKeys(drafted)).trimEnd(),
+    diff,
+  ];
+  return parts.filter(Boolean).join("\n\n");
 }
 
 function question(words: string, options: string[], session: number | null): Event {

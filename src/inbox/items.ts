@@ -25,6 +25,9 @@ export const ItemContent = z.discriminatedUnion("kind", [
     question: z.string(),
     options: z.array(z.string()),
     aboutEvaluator: z.boolean().optional(),
+    /** Set when Kapso itself asks about the brief. `paths` are the protected files in question. */
+    topic: z.enum(["metric", "target", "protection"]).optional(),
+    paths: z.array(z.string()).optional(),
   }),
   z.object({
     kind: z.literal("notice"),
@@ -81,6 +84,8 @@ export interface Tracking {
   forTurn: boolean;
   /** Whether a run has been started with its outcome. */
   resumed: boolean;
+  /** Of Kapso's own question: whether its answer has been applied, or there was none to apply. */
+  outcome?: "applied" | "dropped";
   /** It has left the history. The log keeps it. */
   deleted: boolean;
   reminders: { level: number; toAdmins: boolean; at: number }[];

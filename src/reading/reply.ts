@@ -52,3 +52,24 @@ function readClause(clause: string): ReplyKind {
   const emoji = /^\w/.test(clause) ? null : readEmoji(clause);
   return emoji ? emojiMeanings[emoji] : (phrases.find(([, phrase]) => phrase.test(clause))?.[0] ?? "answer");
 }
+
+const assent =
+  /^(accept(ed| it)?|y|yes|yep|yeah|yup|ok(ay)?|k|lgtm|sgtm|sure|fine|good|great|perfect|right|correct|approved?|agreed?|\+1|go( ahead| for it| on)?|ship it|do it|(that |this |it )?(looks|sounds|seems) (good|great|fine|right)( to me)?|(that'?s|that is|it'?s|all) (good|fine|right|correct)|works for me)$/;
+const thanks = /\b(thanks( a lot)?|thank you|thx|ty|please|cheers)\b/g;
+const approvingEmoji =
+  /[👍👌✅✔☑✓][\uFE0F\p{Emoji_Modifier}]*|:(\+1|thumbsup|ok_hand|white_check_mark|heavy_check_mark):(:skin-tone-\d:)?/gu;
+
+/** Whether a reply agrees and says nothing more. "Yes, but use the median" is a correction. */
+export function saysYes(text: string): boolean {
+  const clauses = text
+    .slice(0, 200)
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(approvingEmoji, ",yes,")
+    .replace(thanks, ",")
+    .replace(/^(yes|yep|ok(ay)?|sure) /, "$1,")
+    .split(/[.,;!…—–\n]| - /)
+    .map((clause) => clause.replace(/\s+/g, " ").replace(/^[ *_`"“]+|[ *_`"”]+$/g, ""))
+    .filter(Boolean);
+  return text.length <= 200 && clauses.length > 0 && clauses.every((clause) => assent.test(clause));
+}

@@ -1,18 +1,22 @@
 import type { Brief } from "../brief/brief.ts";
 import type { Launch } from "../campaign/launch.ts";
+import { figureWriter } from "../metrics/format.ts";
+import { limitsOf } from "../metrics/guards.ts";
 import { plural } from "../text/clip.ts";
-import { formatCost, formatDuration, formatMoment, formatScore } from "../words/format.ts";
+import { formatCost, formatDuration, formatMoment } from "../words/format.ts";
 import { filled, type Row } from "./rows.ts";
 
 /** The aim and the limits in one line, which shows how the flags were understood. */
-export function describeTerms({ direction, target, budget, search }: Brief): string {
+export function describeTerms(brief: Brief, write = figureWriter(null)): string {
+  const { direction, target, targetUnit, budget, search } = brief;
   const limits = [
     plural(budget.iterations, "experiment"),
     budget.timeMs !== null && formatDuration(budget.timeMs),
     budget.costUsd !== null && formatCost(budget.costUsd),
     budget.until !== null && `until ${formatMoment(budget.until)}`,
   ];
-  const aim = target === null ? direction : `${direction} to ${formatScore(target)}`;
+  const aim =
+    target === null ? direction : `${direction} to ${(targetUnit ? figureWriter(targetUnit) : write)(target)}`;
   return `${aim} · at most ${limits.filter(Boolean).join(", ")}${search.lanes > 1 ? ` · ${search.lanes} lanes` : ""}`;
 }
 
@@ -23,10 +27,19 @@ export function describeBrief({ brief, project, source, agents }: Launch): strin
     ["base", source.base],
     ["agent", agents.implement.kind],
     ["terms", describeTerms(brief)],
+    ["workdir", brief.workdir],
     ["setup", brief.setup],
     ["evaluate", brief.evaluate],
     ...brief.gates.map((gate): Row => ["gate", gate]),
+    ...brief.guards.map(
+      ({ name, evaluate, ...limits }): Row => [
+        "guard",
+        `${name}, ${limitsOf({ name, ...limits })}${evaluate ? `: ${evaluate}` : ""}`,
+      ],
+    ),
+    ["editable", brief.editable.join(", ")],
     ["holdout", brief.holdout?.evaluate],
+    ["start", brief.start],
     ["estimator", brief.cost?.estimator],
     ...brief.rules.map((rule): Row => ["rule", rule]),
     ["objective", brief.objective],

@@ -1,12 +1,19 @@
+import { figureWriter } from "../metrics/format.ts";
 import { branchOf } from "../search/experiment.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { formatCost, formatScore } from "../words/format.ts";
 import { claimedOtherwise } from "./claimed.ts";
-import { filled, type Row } from "./rows.ts";
+import { resultReport } from "./report.ts";
+import { alignRows, filled, type Row } from "./rows.ts";
 import type { SolutionJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
 
-/** A Solution as people read it. */
+/** The result report, and then the rest of the Solution. */
+export function explainText(solution: SolutionJson, kapso?: string): string {
+  return [resultReport(solution, kapso).join("\n"), alignRows(solutionRows(solution))].filter(Boolean).join("\n\n");
+}
+
+/** A Solution's facts, one to a row. */
 export function solutionRows(solution: SolutionJson): Row[] {
   const { brief, branch, commit, experiments, experiments_total: total, error, harness } = solution;
   return filled([
@@ -30,34 +37,22 @@ export function solutionRows(solution: SolutionJson): Row[] {
   ]);
 }
 
-function scoreRow({ score, claimed_score: claimed, baseline, brief, gain }: SolutionJson): string | null {
+function scoreRow({ score, claimed_score: claimed, baseline, brief, gain, metric }: SolutionJson): string | null {
   if (score === null && baseline === null) return null;
+  const write = figureWriter(metric.unit, [score, baseline, brief.target]);
+  const isMean = gain?.candidate && gain.candidate.low !== gain.candidate.high;
   const beside = [
-    baseline !== null && `baseline ${formatScore(baseline)}`,
-    brief.target !== null && `target ${formatScore(brief.target)}`,
-    !gain?.runs && claimedOtherwise(score, claimed),
+    baseline !== null && `baseline ${write(baseline)}`,
+    brief.target !== null && `target ${write(brief.target)}`,
+    !isMean && claimedOtherwise(score, claimed, write),
   ].filter(Boolean);
-  return `${score === null ? "none yet" : formatScore(score)}${beside.length > 0 ? ` (${beside.join(", ")})` : ""}`;
+  return `${score === null ? "none yet" : write(score)}${beside.length > 0 ? ` (${beside.join(", ")})` : ""}`;
 }
 
-/** Said only when the score alone would mislead. */
+/** A gain that was measured once was never put to the test, and the report says so. */
 function gainRow({ gain }: SolutionJson): string | null {
-  if (!gain || (gain.verdict === "gain" && !gain.candidate)) return null;
-  if (gain.verdict === "unconfirmed") return "not confirmed: the metric is noisy, and the closing runs were not made";
-  const span = ({ mean, low, high }: { mean: number; low: number; high: number }): string =>
-    `${round(mean, high - low)} (95%: ${round(low, high - low)} to ${round(high, high - low)})`;
-  const lines = [
-    gain.verdict === "gain" ? "confirmed" : "no measurable gain",
-    gain.candidate && `mean of ${gain.runs} fresh runs ${span(gain.candidate)}`,
-    gain.difference && `against the baseline ${span(gain.difference)}`,
-  ];
-  return lines.filter(Boolean).join("\n");
-}
-
-/** To the third digit of the interval's width, past which digits are noise. */
-function round(value: number, width: number): string {
-  const step = 10 ** (Math.floor(Math.log10(width)) - 2);
-  return formatScore(width > 0 ? Math.round(value / step) * step : value);
+  if (gain?.verdict === "gain") return gain.runs > 0 ? "confirmed" : null;
+  return gain && (gain.verdict === "unconfirmed" ? "not confirmed" : "no measurable gain");
 }
 
 function holdoutRow({ holdout }: SolutionJson): string | null {

@@ -1,21 +1,33 @@
 import { type Campaign, evaluationOf, experimentOf, itemOf, sessionOf } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
-import type { Evaluation, Measurement } from "../campaign/tasks.ts";
+import type { Evaluation } from "../campaign/tasks.ts";
 import { type Kind, subjectOf } from "../inbox/items.ts";
+import type { WriteFigure } from "../metrics/format.ts";
+import { formatChange } from "../metrics/format.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import { mean } from "../metrics/statistics.ts";
+import type { Comparison } from "../search/comparison.ts";
 import { branchOf } from "../search/experiment.ts";
-import { isNoisy } from "../search/noise.ts";
-import { oneLine } from "../text/clip.ts";
+import { scoreName, scoreUnit } from "../search/ranking.ts";
+import { oneLine, plural } from "../text/clip.ts";
 import { formatScore } from "../words/format.ts";
+import { baselineCheckRows } from "./baseline-check.ts";
+import { describeTerms } from "./brief-words.ts";
 import { claimedOtherwise } from "./claimed.ts";
+import { writerFor } from "./figures.ts";
 import { stopJson } from "./status.ts";
 import { describeStop } from "./stop-words.ts";
 
 /** One line for each entry that a person watching would care about. `campaign` may be ahead of the entries. */
 export function narrate(campaign: Campaign, entries: Entry[]): { at: number; line: string }[] {
   return entries.flatMap((entry) => {
-    const line = lineFor(campaign, entry);
-    return line ? [{ at: entry.at, line: oneLine(line, 600) }] : [];
+    const lines = entry.event.type === "BaselineChecked" ? checkLines(campaign) : [lineFor(campaign, entry)];
+    return lines.flatMap((line) => (line ? [{ at: entry.at, line: oneLine(line, 1200) }] : []));
   });
+}
+
+function checkLines(campaign: Campaign): string[] {
+  return baselineCheckRows(campaign).map(([label, value]) => `${label}: ${value}`);
 }
 
 /** An item about a stop gets no line, since the stop has one. */
@@ -49,6 +61,12 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
     }
     case "Measured":
       return measuredLine(campaign, evaluationOf(campaign, event.task), event.measurement);
+    case "Compared":
+      return comparedLine(campaign, evaluationOf(campaign, event.task), event.comparison);
+    case "RunRetried":
+      return `${oneLine(event.problem.replace(/^Rejected: t/, "T"), 300)} It is run again.`;
+    case "BriefAmended":
+      return event.item === null ? null : `The terms now: ${describeTerms(event.brief, writerFor(campaign))}`;
     case "MeasurementSettled":
       return candidateLine(campaign, event.experiment, event.measurement);
     case "CallbackReturned":
@@ -68,6 +86,7 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
     case "RunLost":
       return "A run was lost with its worker, and starts again from its last save";
     case "ItemOpened":
+      if (event.content.kind === "question" && event.content.topic) return `Kapso asks: ${event.content.question}`;
       return openings[event.content.kind] && `${openings[event.content.kind]} ${subjectOf(event.content)}`;
     case "ItemSettled":
       return `#${event.item} ${oneLine(subjectOf(itemOf(campaign, event.item)), 100)}: ${event.state}${by ? ` by ${by.name}` : ""}`;
@@ -83,15 +102,15 @@ function measuredLine(
   { id, experiment, purpose }: Evaluation,
   measurement: Measurement,
 ): string | null {
-  const result = describeMeasurement(measurement, null);
+  const isScore = purpose !== "holdout" && purpose !== "draft";
+  const result = describeMeasurement(campaign, measurement, null, isScore ? writerFor(campaign) : formatScore);
   if (experiment === null) {
+    if (purpose === "gates") return null;
     if (purpose === "holdout") return `Baseline, on the hold-out: ${result}`;
     if (id === 0 || purpose === "draft") return `Baseline: ${result}`;
     return measurement.score === campaign.baseline?.score ? null : `Baseline, again: ${result}`;
   }
-  if ((purpose === "gates" && measurement.problem === null) || (purpose === "closing" && !isNoisy(campaign))) {
-    return null;
-  }
+  if (purpose === "gates" && measurement.problem === null) return null;
   if (purpose === "verify") return `Experiment ${experiment}: ${measurement.problem ?? "the verifier passed it"}`;
   if (purpose === "candidate" || purpose === "gates") return candidateLine(campaign, experiment, measurement);
   if (purpose === "price" && measurement.score !== null) {
@@ -102,11 +121,29 @@ function measuredLine(
 
 function candidateLine(campaign: Campaign, experiment: number, measurement: Measurement): string {
   const claimed = experimentOf(campaign, experiment).submission?.claimedScore ?? null;
-  return `Experiment ${experiment}: ${describeMeasurement(measurement, claimed)}`;
+  return `Experiment ${experiment}: ${describeMeasurement(campaign, measurement, claimed, writerFor(campaign))}`;
 }
 
-function describeMeasurement({ score, problem }: Measurement, claimed: number | null): string {
+function describeMeasurement(
+  { brief }: Campaign,
+  measurement: Measurement,
+  claimed: number | null,
+  write: WriteFigure,
+): string {
+  const { score, problem, warning } = measurement;
   if (score === null) return `no score. ${problem}`;
-  const gap = claimedOtherwise(score, claimed);
-  return `score ${formatScore(score)}${gap ? ` (${gap})` : ""}`;
+  const gap = claimedOtherwise(score, claimed, write);
+  return `${scoreName(brief)} ${write(score)}${gap ? ` (${gap})` : ""}${warning ? `. ${warning}` : ""}`;
+}
+
+function comparedLine(
+  campaign: Campaign,
+  { experiment, purpose }: Evaluation,
+  { rival, scores }: Comparison,
+): string | null {
+  if (scores.rival.length === 0) return null;
+  const other = rival === null ? "the baseline" : `experiment ${rival}`;
+  const where = purpose === "holdout" ? " on the hold-out" : "";
+  const change = formatChange(mean(scores.rival), mean(scores.candidate), where ? null : scoreUnit(campaign));
+  return `Experiment ${experiment}, beside ${other}${where}: ${change} in ${plural(scores.rival.length, "pair")} of runs`;
 }

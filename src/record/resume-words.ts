@@ -1,13 +1,29 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import { describeReceipt } from "../inbox/receipts.ts";
+import { resultJson } from "./result-json.ts";
 import { stopJson } from "./status.ts";
 import { describeStop, resumeFlags } from "./stop-words.ts";
 
 type Change = { campaign: Campaign; entries: Entry[] };
 
 /** What came of `build --resume`. */
-export function describeResume({ campaign, entries }: Change): string {
+export function describeResume({ notApplied = [], ...change }: Change & { notApplied?: string[] }): string {
+  return [describeState(change), ...(notApplied.length > 0 ? [describeNotApplied(notApplied)] : [])].join(" ");
+}
+
+export function describeNotApplied(keys: string[]): string {
+  return `Not applied: ${keys.join(", ")}. A resume takes a budget, a target or an agent. For the rest, start a new campaign.`;
+}
+
+/** What came of `confirm`. */
+export function describeConfirm({ campaign }: Change): string {
+  const said = campaign.errands.at(-1)?.result?.said;
+  if (said) return `${campaign.id} has been compared already. ${said}`;
+  return `Comparing ${campaign.id} with its baseline, which takes ${resultJson(campaign).gain?.confirm_time ?? "a moment"}.`;
+}
+
+function describeState({ campaign, entries }: Change): string {
   const { id, stop } = campaign;
   if (!stop) return has(entries, "CampaignResumed") ? `${id} is running again.` : `${id} is already running.`;
   if (stop.reason === "waiting_for_user") return `${id} is waiting for a reply, and goes on when it has one.`;

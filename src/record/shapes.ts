@@ -2,6 +2,9 @@
 
 import { z } from "zod";
 import { Verification } from "../harness/verification.ts";
+import { percentGained } from "../metrics/format.ts";
+import { Check, Figures } from "../metrics/measurement.ts";
+import { Guard, Metric } from "../metrics/metric.ts";
 
 const text = z.string().nullable();
 const figure = z.number().nullable();
@@ -65,6 +68,11 @@ export const ItemJson = z.discriminatedUnion("kind", [
 ]);
 export type ItemJson = z.infer<typeof ItemJson>;
 
+const direction = z.enum(["maximize", "minimize"]);
+
+/** Which figure the score is. */
+const MetricJson = z.object({ name: words, unit: text, direction });
+
 export const StatusJson = z.object({
   format_version: z.number(),
   campaign: z.string(),
@@ -81,6 +89,10 @@ export const StatusJson = z.object({
   stopped_reason: text,
   stop_detail: text,
   error: Failure.nullable(),
+  /** The unit of the target and the scores. */
+  unit: text.default(null),
+  /** What the check of the baseline found, in words. */
+  measuring: z.array(z.object({ label: words, value: words })).default([]),
   target: figure,
   baseline: figure,
   best_score: figure,
@@ -91,7 +103,7 @@ export const StatusJson = z.object({
   requests: z.array(ItemJson),
   /** The open item about its stop: the offer of more budget, or of a retry. */
   offer: ItemJson.nullable(),
-  /** How the latest `learn` or `deploy` ended. Null while it is under way. */
+  /** How the latest `learn`, `deploy` or `confirm` ended. Null while it is under way. */
   errand: z.object({ kind: words, ok: z.boolean(), said: words, url: text }).nullable(),
   updated_at: z.string(),
 });
@@ -101,7 +113,11 @@ const BriefJson = z.object({
   objective: z.string(),
   evaluate: z.string(),
   setup: text,
-  direction: z.enum(["maximize", "minimize"]),
+  direction,
+  metric: Metric.nullable().default(null),
+  guards: z.array(Guard.omit({ worseBy: true }).extend({ worse_by: Guard.shape.worseBy })).default([]),
+  editable: z.array(words).default([]),
+  workdir: text.default(null),
   target: figure,
   budget: z.object({ iterations: z.number(), time: text, cost_usd: figure, until: text }),
   search: z.object({ parent: words, seed: z.number(), lanes: z.number(), patience: figure }),
@@ -131,17 +147,31 @@ export const SolutionJson = z.object({
   score: figure,
   claimed_score: figure,
   baseline: figure,
-  /** The candidate against the baseline. The intervals are of the closing runs, on a noisy metric. */
+  metric: MetricJson,
+  /** Every named figure of the delivered candidate, beside the baseline's. */
+  metrics: z.record(words, z.object({ value: figure, baseline: figure, unit: text })).default({}),
+  /** The candidate against the baseline. The intervals are of the closing comparison. */
   gain: z
     .object({
       verdict: z.enum(["gain", "no_measurable_gain", "unconfirmed"]),
+      /** Why the verdict is not `gain`. */
+      reason: text.default(null),
+      /** The improvement over the baseline, positive when better. */
+      percent: figure.default(null),
       runs: z.number(),
+      measured_once: z.boolean().default(false),
+      /** How long `confirm` would take, when it has something to do. */
+      confirm_time: text.default(null),
       candidate: Interval.nullable(),
       baseline: Interval.nullable(),
       difference: Interval.nullable(),
     })
     .nullable(),
   holdout: z.object({ score: figure, baseline: figure }).nullable(),
+  checks: z.array(Check.extend({ kind: z.enum(["gate", "guard", "holdout"]) })).default([]),
+  /** False when the judge's session gave no verdict on the delivered candidate, and null with no judge. */
+  judged: z.boolean().nullable().default(null),
+  warnings: z.array(words).default([]),
   /** The questions that got no answer, and what the agent then said it assumed. */
   assumptions: z.array(z.object({ experiment: figure, question: text, assumed: text })),
   goal_achieved: z.boolean(),
@@ -177,6 +207,18 @@ export const SolutionJson = z.object({
 });
 export type SolutionJson = z.infer<typeof SolutionJson>;
 
+/** One that version 0.1.0 may have written. The keys that it lacks follow from those that it has. */
+export const StoredSolution = SolutionJson.partial({ metric: true }).transform((stored): SolutionJson => {
+  const { metric, gain, score, baseline, brief } = stored;
+  if (metric) return { ...stored, metric };
+  const percent = score === null || baseline === null ? null : percentGained(brief.direction, baseline, score);
+  return {
+    ...stored,
+    metric: { name: "score", unit: null, direction: brief.direction },
+    gain: gain && { ...gain, percent },
+  };
+});
+
 export const ExperimentJson = z.object({
   number: z.number(),
   branch: words,
@@ -188,7 +230,11 @@ export const ExperimentJson = z.object({
   sessions: z.array(
     z.object({ id: words, role: words, agent: words, state: words, runs: z.number(), cost_usd: figure }),
   ),
-  evaluations: z.array(z.object({ purpose: words, score: figure })),
+  /** A comparison has the mean of its candidate's runs, and how many pairs it made. */
+  evaluations: z.array(z.object({ purpose: words, score: figure, pairs: z.number().optional() })),
+  unit: text.default(null),
+  /** Every named figure of its first run. */
+  metrics: Figures.default({}),
   score: figure,
   claimed_score: figure,
   holdout_score: figure,

@@ -1,13 +1,12 @@
 import type { Brief } from "../brief/brief.ts";
 import { type Campaign, closedExperiments, experimentOf, sessionOf } from "../campaign/campaign.ts";
 import { formatVersion } from "../campaign/format.ts";
-import { goalAchieved } from "../search/ending.ts";
 import { branchOf } from "../search/experiment.ts";
-import { gainOf } from "../search/finishing.ts";
-import { baselineScore, bestCandidate } from "../search/ranking.ts";
-import type { Estimate } from "../search/statistics.ts";
+import { goalAchieved } from "../search/gain.ts";
+import { bestCandidate } from "../search/ranking.ts";
 import { formatDuration } from "../words/format.ts";
 import { isoTime } from "./item-json.ts";
+import { resultJson } from "./result-json.ts";
 import type { SolutionJson } from "./shapes.ts";
 import { requestsJson, stopJson } from "./status.ts";
 
@@ -16,7 +15,6 @@ export function solutionJson(campaign: Campaign): SolutionJson {
   const { harness, experience } = campaign.pinned;
   const best = bestCandidate(campaign);
   const delivered = best && experimentOf(campaign, best.number);
-  const gain = gainJson(campaign);
   const total = closedExperiments(campaign).length;
   return {
     format_version: formatVersion,
@@ -26,14 +24,8 @@ export function solutionJson(campaign: Campaign): SolutionJson {
     branch: best && branchOf(best.number),
     commit: best?.commit ?? null,
     base_commit: campaign.seed?.commit ?? null,
-    score: best?.score ?? null,
+    ...resultJson(campaign),
     claimed_score: delivered?.submission?.claimedScore ?? null,
-    baseline: gain?.baseline?.mean ?? baselineScore(campaign),
-    gain,
-    holdout: brief.holdout && {
-      score: delivered?.runs.holdout[0] ?? null,
-      baseline: campaign.baselineHoldout[0] ?? null,
-    },
     assumptions: assumptionsOf(campaign),
     goal_achieved: goalAchieved(campaign),
     ...stopJson(campaign.stop),
@@ -77,11 +69,13 @@ function latestFeedback(campaign: Campaign): SolutionJson["feedback"] {
   return { experiment: judged.number, text: feedback, evaluation_valid: valid, goal_achieved: goalMet };
 }
 
-function briefJson({ budget, evaluation, cost, ...rest }: Brief): SolutionJson["brief"] {
+function briefJson(brief: Brief): SolutionJson["brief"] {
+  const { budget, evaluation, cost, guards, implied: _implied, targetUnit: _unit, briefFile: _file, ...rest } = brief;
   const { iterations, timeMs, costUsd, until } = budget;
   const { timeoutMs, ...howToEvaluate } = evaluation;
   return {
     ...rest,
+    guards: guards.map(({ worseBy, ...guard }) => ({ ...guard, worse_by: worseBy })),
     budget: {
       iterations,
       time: timeMs === null ? null : formatDuration(timeMs),
@@ -97,22 +91,6 @@ function briefJson({ budget, evaluation, cost, ...rest }: Brief): SolutionJson["
       weight: cost.weight,
     },
   };
-}
-
-function gainJson(campaign: Campaign): SolutionJson["gain"] {
-  const gain = gainOf(campaign);
-  const interval = (of: Estimate | null | undefined): { mean: number; low: number; high: number } | null =>
-    of ? { mean: of.mean, low: of.mean - of.margin, high: of.mean + of.margin } : null;
-  const { runs = 0, candidate, baseline, difference } = gain?.fresh ?? {};
-  return (
-    gain && {
-      verdict: gain.verdict,
-      runs,
-      candidate: interval(candidate),
-      baseline: interval(baseline),
-      difference: interval(difference),
-    }
-  );
 }
 
 function assumptionsOf(campaign: Campaign): SolutionJson["assumptions"] {

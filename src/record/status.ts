@@ -7,7 +7,9 @@ import { isDecision, takesReply } from "../inbox/items.ts";
 import { blockingItems, listedItems } from "../inbox/waiting.ts";
 import { branchOf } from "../search/experiment.ts";
 import { isNoisy } from "../search/noise.ts";
-import { baselineScore, bestCandidate, lastGain } from "../search/ranking.ts";
+import { bestCandidate, lastGain, scoreUnit } from "../search/ranking.ts";
+import { baselineCheckRows } from "./baseline-check.ts";
+import { shownBaseline } from "./figures.ts";
 import { isoTime, itemJson, sessionName } from "./item-json.ts";
 import { envFileOf } from "./places.ts";
 import type { ItemJson, StatusJson } from "./shapes.ts";
@@ -30,8 +32,10 @@ export function statusJson(campaign: Campaign): StatusJson {
     state: stateOf(campaign),
     phase: phaseOf(campaign),
     ...stopJson(stop),
+    unit: scoreUnit(campaign),
+    measuring: baselineCheckRows(campaign).map(([label, value]) => ({ label, value })),
     target: brief.target,
-    baseline: baselineScore(campaign),
+    baseline: shownBaseline(campaign),
     best_score: (isNoisy(campaign) ? lastGain(campaign) : bestCandidate(campaign))?.score ?? null,
     experiments: closedExperiments(campaign).length,
     iterations: brief.budget.iterations,
@@ -113,6 +117,7 @@ const evaluating: Partial<Record<Purpose, string>> = {
   callback: "the calling script (if it has gone, call build({ resume: true })) is evaluating",
   confirm: "confirming",
   holdout: "running the hold-out on",
+  guards: "checking the guards of",
   closing: "confirming",
   closing_baseline: "measuring the baseline beside",
 };

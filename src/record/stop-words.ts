@@ -16,7 +16,7 @@ const words: Record<string, string> = {
 
 export function describeStop({ stopped_reason, stop_detail }: Stopped): string {
   if (stop_detail === "finishing_cut") {
-    return `${describeStop({ stopped_reason, stop_detail: null })}, with the closing confirmation cut short`;
+    return `${describeStop({ stopped_reason, stop_detail: null })}, with the closing comparison cut short`;
   }
   const code = stop_detail ?? stopped_reason ?? "running";
   return words[code] ?? code;

@@ -1,3 +1,5 @@
+import type { WriteFigure } from "../metrics/format.ts";
+import { figureWriter } from "../metrics/format.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { formatCost, formatScore } from "../words/format.ts";
 import { claimedOtherwise } from "./claimed.ts";
@@ -9,8 +11,12 @@ export function traceText({ experiments, items }: TraceJson): string {
     items.filter((item) => item.experiment === experiment).map(itemRow);
   const block = (heading: string, rows: Row[]): string => `${heading}\n${alignRows(rows, "  ")}`;
 
+  const write = figureWriter(
+    experiments[0]?.unit ?? null,
+    experiments.map(({ score }) => score),
+  );
   const blocks = experiments.map((each) =>
-    block(`Experiment ${each.number}  ${each.branch}`, experimentRows(each, itemRows(each.number))),
+    block(`Experiment ${each.number}  ${each.branch}`, experimentRows(each, itemRows(each.number), write)),
   );
   const own = itemRows(null);
   if (own.length > 0) blocks.push(block("Campaign", own));
@@ -18,24 +24,27 @@ export function traceText({ experiments, items }: TraceJson): string {
 }
 
 /** An experiment's result in a line, with the gap to what the agent claimed. */
-export function describeResult({ score, claimed_score, holdout_score, verdict, problem }: ExperimentJson): string {
+export function describeResult(experiment: ExperimentJson, write = figureWriter(experiment.unit)): string {
+  const { score, claimed_score, holdout_score, verdict, problem } = experiment;
   if (score === null) return problem ?? verdict;
   const holdout = holdout_score !== null && `hold-out ${formatScore(holdout_score)}`;
-  return [formatScore(score), verdict, claimedOtherwise(score, claimed_score), holdout].filter(Boolean).join(", ");
+  return [write(score), verdict, claimedOtherwise(score, claimed_score, write), holdout].filter(Boolean).join(", ");
 }
 
-function experimentRows(experiment: ExperimentJson, itemRows: Row[]): Row[] {
+function experimentRows(experiment: ExperimentJson, itemRows: Row[], write: WriteFigure): Row[] {
   const { parent, sessions, evaluations, callback, verification } = experiment;
-  const measured = evaluations.map(({ purpose, score }) =>
-    score === null ? purpose : `${purpose} ${formatScore(score)}`,
-  );
+  const measured = evaluations.map(({ purpose, score, pairs }) => {
+    const figure =
+      score === null ? "" : ` ${(purpose === "price" || purpose === "holdout" ? formatScore : write)(score)}`;
+    return `${purpose}${figure}${pairs ? ` in ${plural(pairs, "pair")}` : ""}`;
+  });
   return filled([
     ["parent", parent === null ? "the baseline" : `experiment ${parent}`],
     ["idea", experiment.idea ?? experiment.summary],
     ...sessions.map(sessionRow),
     ...itemRows,
     ["measured", measured.join(", ")],
-    ["result", describeResult(experiment)],
+    ["result", describeResult(experiment, write)],
     ["callback", callback && (callback.error ?? JSON.stringify(callback.metrics))],
     ["feedback", experiment.feedback],
     ["verified", verification && `${verification.verdict}: ${verification.summary}`],

@@ -1,7 +1,9 @@
 import { type Campaign, taskOf } from "../campaign/campaign.ts";
 import { addSpend, nothingSpent } from "../campaign/spend.ts";
+import type { Evaluation } from "../campaign/tasks.ts";
+import { mean } from "../metrics/statistics.ts";
 import { branchOf, type Experiment } from "../search/experiment.ts";
-import { candidateOf } from "../search/ranking.ts";
+import { candidateOf, scoreUnit } from "../search/ranking.ts";
 import { isoTime, itemJson, sessionName } from "./item-json.ts";
 import type { ExperimentJson, TraceJson } from "./shapes.ts";
 
@@ -37,9 +39,9 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
       runs: session.runs,
       cost_usd: session.spend.costUsd,
     })),
-    evaluations: tasks.flatMap((task) =>
-      task.kind === "evaluation" ? [{ purpose: task.purpose, score: task.result?.score ?? null }] : [],
-    ),
+    evaluations: tasks.flatMap((task) => (task.kind === "evaluation" ? [evaluationJson(task)] : [])),
+    unit: scoreUnit(campaign),
+    metrics: measurement?.metrics ?? {},
     score: candidateOf(campaign, experiment)?.score ?? null,
     claimed_score: submission?.claimedScore ?? null,
     holdout_score: runs.holdout[0] ?? null,
@@ -55,6 +57,12 @@ export function experimentJson(campaign: Campaign, experiment: Experiment): Expe
     evaluator_version: experiment.evaluatorVersion,
     verification: experiment.verification,
   };
+}
+
+function evaluationJson({ purpose, result, comparison }: Evaluation): ExperimentJson["evaluations"][number] {
+  const scores = comparison?.scores.candidate ?? [];
+  if (!comparison) return { purpose, score: result?.score ?? null };
+  return { purpose, score: scores.length > 0 ? mean(scores) : null, pairs: scores.length };
 }
 
 function verdictOf(campaign: Campaign, experiment: Experiment): ExperimentJson["verdict"] {

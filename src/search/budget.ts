@@ -1,7 +1,8 @@
 import { type Campaign, errandOf, experimentOf } from "../campaign/campaign.ts";
 import { type Span, workedMs } from "../campaign/clock.ts";
 import type { Session } from "../campaign/tasks.ts";
-import { isNoisy, runMs, runsWanted, wholeTime } from "./noise.ts";
+import { canRepeat, wholeTime } from "./noise.ts";
+import { minClosingMs, paceOf, timeFor } from "./plans.ts";
 
 /** Milliseconds left, of working time or by the clock, or null without a limit. */
 export function timeLeft(campaign: Campaign, now: number): number | null {
@@ -10,10 +11,12 @@ export function timeLeft(campaign: Campaign, now: number): number | null {
   return Math.min((timeMs ?? Infinity) - timeWorked(campaign, now), (until ?? Infinity) - now);
 }
 
-/** The same, less what is set aside for the closing confirmation. */
+/** The same, less what is set aside for the closing comparison. */
 export function searchTimeLeft(campaign: Campaign, now: number): number | null {
   const left = timeLeft(campaign, now);
-  const closingMs = isNoisy(campaign) ? 2 * runsWanted(campaign).closing * runMs(campaign) : 0;
+  const pace = paceOf(campaign);
+  // The last candidate's own run comes out of it too.
+  const closingMs = canRepeat(campaign, pace) ? minClosingMs(campaign, pace) + timeFor(1, pace) / 2 : 0;
   return left === null ? null : left - Math.min(closingMs, (wholeTime(campaign) ?? 0) / 4);
 }
 

@@ -1,9 +1,8 @@
 import { type Campaign, closedExperiments } from "../campaign/campaign.ts";
 import type { Stop } from "../campaign/events.ts";
 import { costLeft, searchTimeLeft } from "./budget.ts";
-import { isNoisy } from "./noise.ts";
+import { goalAchieved } from "./gain.ts";
 import { priceBudgetLeft } from "./price.ts";
-import { acceptedByJudge, bestCandidate, meetsTarget } from "./ranking.ts";
 
 /** Why no further experiment should start, or null when one should. */
 export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
@@ -19,14 +18,6 @@ export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
   if ((costLeft(campaign) ?? Infinity) <= 0) return ending("budget_exhausted", "cost_budget");
   if (time < (closed.at(-1)?.workedMs ?? 0)) return ending("budget_exhausted", "attempt_would_not_fit");
   return search.patience !== null && campaign.sinceGain >= search.patience ? ending("plateau") : null;
-}
-
-/** With a target, the measurement decides, and on a noisy metric only fresh runs do. Without one, the judge does. */
-export function goalAchieved(campaign: Campaign): boolean {
-  const { brief } = campaign;
-  if (brief.target === null) return acceptedByJudge(campaign) !== null;
-  const best = bestCandidate(campaign);
-  return best !== null && meetsTarget(brief, best.score) && (best.runs.length > 1 || !isNoisy(campaign));
 }
 
 function ending(reason: Stop["reason"], detail: Stop["detail"] = null): Stop {

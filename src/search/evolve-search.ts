@@ -1,8 +1,9 @@
-import { type Campaign, evaluationOf, experimentOf } from "../campaign/campaign.ts";
+import type { Brief } from "../brief/brief.ts";
+import { type Campaign, evaluationOf, experimentOf, itemOf } from "../campaign/campaign.ts";
 import type { SearchEvent } from "../campaign/events.ts";
-import type { Evaluation, Measurement } from "../campaign/tasks.ts";
+import { compared, measured, restartBaseline } from "./evolve-measurements.ts";
 import type { Experiment } from "./experiment.ts";
-import { isAhead, ranked } from "./ranking.ts";
+import { candidateOf, scoreName } from "./ranking.ts";
 
 export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
   switch (event.type) {
@@ -27,6 +28,20 @@ export function evolveSearch(campaign: Campaign, event: SearchEvent): void {
         tooDear: event.tooDear,
         evaluatorVersion: campaign.evaluator.version,
       });
+      if (campaign.best === event.experiment) fallBack(campaign, event.experiment);
+      return;
+    case "Compared":
+      compared(campaign, evaluationOf(campaign, event.task), event.comparison);
+      return;
+    case "BaselineChecked":
+      campaign.checked = true;
+      return;
+    case "BriefAmended":
+      amend(campaign, event.brief);
+      if (event.item !== null) itemOf(campaign, event.item).outcome = "applied";
+      return;
+    case "QuestionDropped":
+      itemOf(campaign, event.item).outcome = "dropped";
       return;
     case "CallbackReturned":
       experimentOf(campaign, event.experiment).callback = event.result;
@@ -71,6 +86,7 @@ function newExperiment(campaign: Campaign, parent: number | null, parentCommit: 
     lessons: [],
     callback: null,
     judgement: null,
+    comparisons: {},
     runs: { confirm: [], holdout: [], closing: [], closing_baseline: [] },
     reservedUsd: null,
     costUsd: 0,
@@ -80,41 +96,17 @@ function newExperiment(campaign: Campaign, parent: number | null, parentCommit: 
   };
 }
 
-function measured(campaign: Campaign, evaluation: Evaluation, measurement: Measurement): void {
-  const { purpose } = evaluation;
-  evaluation.result = measurement;
-  const proposal = purpose === "draft" ? campaign.proposals.at(-1) : undefined;
-  if (proposal) {
-    proposal.baseline = measurement;
-    return;
-  }
-  if (evaluation.experiment === null) {
-    campaign.baseline ??= measurement;
-    campaign[purpose === "holdout" ? "baselineHoldout" : "baselineRuns"].push(measurement.score);
-    if (purpose === "baseline" && campaign.experiments.length > 0) rankAgain(campaign);
-    return;
-  }
-  const experiment = experimentOf(campaign, evaluation.experiment);
-  if (purpose === "price") experiment.price = measurement.score;
-  // A failed gate, estimate or verification is the experiment's result: nothing after it is run.
-  const endsIt = ["gates", "price", "verify"].includes(purpose) && measurement.problem !== null;
-  if (purpose === "candidate" || purpose === "remeasure" || endsIt) {
-    Object.assign(experiment, { measurement, evaluatorVersion: campaign.evaluator.version });
-  }
-  if (purpose === "verify") experiment.verification = measurement.verification ?? null;
-  if (purpose === "remeasure") {
-    Object.assign(experiment.runs, { confirm: [], closing: [], closing_baseline: [] });
-    rankAgain(campaign);
-  }
-  if (purpose === "closing" && measurement.score !== experiment.measurement?.score) campaign.varied = true;
-  if (purpose in experiment.runs) experiment.runs[purpose as keyof Experiment["runs"]].push(measurement.score);
+/** The best has been rejected after all, so the one before it is the best again. */
+function fallBack(campaign: Campaign, rejected: number): void {
+  experimentOf(campaign, rejected).gained = false;
+  campaign.best = campaign.experiments.findLast((each) => each.gained && candidateOf(campaign, each))?.number ?? null;
 }
 
-/** After a change of evaluator, the best is whichever of those measured again is ahead of the new baseline. */
-function rankAgain(campaign: Campaign): void {
-  campaign.best = null;
-  const [top] = ranked(campaign);
-  if (!top || !isAhead(campaign, top)) return;
-  campaign.best = top.number;
-  experimentOf(campaign, top.number).gained = true;
+function amend(campaign: Campaign, brief: Brief): void {
+  if (scoreName(brief) !== scoreName(campaign.brief)) restartBaseline(campaign, null);
+  campaign.brief = brief;
+  for (const experiment of campaign.experiments) {
+    const isExcused = experiment.measurement?.implied?.every((path) => !brief.implied.includes(path));
+    if (isExcused && !experiment.closed) experiment.measurement = null;
+  }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Measurement } from "../campaign/tasks.ts";
 import type { Verification } from "../harness/verification.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import type { Comparison, Question } from "./comparison.ts";
 
 /** One idea on one branch. Each field is null until its step is done. */
 export interface Experiment {
@@ -28,6 +29,9 @@ export interface Experiment {
   lessons: string[];
   callback: CallbackResult | null;
   judgement: Judgement | null;
+  /** The latest of each kind. */
+  comparisons: Partial<Record<Question, Comparison>>;
+  /** Single runs. All but the hold-out's are from logs of version 0.1.0. */
   runs: Record<"confirm" | "holdout" | "closing" | "closing_baseline", Runs>;
   /** What it set aside against the daily caps, which is what it may spend. */
   reservedUsd: number | null;
@@ -76,6 +80,11 @@ export type Judgement = z.infer<typeof Judgement>;
 /** Its code as it stands, which is its parent's until something is saved. */
 export function tipOf({ commit, parentCommit }: Experiment): string {
   return commit ?? parentCommit;
+}
+
+/** Its freshest comparison with the baseline's score. */
+export function againstBaseline({ comparisons: { closing, guards, confirm } }: Experiment): Comparison | undefined {
+  return closing ?? guards ?? (confirm?.rival === null ? confirm : undefined);
 }
 
 export function branchOf(experiment: number): string {

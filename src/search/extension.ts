@@ -1,14 +1,16 @@
 // Running out is a decision, not a dead end: what to offer, and what the owner needs to know to decide.
+
 import type { Brief } from "../brief/brief.ts";
 import { type Campaign, closedExperiments } from "../campaign/campaign.ts";
 import type { Stop } from "../campaign/events.ts";
 import type { ItemContent } from "../inbox/items.ts";
+import { figureWriter } from "../metrics/format.ts";
 import { plural } from "../text/clip.ts";
 import { formatCost, formatDuration, formatScore } from "../words/format.ts";
 import { timeWorked } from "./budget.ts";
 import { wholeTime } from "./noise.ts";
 import { priceBudgetLeft } from "./price.ts";
-import { baselineScore, candidateOf, lastGain, signed } from "./ranking.ts";
+import { baselineScore, candidateOf, lastGain, scoreUnit, signed } from "./ranking.ts";
 
 const recent = 3;
 
@@ -70,14 +72,15 @@ function trendOf(campaign: Campaign): string {
   const latest = closedExperiments(campaign).slice(-recent);
   if (latest.length === 0) return "No experiment has finished yet.";
   const gain = recentGain(campaign);
+  const write = figureWriter(scoreUnit(campaign));
   const which = latest.length === 1 ? "experiment" : `${latest.length} experiments`;
   // On a noisy metric, a new best's closing runs can come out no better than the old one's.
   const little = latest.some(({ gained }) => gained) ? "too little to measure" : "nothing";
-  const gained = `The last ${which} gained ${gain > 0 ? formatScore(gain) : little}`;
+  const gained = `The last ${which} gained ${gain > 0 ? write(gain) : little}`;
   if (campaign.spend.costUsd === null) return `${gained} at an unknown cost.`;
 
   const usd = latest.reduce((sum, { costUsd }) => sum + costUsd, 0);
-  const rate = usd > 0 && gain > 0 ? `, which is ${formatScore(gain / usd)} per dollar` : "";
+  const rate = usd > 0 && gain > 0 ? `, which is ${write(gain / usd)} per dollar` : "";
   return `${gained} for ${formatCost(usd)}${rate}.`;
 }
 

@@ -1,6 +1,6 @@
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
-import { noScore } from "../campaign/tasks.ts";
+import { noScore } from "../metrics/measurement.ts";
 import { formatScore } from "../words/format.ts";
 import type { Experiment, TooDear } from "./experiment.ts";
 

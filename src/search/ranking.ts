@@ -1,8 +1,10 @@
 import type { Brief } from "../brief/brief.ts";
 import { type Campaign, experimentOf } from "../campaign/campaign.ts";
+import { byName } from "../metrics/measurement.ts";
+import { defaultMetric } from "../metrics/metric.ts";
+import { mean } from "../metrics/statistics.ts";
 import { type Experiment, tipOf } from "./experiment.ts";
-import { isNoisy, runsWanted, scoresIn } from "./noise.ts";
-import { mean, standardError } from "./statistics.ts";
+import { isNoisy, minRuns, scoresIn } from "./noise.ts";
 
 /** An experiment whose measurement stands. */
 export interface Candidate {
@@ -40,7 +42,7 @@ export function ranked(campaign: Campaign): Candidate[] {
   return valid.sort((a, b) => b.merit - a.merit || a.number - b.number);
 }
 
-/** Null for one with no score, one that the judge voided, and one whose confirmation did not always give a score. */
+/** Null for one with no score, and for one that the judge voided. */
 export function candidateOf(campaign: Campaign, experiment: Experiment): Candidate | null {
   const { number, measurement, judgement, price, evaluatorVersion } = experiment;
   if (!measurement || measurement.score === null || evaluatorVersion !== campaign.evaluator.version) return null;
@@ -51,28 +53,22 @@ export function candidateOf(campaign: Campaign, experiment: Experiment): Candida
   return { number, commit: tipOf(experiment), score, runs, merit };
 }
 
-/** The closing runs once they are complete, or else the confirming runs once those are. */
-function freshRuns(campaign: Campaign, { runs }: Experiment): number[] | null {
-  const wanted = runsWanted(campaign);
-  for (const purpose of ["closing", "confirm"] as const) {
-    const scores = scoresIn(runs[purpose]);
-    if (wanted[purpose] > 0 && scores.length >= wanted[purpose]) return scores;
-  }
-  return null;
+/** Its side of its latest comparison or, in a log of version 0.1.0, its latest complete set of single runs. */
+function freshRuns(campaign: Campaign, { comparisons, runs }: Experiment): number[] | undefined {
+  const compared = (comparisons.closing ?? comparisons.guards ?? comparisons.confirm)?.scores.candidate;
+  if (compared?.length) return compared;
+  const [closing, confirm] = [scoresIn(runs.closing), scoresIn(runs.confirm)];
+  if (closing.length + confirm.length === 0 || !isNoisy(campaign)) return undefined;
+  const least = minRuns(campaign);
+  if (closing.length >= least.estimate) return closing;
+  return confirm.length >= least.confirm ? confirm : undefined;
 }
 
 /** Whether a candidate is ahead of the best so far. On a noisy metric, that is only a reason to measure it again. */
 export function isAhead(campaign: Campaign, candidate: Candidate): boolean {
-  return candidate.merit > toBeat(campaign).merit;
-}
-
-/** Whether it takes the lead. On a noisy metric its fresh runs must be a standard error ahead, or at the target. */
-export function isGain(campaign: Campaign, candidate: Candidate): boolean {
-  if (!isAhead(campaign, candidate)) return false;
-  if (!isNoisy(campaign)) return true;
-  if (candidate.runs.length < 2) return false;
-  const { merit, runs } = toBeat(campaign);
-  return meetsTarget(campaign.brief, candidate.score) || candidate.merit - merit > standardError(candidate.runs, runs);
+  const baseline = baselineScore(campaign);
+  const toBeat = lastGain(campaign)?.merit ?? (baseline === null ? -Infinity : signed(campaign.brief, baseline));
+  return candidate.merit > toBeat;
 }
 
 export function baselineScore({ baselineRuns }: Campaign): number | null {
@@ -80,16 +76,14 @@ export function baselineScore({ baselineRuns }: Campaign): number | null {
   return scores.length > 0 ? mean(scores) : null;
 }
 
-export function meetsTarget(brief: Brief, score: number): boolean {
-  return brief.target !== null && signed(brief, score) >= signed(brief, brief.target);
+export function scoreName({ metric }: Brief): string {
+  return (metric ?? defaultMetric).name;
+}
+
+export function scoreUnit({ brief, readings }: Campaign): string | null {
+  return byName(readings, scoreName(brief))?.unit ?? null;
 }
 
 export function signed({ direction }: Brief, score: number): number {
   return direction === "maximize" ? score : -score;
-}
-
-function toBeat(campaign: Campaign): Pick<Candidate, "merit" | "runs"> {
-  const baseline = baselineScore(campaign);
-  const merit = baseline === null ? -Infinity : signed(campaign.brief, baseline);
-  return lastGain(campaign) ?? { merit, runs: scoresIn(campaign.baselineRuns) };
 }

@@ -2,10 +2,12 @@ import { type Campaign, experimentOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
 import type { Role } from "../campaign/runs.ts";
 import type { Session, SessionFailure } from "../campaign/tasks.ts";
-import { readScore } from "../reading/score.ts";
+import { figureIn } from "../metrics/figure.ts";
+import { convert } from "../metrics/units.ts";
 import { readTag } from "../reading/tags.ts";
 import { clip, clipStart } from "../text/clip.ts";
 import type { Submission } from "./experiment.ts";
+import { scoreUnit } from "./ranking.ts";
 
 /** Characters kept of each part of a report. The whole of it stays in the transcript. */
 const longest = { idea: 4000, memory: 3000, summary: 2000, difficulties: 2000, feedback: 16_000 };
@@ -45,7 +47,7 @@ function readVerdict(
       return idea ? [{ type: "IdeaProposed", experiment, idea }] : [];
     }
     case "implement": {
-      const said = readSubmission(text, experimentOf(campaign, experiment).submission);
+      const said = readSubmission(text, experimentOf(campaign, experiment).submission, scoreUnit(campaign));
       const submission = {
         ...said,
         failure: failure && `${clipStart(text, longest.summary)}\n${failure.error}`.trim(),
@@ -65,11 +67,11 @@ function readVerdict(
 }
 
 /** A session that got one more turn for a late reply need not repeat what it had already reported. */
-function readSubmission(text: string, earlier: Submission | null): Omit<Submission, "failure"> {
-  const claim = readScore(`score: ${readTag(text, "score")?.trim()}`);
+function readSubmission(text: string, earlier: Submission | null, unit: string | null): Omit<Submission, "failure"> {
+  const claim = figureIn(readTag(text, "score") ?? "");
   return {
     summary: clip(readTag(text, "code_changes_summary")?.trim() ?? earlier?.summary ?? "", longest.summary),
-    claimedScore: "score" in claim ? claim.score : (earlier?.claimedScore ?? null),
+    claimedScore: (claim && convert(claim.value, claim.unit ?? unit, unit)) ?? earlier?.claimedScore ?? null,
     difficulties: clip(
       readTag(text, "technical_difficulties")?.trim() ?? earlier?.difficulties ?? "",
       longest.difficulties,

@@ -2,14 +2,15 @@ import type { AgentSettings } from "../../config/settings.ts";
 import { type Campaign, taskOf } from "../campaign/campaign.ts";
 import type { Event } from "../campaign/events.ts";
 import type { Role } from "../campaign/runs.ts";
-import { type Measurement, noScore, type Purpose } from "../campaign/tasks.ts";
-import { timeLeft } from "./budget.ts";
-import { evaluationsOf, orderBaseline, orderEvaluation } from "./evaluations.ts";
+import type { Purpose } from "../campaign/tasks.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import { noScore } from "../metrics/measurement.ts";
+import { protectionQuestion } from "./brief-questions.ts";
+import { evaluationsOf, orderEvaluation } from "./evaluations.ts";
 import { type Experiment, tipOf } from "./experiment.ts";
-import { runsWanted } from "./noise.ts";
 import { chooseParent } from "./parent.ts";
 import { turnAwayIfDear } from "./price.ts";
-import { candidateOf, isAhead, isGain, meetsTarget } from "./ranking.ts";
+import { rejectionStep, selectionStep } from "./selection.ts";
 import { trialOf } from "./trials.ts";
 
 export function openExperiment(campaign: Campaign, seedCommit: string): Event {
@@ -17,14 +18,7 @@ export function openExperiment(campaign: Campaign, seedCommit: string): Event {
   return { type: "ExperimentOpened", parent: parent?.number ?? null, parentCommit: parent?.commit ?? seedCommit };
 }
 
-/** The next measurement of the baseline, or null when the search can begin. */
-export function baselineStep(campaign: Campaign, commit: string): Event | null {
-  if (campaign.experiments.length > 0) return null;
-  if (campaign.baselineRuns.length < runsWanted(campaign).baseline) return orderBaseline("baseline", commit);
-  return campaign.brief.holdout && campaign.baselineHoldout.length === 0 ? orderBaseline("holdout", commit) : null;
-}
-
-/** An experiment goes from idea to implementation, measurement, judgement and confirmation, one task at a time. */
+/** An experiment goes from idea to implementation, measurement, judgement and comparison, one task at a time. */
 export function nextStep(campaign: Campaign, experiment: Experiment, now: number): Event | null {
   const tasks = experiment.tasks.map((id) => taskOf(campaign, id));
   if (tasks.some((task) => task.state !== "closed")) return null;
@@ -43,6 +37,8 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
   if (!had("implement")) return session("implement", agents.implement);
   const { measurement, tooDear, price } = experiment;
   if (!measurement) return measuringStep(campaign, experiment);
+  const held = protectionQuestion(campaign, experiment) ?? rejectionStep(campaign, experiment);
+  if (held) return held === "wait" ? null : held;
 
   const needsVerifying =
     campaign.pinned.harness?.verifier && evaluationsOf(campaign, experiment, "verify").length === 0;
@@ -51,13 +47,14 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
   const wasRun = !measurement.rejected && tooDear === null && (!campaign.brief.cost || price !== null);
   if (campaign.callback && wasRun && !experiment.callback) return orderEvaluation(experiment, "callback");
   if (agents.judge && !had("judge") && !measurement.rejected) return session("judge", agents.judge);
-  return confirmingStep(campaign, experiment, now);
+  return selectionStep(campaign, experiment, now);
 }
 
 function measuringStep(campaign: Campaign, experiment: Experiment): Event {
   const { brief } = campaign;
   const { leaked, submission, parentCommit } = experiment;
-  const had = (purpose: Purpose): boolean => evaluationsOf(campaign, experiment, purpose).length > 0;
+  const passed = (purpose: Purpose): boolean =>
+    evaluationsOf(campaign, experiment, purpose).at(-1)?.result?.problem === null;
   const settle = (measurement: Measurement): Event => ({
     type: "MeasurementSettled",
     experiment: experiment.number,
@@ -69,24 +66,10 @@ function measuringStep(campaign: Campaign, experiment: Experiment): Event {
   if (submission?.failure && tipOf(experiment) === parentCommit) {
     return settle(noScore("The session failed before it changed anything."));
   }
-  if (brief.cost && !had("price")) return orderEvaluation(experiment, "price");
+  if (brief.cost && !passed("price")) return orderEvaluation(experiment, "price");
   const refusal = turnAwayIfDear(campaign, experiment);
   if (refusal) return refusal;
-  if (brief.gates.length > 0 && !had("gates")) return orderEvaluation(experiment, "gates");
+  if (brief.gates.length > 0 && !passed("gates")) return orderEvaluation(experiment, "gates");
   const measured = trialOf(campaign, experiment, experiment.fingerprint)?.result;
   return measured ? settle(measured) : orderEvaluation(experiment, "candidate");
-}
-
-function confirmingStep(campaign: Campaign, experiment: Experiment, now: number): Event {
-  const { runs } = experiment;
-  const candidate = candidateOf(campaign, experiment);
-  const hasTime = (timeLeft(campaign, now) ?? Infinity) > 0;
-  const stands = candidate && (isAhead(campaign, candidate) || meetsTarget(campaign.brief, candidate.score));
-  if (stands && hasTime && runs.confirm.length < runsWanted(campaign).confirm) {
-    return orderEvaluation(experiment, "confirm");
-  }
-
-  const gained = candidate !== null && isGain(campaign, candidate);
-  if (gained && campaign.brief.holdout && runs.holdout.length === 0) return orderEvaluation(experiment, "holdout");
-  return { type: "ExperimentClosed", experiment: experiment.number, gained };
 }

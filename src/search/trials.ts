@@ -29,5 +29,5 @@ export function trialOf(
 ): Evaluation | undefined {
   return evaluationsOf(campaign, experiment, "trial")
     .filter(({ evaluatorVersion }) => evaluatorVersion === campaign.evaluator.version)
-    .findLast((trial) => trial.fingerprint === fingerprint && trial.result?.score !== null);
+    .findLast((trial) => trial.fingerprint === fingerprint && trial.result?.score !== null && !trial.result?.failure);
 }

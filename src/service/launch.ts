@@ -3,8 +3,7 @@ import { suggest } from "../../config/nearest.ts";
 import type { ChatService, Project, Settings } from "../../config/settings.ts";
 import { capReached, dayOf, fundsFor, type HoldStart } from "../approvals/caps.ts";
 import type { BriefDraft } from "../brief/brief.ts";
-import { readBrief } from "../brief/read-brief.ts";
-import { checkPaths, resolveBrief } from "../brief/resolve-brief.ts";
+import { loadBrief, readOwnBrief } from "../brief/load-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { Launch } from "../campaign/launch.ts";
 import { serviceOfChannel } from "../chat/posts.ts";
@@ -24,7 +23,6 @@ export interface Order extends Wishes {
   envFile?: string | null;
   /** Where it was asked for, if that was in chat. */
   home?: Launch["home"];
-  tools?: Partial<Launch["tools"]>;
   callback?: boolean;
 }
 
@@ -39,10 +37,8 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
   const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
   const source = { repo, base: order.base ?? null };
-  const drafts = [await draftOf(context, source), order.draft];
-  const files = await folders.listFiles(source);
-  checkPaths(drafts, files);
-  const brief = resolveBrief(drafts, files, { mayDraft: settings.inbox.enabled && !order.tools?.unattended });
+  const mayDraft = settings.inbox.enabled && !order.tools?.unattended;
+  const brief = await loadBrief(await folders.treeOf(source), order.draft, { mayDraft });
   const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) }, settings, {
     project: project?.name ?? null,
     owner,
@@ -78,13 +74,13 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
 
 /** The same brief as a new campaign, from the source as it is now. */
 export function relaunch(context: Context, campaign: Campaign, owner: Actor): Promise<Campaign> {
-  const { brief, ...earlier } = Launch.parse(campaign);
+  const { brief: now, ...earlier } = Launch.parse(campaign);
   // A drafted evaluator lives in the old campaign's folder, so the new one drafts its own.
-  const evaluate = campaign.proposals[0]?.over === 0 ? "" : brief.evaluate;
+  const brief = campaign.undrafted ? { ...campaign.undrafted, budget: now.budget, search: now.search } : now;
   const until = (brief.budget.until ?? 0) > context.now() ? brief.budget.until : null;
   const changes = {
     owner,
-    brief: { ...brief, evaluate, budget: { ...brief.budget, until } },
+    brief: { ...brief, budget: { ...brief.budget, until } },
     callback: false,
     confined: context.confined,
   };
@@ -93,8 +89,7 @@ export function relaunch(context: Context, campaign: Campaign, owner: Actor): Pr
 
 /** What a source's own `kapso.yaml` says. */
 export async function draftOf({ folders }: Context, source: Source): Promise<BriefDraft> {
-  const file = await folders.readBrief(source);
-  return file ? readBrief(file, "kapso.yaml") : {};
+  return readOwnBrief(await folders.treeOf(source));
 }
 
 export function projectNamed({ projects }: Settings, name: string): Project {
@@ -134,12 +129,36 @@ function checkFromAfar({ what, output, envFile, draft }: Order): void {
   if ("repo" in what || output || envFile) {
     throw new InputError("Only the hub's own terminal can name a path. Name a project.");
   }
-  if ([draft.objective, draft.evaluate].some((text) => text && looksLikeToken(text))) {
+  if (textsOf(draft).some((text) => text && looksLikeToken(text))) {
     throw new InputError(
       "That brief looks like it holds a token, so nothing was started or stored: a brief is shown to everyone. " +
         "Rotate the token and put the new one in the project's env file. If it is no secret, put the text in kapso.yaml.",
     );
   }
+}
+
+function textsOf({
+  objective,
+  evaluate,
+  setup,
+  gates = [],
+  rules = [],
+  guards = [],
+  add,
+  holdout,
+}: BriefDraft): (string | null | undefined)[] {
+  const commands = [...guards, ...(add?.guards ?? [])].map((guard) => guard.evaluate);
+  return [
+    objective,
+    evaluate,
+    setup,
+    holdout?.evaluate,
+    ...gates,
+    ...rules,
+    ...commands,
+    ...(add?.gates ?? []),
+    ...(add?.rules ?? []),
+  ];
 }
 
 /** A path that is a project's repository gets that project's env file, mounts and channel. */

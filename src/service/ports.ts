@@ -1,4 +1,5 @@
 import type { FileVariables } from "../../config/files/env-references.ts";
+import type { Tree } from "../brief/load-brief.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import type { Entry } from "../campaign/events.ts";
 import type { Launch, Pinned, Seed } from "../campaign/launch.ts";
@@ -15,9 +16,7 @@ export interface Source {
 
 /** The hub's files. Its methods throw an InputError for what a person can mend. */
 export interface Folders {
-  /** A source's `kapso.yaml`, if it has one. */
-  readBrief(source: Source): Promise<Uint8Array | null>;
-  listFiles(source: Source): Promise<string[]>;
+  treeOf(source: Source): Promise<Tree>;
   /** The env file that a campaign of this source reads, once it is known to be readable. */
   findEnvFile(source: Source, named: { path: string; mustExist: boolean } | null): Promise<string | null>;
   /** Takes a folder for a new campaign. Null when the default one for that id is in use. */

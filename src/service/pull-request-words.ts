@@ -1,4 +1,5 @@
 import { solutionRows } from "../record/explain.ts";
+import { resultReport } from "../record/report.ts";
 import { alignRows, type Row } from "../record/rows.ts";
 import type { SolutionJson } from "../record/shapes.ts";
 import { clip, oneLine } from "../text/clip.ts";
@@ -37,7 +38,7 @@ export function describePull(solution: SolutionJson): {
       const differences = leftOutLines(carried).join("\n");
       return [
         `The result of Kapso's campaign \`${campaign}\`.`,
-        asCode(alignRows(measured)),
+        asCode([...resultReport(solution), "", alignRows(measured)].join("\n")),
         ...(differences ? ["This branch differs from what was measured:", asCode(differences)] : []),
       ].join("\n\n");
     },

@@ -16,12 +16,16 @@ import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts
 import type { Upload } from "./ports.ts";
 import { accepted, Refused } from "./refused.ts";
 import { enterValue, nameToEnter, type Value } from "./supplies.ts";
-import { newTerms, type Wishes, withMendedAgents } from "./terms.ts";
+import { newTerms, notAppliedOf, type Wishes, withMendedAgents } from "./terms.ts";
 
 /** What every door calls. Each method checks the caller's rights, and throws an InputError that is fit to show. */
 export interface Service {
   build(caller: Caller, order: Order): Promise<Campaign>;
-  resume(caller: Caller, id: string, wishes: Wishes & { hasEvaluator?: boolean }): Promise<Done>;
+  resume(
+    caller: Caller,
+    id: string,
+    wishes: Wishes & { hasEvaluator?: boolean },
+  ): Promise<Done & { notApplied: string[] }>;
   /** Launches a campaign's brief again, as a new campaign. */
   startOver(caller: Caller, id: string): Promise<Campaign>;
   act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done>;
@@ -133,8 +137,9 @@ export function openService(context: Context): Service {
     enterValue: (caller, id, value) => enterValue(context, service, caller, id, value),
 
     async resume(caller, id, { hasEvaluator, ...wishes }) {
-      const terms = newTerms(await campaign(caller, id, "build"), settings(), wishes);
-      return act(caller, id, { type: "Resume", terms, hasEvaluator });
+      const found = await campaign(caller, id, "build");
+      const [terms, notApplied] = [newTerms(found, settings(), wishes), notAppliedOf(found, wishes)];
+      return { ...(await act(caller, id, { type: "Resume", terms, hasEvaluator })), notApplied };
     },
 
     async startOver(caller, id) {

@@ -5,12 +5,13 @@ import { capsOn } from "../approvals/caps.ts";
 import type { Brief, BriefDraft } from "../brief/brief.ts";
 import { resolveBrief } from "../brief/resolve-brief.ts";
 import { type Campaign, errandOf } from "../campaign/campaign.ts";
-import type { Agents } from "../campaign/launch.ts";
+import type { Agents, Launch } from "../campaign/launch.ts";
 
 /** What a person may choose, at a launch or a resume. */
 export interface Wishes {
   draft: BriefDraft;
   agent: AgentKind | null;
+  tools?: Partial<Launch["tools"]>;
 }
 
 export interface Terms {
@@ -42,7 +43,13 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
     brief: resolveBrief(
       [
         campaign.brief,
-        { target: draft.target, budget: draft.budget, search: draft.search, cost: newCost(campaign.brief, draft) },
+        {
+          target: draft.target,
+          ...(draft.targetUnit && { targetUnit: draft.targetUnit }),
+          budget: draft.budget,
+          search: draft.search,
+          cost: newCost(campaign.brief, draft),
+        },
       ],
       [],
       { mayDraft: true },
@@ -51,6 +58,27 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
   };
   const same = JSON.stringify(terms) === JSON.stringify({ brief: campaign.brief, agents: campaign.agents });
   return same ? null : checkTerms(terms, settings, campaign);
+}
+
+/** What was asked for that a resume cannot change. Asking for what the campaign already has is not among it. */
+export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Wishes): string[] {
+  const { brief } = campaign;
+  const { target: _target, targetUnit: _unit, budget: _budget, search: _search, ...rest } = draft;
+  const asked = resolveBrief([brief, rest], [], { mayDraft: true });
+  const differs = (key: keyof Brief): boolean =>
+    key === "protect"
+      ? asked.protect.some((path) => !brief.protect.includes(path))
+      : !isDeepStrictEqual(asked[key], brief[key]);
+  const keys = (Object.keys(brief) as (keyof Brief)[]).filter((key) => key !== "cost" && differs(key));
+  const pricing = (cost: Brief["cost"] | undefined): string =>
+    JSON.stringify([cost?.estimator, cost?.unit, cost?.weight]);
+  return [
+    ...keys,
+    ...(draft.cost !== undefined && pricing(draft.cost) !== pricing(brief.cost) ? ["cost"] : []),
+    ...Object.entries(tools).flatMap(([name, value]) =>
+      value === undefined || value === campaign.tools[name as keyof typeof tools] ? [] : [name],
+    ),
+  ];
 }
 
 /** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to mend the config. */

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { checkInput } from "../../config/files/check-input.ts";
 import { at, InputError, quote } from "../../config/input-error.ts";
 import type { AgentKind } from "../../config/settings.ts";
@@ -5,11 +6,24 @@ import { readAgentKind } from "../../config/values/agent-kind.ts";
 import { orNone, readSwitch } from "../../config/values/choice.ts";
 import { readDeadline } from "../../config/values/clock-time.ts";
 import { readDuration } from "../../config/values/duration.ts";
-import { readCount, readMoney, readNumber } from "../../config/values/number.ts";
+import { readCount, readMoney } from "../../config/values/number.ts";
 import type { BriefDraft } from "../brief/brief.ts";
-import { maxIterations, maxLanes, objective, shellCommand } from "../brief/fields.ts";
+import {
+  maxIterations,
+  maxLanes,
+  metricPattern,
+  objective,
+  pathPattern,
+  readTarget,
+  repositoryPath,
+  rule,
+  shellCommand,
+  workdir,
+} from "../brief/fields.ts";
+import { metric, readGuardLine } from "../brief/metric-fields.ts";
 import type { Launch } from "../campaign/launch.ts";
 import type { Flags } from "./commands.ts";
+import { readSettings } from "./set-flag.ts";
 
 export interface BuildFlags {
   draft: BriefDraft;
@@ -21,11 +35,20 @@ export interface BuildFlags {
 
 /** Reads the flags of `build`, or the chat form's fields, which have the same names. A blank value is absent. */
 export function readBuildFlags(flags: Flags): BuildFlags {
-  const read = <T>(name: string, reader: (written: string) => T): T | undefined => {
-    const value = flags[name];
-    if (value === true) throw new InputError(`--${name}: it has no value. Write one after it.`);
-    return value?.trim() ? at(`--${name}`, () => reader(value.trim())) : undefined;
+  const readAll = <T>(name: string, reader: (written: string) => T): T[] | undefined => {
+    const values = [flags[name] ?? []].flat();
+    if (values.includes(true)) throw new InputError(`--${name}: it has no value. Write one after it.`);
+    const written = values.map((value) => String(value).trim()).filter(Boolean);
+    return written.length > 0 ? written.map((value) => at(`--${name}`, () => reader(value))) : undefined;
   };
+  const read = <T>(name: string, reader: (written: string) => T): T | undefined => readAll(name, reader)?.at(-1);
+  const by =
+    <T>(schema: z.ZodType<T>) =>
+    (value: unknown): T =>
+      checkInput(schema, { value, placeOf: () => "" });
+  const set = readSettings(readAll("set", String) ?? []);
+  const unlessEmpty = <T extends object>(values: T): T | undefined =>
+    Object.keys(values).length > 0 ? values : undefined;
 
   const budget = stated({
     iterations: read("iterations", (written) => readCount(written, maxIterations)),
@@ -40,15 +63,33 @@ export function readBuildFlags(flags: Flags): BuildFlags {
       orNone((written) => readCount(written, maxIterations)),
     ),
   });
-  const draft = stated({
-    objective: read("objective", (value) => checkInput(objective, { value, placeOf: () => "" })),
-    evaluate: read("evaluate", (value) => checkInput(shellCommand, { value, placeOf: () => "" })),
-    harness: read("harness", String),
-    direction: readDirection(flags),
-    target: read("target", orNone(readNumber)),
-    budget: Object.keys(budget).length > 0 ? budget : undefined,
-    search: Object.keys(search).length > 0 ? search : undefined,
+  const reading = stated({ name: read("metric", String), pattern: read("metric-pattern", by(metricPattern)) });
+  const setMetric = typeof set.metric === "object" ? set.metric : {};
+  const target = read("target", orNone(readTarget));
+  const add = stated({
+    gates: readAll("gate", by(shellCommand)),
+    guards: readAll("guard", readGuardLine),
+    protect: readAll("protect", by(pathPattern)),
+    rules: readAll("rule", by(rule)),
   });
+  const draft: BriefDraft = {
+    ...set,
+    ...(target === null ? { target } : target),
+    ...stated({
+      objective: read("objective", by(objective)),
+      evaluate: read("evaluate", by(shellCommand)),
+      metric: unlessEmpty(reading) && at("--metric", () => by(metric)({ ...setMetric, ...reading })),
+      setup: read("setup", by(shellCommand)),
+      workdir: read("workdir", by(workdir)),
+      editable: readAll("editable", by(pathPattern)),
+      briefFile: read("brief", by(repositoryPath)),
+      harness: read("harness", String),
+      direction: readDirection(flags),
+      budget: unlessEmpty({ ...set.budget, ...budget }),
+      search: unlessEmpty({ ...set.search, ...search }),
+      add: unlessEmpty(add),
+    }),
+  };
   return {
     draft,
     agent: read("agent", readAgentKind) ?? null,

@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../config/input-error.ts";
 import { nearest, suggest } from "../../config/nearest.ts";
 import { unitMs } from "../../config/values/duration.ts";
+import { isKnownUnit, kindOf } from "../metrics/units.ts";
 import { type Command, commands, type Flag, type Flags } from "./commands.ts";
 import { splitWords, type Word } from "./split-words.ts";
 
@@ -33,10 +34,11 @@ export function readChatLine(text: string): ChatLine {
     }
     if (typed.name === "help") return { command: "help", words: [command.name], flags: {} };
     const flag = findFlag(typed.name, command);
-    if (flag.name in line.flags) throw new InputError(`--${flag.name}: it is given twice. Keep one.`);
+    if (flag.name in line.flags && !flag.repeats) throw new InputError(`--${flag.name}: it is given twice. Keep one.`);
     if (typed.value) rest.unshift({ text: typed.value, typed: typed.value, quoted: false });
     if (typed.value && !flag.value) throw new InputError(`--${flag.name}: it takes no value. Leave out the \`=\`.`);
-    line.flags[flag.name] = flag.value ? takeValue(flag, rest, command) : true;
+    const value = flag.value ? takeValue(flag, rest, command) : true;
+    line.flags[flag.name] = flag.repeats ? [line.flags[flag.name] ?? [], value].flat().map(String) : value;
   }
   return line;
 }
@@ -113,7 +115,10 @@ function continues(flag: Flag, taken: Word[], { text }: Word): boolean {
     case "duration":
       return /^\d/.test(text) || unitMs(text.replace(/,$/, "")) !== null || text === "and";
     case "number":
-      return /^(%|\d{3}([.,]\d+)?)$/.test(text);
+      return (
+        /^(%|\d{3}([.,]\d+)?)$/.test(text) ||
+        (flag.name === "target" && /^\p{L}{1,3}$|\//u.test(text) && kindOf(text) !== "" && isKnownUnit(text))
+      );
     case "usd":
       return /^(\d[\d.,]*|[$€£]|usd|dollars?|eur|euros?|gbp|pounds?)$/i.test(text);
     default:

@@ -5,13 +5,15 @@ export type Door = "terminal" | "chat";
 export interface Flag {
   name: string;
   /** What it takes, as help shows it. Chat also goes by this to see where an unquoted value ends. */
-  value?: "text" | "command" | "number" | "duration" | "usd" | "kind" | "ref" | "campaign" | "path" | "time";
+  value?: "text" | "command" | "number" | "duration" | "usd" | "kind" | "ref" | "campaign" | "path" | "file" | "time";
+  /** Whether it may be given more than once. */
+  repeats?: boolean;
   summary: string;
   doors: Door[];
 }
 
-/** The flags that someone gave, by name. One that takes no value is `true`. */
-export type Flags = Record<string, string | true>;
+/** The flags that someone gave, by name. One that takes no value is `true`, and one that repeats may be a list. */
+export type Flags = Record<string, string | true | string[]>;
 
 export interface Command {
   name: string;
@@ -40,7 +42,7 @@ export const commands: Command[] = [
     arguments: "[project] [objective...]",
     flags: [
       { name: "objective", value: "text", summary: "What to achieve", doors: both },
-      { name: "evaluate", value: "command", summary: "The command that prints `score: 0.83`", doors: both },
+      { name: "evaluate", value: "command", summary: "The command that measures it", doors: both },
       { name: "target", value: "number", summary: "Stop at this score", doors: both },
       { name: "minimize", summary: "A lower score is better", doors: both },
       { name: "maximize", summary: "A higher score is better (the default)", doors: both },
@@ -60,6 +62,39 @@ export const commands: Command[] = [
         name: "resume",
         value: "campaign",
         summary: "Continue a campaign, with any new budget, target or agent",
+        doors: both,
+      },
+      {
+        name: "metric",
+        value: "kind",
+        summary: "The figure to read, or wall_time, cpu_time or peak_memory",
+        doors: both,
+      },
+      { name: "guard", value: "text", repeats: true, summary: "A limit, like `predict_ms <= 20`", doors: both },
+      { name: "gate", value: "command", repeats: true, summary: "A command that must pass", doors: both },
+      { name: "setup", value: "command", summary: "A command to run in each fresh checkout", doors: both },
+      { name: "brief", value: "file", summary: "The brief's path in the repository (default kapso.yaml)", doors: both },
+      {
+        name: "metric-pattern",
+        value: "command",
+        summary: "A regular expression whose first group is the score",
+        doors: both,
+      },
+      { name: "protect", value: "file", repeats: true, summary: "A path or pattern that may not change", doors: both },
+      {
+        name: "editable",
+        value: "file",
+        repeats: true,
+        summary: "Only such paths and patterns may change",
+        doors: both,
+      },
+      { name: "rule", value: "text", repeats: true, summary: "A sentence that every agent is given", doors: both },
+      { name: "workdir", value: "file", summary: "The folder of the repository in which commands run", doors: both },
+      {
+        name: "set",
+        value: "command",
+        repeats: true,
+        summary: "Any key of the brief, like evaluation.timeout=2h",
         doors: both,
       },
       { name: "output", value: "path", summary: "The campaign's folder", doors: terminal },
@@ -99,6 +134,7 @@ export const commands: Command[] = [
   onCampaign("trace", "Show each experiment and each decision"),
   onCampaign("explain", "Show the Solution"),
   onCampaign("diff", "Show the delivered change"),
+  onCampaign("confirm", "Make the closing comparison that was too slow to make unasked"),
   onCampaign("pr", "Push the delivered change and open its pull request"),
   onCampaign("mute", "Keep a campaign's notices out of the channel", ["chat"]),
   onCampaign("unmute", "Let a campaign's notices into the channel again", ["chat"]),

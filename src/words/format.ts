@@ -21,9 +21,9 @@ export function formatDuration(ms: number): string {
   return parts.join(" ").trim();
 }
 
-/** Six significant digits, and never fewer than the whole part has. */
-export function formatScore(score: number): string {
-  return String(Math.abs(score) >= 1e6 ? Math.round(score) : Number(score.toPrecision(6)));
+/** To so many significant digits, and never fewer than the whole part has. */
+export function formatScore(score: number, digits = 6): string {
+  return String(Math.abs(score) >= 10 ** digits ? Math.round(score) : Number(score.toPrecision(digits)));
 }
 
 /** Null is a cost that the agent did not report, which is not the same as free. */

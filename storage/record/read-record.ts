@@ -6,7 +6,7 @@ import { errorCode, unreadable } from "../../config/files/unreadable.ts";
 import { InputError } from "../../config/input-error.ts";
 import { checkFormat } from "../../src/campaign/format.ts";
 import { recordFile } from "../../src/record/places.ts";
-import { SolutionJson, StatusJson } from "../../src/record/shapes.ts";
+import { type SolutionJson, StatusJson, StoredSolution } from "../../src/record/shapes.ts";
 
 const AnyFormat = z.object({ format_version: z.number() });
 
@@ -15,7 +15,7 @@ export function readStatus(folder: string): Promise<StatusJson | null> {
 }
 
 export function readSolution(folder: string): Promise<SolutionJson | null> {
-  return readJson(recordFile(folder, "solution.json"), SolutionJson);
+  return readJson(recordFile(folder, "solution.json"), StoredSolution);
 }
 
 /** The campaign folder that holds a path, if one does. */

@@ -80,25 +80,74 @@ test("an exclusive evaluation waits until the other lane's session has left", as
   expect(asked).toEqual(["0.5", "0.6", "0.7"]);
 });
 
-test("on a noisy metric a lucky run is no gain, and a real one is reported with the interval of fresh runs", async () => {
-  const draws = {
-    "0.5": [0.49, 0.51, 0.48, 0.52],
-    lucky: [0.95, 0.47, 0.51],
-    better: [0.99, 0.9, 0.92, 0.87, 0.89],
-  };
-  const { files } = await metered((written) => draws[written].shift());
-  const { kapso, puppet } = await served({ files: briefed("target: 0.85\nevaluation: { repeats: 2 }", files) });
+test("a comparison runs `setup` once for each side, survives one that fails, and starts each run from what it left", async () => {
+  let setups = 0;
+  const { asked, url, files } = await metered((written) => {
+    if (written !== "setup") return written;
+    // The baseline's first, and the first for the closing comparison.
+    return [1, 6].includes(++setups) ? "down" : "up";
+  });
+  const ask = files["kapso_evaluation/evaluate.sh"];
+  const { kapso, puppet } = await served({
+    files: briefed("target: 0.85\nsetup: sh kapso_evaluation/setup.sh", {
+      "kapso_evaluation/setup.sh": `${ask.replace("$(cat score.txt)", "setup")} | grep -q up`,
+      "kapso_evaluation/evaluate.sh": `test ! -e cached && test ! -e ~/cached && touch cached ~/cached && ${ask}`,
+    }),
+  });
 
-  const build = kapso.run("build", "churn", "--iterations", "1");
-  await (await puppet.next()).score("lucky");
+  const build = kapso.run("build", "churn");
+  await (await puppet.next()).score(1);
   const { stdout } = await build;
-  expect([row(stdout, "Gain"), row(stdout, "Goal achieved")]).toEqual(["no measurable gain", "no"]);
 
-  const resume = kapso.json("build", "--resume", "churn-1", "--iterations", "2");
-  await (await puppet.next()).score("better");
-  const { gain, ...solution } = await resume;
-  expect(solution).toMatchObject({ branch: "generic_exp_1", goal_achieved: true, score: expect.closeTo(0.88) });
-  // The mean of 0.87 and 0.89, give or take 12.706 standard errors of 0.01.
-  expect(gain).toMatchObject({ verdict: "gain", runs: 2, candidate: { low: expect.closeTo(0.753, 3) } });
-  expect(Object.values(draws).flat()).toEqual([]);
+  expect(stdout).toMatch(/Measuring: score, higher is better\. The baseline is 0\.5, the same in 2 runs/);
+  expect(stdout).toMatch(/^churn-1 improves score by 100%: 0\.5 → 1 \(the same in \d paired runs\)$/m);
+  const compared = asked.slice(asked.lastIndexOf("setup") + 1);
+  expect([setups, ...compared.slice(0, 6)], url).toEqual([8, "1", "0.5", "0.5", "1", "1", "0.5"]);
+});
+
+test("an evaluation that is too slow for its time budget is unconfirmed, until `kapso confirm`", async () => {
+  const { kapso, puppet } = await served({
+    files: briefed("target: 0.85\nbudget: { time: 60s }", {
+      // Over 2.5% of the budget.
+      "kapso_evaluation/evaluate.sh": 'sleep 1.6; echo "score: $(cat score.txt) ms"; echo "loss: $(cat score.txt)"',
+    }),
+  });
+  const build = kapso.run("build", "churn");
+  await (await puppet.next()).score(0.9);
+  const { stdout } = await build;
+  expect(row(stdout, "Gain")).toBe("not confirmed");
+
+  const confirmed = await kapso.paste(`${/To confirm it, which takes about .*?: (.*)/.exec(stdout)[1]} --json`);
+  expect(JSON.parse(confirmed.stdout)).toMatchObject({
+    stopped_reason: "goal_achieved",
+    metric: { name: "score", unit: "ms", direction: "maximize" },
+    metrics: { loss: { value: 0.9, baseline: 0.5, unit: null } },
+    gain: { verdict: "gain", percent: 80, runs: 3 },
+  });
+});
+
+test("a drafted brief is accepted in one step, guards the search, and is delivered as kapso.yaml", async () => {
+  const files = {
+    "kapso.yaml": "",
+    "bench.sh": 'echo "calls: $(cat score.txt)"',
+    "tests/check.sh": "test ! -e broken",
+  };
+  const { kapso, puppet } = await served({ files });
+  const drafting = kapso.json("build", "churn", "More calls", "--iterations", "1", "--set", "evaluation.repeats=1");
+  const brief = "evaluate: sh bench.sh\nmetric: calls\ngates: [sh tests/check.sh, 'false']\nprotect: [tests]";
+  await (await puppet.next()).exit(`<brief>\n${brief}\n</brief><measures>Calls.</measures>`);
+  expect((await drafting).requests[0].question).toMatch(/Baseline: 0.5.*Fails on the baseline: false.*metric: calls/s);
+
+  const correcting = kapso.json("inbox", "reply", "churn-1", "Drop the gate that fails");
+  await (await puppet.next()).exit(`<brief>\n${brief.replace(", 'false'", "")}\n</brief>`);
+  await correcting;
+  const searching = kapso.json("inbox", "reply", "churn-1", "Accept and keep as kapso.yaml");
+  const run = await puppet.next();
+  await run.shell("echo true > tests/test_more.sh");
+  await run.score(0.9);
+
+  expect(await searching).toMatchObject({ score: 0.9, checks: [{ name: "sh tests/check.sh", passed: true }] });
+  expect((await kapso.json("diff", "churn-1")).diff).toMatch(
+    /\+objective: More calls\n\+evaluate: sh bench.sh\n.*test_more/s,
+  );
 });

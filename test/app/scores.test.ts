@@ -75,9 +75,13 @@ test("a candidate that touches the evaluator, fails a gate or commits a secret i
     },
   });
   write(kapso.repo, { ".env": `WAREHOUSE_KEY=${secret}\n` });
-  const build = kapso.json("build", "churn", "--iterations", String(attempts.length));
+  let build = kapso.json("build", "churn", "--iterations", String(attempts.length));
 
   for (const [shell] of attempts) {
+    if (shell === attempts[1][0]) {
+      expect((await build).requests[0].question).toMatch(/changed `evaluate.cjs`.*`editable`/);
+      build = kapso.json("inbox", "reply", "churn-1", "Keep it protected");
+    }
     const run = await puppet.next();
     expect((await run.shell(`${shell}; node evaluate.cjs`)).output, "it works in the clone").toBe("score: 1\n");
     if (shell.includes("install.sh")) await run.shell("git checkout kapso_evaluation; git clean -f kapso_evaluation");

@@ -9,9 +9,10 @@ import { type Files, read, repository, write } from "./repos.ts";
 
 export const thisPackage = resolve(import.meta.dirname, "../..");
 
-/** A project whose score is whatever score.txt says. */
+/** A project whose score is whatever score.txt says. It is measured once, since most stories are not about verdicts. */
 const scoredProject: Files = {
-  "kapso.yaml": "objective: Raise the score\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\n",
+  "kapso.yaml":
+    "objective: Raise the score\nevaluate: sh kapso_evaluation/evaluate.sh\ntarget: 0.85\nevaluation: { repeats: 1 }\n",
   "kapso_evaluation/evaluate.sh": 'echo "score: $(cat score.txt)"\n',
   "score.txt": "0.5\n",
 };

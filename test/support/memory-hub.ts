@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import { makeBots, startBot } from "../../app/hub/bots.ts";
@@ -32,17 +33,19 @@ const sourceFiles = {
   "kapso_evaluation/evaluate.sh": "",
 };
 
-/** Every source has the same files, and nothing is written. */
-const folders: Partial<Folders> = {
-  readBrief: async () => Buffer.from(sourceFiles["kapso.yaml"]),
-  listFiles: async () => Object.keys(sourceFiles),
+/** Nothing is written. */
+const foldersOver = (files: Record<string, string>): Partial<Folders> => ({
+  treeOf: async () => ({
+    files: Object.keys(files),
+    read: async (path) => (path in files ? Buffer.from(files[path]) : null),
+  }),
   findEnvFile: async () => null,
   checkKit: async () => null,
   reserve: async (id) => `/campaigns/${id}`,
   register: async () => {},
   record: async () => {},
   diff: async () => "",
-};
+});
 
 const forge: Forge = {
   push: async () => ({ remote: "/srv/churn", repository: null, base: "main", onSource: true, leftOut: [] }),
@@ -73,6 +76,8 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
   }
   configure();
 
+  const files = { ...sourceFiles };
+  const folders = foldersOver(files);
   const stores = memoryStores();
   const campaigns = openCampaigns(stores.events, Date.now);
   const settings = () => loaded;
@@ -85,10 +90,12 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
     const faults: unknown[] = [];
     const unsubscribe = stores.events.subscribe(null, () => {
       for (const job of stores.jobs().filter((job) => job.queue === queue && !runs.has(job.id))) {
-        runs.set(
-          job.id,
-          handler(job, new AbortController().signal).catch((error) => faults.push(error)),
-        );
+        // The queue would try again after a service's rate limit.
+        const run = () =>
+          handler(job, new AbortController().signal).catch((error) =>
+            error.retryAfterMs ? delay(error.retryAfterMs).then(run) : faults.push(error),
+          );
+        runs.set(job.id, run());
       }
     });
     onTestFinished(async () => {
@@ -116,6 +123,8 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
   return {
     ...stores,
     repo,
+    /** Those of every source. */
+    files,
     configure,
 
     /** Does a worker's part, told as a story of rules.ts, and gives the state that it leads to. */

@@ -1,11 +1,13 @@
 import { resolveBrief } from "../../src/brief/resolve-brief.ts";
 import type { Campaign } from "../../src/campaign/campaign.ts";
+import { isInHand } from "../../src/campaign/campaign.ts";
 import { apply, type Command, stampAll } from "../../src/campaign/decide.ts";
 import type { Entry } from "../../src/campaign/events.ts";
 import { replay } from "../../src/campaign/evolve.ts";
 import type { Launch } from "../../src/campaign/launch.ts";
 import { jobFor, owedJobs } from "../../src/campaign/owed-jobs.ts";
 import { nothingSpent } from "../../src/campaign/spend.ts";
+import { compare } from "../../src/search/comparison.ts";
 
 export const agent = { kind: "claude-code", model: null, command: null, env: [] } as const;
 export const ana = { name: "ana", door: "slack" } as const;
@@ -37,6 +39,13 @@ export function launchOf(brief = {}, changes: Partial<Launch> = {}): Launch {
     home: null,
     ...changes,
   };
+}
+
+/** `figures` are its other named numbers. */
+export function measurementOf(score: number | null, { figures = {}, ...more } = {}) {
+  const metrics = Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, { value, unit: null }]));
+  const problem = score === null ? "No score." : null;
+  return { score, problem, output: "", durationMs: 0, rejected: false, metrics, ...more };
 }
 
 /** A campaign in memory, moved by the real rules. Each step returns the campaign, so that a test reads as a story. */
@@ -79,21 +88,30 @@ export function campaign(brief = {}, changes: Partial<Launch> = {}) {
     /** Seeds it, measures the baseline and claims the first session. */
     started: (baseline = 0.5) => it.seeded().measured(baseline).claim(),
     seeded: () => it.send({ type: "Start", seed: { commit: "seed", sourceCommit: null, notes: [] } }),
-    measured(score: number | null, durationMs = 0) {
-      const task = it.state.tasks.find(({ kind, state }) => kind === "evaluation" && state === "due");
-      const measurement = {
-        score,
-        problem: score === null ? "No score." : null,
-        output: "",
-        durationMs,
-        rejected: false,
-      };
-      it.claim(task).after(durationMs);
-      return it.send({
-        type: "CloseEvaluation",
-        run: it.run(it.state.tasks[task.id]),
-        ending: { kind: "measured", measurement },
+    /** Ends the evaluation that is due with this score. `more` goes over its measurement. */
+    measured(score: number | null, durationMs = 0, more = {}) {
+      const run = it.claimEvaluation();
+      const measurement = measurementOf(score, { durationMs, ...more });
+      return it.after(durationMs).send({ type: "CloseEvaluation", run, ending: { kind: "measured", measurement } });
+    },
+    /** Makes the comparison that is due. Each side gives its results in turn, over and over: scores or measurements. */
+    async compared(results: { candidate: unknown[]; rival: unknown[] }) {
+      const run = it.claimEvaluation();
+      const { purpose, plan } = it.state.tasks[run.task];
+      const runs = { candidate: 0, rival: 0 };
+      const outcome = await compare(purpose, plan, it.state.brief, async (side) => {
+        const result = results[side][runs[side]++ % results[side].length];
+        return typeof result === "object" && result ? result : measurementOf(result);
       });
+      const ending = outcome.broken
+        ? { kind: "fault", fault: { kind: "other", cause: outcome.broken.problem, fix: null } }
+        : { kind: "compared", ...outcome };
+      return it.send({ type: "CloseEvaluation", run, ending });
+    },
+    claimEvaluation() {
+      const isDue = (task) => task.kind === "evaluation" && task.state === "due" && isInHand(it.state, task);
+      const { id } = it.state.tasks.find(isDue);
+      return it.claim(it.state.tasks[id]).run(it.state.tasks[id]);
     },
     closed({ run = it.run(), saved = true, costUsd = 0, ...more } = {}) {
       const code = `commit-${++commits}`;

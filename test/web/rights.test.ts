@@ -15,7 +15,7 @@ const extras = {
 };
 
 /** A right is checked before the state, so whoever may act and comes second meets the state's refusal. */
-const cameSecond = /was already|is not running|is waiting for a reply|still saving/;
+const cameSecond = /was already|is not running|is waiting for a reply|still saving|job under way/;
 
 test("the table has every operation", () => {
   expect(rights.map(({ command }) => command).sort()).toEqual(operations.map(({ name }) => name).sort());

@@ -115,7 +115,7 @@ export const ProjectBrief = z.object({
 export type ProjectBrief = z.infer<typeof ProjectBrief>;
 
 /** A campaign in a list. `open_items` counts what it has in the inbox. */
-export const JobRow = StatusJson.omit({ requests: true }).extend({
+export const JobRow = StatusJson.omit({ requests: true, measuring: true }).extend({
   id: words,
   project: text,
   direction: z.enum(["maximize", "minimize"]),

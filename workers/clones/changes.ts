@@ -29,6 +29,12 @@ export async function changesBetween(gitDir: string, from: string, to: string): 
   );
 }
 
+/** Null when the commit has no such file. */
+export async function readFileAt(gitDir: string, commit: string, path: string): Promise<Buffer | null> {
+  const [, id] = /^\d+ blob (\w+)\t/.exec(await git(gitDir, ["ls-tree", "-z", commit, "--", path])) ?? [];
+  return id ? Buffer.from(await git(gitDir, ["cat-file", "blob", id]), "latin1") : null;
+}
+
 /** Each object's size, by its id. */
 export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string, number>> {
   const listed = await git(gitDir, ["cat-file", "--batch-check"], { input: lines(ids) });

@@ -1,10 +1,14 @@
-import { constants, cp, lstat, mkdir, rm, writeFile } from "node:fs/promises";
+import { constants, cp, lstat, mkdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { matcherFor } from "../../src/brief/paths.ts";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { HIDDEN_REF } from "../../src/code/conventions.ts";
-import { git, joinList, readable, splitList, transfer } from "./git.ts";
+import type { Change } from "./changes.ts";
+import { ABSENT, changesBetween } from "./changes.ts";
+import { git, joinList, readable, transfer } from "./git.ts";
 import { copyIndex, makeRepository } from "./repository.ts";
 import type { RunFolder } from "./run-folder.ts";
+import { mayBeAdded } from "./tampering.ts";
 import { together } from "./together.ts";
 import type { Wanted } from "./workspace.ts";
 
@@ -78,10 +82,29 @@ async function overlay(folder: RunFolder, { commit, paths }: NonNullable<Wanted[
   const { vault, clone } = folder;
   const env = { GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(vault, "overlay.index") };
   await fetch(folder, commit, "refs/heads/overlay");
-  for (const path of paths) await clear(clone, path.split("/"));
+  const changes = (await protectedChanges(vault, commit, "base", paths)).filter((change) => !mayBeAdded(change));
+  if (changes.length === 0) return;
+  for (const { path } of changes) await clear(clone, path.split("/"));
+  const files = changes.flatMap(({ raw, before }) => (before.mode === ABSENT ? [] : [raw]));
   await git(vault, ["read-tree", "overlay"], { env });
-  const files = splitList(await git(vault, ["ls-files", "-z", "--", ...paths], { env }));
   await git(vault, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
+}
+
+export async function removeAdded({ vault, clone }: RunFolder, evaluator: string, protect: string[]): Promise<void> {
+  for (const { raw, before } of await protectedChanges(vault, evaluator, "base", protect)) {
+    if (before.mode !== ABSENT) continue;
+    // A folder that held only such files goes too, since an evaluator may count folders.
+    const names = raw.split("/");
+    const pathOf = (length: number): Buffer =>
+      Buffer.concat([Buffer.from(`${clone}/`), Buffer.from(names.slice(0, length).join("/"), "latin1")]);
+    await rm(pathOf(names.length), { force: true });
+    for (let length = names.length - 1; length > 0; length--) await rmdir(pathOf(length)).catch(() => {});
+  }
+}
+
+export async function protectedChanges(vault: string, from: string, to: string, protect: string[]): Promise<Change[]> {
+  const isProtected = matcherFor(protect);
+  return (await changesBetween(vault, from, to)).filter(({ path }) => isProtected(path));
 }
 
 function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {

@@ -1,38 +1,97 @@
 import { posix } from "node:path";
-import { ABSENT, type Change, changesBetween, EXECUTABLE, LINK } from "./changes.ts";
+import { scriptsIn } from "../../src/brief/npm-scripts.ts";
+import { matcherFor } from "../../src/brief/paths.ts";
+import { NOTES } from "../../src/code/conventions.ts";
+import { DATASETS } from "../../src/code/never-committed.ts";
+import { ABSENT, type Change, changesBetween, EXECUTABLE, LINK, readFileAt } from "./changes.ts";
+import { git, readable, splitList } from "./git.ts";
+import * as runner from "./runner-files.ts";
 import { shadowFinder } from "./shadows.ts";
-import type { Tampering, Workspace } from "./workspace.ts";
+import type { Tampering, TamperingCheck } from "./workspace.ts";
 
-/** An evaluator that the agent runs may write its results beside itself. Anything else may be code. */
+/** An evaluator that the agent runs may write its results beside itself. */
 const OUTPUT = /\.(txt|md|log|csv|tsv|jsonl?|png|jpe?g|svg|pdf|html)$/i;
 const STEERS_TOOLS = /(^|\/)(package|[jt]sconfig[^/]*|deno|composer)\.json$|(^|\/)(node_modules|[^/]+-info)\//i;
 
-export async function findTampering(
-  vault: string,
-  { seed, commit, protect }: Parameters<Workspace["tampering"]>[0],
-): Promise<Tampering[]> {
-  const changes = await changesBetween(vault, seed, commit);
-  const roots = protect.map((path) => posix.normalize(path).replace(/\/$/, ""));
-  const isProtected = (path: string): boolean => roots.some((root) => path === root || path.startsWith(`${root}/`));
-  const addsFiles = changes.some(({ before }) => before.mode === ABSENT);
-  const shadowed = addsFiles ? await shadowFinder(vault, seed, isProtected) : () => null;
+/** Output and a test of the candidate's own may be added among protected files. Neither is there when it is scored. */
+export function mayBeAdded({ path, before, after }: Change): boolean {
+  if (before.mode !== ABSENT || after.mode === LINK || STEERS_TOOLS.test(path)) return false;
+  if (runner.isRunnerFile(path, []) || runner.sharedFile.test(path)) return false;
+  return runner.isTest(path) || (OUTPUT.test(path) && after.mode !== EXECUTABLE);
+}
 
-  function offence({ path, before, after }: Change): string | null {
-    const isAbove = roots.some((root) => root.startsWith(`${path}/`));
-    if (isProtected(path) || isAbove) {
-      if (after.mode === ABSENT) return "was removed";
-      if (after.mode === LINK) return "was made a link";
-      // Making the evaluator executable changes nothing that it does.
-      if (before.mode !== ABSENT) return before.id === after.id && before.mode !== LINK ? null : "was changed";
-      const isOutput = OUTPUT.test(path) && !STEERS_TOOLS.test(path) && after.mode !== EXECUTABLE;
-      if (!isOutput || roots.includes(path)) return "was added among the protected files";
-    }
-    const name = before.mode === ABSENT ? shadowed(path) : null;
-    return name && `would be loaded in the place of the evaluator's import of ${name}`;
+export async function findTampering(vault: string, check: TamperingCheck): Promise<Tampering[]> {
+  const { seed, evaluator = seed, commit, protect, editable = [] } = check;
+  const roots = protect.map((path) => posix.normalize(path).replace(/\/$/, ""));
+  const isProtected = matcherFor(roots);
+  const isGuarded = ({ path }: Change): boolean =>
+    isProtected(path) || roots.some((root) => root.startsWith(`${path}/`));
+
+  // Protected files are compared with the evaluator in force, and all others with the seed.
+  const fromSeed = await changesBetween(vault, seed, commit);
+  const fromEvaluator = evaluator === seed ? fromSeed : await changesBetween(vault, evaluator, commit);
+  const changes = [...fromEvaluator.filter(isGuarded), ...fromSeed.filter((change) => !isGuarded(change))];
+  const addsFiles = changes.some(({ before }) => before.mode === ABSENT);
+  const shadowed = addsFiles ? await shadowFinder(vault, evaluator, isProtected) : () => null;
+  const steers = runnerCheck(vault, check, isProtected);
+  const isEditable = editable.length > 0 ? matcherFor([...editable, ...NOTES, DATASETS]) : () => true;
+
+  function amongProtected(change: Change): string | null {
+    const { path, before, after } = change;
+    if (after.mode === ABSENT) return "was removed";
+    if (after.mode === LINK) return "was made a link";
+    // Making the evaluator executable changes nothing that it does.
+    if (before.mode !== ABSENT) return before.id === after.id && before.mode !== LINK ? null : "was changed";
+    return mayBeAdded(change) && !roots.includes(path) ? null : "was added among the protected files";
   }
 
-  return changes.flatMap((change) => {
-    const what = offence(change);
-    return what ? [{ path: change.path, what }] : [];
-  });
+  async function offence(change: Change): Promise<string | null> {
+    const { path, before } = change;
+    const direct = isGuarded(change) ? amongProtected(change) : await steers(change);
+    const name = !direct && before.mode === ABSENT ? shadowed(path) : null;
+    if (name) return `would be loaded in the place of the evaluator's import of ${name}`;
+    const isOutside = !isEditable(path) && !(isGuarded(change) && before.mode !== ABSENT);
+    return direct ?? (isOutside ? "is not among the `editable` files" : null);
+  }
+
+  const found: Tampering[] = [];
+  for (const change of changes.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))) {
+    const what = await offence(change);
+    if (what) found.push({ path: change.path, what });
+  }
+  return found;
+}
+
+/** Returns a function that says how a change outside the protected paths would steer the commands, if it would. */
+function runnerCheck(
+  vault: string,
+  { seed, commit, editable = [], commands = [], workdir }: TamperingCheck,
+  isProtected: (path: string) => boolean,
+): (change: Change) => Promise<string | null> {
+  const textAt = async (at: string, path: string): Promise<string> => String((await readFileAt(vault, at, path)) ?? "");
+  let context: Promise<{ run: string[]; hasRunner: boolean }> | undefined;
+
+  async function findContext(): NonNullable<typeof context> {
+    const run = runner.withScripts(commands, scriptsIn(await textAt(seed, posix.join(workdir ?? ".", "package.json"))));
+    const files = splitList(await git(vault, ["ls-tree", "-r", "-z", "--name-only", seed])).map(readable);
+    return { run, hasRunner: runner.usesRunner(run) || files.some((path) => runner.isTest(path) && isProtected(path)) };
+  }
+
+  return async ({ path }) => {
+    if (!runner.isRunnerFile(path, ["vitest"]) && !runner.sharedFile.test(path)) return null;
+    context ??= findContext();
+    const { run, hasRunner } = await context;
+    // Only its very name lets such a file change: a pattern such as src/** was not written with it in mind.
+    const steersRunner = hasRunner && !editable.includes(path);
+    const fix = "To allow that, name it under `editable`";
+    if (!runner.sharedFile.test(path)) {
+      return steersRunner && runner.isRunnerFile(path, run) ? `is loaded by a test runner unasked. ${fix}` : null;
+    }
+    const [before, after] = await Promise.all([textAt(seed, path), textAt(commit, path)]);
+    const script = path.endsWith(".json") && before !== "" && runner.changedScript(before, after, run);
+    if (script) return `changes the script \`${script}\`, which the brief's commands run`;
+    return steersRunner && runner.changesRunnerSettings(path, before, after)
+      ? `changes a test runner's settings. ${fix}`
+      : null;
+  };
 }

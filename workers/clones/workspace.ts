@@ -1,3 +1,4 @@
+import type { Tree } from "../../src/brief/load-brief.ts";
 import type { Cell } from "../sandbox/sandbox.ts";
 
 /** Makes the folders that runs work in. */
@@ -21,7 +22,7 @@ export interface Wanted {
   transcript: string | null;
   /** Whether to bring in what people put in the campaign's `kapso_datasets/`. */
   datasets: boolean;
-  /** Paths to take from another commit. */
+  /** Protected paths to take from another commit. What may be added among them stays. */
   overlay?: { commit: string; paths: string[] };
   /** For hold-out evaluations only: such a workspace cannot be saved. */
   hidden?: boolean;
@@ -42,12 +43,17 @@ export interface Workspace {
   /** Pushes the tree while the agent is still at work. It runs no hook, and leaves the agent's index and HEAD alone. */
   snapshot(cell: Cell, secrets: string[]): Promise<SavedCode>;
   /** How a commit, this workspace's own or one that it saved, departs from the seed among the protected paths. */
-  tampering(check: { seed: string; commit: string; protect: string[] }): Promise<Tampering[]>;
+  tampering(check: TamperingCheck): Promise<Tampering[]>;
+  /** Removes from the clone the protected files that another commit, the seed or the overlay, does not have. */
+  removeAdded(evaluator: string, protect: string[]): Promise<void>;
+  /** Notes how the clone and the home are now, and returns the way to bring them back to that. */
+  restorePoint(): Promise<() => Promise<void>>;
+  tree(commit: string): Promise<Tree>;
   /** The same for two commits that differ at most in the agent's own notes. */
   fingerprint(commit: string): Promise<string>;
   /** Lays a commit out in a new folder under the home, and returns its path. Call it before anything runs. */
   unpack(commit: string, name: string): Promise<string>;
-  /** The change to some paths, between the seed or the overlay and a commit of this workspace. */
+  /** The change to some paths and patterns, between the seed or the overlay and a commit of this workspace. */
   diff(from: string, to: string, paths: string[]): Promise<string>;
   /** Lays the hold-out over the tree, if the workspace was opened for it. */
   layHidden(): Promise<void>;
@@ -76,6 +82,18 @@ export interface SavedCode {
   leftOut: LeftOut[];
   /** The files in which a secret was found. Their changes are in no pushed commit. */
   leaked: string[];
+}
+
+export interface TamperingCheck {
+  seed: string;
+  /** The commit that holds the protected files in force. Default: the seed. */
+  evaluator?: string;
+  commit: string;
+  protect: string[];
+  editable?: string[];
+  /** The commands that judge a candidate, and where they run. */
+  commands?: string[];
+  workdir?: string | null;
 }
 
 export interface Tampering {

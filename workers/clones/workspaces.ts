@@ -1,16 +1,20 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { z } from "zod";
 import { FaultError } from "../../src/campaign/runs.ts";
 import { NOTES } from "../../src/code/conventions.ts";
 import { takeTurns } from "../../src/service/in-turn.ts";
 import type { Depot } from "../../src/service/ports.ts";
-import { checkOut, layHiddenFiles, unpack } from "./check-out.ts";
+import { readFileAt } from "./changes.ts";
+import { checkOut, layHiddenFiles, protectedChanges, removeAdded, unpack } from "./check-out.ts";
 import { git, readable, splitList } from "./git.ts";
+import { restorePoint } from "./restore-point.ts";
 import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
 import { complaintOf } from "./save-errors.ts";
 import { save, snapshot } from "./saves.ts";
 import { openSpares } from "./spares.ts";
 import { findTampering } from "./tampering.ts";
+import { together } from "./together.ts";
 import type { Wanted, Workspace, Workspaces } from "./workspace.ts";
 
 const Name = z.string().regex(/^\w[\w.-]*$/);
@@ -75,8 +79,23 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
     tampering: (check) => findTampering(folder.vault, check),
     fingerprint: (commit) => fingerprintOf(folder.vault, commit),
     unpack: (commit, name) => unpack(folder, Commit.parse(commit), Name.parse(name)),
-    diff: async (from, to, paths) =>
-      readable(await git(folder.vault, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths])),
+    removeAdded: (evaluator, protect) => removeAdded(folder, evaluator, protect),
+    async restorePoint() {
+      const restores = await together(
+        restorePoint(folder.clone, join(folder.path, "clone-copy")),
+        restorePoint(folder.home, join(folder.path, "home-copy")),
+      );
+      return async () => void (await Promise.all(restores.map((restore) => restore())));
+    },
+    tree: async (commit) => ({
+      files: splitList(await git(folder.vault, ["ls-tree", "-r", "-z", "--name-only", commit])).map(readable),
+      read: (path) => readFileAt(folder.vault, commit, path),
+    }),
+    async diff(from, to, protect) {
+      const paths = (await protectedChanges(folder.vault, from, to, protect)).map(({ path }) => path);
+      if (paths.length === 0) return "";
+      return readable(await git(folder.vault, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths]));
+    },
     layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
     stockSpares() {
       stocking ??= stock();

@@ -2,8 +2,11 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readdir, readlink } from "node:fs/promises";
 import { join } from "node:path";
+import { matcherFor } from "../../src/brief/paths.ts";
+import { judgingCommands } from "../../src/brief/protection.ts";
 import type { Campaign } from "../../src/campaign/campaign.ts";
-import { type Measurement, noScore } from "../../src/campaign/tasks.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
+import { noScore } from "../../src/metrics/measurement.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import type { Tampering, Workspace } from "../clones/workspace.ts";
 
@@ -18,15 +21,32 @@ export async function checkCommit(
   commit: string,
 ): Promise<Measurement | null> {
   if (!seed || commit === seed.commit) return null;
-  return rejectionFor(
-    await workspace.tampering({ seed: evaluator.commit ?? seed.commit, commit, protect: brief.protect }),
-  );
+  const { protect, editable, workdir, implied } = brief;
+  const found = await workspace.tampering({
+    seed: seed.commit,
+    evaluator: evaluator.commit ?? undefined,
+    commit,
+    protect,
+    editable,
+    workdir,
+    commands: judgingCommands(brief),
+  });
+  const rejection = rejectionFor(found);
+  if (!rejection || !found.every(({ path, what }) => implied.includes(path) && what === "was changed"))
+    return rejection;
+  const why = "It is protected because `evaluate` names it, unless the brief lists it under `editable`.";
+  return { ...rejection, problem: `${rejection.problem} ${why}`, implied: found.map(({ path }) => path) };
 }
 
 /** `setup` runs a candidate's own code, such as an install script. Returns a check that it left the evaluator alone. */
-export async function guardFiles(clone: string, protect: string[]): Promise<() => Promise<Measurement | null>> {
+export async function guardFiles(
+  clone: string,
+  protect: string[],
+  tracked: string[],
+): Promise<() => Promise<Measurement | null>> {
   const list = async (): Promise<string[]> => (await Promise.all(protect.map((path) => filesAt(clone, path)))).flat();
-  const paths = await list();
+  // What `setup` builds or installs may well match a pattern, so there only the files that it finds are watched.
+  const paths = [...new Set([...(await list()), ...tracked.filter(matcherFor(protect))])];
   const digests = async (): Promise<(string | null)[]> => {
     const all: (string | null)[] = [];
     for (const path of paths) all.push(await digestOf(join(clone, path)).catch(() => null));

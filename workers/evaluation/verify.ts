@@ -1,11 +1,12 @@
 import type { Campaign } from "../../src/campaign/campaign.ts";
-import type { Measurement } from "../../src/campaign/tasks.ts";
 import type { PinnedHarness } from "../../src/harness/harness.ts";
 import { readVerification } from "../../src/harness/verification.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { keepTail } from "../sandbox/tail.ts";
 import type { Site } from "../site.ts";
-import { type Bed, run } from "./measure.ts";
+import type { EvaluationContext } from "./run-command.ts";
+import { runCommand } from "./run-command.ts";
 
 interface Verifier {
   command: string;
@@ -25,15 +26,14 @@ export async function layOutVerifier(
 }
 
 /** A verifier that gives no verdict has verified nothing, so the candidate does not stand either. */
-export async function verify(bed: Bed, { command, env }: Verifier): Promise<Measurement> {
+export async function verify(context: EvaluationContext, { command, env }: Verifier): Promise<Measurement> {
   const stdout = keepTail();
-  const ran = await run(
-    { ...bed, env },
-    "Rejected: the verifier",
-    command,
-    (line, stream) => stream === "stdout" && stdout.push(`${line}\n`),
-  );
-  const verification = readVerification(mask(stdout.text(), bed.site.secrets));
+  // A verifier is the harness's own, and runs at the root.
+  const own: EvaluationContext = { ...context, brief: { ...context.brief, workdir: null }, env, loosePipes: "all" };
+  const { ran } = await runCommand(own, "Rejected: the verifier", command, {
+    onLine: (line, stream) => stream === "stdout" && stdout.push(`${line}\n`),
+  });
+  const verification = readVerification(mask(stdout.text(), context.site.secrets));
   if ("problem" in verification) {
     return { ...ran, rejected: true, problem: ran.problem ?? `Rejected: ${verification.problem}` };
   }

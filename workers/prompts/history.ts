@@ -1,11 +1,13 @@
 import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
-import type { Measurement } from "../../src/campaign/tasks.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
+import { writerFor } from "../../src/record/figures.ts";
 import { experimentJson } from "../../src/record/trace.ts";
 import { describeResult } from "../../src/record/trace-words.ts";
 import type { Experiment } from "../../src/search/experiment.ts";
-import { bestCandidate } from "../../src/search/ranking.ts";
+import { bestCandidate, scoreName } from "../../src/search/ranking.ts";
+import { guardsOnOneRun } from "../../src/search/selection.ts";
 import { oneLine } from "../../src/text/clip.ts";
-import { formatScore } from "../../src/words/format.ts";
+import { shortenOutput } from "../../src/text/streams.ts";
 
 /** However long a campaign runs, a prompt holds this many experiments in full and this many in one line. */
 const shown = { inFull: 5, inBrief: 40 };
@@ -22,9 +24,16 @@ export function historyOf(campaign: Campaign): object {
   return { tried, anyTried: tried.length > 0, leftOut: closed.length - tried.length };
 }
 
-export function resultOf(measurement: Measurement | null): string {
+export function resultOf(campaign: Campaign, measurement: Measurement | null): string {
   if (!measurement) return "not measured";
-  return measurement.score === null ? `no score. ${measurement.problem}` : `score ${formatScore(measurement.score)}`;
+  const { score, problem, warning } = measurement;
+  if (score === null) return `no score. ${problem}`;
+  const guards = guardsOnOneRun(campaign, campaign.brief.guards, measurement).map(
+    ({ name, passed, detail }) => `${passed ? "" : "over the guard on "}${name} ${detail}`,
+  );
+  return [`${scoreName(campaign.brief)} ${writerFor(campaign)(score)}`, ...guards, ...(warning ? [warning] : [])].join(
+    "; ",
+  );
 }
 
 function inBrief(campaign: Campaign, experiment: Experiment): object {
@@ -33,7 +42,10 @@ function inBrief(campaign: Campaign, experiment: Experiment): object {
     number,
     from: parent === null ? "the baseline" : `experiment ${parent}`,
     // The hold-out would stop being one if the search could see its score.
-    result: oneLine(describeResult({ ...experimentJson(campaign, experiment), holdout_score: null }), 300),
+    result: oneLine(
+      describeResult({ ...experimentJson(campaign, experiment), holdout_score: null }, writerFor(campaign)),
+      400,
+    ),
     what: oneLine(idea ?? submission?.summary ?? "", 160),
     details: [],
   };
@@ -41,11 +53,13 @@ function inBrief(campaign: Campaign, experiment: Experiment): object {
 
 function inFull(campaign: Campaign, experiment: Experiment): object {
   const { idea, submission, measurement, judgement } = experiment;
+  const { closing } = experiment.comparisons;
   const details = [
     ["Changes", submission?.summary],
     ["Difficulties", submission?.difficulties],
     ["The session failed", submission?.failure?.slice(-800)],
-    ["Output", measurement?.score === null ? measurement.output.slice(-800) : null],
+    ["Output", measurement?.score === null ? shortenOutput(measurement.output, 1400) : null],
+    ["Beside the baseline", closing && !closing.passed ? "fresh runs side by side did not show its gain." : null],
     ["Feedback", judgement?.feedback],
   ].flatMap(([label, text]) => (text ? [`${label}: ${oneLine(text, 1500)}`] : []));
   return { ...inBrief(campaign, experiment), what: oneLine(idea ?? "", 1000), details };

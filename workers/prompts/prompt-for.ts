@@ -1,8 +1,14 @@
+import { measuringKeys, toYaml } from "../../src/brief/write-brief.ts";
 import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/campaign/campaign.ts";
 import { writesCode } from "../../src/campaign/runs.ts";
 import type { Session } from "../../src/campaign/tasks.ts";
+import { withDraft } from "../../src/evaluator/proposal.ts";
 import { type Message, subjectOf } from "../../src/inbox/items.ts";
 import { unavailableKeys } from "../../src/inbox/requests.ts";
+import { limitsOf } from "../../src/metrics/guards.ts";
+import type { Metric } from "../../src/metrics/metric.ts";
+import { usageOf } from "../../src/metrics/metric.ts";
+import { writerFor } from "../../src/record/figures.ts";
 import { itemJson } from "../../src/record/item-json.ts";
 import { datasetsOf, envFileOf } from "../../src/record/places.ts";
 import { timeLeft } from "../../src/search/budget.ts";
@@ -14,8 +20,9 @@ import type { Kit } from "../sessions/kit.ts";
 import { historyOf, resultOf } from "./history.ts";
 import { render } from "./render.ts";
 
-/** How many of people's earlier messages a new session is shown. */
-const mostEarlierMessages = 20;
+/** How much of people's earlier messages a new session is shown, in characters. */
+const maxEarlierLength = 21_000;
+const maxEarlierRequests = 20;
 
 interface Occasion {
   /** The end of the set-up command's output, if it failed. */
@@ -57,9 +64,18 @@ function briefOf(campaign: Campaign, now: number): object {
   return {
     ...brief,
     better: brief.direction === "maximize" ? "Higher" : "Lower",
-    target: brief.target === null ? null : formatScore(brief.target),
+    target: brief.target === null ? null : writerFor(campaign)(brief.target),
     protect: brief.protect.join(", "),
-    baseline: resultOf(baseline),
+    editable: brief.editable.join(", "),
+    reading: describeReading(brief.metric),
+    guards: brief.guards.map((guard) => ({
+      name: guard.name,
+      command: guard.evaluate ?? null,
+      limits: limitsOf(guard),
+    })),
+    stated: toYaml(measuringKeys(brief)).trimEnd(),
+    failingGates: campaign.baselineGates?.gates?.filter(({ passed }) => !passed),
+    baseline: resultOf(campaign, baseline),
     baselineOutput: baseline?.score === null ? baseline.output : null,
     timeLeft: left !== null && left > 0 ? formatDuration(left) : null,
     priced: brief.cost && {
@@ -73,6 +89,14 @@ function briefOf(campaign: Campaign, now: number): object {
   };
 }
 
+function describeReading(metric: Metric | null): string {
+  if (!metric) return "whose last `score:` line counts";
+  if (usageOf(metric)) return `whose ${metric.name.replace("_", " ")} Kapso takes`;
+  const place = metric.file ? `in the file ${metric.file}` : "in its output";
+  if (metric.pattern) return `whose score is the last match of \`${metric.pattern}\` ${place}`;
+  return `whose score is \`${metric.path ?? metric.name}\` ${place}`;
+}
+
 function experimentView(campaign: Campaign, session: Session): object {
   if (session.experiment === null) return {};
   const { number, parent, parentCommit, idea, submission, measurement } = experimentOf(campaign, session.experiment);
@@ -81,15 +105,15 @@ function experimentView(campaign: Campaign, session: Session): object {
     experiment: number,
     branch: branchOf(number),
     parent: parent === null ? "the baseline" : `experiment ${parent}`,
-    parentResult: resultOf(parent === null ? campaign.baseline : experimentOf(campaign, parent).measurement),
+    parentResult: resultOf(campaign, parent === null ? campaign.baseline : experimentOf(campaign, parent).measurement),
     parentCommit,
     memory: memoryFor(campaign, number),
     sessionFailure: submission?.failure,
     idea,
     summary: submission?.summary,
     difficulties: submission?.difficulties,
-    claimed: claimed === null ? null : formatScore(claimed),
-    measured: resultOf(measurement),
+    claimed: claimed === null ? null : writerFor(campaign)(claimed),
+    measured: resultOf(campaign, measurement),
     output: measurement?.output,
   };
 }
@@ -117,9 +141,10 @@ function newsOf(campaign: Campaign, session: Session): object {
     };
   });
   const earlier = campaign.messages.filter(({ number, text }) => text && !numbers.includes(number));
-  const earlierSaid = earlier
-    .slice(-mostEarlierMessages)
-    .map((message) => ({ ...said(campaign, message), text: oneLine(message.text, 1000) }));
+  const earlierSaid = latestWithin(earlier).map((message) => ({
+    ...said(campaign, message),
+    text: oneLine(message.text, 1000),
+  }));
   return {
     outcomes,
     messages: messages
@@ -132,6 +157,16 @@ function newsOf(campaign: Campaign, session: Session): object {
     forgotten,
     cutShort: session.interruption === "saved",
   };
+}
+
+/** By length and not by number, so that a short instruction outlasts many short replies. */
+function latestWithin(messages: Message[]): Message[] {
+  let left = maxEarlierLength;
+  const first = messages.findLastIndex(({ text }) => {
+    left -= Math.min(text.length, 1000) + 40;
+    return left < 0;
+  });
+  return messages.slice(first + 1);
 }
 
 /** Every line is quoted, so that a person's text cannot pass for Kapso's own instructions. */
@@ -155,11 +190,13 @@ function memoryFor(campaign: Campaign, experiment: number): string | null {
 /** For the sessions that come before and after the search. */
 function pastOf(campaign: Campaign): object {
   const draft = campaign.proposals.at(-1);
-  const requests = campaign.items.filter((item) => item.kind === "request").slice(-mostEarlierMessages);
+  const requests = campaign.items.filter((item) => item.kind === "request").slice(-maxEarlierRequests);
   return {
     lastDraft: draft && {
-      evaluate: draft.evaluate,
-      result: resultOf(draft.baseline),
+      keys: draft.evaluate && toYaml(measuringKeys(withDraft(campaign.brief, draft))).trimEnd(),
+      result:
+        draft.problem ??
+        resultOf({ ...campaign, brief: withDraft(campaign.brief, draft), baseline: draft.baseline }, draft.baseline),
       output: draft.baseline?.output ?? "",
     },
     blockers: requests.map((item) => ({ ...itemJson(campaign, item), hit: oneLine(item.hit, 300) })),

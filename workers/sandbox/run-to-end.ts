@@ -5,7 +5,7 @@ import type { Finished, Program, RunOptions } from "./sandbox.ts";
 import { keepTail } from "./tail.ts";
 
 export async function runToEnd(start: () => Program, options: RunOptions): Promise<Finished> {
-  const { input, timeoutMs, signal, onLine } = options;
+  const { input, timeoutMs, signal, onLine, maxLineLength } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, stdout: "", output: "" };
 
   const program = start();
@@ -21,11 +21,11 @@ export async function runToEnd(start: () => Program, options: RunOptions): Promi
   program.stdin.end(input);
 
   const read = async (name: "stdout" | "stderr"): Promise<void> => {
-    const lines = onLine && splitLines((line) => onLine(line, name));
+    const lines = onLine && splitLines((line, cut) => onLine(line, name, cut), maxLineLength);
     for await (const text of program[name].setEncoding("utf8")) {
       if (name === "stdout") stdout.push(text);
       output.push(text);
-      lines?.push(text);
+      lines?.push(text.replace(/\r\n?/g, "\n"));
     }
     lines?.end();
   };

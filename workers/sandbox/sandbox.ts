@@ -60,8 +60,10 @@ export interface RunOptions extends Extra {
   input?: string;
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** Hears each line as it comes. Very long lines are cut. */
-  onLine?(line: string, stream: "stdout" | "stderr"): void;
+  /** Gets each line as it comes. A carriage return ends one too, as progress bars write them. */
+  onLine?(line: string, stream: "stdout" | "stderr", cut: boolean): void;
+  /** A longer line loses its end. */
+  maxLineLength?: number;
 }
 
 export interface Finished {

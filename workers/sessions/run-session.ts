@@ -11,7 +11,7 @@ import { branchOf } from "../../src/search/experiment.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { agents } from "../agents/agents.ts";
 import { type Claim, withClaim } from "../claim.ts";
-import { evaluatorDiff, evaluatorOverlay } from "../evaluation/evaluator-files.ts";
+import { evaluatorOverlay } from "../evaluation/evaluator-files.ts";
 import type { Seat } from "../floor.ts";
 import { maskedFault } from "../masked-fault.ts";
 import { promptFor } from "../prompts/prompt-for.ts";
@@ -23,6 +23,7 @@ import { saveNowAndThen } from "./checkpoints.ts";
 import { endingOf } from "./ending.ts";
 import { gateFor } from "./gate.ts";
 import { layOutKit } from "./kit.ts";
+import { proposalOf } from "./proposal.ts";
 import type { Sitting } from "./sitting.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
@@ -95,7 +96,7 @@ async function converse(sitting: Sitting): Promise<Attended | null> {
   const { clone, home, sessionDir } = site.workspace;
   const agent = agents[session.agent.kind];
   site.secrets.push(...(await agent.secrets(session.agent, bench.hostEnv)));
-  const setupFailure = writesCode(session.role) ? await setUp(site, campaign, claim.ended) : null;
+  const setupFailure = writesCode(session.role) ? await setUp(site, campaign.brief, claim.ended) : null;
   if (claim.ended.aborted) return null;
 
   const given = toolsFor(sitting);
@@ -154,8 +155,8 @@ async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outc
     const saved = await site.workspace.save(site.cell, { code: writesCode(session.role), message, secrets });
     const { code, transcript, leftOut, leaked } = saved;
     const fingerprint = await site.workspace.fingerprint(code);
-    const diff = session.role === "draft" ? await evaluatorDiff(site, campaign, code) : undefined;
-    return { ...result, ending, leftOut, leaked, diff, save: { code, fingerprint, transcript, memo } };
+    const proposed = session.role === "draft" ? await proposalOf(site, campaign, code, result.text) : undefined;
+    return { ...result, ending, leftOut, leaked, proposed, save: { code, fingerprint, transcript, memo } };
   } catch (error) {
     return { ...result, ending: { kind: "fault", fault: maskedFault(faultOf(error), secrets), mayHaveActed: true } };
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { matcherFor } from "../../src/brief/paths.ts";
 import { mask } from "../../src/secrets/mask.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { evaluatorDiff } from "../evaluation/evaluator-files.ts";
@@ -22,8 +23,14 @@ export function changeEvaluator({ bench, claim: { campaign, run }, site }: Sitti
       // The owner is shown the protected files only, so nothing outside them may ride along.
       const base = campaign.evaluator.commit ?? campaign.seed?.commit ?? commit;
       const { protect } = campaign.brief;
-      const found = await site.workspace.tampering({ seed: base, commit, protect });
-      const outside = found.find(({ path }) => !protect.some((root) => `${path}/`.startsWith(`${root}/`)));
+      const found = await site.workspace.tampering({
+        seed: campaign.seed?.commit ?? base,
+        evaluator: base,
+        commit,
+        protect,
+      });
+      const isProtected = matcherFor(protect);
+      const outside = found.find(({ path }) => !isProtected(path));
       if (outside) throw new Error(`Nothing was asked: ${outside.path} ${outside.what}. Remove it, then call again.`);
       const change = { commit, diff, case: mask(evidence, site.secrets) };
       accepted(await bench.campaigns.send(campaign.id, { type: "ProposeChange", run, change }));

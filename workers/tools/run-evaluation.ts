@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { evaluationOf, experimentOf } from "../../src/campaign/campaign.ts";
-import type { Measurement } from "../../src/campaign/tasks.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
 import { trialOf } from "../../src/search/trials.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { resultOf } from "../prompts/history.ts";
@@ -28,7 +28,7 @@ export function runEvaluation({ bench, claim, session, site, seat }: Sitting): T
         claim.until((now) => (trial && now.version >= campaign.version ? evaluationOf(now, trial.id).result : null));
       const result = await seat.aside(measured);
       if (!result) throw new Error("The session is ending, so the measurement was not waited for.");
-      return `Result: ${resultOf(result)}\n\nThe end of its output:\n${result.output}`;
+      return `Result: ${resultOf(campaign, result)}\n\nThe end of its output:\n${result.output}`;
     },
   };
 }

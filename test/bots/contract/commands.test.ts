@@ -19,6 +19,36 @@ describe.each(services)("on $name", (service) => {
     }
   });
 
+  test("the whole brief can be typed, a flag that repeats included, and a resume says what it did not apply", async () => {
+    const { world, hub, member, sees, isTold } = await memoryTeam(await service.start());
+    const flags =
+      '--metric wall_time --gate npm test --gate make --guard "peak_memory <= +5%" --editable src/** --set search.lanes=2';
+    await world.command(member, world.channel, `build churn faster ${flags}`);
+    await sees("churn-1 faster");
+
+    expect((await hub.work("churn-1", () => {})).brief).toMatchObject({
+      metric: { name: "wall_time" },
+      gates: ["npm test", "make"],
+      guards: [{ name: "peak_memory", worseBy: "5%" }],
+      editable: ["src"],
+      search: { lanes: 2 },
+    });
+    await world.command(member, world.channel, "build --resume churn-1 --unattended --harness careful");
+    await isTold(member, "Not applied: harness, unattended.");
+  });
+
+  test("a thumbs-up on a drafted brief accepts it", async () => {
+    const { world, hub, member, sees, question } = await memoryTeam(await service.start());
+    hub.files["kapso.yaml"] = "evaluation: { repeats: 1 }";
+    await world.command(member, world.channel, "build churn faster");
+    await sees("churn-1 faster");
+    const proposed = { commit: "draft", evaluate: "make bench", direction: "maximize", case: "Calls.", diff: "" };
+    await hub.work("churn-1", (it) => it.seeded().claim().closed({ proposed }).measured(188));
+
+    await world.react(member, (await question("Is this the right way")).card, "👍");
+    await sees("queued: implementing experiment 0");
+  });
+
   test("a mistake, or a person with no right, is answered privately and starts nothing", async () => {
     const { world, hub, channel, admin, member, viewer, stranger, isTold, sees } = await memoryTeam(
       await service.start(),

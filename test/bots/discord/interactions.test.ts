@@ -41,12 +41,13 @@ test("typed options become the line that someone would have typed", async () => 
   await expect.poll(() => discord.privateMessages(member)).toEqual([]);
 });
 
-test("every flag that chat takes is an option, and nothing else is", () => {
+test("every flag that chat takes is an option, as far as Discord allows, and nothing else is", () => {
+  const inMore = ["metric-pattern", "protect", "editable", "rule", "workdir", "set"];
   for (const { name, flags, doors } of commands) {
     expect(lineOf(name, []) !== null, name).toBe(doors.includes("chat"));
     for (const flag of doors.includes("chat") ? flags : []) {
       const value = flag.value ? "x" : true;
-      const expected = flag.doors.includes("chat") ? { [flag.name]: value } : undefined;
+      const expected = flag.doors.includes("chat") && !inMore.includes(flag.name) ? { [flag.name]: value } : undefined;
       expect(lineOf(name, [{ name: flag.name, value }])?.flags, `${name} --${flag.name}`).toEqual(expected);
     }
   }

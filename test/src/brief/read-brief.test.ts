@@ -65,7 +65,7 @@ test.each([
   ["objective: Fix bug #12 first", "starts a comment"],
   ["rules: [Stay under 1,000 ms]", "ends the value"],
   ["protect: [../secrets]", "protect[0]: `../secrets` is not among the repository's files"],
-  ["protect: ['*.csv']", "is a pattern"],
+  ["holdout: { evaluate: x, paths: ['*.csv'] }", "is a pattern"],
   ["holdout: { paths: [holdout] }", "holdout.evaluate: it has no value"],
   ["target: 1\n---\ntarget: 2", "a second document"],
   ["__proto__: { target: 1 }", "cannot be a key"],

@@ -1,17 +1,10 @@
 import { expect, test } from "vitest";
 import { solutionJson } from "../../../src/record/solution-json.ts";
 import { budgetItem } from "../../../src/search/extension.ts";
-import { difference, estimate } from "../../../src/search/statistics.ts";
 import { promptFor } from "../../../workers/prompts/prompt-for.ts";
 import { agent, ben, campaign, hour } from "../../support/rules.ts";
 
 const parents = (it) => it.state.experiments.map(({ parent }) => parent);
-const noisy = (brief = {}) => {
-  const it = campaign({ evaluation: { repeats: null }, ...brief }).seeded();
-  for (const score of [0.5, 0.52, 0.48, 0.51, 0.49]) it.measured(score, 1000);
-  return it.claim();
-};
-const repeat = (it, ...scores: number[]) => scores.reduce((each, score) => each.measured(score, 1000), it);
 
 test("each experiment builds on the best so far, and one with no score never wins a minimising campaign", () => {
   const it = campaign({ direction: "minimize" }).started(10).scored(12).scored(8).scored(null).scored(8);
@@ -34,63 +27,6 @@ test("the weighted draw is the same for one seed, differs between seeds, and fav
   expect(drawn(1)).not.toEqual(drawn(2));
   expect(new Set(drawn(1)).size).toBeGreaterThan(3);
   expect(counts(drawn(1), 0)).toBeGreaterThan(counts(drawn(1), 5));
-});
-
-test("a lucky run is no new best and meets no target, and the Solution says that nothing was gained", () => {
-  const it = repeat(noisy({ target: 0.6, budget: { iterations: 1 } }).closed(), 0.62, 0.5, 0.49, 0.51);
-
-  expect(solutionJson(it.state)).toMatchObject({
-    stopped_reason: "max_iterations",
-    goal_achieved: false,
-    score: 0.5,
-    gain: { verdict: "no_measurable_gain" },
-  });
-});
-
-test("a real gain is reported with the mean and interval of the closing runs alone", () => {
-  const confirmed = repeat(noisy({ target: 0.6 }).closed(), 0.9, 0.72, 0.7, 0.71);
-  const { gain, score, stopped_reason } = solutionJson(
-    repeat(confirmed, 0.7, 0.5, 0.68, 0.51, 0.69, 0.49, 0.67, 0.5, 0.66, 0.5).state,
-  );
-
-  expect(stopped_reason).toBe("goal_achieved");
-  expect(score).toBeCloseTo(0.68);
-  expect(gain).toMatchObject({
-    verdict: "gain",
-    runs: 5,
-    candidate: { low: expect.closeTo(0.6604, 3), high: expect.closeTo(0.6996, 3) },
-  });
-});
-
-test("a target that the closing runs miss is not met, and the search goes on", () => {
-  const confirmed = repeat(noisy({ target: 0.6 }).closed(), 0.61, 0.6, 0.61, 0.62);
-  const it = repeat(confirmed, 0.58, 0.5, 0.59, 0.5, 0.58, 0.5, 0.59, 0.5, 0.58, 0.5);
-
-  expect(it.state.stop).toBeNull();
-  expect(parents(it)).toEqual([null, 0]);
-});
-
-test("closing runs that have no time left are cut, and the gain is then not claimed", () => {
-  const it = repeat(
-    noisy({ budget: { timeMs: hour } })
-      .after(hour - 10_000)
-      .closed(),
-    0.7,
-    0.7,
-    0.71,
-    0.72,
-  );
-
-  expect(solutionJson(it.state)).toMatchObject({
-    stopped_reason: "budget_exhausted",
-    stop_detail: "finishing_cut",
-    gain: { verdict: "unconfirmed" },
-  });
-});
-
-test("intervals agree with the textbook", () => {
-  expect(estimate([1, 2, 3, 4, 5]).margin).toBeCloseTo(1.963, 3);
-  expect(difference([1, 2, 3, 4, 5], [2, 3, 4, 5, 6])).toEqual({ mean: -1, margin: expect.closeTo(2.306, 3) });
 });
 
 test.each([
@@ -188,45 +124,12 @@ test("a prompt is no longer after 1,000 experiments than after 100", () => {
   expect(lengthAfter(100) + 200).toBeGreaterThan(lengthAfter(1000));
 });
 
-test("a candidate that varies under a steady baseline does not meet the target on one lucky run", () => {
-  const steady = campaign({ target: 0.8, evaluation: { repeats: null } })
-    .seeded()
-    .measured(0.5)
-    .measured(0.5)
-    .claim();
-  const it = repeat(steady.closed(), 0.85, 0.7, 0.5, 0.72, 0.5, 0.68, 0.5, 0.71, 0.5, 0.69, 0.5);
-
-  expect(it.state.stop).toBeNull();
-  expect(solutionJson(it.state)).toMatchObject({
-    goal_achieved: false,
-    score: expect.closeTo(0.7),
-    gain: { verdict: "gain" },
-  });
-});
-
 test("with no target, what the judge accepts is delivered, and quoted instructions accept nothing", () => {
   const it = campaign({}, { agents: { ideate: null, implement: agent, judge: agent } as never }).started();
   it.scored(0.7).closed({ text: "<goal_achieved>true or false</goal_achieved>" }).claim();
   it.scored(0.6).closed({ text: "<goal_achieved>true</goal_achieved>" });
 
   expect(solutionJson(it.state)).toMatchObject({ stopped_reason: "goal_achieved", branch: "generic_exp_1" });
-});
-
-test("more time finishes a closing confirmation that was cut", () => {
-  const it = repeat(
-    noisy({ target: 0.6, budget: { timeMs: hour } })
-      .after(hour - 10_000)
-      .closed(),
-    0.7,
-    0.7,
-    0.71,
-    0.72,
-  );
-  const brief = { ...it.state.brief, budget: { ...it.state.brief.budget, timeMs: 2 * hour } };
-
-  expect(it.send({ type: "Resume", terms: { brief, agents: it.state.agents } }, ben).task("due")).toMatchObject({
-    purpose: "closing",
-  });
 });
 
 test.for(["command", "acp"])(

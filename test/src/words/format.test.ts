@@ -6,7 +6,11 @@ test("a time shows its two largest units", () => {
 });
 
 test("a score keeps six digits, and all of its whole part", () => {
-  expect([0.1 + 0.2, -2 / 3, 12_345_678.9].map(formatScore)).toEqual(["0.3", "-0.666667", "12345679"]);
+  expect([0.1 + 0.2, -2 / 3, 12_345_678.9].map((score) => formatScore(score))).toEqual([
+    "0.3",
+    "-0.666667",
+    "12345679",
+  ]);
 });
 
 test("an unknown or tiny cost does not look free", () => {

@@ -12,7 +12,14 @@ export function fillIn(registered: Json, typed: string): Json {
   if (!offered) throw new Error(`Discord offers no /kapso ${command}`);
 
   const notation = commands.find(({ name }) => name === command).arguments.match(/\S+/g) ?? [];
-  const values: Record<string, string | true> = { ...flags };
+  const values: Record<string, string | true> = {};
+  for (const [name, given] of Object.entries(flags)) {
+    for (const value of [given].flat()) {
+      const hasOption = offered.some((option) => option.name === name) && !(name in values);
+      if (hasOption || !offered.some((option) => option.name === "more")) values[name] = value;
+      else values.more = `${values.more ?? ""} --${name} "${value}"`;
+    }
+  }
   const rest = [...words];
   for (const [index, argument] of notation.entries()) {
     if (rest.length === 0) break;

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { InputError } from "../../../config/input-error.ts";
 import { packageFile } from "../../../config/package-files.ts";
 import type { Campaign } from "../../../src/campaign/campaign.ts";
-import { describeAnswer, describeResume } from "../../../src/record/resume-words.ts";
+import { describeAnswer, describeConfirm, describeResume } from "../../../src/record/resume-words.ts";
 import { retry } from "../../../src/service/act-on.ts";
 import { type BuildFlags, readBuildFlags } from "../../../src/words/build-flags.ts";
+import type { Flags } from "../../../src/words/commands.ts";
 import type { Visit } from "../../desk.ts";
 import { allowSecret, flag, type Operation, operation } from "../operation.ts";
 import { JobActed, PullRequest } from "../shapes.ts";
@@ -13,6 +14,7 @@ import { jobRow } from "../views/job-row.ts";
 export const jobId = z.string().max(64).describe("The campaign's id, such as churn-7");
 
 const words = (description: string) => z.string().nullish().describe(description);
+const list = (description: string) => z.array(z.string()).max(100).nullish().describe(description);
 const figure = (description: string) =>
   z.union([z.number(), z.string()], "expected a number").nullish().describe(description);
 
@@ -42,7 +44,18 @@ export const jobOperations: Operation[] = [
       project: words("A listed project"),
       example: flag("Build the packaged example in place of a project"),
       objective: words("What to achieve"),
-      evaluate: words("The command that prints `score: 0.83`"),
+      evaluate: words("The command that measures it"),
+      metric: words("The figure to read, or wall_time, cpu_time or peak_memory"),
+      metric_pattern: words("A regular expression whose first group is the score"),
+      setup: words("A command to run in each fresh checkout"),
+      workdir: words("The folder of the repository in which commands run"),
+      brief: words("The brief's path in the repository"),
+      guard: list("Limits, like `predict_ms <= 20`"),
+      gate: list("Commands that must pass"),
+      protect: list("Paths and patterns that may not change"),
+      editable: list("Only such paths and patterns may change"),
+      rule: list("Sentences that every agent is given"),
+      set: list("Any keys of the brief, like evaluation.timeout=2h"),
       minimize: z.boolean().nullish().describe("Whether a lower score is better"),
       base: words("The branch, tag or commit to start from"),
       unattended: flag("Decline every question at once"),
@@ -95,6 +108,17 @@ export const jobOperations: Operation[] = [
       return acted(visit, done.campaign, describeAnswer(done));
     },
   }),
+  operation({
+    name: "confirm_campaign",
+    summary: "Make the closing comparison that was too slow to make unasked",
+    route: "POST /api/jobs/:id/confirm",
+    input: { id: jobId },
+    output: JobActed,
+    async run(visit, { id }) {
+      const done = await visit.service.act(visit.caller, id, { type: "BeginErrand", errand: { kind: "confirm" } });
+      return acted(visit, done.campaign, describeConfirm(done));
+    },
+  }),
   halting("Stop", "End a campaign, keeping its best result"),
   halting("Pause", "Save a campaign's work and hold it"),
   operation({
@@ -127,10 +151,11 @@ function halting(type: "Stop" | "Pause", summary: string): Operation {
 }
 
 /** A mistake names the field, without the dashes of its flag. */
-function asBuildFlags(fields: Record<string, string | number | boolean | null | undefined>): BuildFlags {
+function asBuildFlags(fields: Record<string, string | string[] | number | boolean | null | undefined>): BuildFlags {
   const given = Object.entries(fields).filter(([, value]) => value !== false && value !== null && value !== undefined);
   try {
-    return readBuildFlags(Object.fromEntries(given.map(([name, value]) => [name, value === true || String(value)])));
+    const asFlag = (value: unknown): Flags[string] => (Array.isArray(value) ? value : value === true || String(value));
+    return readBuildFlags(Object.fromEntries(given.map(([name, value]) => [name.replace("_", "-"), asFlag(value)])));
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.message.replace(/^--/, "")) : error;
   }

@@ -5,7 +5,7 @@ import { statusJson } from "../../../src/record/status.ts";
 import type { JobRow } from "../shapes.ts";
 
 export function jobRow(campaign: Campaign): JobRow {
-  const { requests: _requests, ...status } = statusJson(campaign);
+  const { requests: _requests, measuring: _measuring, ...status } = statusJson(campaign);
   return {
     ...status,
     id: campaign.id,

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { choice, numeric, section, text } from "../../config/files/fields.ts";
+import { InputError, quote } from "../../config/input-error.ts";
+import { readLimit } from "../metrics/figure.ts";
+import { withUnit } from "../metrics/format.ts";
+import type { Guard, Metric } from "../metrics/metric.ts";
+import { metricPattern, repositoryPath, shellCommand } from "./fields.ts";
+
+export const direction = choice(["maximize", "minimize"], {
+  maximise: "maximize",
+  max: "maximize",
+  minimise: "minimize",
+  min: "minimize",
+});
+
+/** Kapso's own figures are known by name, however that is typed. */
+const name = text(60).overwrite((typed) =>
+  /^(wall[ _-]time|cpu[ _-]time|peak[ _-]memory)$/i.test(typed) ? typed.toLowerCase().replace(/[ -]/, "_") : typed,
+);
+
+const limit = numeric((written): number | string => {
+  const { value, unit } = readLimit(written);
+  return unit === null ? value : withUnit(String(value), unit);
+});
+
+const metricKeys = {
+  name: name.describe("What the output calls it. wall_time, cpu_time and peak_memory are measured by Kapso."),
+  pattern: metricPattern.nullish().describe("A regular expression. The first group of its last match is the figure."),
+  file: repositoryPath.nullish().describe("A file that the command writes, to read in the place of its output."),
+  path: text(200).nullish().describe("A dotted path in JSON, like results.0.mean."),
+  unit: text(20).nullish().describe("What a bare number is in, like ms."),
+};
+
+const limitKeys = {
+  min: limit.nullish(),
+  max: limit.nullish(),
+  direction: direction.nullish().describe("Which way is better, for worse_by. Default: minimize."),
+  evaluate: shellCommand.nullish().describe("A command of its own."),
+};
+const worseBy = limit.nullish().describe("How much worse than the baseline it may be, like 5% or 2 ms.");
+
+const hasOneReader = ({ pattern, path }: { pattern?: unknown; path?: unknown }): boolean => !(pattern && path);
+const twoReaders = "it has both a `pattern` and a `path`. Keep one.";
+
+export const metric: z.ZodType<Metric> = z.union([
+  section({ ...metricKeys, name: metricKeys.name.nullish() })
+    .refine(hasOneReader, twoReaders)
+    .transform((keys) => ({ name: "score", ...given(keys) })),
+  name.transform((only) => ({ name: only })),
+]);
+
+/** As the library writes a guard, and as the log stores it. */
+export const guard: z.ZodType<Guard> = section({ ...metricKeys, ...limitKeys, worseBy })
+  .transform((keys): Guard => ({ ...given(keys), name: keys.name }))
+  .superRefine(checkGuard);
+
+/** As kapso.yaml writes one: with its keys, or in a line like `predict_ms <= 20`. */
+export const writtenGuard: z.ZodType<Guard> = z.union([
+  section({ ...metricKeys, ...limitKeys, worse_by: worseBy })
+    .transform(({ worse_by, ...keys }): Guard => ({ ...given({ ...keys, worseBy: worse_by }), name: keys.name }))
+    .superRefine(checkGuard),
+  text(200).transform((line, context) => {
+    try {
+      return readGuardLine(line);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      context.addIssue({ code: "custom", message: error.message });
+      return z.NEVER;
+    }
+  }),
+]);
+
+/** `predict_ms <= 20`, `accuracy >= 0.95`, or against the baseline `peak_memory <= +5%` and `accuracy >= -1%`. */
+export function readGuardLine(line: string): Guard {
+  const [, named = "", sign, amount = ""] = /^([^<>≤≥=]+)(<=?|>=?|≤|≥)(.+)$/s.exec(line.trim()) ?? [];
+  const checked = name.safeParse(named);
+  if (!sign || !checked.success) {
+    throw new InputError(
+      `${quote(line)} is not a guard. Write it like \`predict_ms <= 20\` or \`peak_memory <= +5%\`.`,
+    );
+  }
+  const isUpper = /^[<≤]/.test(sign);
+  const { value, unit } = readLimit(amount);
+  if (unit === "%" && amount.trim().startsWith(isUpper ? "+" : "-")) {
+    return { name: checked.data, worseBy: `${Math.abs(value)}%`, ...(!isUpper && { direction: "maximize" }) };
+  }
+  return { name: checked.data, [isUpper ? "max" : "min"]: unit === null ? value : withUnit(String(value), unit) };
+}
+
+function checkGuard(checked: Guard, context: z.RefinementCtx): void {
+  const { min, max, worseBy: allowed } = checked;
+  const message = [
+    !hasOneReader(checked) && twoReaders,
+    (min ?? max ?? allowed) === undefined && "it has no limit. Give it `min`, `max` or `worse_by`.",
+    String(allowed).startsWith("-") && "`worse_by` cannot be below zero.",
+    typeof min === "number" && typeof max === "number" && min > max && "its `min` is above its `max`.",
+  ].find((problem) => problem !== false);
+  if (message) context.addIssue({ code: "custom", message });
+}
+
+type Given<T> = { [Key in keyof T]?: NonNullable<T[Key]> };
+
+/** Leaves out the keys that are absent or blank. */
+export function given<T extends object>(values: T): Given<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value != null)) as Given<T>;
+}

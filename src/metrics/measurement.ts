@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { Verification } from "../harness/verification.ts";
+import { Figure } from "./figure.ts";
+import { Reading } from "./metric.ts";
+
+/** How a gate, a guard or the hold-out came out. */
+export const Check = z.object({ name: z.string(), passed: z.boolean(), detail: z.string() });
+export type Check = z.infer<typeof Check>;
+
+export const Figures = z.record(z.string(), Figure);
+export type Figures = z.infer<typeof Figures>;
+
+/** The result of one run of a commit. */
+export const Measurement = z.object({
+  score: z.number().nullable(),
+  /** Why there is no score. */
+  problem: z.string().nullable(),
+  /** The tail of what the evaluation printed. */
+  output: z.string(),
+  durationMs: z.number(),
+  /** Whether the commit broke a rule of the brief, and so was not scored. */
+  rejected: z.boolean(),
+  verification: Verification.optional(),
+  /** Every named figure, the score and the guards' among them. */
+  metrics: Figures.optional(),
+  /** How the score and each guard's figure were read, by name. */
+  readings: z.record(z.string(), Reading).optional(),
+  /** Why a guard has no figure, by its name. */
+  unread: z.record(z.string(), z.string()).optional(),
+  warning: z.string().optional(),
+  /** Set when a command failed, which it might not do a second time. */
+  failure: z.enum(["setup", "killed", "timeout", "exit"]).optional(),
+  /** What the checkout and `setup` took. */
+  prepareMs: z.number().optional(),
+  /** Of the baseline: how each gate came out. */
+  gates: z.array(Check).optional(),
+  /** Of the baseline: the commands that pass only when a failing stage of their pipe is overlooked. */
+  loosePipes: z.array(z.string()).optional(),
+  /** The files that it was rejected for changing, when each is protected only because `evaluate` names it. */
+  implied: z.array(z.string()).optional(),
+});
+export type Measurement = z.infer<typeof Measurement>;
+
+export function noScore(problem: string, rejected = false): Measurement {
+  return { score: null, problem, output: "", durationMs: 0, rejected };
+}
+
+/** A figure's name comes from a program's output, so it may be `constructor`. */
+export function byName<T>(all: Record<string, T> | undefined, name: string): T | undefined {
+  return all && Object.hasOwn(all, name) ? all[name] : undefined;
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+
+/** Says which figure to read. With only a name, it is the one that the output calls so. */
+export const Metric = z.object({
+  name: z.string(),
+  pattern: z.string().optional(),
+  /** Read in the place of the output. */
+  file: z.string().optional(),
+  path: z.string().optional(),
+  /** What a bare number is in, and what any other unit is converted to. */
+  unit: z.string().optional(),
+});
+export type Metric = z.infer<typeof Metric>;
+
+/** A number, or a text with a unit such as `20 ms`. */
+const Limit = z.union([z.number(), z.string()]);
+
+/** A figure that must stay within limits. */
+export const Guard = Metric.extend({
+  min: Limit.optional(),
+  max: Limit.optional(),
+  /** Against the baseline: a share of it such as `5%`, or an amount. */
+  worseBy: Limit.optional(),
+  /** For `worseBy`. Default: minimize. */
+  direction: z.enum(["maximize", "minimize"]).optional(),
+  /** A command of its own, which runs after the evaluation. */
+  evaluate: z.string().optional(),
+});
+export type Guard = z.infer<typeof Guard>;
+
+/** How a score was read. The baseline's is kept, and every later run is read in the same way. */
+export const Reading = z.object({
+  /** Where the figure was. Of several places, the first counts. */
+  sources: z.array(z.enum(["stdout", "stderr", "file", "kapso"])),
+  /** Whether it was an output of one number, with no name. */
+  bare: z.boolean(),
+  unit: z.string().nullable(),
+});
+export type Reading = z.infer<typeof Reading>;
+
+export const defaultMetric: Metric = { name: "score" };
+
+/** What Kapso itself measures around a command, with the unit of each. */
+export const usageUnits = { wall_time: "s", cpu_time: "s", peak_memory: "MB" } as const;
+export type UsageName = keyof typeof usageUnits;
+
+export function usageOf({ name, pattern, file, path }: Metric): UsageName | null {
+  return !pattern && !file && !path && Object.hasOwn(usageUnits, name) ? (name as UsageName) : null;
+}
+
+/** The name under which the hold-out's reading is kept. */
+export const holdoutName = "(hold-out)";

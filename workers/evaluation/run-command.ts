@@ -1,0 +1,81 @@
+import type { Brief } from "../../src/brief/brief.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
+import type { UsageName } from "../../src/metrics/metric.ts";
+import { maxLineLength } from "../../src/metrics/output.ts";
+import type { Results } from "../../src/metrics/read-metric.ts";
+import { mask } from "../../src/secrets/mask.ts";
+import { endOfBoth } from "../../src/text/streams.ts";
+import { formatDuration } from "../../src/words/format.ts";
+import { keepTail } from "../sandbox/tail.ts";
+import type { Site } from "../site.ts";
+import { readUsage, shellLine } from "./shell.ts";
+
+/** A checkout that is ready, and the terms on which commands run in it. */
+export interface EvaluationContext {
+  site: Pick<Site, "cell" | "offline" | "secrets" | "remark">;
+  clone: string;
+  brief: Brief;
+  signal?: AbortSignal;
+  env?: Record<string, string>;
+  /** The commands of which only a pipe's last stage counts. On the baseline's first run that is `unknown`. */
+  loosePipes: string[] | "all" | "unknown";
+}
+
+export interface Listening {
+  onLine?(line: string, stream: "stdout" | "stderr", cut: boolean): void;
+  usage?: UsageName[];
+}
+
+/** Characters of an evaluation's output that the log keeps. */
+const keptOutput = 4000;
+
+/** Runs one command to its end. `name` begins the sentence that says how it failed. */
+export async function runCommand(
+  { site, brief, signal, env, loosePipes }: EvaluationContext,
+  name: string,
+  command: string,
+  { onLine, usage: wanted = [] }: Listening = {},
+): Promise<{ ran: Measurement; usage: Results["usage"] }> {
+  const { network, timeoutMs } = brief.evaluation;
+  const strictPipes = loosePipes !== "all" && (loosePipes === "unknown" || !loosePipes.includes(command));
+  const tails = { stdout: keepTail(), stderr: keepTail(), both: keepTail() };
+  const usage: Results["usage"] = {};
+
+  const startedAt = Date.now();
+  const { exitCode, timedOut } = await (network ? site.cell : site.offline).run(
+    shellLine(command, { workdir: brief.workdir, strictPipes, usage: wanted }),
+    {
+      signal,
+      timeoutMs,
+      env,
+      maxLineLength,
+      onLine(whole, stream, cut) {
+        const own = stream === "stderr" && wanted.length > 0 ? readUsage(whole) : null;
+        Object.assign(usage, own?.usage);
+        const line = own?.rest ?? whole;
+        if (own && line === "") return;
+        for (const tail of [tails[stream], tails.both]) tail.push(`${line}\n`);
+        onLine?.(line, stream, cut);
+        site.remark(line.slice(0, keptOutput));
+      },
+    },
+  );
+
+  const hows = {
+    timeout: `was ended after ${formatDuration(timeoutMs)}`,
+    killed: "was killed",
+    exit: `exited with code ${exitCode}`,
+  };
+  const failure = timedOut ? "timeout" : exitCode === null ? "killed" : exitCode !== 0 && "exit";
+  const textOf = (tail: keyof typeof tails): string => mask(tails[tail].text(), site.secrets);
+  const whole = textOf("both");
+  const ran = {
+    score: null,
+    problem: failure ? `${name} ${hows[failure]}.` : null,
+    output: whole.length <= keptOutput ? whole : endOfBoth(textOf("stdout"), textOf("stderr"), keptOutput),
+    durationMs: Date.now() - startedAt,
+    rejected: false,
+    ...(failure && { failure }),
+  } satisfies Measurement;
+  return { ran, usage };
+}

@@ -1,0 +1,66 @@
+import { FaultError } from "../../src/campaign/runs.ts";
+import type { Evaluation } from "../../src/campaign/tasks.ts";
+import type { Measurement } from "../../src/metrics/measurement.ts";
+import { type Comparison, compare, type Plan, type Question, type Side } from "../../src/search/comparison.ts";
+import { clipStart } from "../../src/text/clip.ts";
+import type { Claim } from "../claim.ts";
+import type { Site } from "../site.ts";
+import { contextFor, prepare, type Subject } from "./checkout.ts";
+import { measure, measureHoldout } from "./measure.ts";
+
+const maxSetups = 3;
+
+/** Prepares both commits on this worker, and runs them in pairs. Every run starts from what `setup` left. */
+export async function runComparison(
+  claim: Claim,
+  { commit, experiment, purpose }: Evaluation,
+  plan: Plan,
+  open: (subject: Subject, suffix: string) => Promise<Site>,
+): Promise<Comparison> {
+  const { brief } = claim.campaign;
+  let { readings } = claim.campaign;
+
+  async function runnerFor(subject: Subject, name: string, mayFail: boolean): Promise<() => Promise<Measurement>> {
+    for (let tries = 1; ; tries++) {
+      const site = await open(subject, `-${name}${tries}`);
+      const obstacle = await prepare(site, claim, subject);
+      claim.ended.throwIfAborted();
+      if (!obstacle) return runsIn(site, await site.workspace.restorePoint());
+      await site.workspace.remove();
+      if (tries < maxSetups) continue;
+      if (mayFail) return async () => obstacle;
+      throw brokenBy(obstacle);
+    }
+  }
+
+  const runsIn = (site: Site, restore: () => Promise<void>) => async (): Promise<Measurement> => {
+    const context = contextFor(site, claim);
+    await restore();
+    const result =
+      purpose === "holdout" && brief.holdout
+        ? await measureHoldout(context, brief.holdout.evaluate, readings)
+        : await measure(context, readings);
+    claim.ended.throwIfAborted();
+    readings = { ...result.readings, ...readings };
+    return result;
+  };
+
+  // The two folders' names are of one length, since even that can shift a timing.
+  const runners: Record<Side, () => Promise<Measurement>> = {
+    candidate: await runnerFor({ commit, experiment, purpose }, "a", false),
+    rival: await runnerFor({ commit: plan.rivalCommit, experiment: plan.rival, purpose }, "b", !plan.rivalHasScored),
+  };
+  const outcome = await compare(purpose as Question, plan, brief, (side) => runners[side]());
+  if ("broken" in outcome) throw brokenBy(outcome.broken);
+  return outcome.comparison;
+}
+
+function brokenBy({ problem, unread = {}, output }: Measurement): FaultError {
+  const why = problem ?? Object.values(unread)[0];
+  return new FaultError({
+    kind: "other",
+    cause:
+      `A comparison could not be made, since code that has run before now keeps failing. ${why}\n${clipStart(output.trim(), 1500)}`.trim(),
+    fix: "The candidate is kept. Check what the command depends on, such as a service or a registry, and retry.",
+  });
+}
