@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { closeSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { createConnection } from "node:net";
@@ -6,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { InputError } from "../../config/input-error.ts";
 import { findProgram, installLine } from "../../config/programs.ts";
+import { descriptor, runProgram } from "../../lib/processes.ts";
 import { tryLock } from "./file-lock.ts";
 import { runFolder, socketPath } from "./socket-path.ts";
 
@@ -41,9 +41,8 @@ export function embeddedRedis(home: string, env: NodeJS.ProcessEnv): EmbeddedRed
     };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
     // In its own process group, it outlasts the Ctrl-C that tells the hub to save.
-    spawn(findRedis(env), args, { detached: true, env: {}, stdio: ["ignore", "ignore", "ignore", lock] })
-      .on("error", () => {})
-      .unref();
+    const stdio = ["ignore", "ignore", "ignore", descriptor(lock)] as const;
+    runProgram(findRedis(env), args, { detached: true, stdio, reject: false }).unref();
   }
 
   return {

@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
 import { errorCode } from "../../config/files/unreadable.ts";
 import { InputError } from "../../config/input-error.ts";
+import { descriptor, runProgramSync } from "../../lib/processes.ts";
 
 /** Node has no name for macOS's flag that locks a file as it opens. */
 const O_EXLOCK = 0x20;
@@ -21,13 +21,15 @@ export function tryLock(path: string): number | null {
     }
   }
 
-  const descriptor = openSync(path, flags, 0o600);
-  const { status, error } = spawnSync("flock", ["-n", "3"], {
-    stdio: ["ignore", "ignore", "ignore", descriptor],
+  const file = openSync(path, flags, 0o600);
+  const { failed, code } = runProgramSync("flock", ["-n", "3"], {
+    stdio: ["ignore", "ignore", "ignore", descriptor(file)],
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
+    reject: false,
   });
-  if (status === 0) return descriptor;
-  closeSync(descriptor);
-  if (error) throw new InputError("Kapso needs the `flock` program. Install your system's util-linux package.");
+  if (!failed) return file;
+  closeSync(file);
+  // Only a program that could not start has an error code.
+  if (code) throw new InputError("Kapso needs the `flock` program. Install your system's util-linux package.");
   return null;
 }
