@@ -1,3 +1,5 @@
+import { tickStep } from "d3-array";
+import { roundTicks } from "../../lib/ticks.ts";
 import type { Brief } from "../../src/brief/brief.ts";
 import { clipStart } from "../../src/text/clip.ts";
 import { formatScore } from "../../src/words/format.ts";
@@ -16,7 +18,8 @@ const digitWidth = 9;
 
 export function chartSvg(scores: Scores): string {
   const { campaign, direction, baseline, target, points } = scores;
-  const ticks = ticksOver([baseline, target, ...points.map(({ score }) => score)].filter((each) => each !== null));
+  const values = [baseline, target, ...points.map(({ score }) => score)].filter((each) => each !== null);
+  const ticks = roundTicks(values, 4);
   const low = ticks[0] ?? 0;
   const high = ticks.at(-1) ?? 1;
   const left = 24 + digitWidth * Math.max(...ticks.map((tick) => tickLabel(tick).length));
@@ -32,7 +35,7 @@ export function chartSvg(scores: Scores): string {
   const best = rises.at(-1) ?? start;
   const steps = rises.map(({ number, score }) => `H${x(number)}V${y(score)}`).join("");
   const size = count > 60 ? 2.5 : 4.5;
-  const every = Math.max(1, roundStep(count / 10));
+  const every = Math.max(1, tickStep(0, count, 7));
   const title = `${clipStart(campaign, 24)}: ${direction === "maximize" ? "higher" : "lower"} is better`;
 
   return [
@@ -72,24 +75,6 @@ function legend({ baseline, target, points }: Scores, best: number | null): stri
     const y = 52 + Math.floor(index / 2) * 22;
     return mark(x, y) + words(x + 32, y + 5, label);
   });
-}
-
-/** A few round numbers, from below the lowest score to above the highest. */
-function ticksOver(scores: number[]): number[] {
-  const low = Math.min(...scores);
-  const high = Math.max(...scores);
-  const scale = Math.max(Math.abs(low), Math.abs(high));
-  const step = roundStep(Math.max(low === high ? scale / 10 || 1 : high / 4 - low / 4, scale / 1e6, 1e-300));
-  const first = Math.floor(low / step + 1e-9);
-  const last = Math.ceil(high / step - 1e-9);
-  const pad = first === last ? 1 : 0;
-  const ticks = Array.from({ length: last - first + 1 + 2 * pad }, (_, index) => (first - pad + index) * step);
-  return ticks.map((tick) => Math.max(-Number.MAX_VALUE, Math.min(tick, Number.MAX_VALUE)));
-}
-
-function roundStep(least: number): number {
-  const unit = 10 ** Math.floor(Math.log10(least));
-  return unit * ([1, 2, 5].find((times) => unit * times >= least) ?? 10);
 }
 
 function tickLabel(tick: number): string {
