@@ -31,8 +31,9 @@ const maxPairsLength = 4000;
 const maxKeys = 1000;
 
 const name = String.raw`[\p{L}_][\p{L}\d_.@/%()-]*`;
-/** Up to four words, then `:` or `=`. */
-const pairs = new RegExp(String.raw`(?<![\p{L}\d_.@/%-])(${name}(?: ${name}){0,3}) *[:=][ \t]*`, "gu");
+const label = String.raw`${name}(?: ${name}){0,3}(?: \([^():=]{1,30}\))?`;
+/** Up to four words and a remark in brackets, as in `Wall time (s)`, then `:` or `=`. */
+const pairs = new RegExp(String.raw`(?<![\p{L}\d_.@/%-])(${label}) *[:=][ \t]*`, "gu");
 const lastName = /[^\s:=]{0,100}[:=]\s*$/;
 const logLevel = /^(?:METRIC|INFO|DEBUG|WARN(?:ING)?|NOTICE|TRACE)\s+/;
 const startsLikeNumber = /^(?:[-+−$]?\.?\d|[-+]?(?:nan|inf)|(?:np\.\w+|tensor|array)\()/i;
@@ -48,7 +49,7 @@ export function findNamedValues({ onValue, onJson, onUnreadable }: Listener): {
   let inSection = false;
 
   function push(line: string, cut: boolean): void {
-    if (open && (cut || !/^(\s|$|[}\]"'])/.test(line))) end();
+    if (open && (cut || !continues(open.lines.at(-1) ?? "", line))) end();
     if (cut) onUnreadable(line);
     else if (open) extend(open, line);
     else begin(line);
@@ -104,7 +105,8 @@ export function findNamedValues({ onValue, onJson, onUnreadable }: Listener): {
       const written = line.slice(index + matched.length);
       const begins = index === 0;
       if (!begins && !startsLikeNumber.test(written)) continue;
-      const found = words.replace(logLevel, "");
+      // In `phase=val loss=0.2` the first word is the value of the pair before.
+      const found = words.replace(line[index - 1] === "=" ? /^\S+ (?!\()/ : logLevel, "");
       const isTop = begins && (found === words || words.startsWith("METRIC"));
       const isNested = isIndented && inSection && keys.has(found);
       onValue({ name: found, written, place: isNested ? "nested" : isTop ? "top" : "inline", line });
@@ -112,4 +114,9 @@ export function findNamedValues({ onValue, onJson, onUnreadable }: Listener): {
   }
 
   return { push, end };
+}
+
+/** Whether a line belongs to the object that is open. JSON need not be indented, and Istanbul begins its lines with commas. */
+function continues(previous: string, line: string): boolean {
+  return /^(\s|$|[}\],"'])/.test(line) || (/[,[]$/.test(previous.trimEnd()) && /^([{[\d-]|true|false|null)/.test(line));
 }

@@ -172,6 +172,23 @@ test("every named figure is kept, up to the limit, and the score however many co
   expect(await reads(`${many}\nscore: 7`)).toBe(7);
 });
 
+test("a name takes in its remark in brackets, and not the word that the pair before it ends with", async () => {
+  expect(figuresIn("Time (mean ± σ):  290.0 ms ±  70.3 ms\nWall time (s): 3\ngc=False min_rounds=5")).toEqual({
+    "Time (mean ± σ)": { value: 290, unit: "ms" },
+    "Wall time (s)": { value: 3, unit: null },
+    min_rounds: { value: 5, unit: null },
+  });
+  expect(await reads("epoch=1 loss=0.9\nphase=val loss=0.2", { metric: { name: "loss" } })).toBe(0.2);
+});
+
+test.each([
+  '{"first": 1\n,"rows": [{"ms": 2}]\n}',
+  '{"rows": [\n{"ms": 1},\n{"ms": 2}\n]}',
+  '{\n"sizes": [\n1,\nnull\n],\n"rows": [\n{\n"ms": 2\n}\n]\n}',
+])("JSON is read however its lines are broken: %j", async (printed) => {
+  expect(await reads(printed, { metric: { name: "ms", path: "rows.-1.ms" } })).toBe(2);
+});
+
 test("a pattern that backtracks for ever is ended, and says so", async () => {
   await expect(lastMatch("(a+)+$", `${"a".repeat(60)}!\n`, 100)).rejects.toThrow("its pattern took over 0.1 s");
 });
