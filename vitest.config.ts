@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 /** The tests that start no process. */
 const unitTests = [
-  "test/{src,ports}/**/*.test.ts",
+  "test/{src,ports,recipes}/**/*.test.ts",
   "test/config/!(schemas).test.ts",
   "test/lib/ticks.test.ts",
   "test/storage/{env-files,record}.test.ts",
