@@ -5,14 +5,16 @@ import { defineConfig } from "vitest/config";
 const unitTests = [
   "test/{src,ports,recipes}/**/*.test.ts",
   "test/config/!(schemas).test.ts",
-  "test/lib/ticks.test.ts",
+  "test/lib/{text,secrets}/*.test.ts",
+  "test/lib/{ticks,values,programs}.test.ts",
+  "test/layout.test.ts",
   "test/storage/{env-files,record}.test.ts",
   "test/workers/sandbox/output.test.ts",
   "test/bots/{cards,slack,discord}/*.test.ts",
   "test/bots/contract/{commands,rights}.test.ts",
   "test/web/{lists,rights}.test.ts",
   "test/web/console/{drawing,stack}.test.ts",
-  "test/app/right-of-way.test.ts",
+  "test/app/priority.test.ts",
   "test/chaos/checker.test.ts",
   "test/released/differences.test.ts",
 ];

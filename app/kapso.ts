@@ -1,11 +1,11 @@
 #!/usr/bin/env -S node --
 // Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
 import { Command, CommanderError, Option } from "commander";
-import { InputError } from "../config/input-error.ts";
-import { release } from "../config/package-files.ts";
+import { InputError } from "../lib/errors/input-error.ts";
+import { release } from "../lib/package-files.ts";
 import { hasProxy } from "../lib/proxy.ts";
-import { printable } from "../src/text/printable.ts";
-import { commands, type Command as Definition, type Flag } from "../src/words/commands.ts";
+import { printable } from "../lib/text/printable.ts";
+import { commands, type Command as Definition, type Flag } from "../src/commands/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
 
 /** A command's code is loaded only when it runs, so that `--help` does not wait for a queue or a chat library. */
@@ -21,9 +21,9 @@ const runs: Record<string, () => Promise<Run>> = {
   explain: async () => (await import("./commands/look.ts")).explain,
   diff: async () => (await import("./commands/look.ts")).diff,
   pr: async () => (await import("./commands/pr.ts")).run,
-  confirm: async () => (await import("./commands/errands.ts")).confirm,
-  learn: async () => (await import("./commands/errands.ts")).learn,
-  deploy: async () => (await import("./commands/errands.ts")).deploy,
+  confirm: async () => (await import("./commands/follow-on.ts")).confirm,
+  learn: async () => (await import("./commands/follow-on.ts")).learn,
+  deploy: async () => (await import("./commands/follow-on.ts")).deploy,
   harness: async () => (await import("./commands/harness.ts")).run,
   experience: async () => (await import("./commands/experience.ts")).run,
   init: async () => (await import("./commands/init.ts")).run,

@@ -6,8 +6,8 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { chromium } from "playwright-core";
 import { stringify } from "yaml";
-import { packageFile } from "../dist/config/package-files.js";
-import { findProgram } from "../dist/config/programs.js";
+import { packageFile } from "../dist/lib/package-files.js";
+import { findProgram } from "../dist/lib/programs.js";
 import { findChromium } from "../scripts/chromium.mjs";
 import { stage } from "./stage.mjs";
 

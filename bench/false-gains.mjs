@@ -10,7 +10,10 @@ const [campaigns = 40, experiments = 3] = process.argv.slice(2).map(Number);
 const command = join(import.meta.dirname, "../dist/app/kapso.js");
 const root = mkdtempSync(join(tmpdir(), "kapso-false-gains-"));
 
-const agent = { kind: "command", command: ["/bin/sh", "-c", 'cat > /dev/null; echo "// $KAPSO_SESSION_ID" >> work.js'] };
+const agent = {
+  kind: "command",
+  command: ["/bin/sh", "-c", 'cat > /dev/null; echo "// $KAPSO_SESSION_ID" >> work.js'],
+};
 const files = {
   "kapso/config.yaml": JSON.stringify({ agents: { implement: agent, ideate: false, judge: false } }),
   "idle/kapso.yaml": "objective: Go faster\nevaluate: node work.js\nmetric: wall_time\neditable: [work.js]\n",
@@ -39,11 +42,15 @@ try {
     const { stdout } = await kapso("build", join(root, "idle"), "--iterations", String(experiments), "--json");
     const { gain, score, baseline } = JSON.parse(stdout);
     verdicts.push(gain);
-    console.log(`${number}: ${gain.verdict}, ${baseline.toFixed(3)} s to ${score.toFixed(3)} s, ${gain.runs} closing pairs`);
+    console.log(
+      `${number}: ${gain.verdict}, ${baseline.toFixed(3)} s to ${score.toFixed(3)} s, ${gain.runs} closing pairs`,
+    );
   }
   const gains = verdicts.filter(({ verdict }) => verdict === "gain").length;
   const closed = verdicts.filter(({ runs }) => runs > 0).length;
-  console.log(`\n${gains} of ${campaigns} campaigns reported a gain. ${closed} had a lead that went to a closing comparison.`);
+  console.log(
+    `\n${gains} of ${campaigns} campaigns reported a gain. ${closed} had a lead that went to a closing comparison.`,
+  );
 } finally {
   neighbour.kill();
   hub.kill();

@@ -4,11 +4,11 @@ import { pino } from "pino";
 import { readEnvironment } from "../dist/config/environment.js";
 import { loadSettings } from "../dist/config/load-settings.js";
 import { openStore } from "../dist/queue/open-store.js";
-import { apply } from "../dist/src/campaign/decide.js";
-import { jobFor } from "../dist/src/campaign/owed-jobs.js";
-import { nothingSpent } from "../dist/src/campaign/spend.js";
+import { apply } from "../dist/src/engine/decide.js";
+import { jobFor } from "../dist/src/engine/outbox.js";
+import { nothingSpent } from "../dist/src/model/runs.js";
 import { openCampaigns } from "../dist/src/service/campaigns.js";
-import { openChores } from "../dist/src/service/chores.js";
+import { openHubJobs } from "../dist/src/service/hub-jobs.js";
 import { openService } from "../dist/src/service/service.js";
 import { writeFor } from "../dist/src/service/write.js";
 import { openFolders } from "../dist/storage/folders.js";
@@ -29,7 +29,7 @@ export async function stage(env, { items, experiments }) {
   async function begin() {
     const order = { what: { project: "churn" }, draft: {}, agent: null };
     const { id } = await openService(context).build({ door: "api", person: "ana" }, order);
-    await openChores(context).seed(id);
+    await openHubJobs(context).seed(id);
     const worker = workerOn(await campaigns.get(id), store.events);
     worker.measure(0.5);
     return worker;

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { choice, listOf, numeric, onOff, readWith, section, text } from "./files/fields.ts";
-import { quote } from "./input-error.ts";
-import { nearest } from "./nearest.ts";
-import { Agents } from "./sections/agents.ts";
-import { Inbox, Tools } from "./sections/inbox.ts";
-import { Groups, People } from "./sections/people.ts";
-import { Policy } from "./sections/policy.ts";
-import { findPerson, label, Projects } from "./sections/projects.ts";
-import { orNone } from "./values/choice.ts";
-import { readDuration } from "./values/duration.ts";
-import { readCount, readMoney } from "./values/number.ts";
+import { quote } from "../lib/errors/input-error.ts";
+import { nearest } from "../lib/errors/nearest.ts";
+import { choice, listOf, numeric, onOff, readWith, section, text } from "../lib/files/fields.ts";
+import { orNone } from "../lib/values/choice.ts";
+import { readDuration } from "../lib/values/duration.ts";
+import { readCount, readMoney } from "../lib/values/number.ts";
+import { Agents } from "./agents.ts";
+import { Inbox, Tools } from "./inbox.ts";
+import { Groups, People } from "./people.ts";
+import { Policy } from "./policy.ts";
+import { findPerson, label, Projects } from "./projects.ts";
 
 const slots = numeric((written) => readCount(written, 1000));
 

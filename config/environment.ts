@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { InputError, quote } from "./input-error.ts";
-import { hostPath } from "./values/host-path.ts";
+import { InputError, quote } from "../lib/errors/input-error.ts";
+import { hostPath } from "../lib/values/host-path.ts";
 
 /** What the hub's own variables say. Every command reads this first, so it loads no library. */
 export interface Environment {

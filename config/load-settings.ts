@@ -1,17 +1,17 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { InputError } from "../lib/errors/input-error.ts";
+import { checkInput } from "../lib/files/check-input.ts";
+import { refuseLargeFile } from "../lib/files/decode-text.ts";
+import { parseYaml } from "../lib/files/parse-yaml.ts";
+import { errorCode, unreadable } from "../lib/files/unreadable.ts";
+import { isMapping } from "../lib/files/yaml-tree.ts";
+import { packageFile } from "../lib/package-files.ts";
+import { hostPath } from "../lib/values/host-path.ts";
 import { ConfigFile, ConfigKeys } from "./config-file.ts";
 import type { Environment } from "./environment.ts";
-import { checkInput } from "./files/check-input.ts";
-import { refuseLargeFile } from "./files/decode-text.ts";
-import { parseYaml } from "./files/parse-yaml.ts";
-import { errorCode, unreadable } from "./files/unreadable.ts";
-import { isMapping } from "./files/yaml-tree.ts";
-import { InputError } from "./input-error.ts";
-import { packageFile } from "./package-files.ts";
-import { isGitUrl, toProject } from "./sections/projects.ts";
+import { isGitUrl, toProject } from "./projects.ts";
 import type { AgentSettings, Settings } from "./settings.ts";
-import { hostPath } from "./values/host-path.ts";
 
 /** Reads the operator's config over the packaged defaults. */
 export function loadSettings(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { PolicyRule } from "./sections/policy.ts";
+import type { PolicyRule } from "./policy.ts";
 
 export const agentKinds = ["claude-code", "codex", "acp", "command"] as const;
 export type AgentKind = (typeof agentKinds)[number];

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 
 /** Git holds a lock for moments. One that nobody has written to for this long was left by a killed git. */
 const STALE_AFTER_MS = 5000;
-const MAX_ATTEMPTS = 100;
+const maxAttempts = 100;
 
 /** Runs a git command again when a lock stopped it, once the lock is released or has proved stale. */
 export async function outlastLocks<T>(cwd: string, command: () => Promise<T>): Promise<T> {
@@ -13,7 +13,7 @@ export async function outlastLocks<T>(cwd: string, command: () => Promise<T>): P
       return await command();
     } catch (error) {
       const lock = /Unable to create '(.+\.lock)': File exists/.exec(String(error))?.[1];
-      if (!lock || attempt === MAX_ATTEMPTS) throw error;
+      if (!lock || attempt === maxAttempts) throw error;
       await clear(resolve(cwd, lock));
     }
   }

@@ -53,7 +53,7 @@ export function gitBytes(cwd: string, args: string[], options: GitOptions = {}):
   return outlastLocks(cwd, () => gitOnce(cwd, args, options));
 }
 
-const MAX_SILENCE_MS = 120_000;
+const maxSilenceMs = 120_000;
 
 const SETTINGS = {
   "core.hooksPath": devNull,
@@ -94,7 +94,7 @@ export async function gitOnce(cwd: string, args: string[], options: GitOptions =
     unsafe: { allowUnsafeConfigEnvCount: true },
     // Given an empty string, simple-git would leave standard input open.
     input: () => Buffer.from(input),
-    timeout: asOperator ? { block: MAX_SILENCE_MS } : undefined,
+    timeout: asOperator ? { block: maxSilenceMs } : undefined,
     // By default, output that comes 50 ms after the exit is lost. But ssh may leave a child holding the pipes.
     completion: { onClose: true, onExit: asOperator ? 1000 : false },
     // By default, a git that fails silently or is killed counts as a success.

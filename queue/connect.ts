@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
-import { InputError } from "../config/input-error.ts";
+import { InputError } from "../lib/errors/input-error.ts";
 
 /** Commands wait for a reconnect however long it takes, and it is tried at a steady, quick pace. */
 const patient: RedisOptions = { maxRetriesPerRequest: null, retryStrategy: () => 250, lazyConnect: true };

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { DelayedError, type Job as Delivery, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { Job } from "../src/campaign/owed-jobs.ts";
+import { Job } from "../src/model/jobs.ts";
 import { keys } from "./keys.ts";
 
 /** The signal fires when the worker is shutting down or has lost the job's lock. A handler that throws is run again. */

@@ -1,4 +1,4 @@
-import type { QueueName } from "../src/campaign/owed-jobs.ts";
+import type { QueueName } from "../src/model/jobs.ts";
 import type { Index } from "../src/ports/inbox-index.ts";
 
 /** Every key that Kapso uses. They share one prefix, so a Redis can be shared. A released spelling never changes. */

@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
 import type { Environment } from "../config/environment.ts";
-import type { QueueName } from "../src/campaign/owed-jobs.ts";
+import type { QueueName } from "../src/model/jobs.ts";
+import type { Passes } from "../src/ports/passes.ts";
 import type { QueueStats } from "../src/ports/queue-stats.ts";
 import type { Stores } from "../src/ports/stores.ts";
-import type { Passes } from "../src/service/tokens.ts";
 import { connect } from "./connect.ts";
 import { type Consumer, consume, type Handler } from "./consume.ts";
 import { embeddedRedis } from "./embedded/embedded-redis.ts";

@@ -1,10 +1,10 @@
 import { type JobsOptions, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { Job, type QueueName, queueNames } from "../src/campaign/owed-jobs.ts";
-import type { Queued } from "../src/campaign/tasks.ts";
+import { every } from "../lib/async/every.ts";
+import { Job, type QueueName, queueNames } from "../src/model/jobs.ts";
+import type { Queued } from "../src/model/tasks.ts";
 import type { Outbox } from "../src/ports/event-store.ts";
-import { every } from "../src/service/every.ts";
 import { keys } from "./keys.ts";
 
 /** Copies the jobs in the outbox to BullMQ. */

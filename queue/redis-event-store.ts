@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import { z } from "zod";
-import { readEntry } from "../src/campaign/events.ts";
+import { readEntry } from "../src/model/events.ts";
 import type { EventStore, Write } from "../src/ports/event-store.ts";
 import type { IndexChange } from "../src/ports/inbox-index.ts";
 import { keys } from "./keys.ts";

@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import { Pass, type Passes } from "../src/service/tokens.ts";
+import { Pass, type Passes } from "../src/ports/passes.ts";
 import { keys } from "./keys.ts";
 
 export function redisPasses(redis: Redis): Passes {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Redis } from "ioredis";
-import { packageFile } from "../config/package-files.ts";
+import { packageFile } from "../lib/package-files.ts";
 
 export type Script = (keys: string[], args: (string | number)[]) => Promise<unknown>;
 

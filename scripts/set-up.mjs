@@ -10,7 +10,7 @@ if (major < 20 || (major === 20 && minor < 19)) {
 
 installPackages();
 build();
-installPrograms(await import("../dist/config/programs.js"));
+installPrograms(await import("../dist/lib/programs.js"));
 
 function installPackages() {
   const { packages } = readJson("package-lock.json");

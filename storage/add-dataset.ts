@@ -3,10 +3,10 @@ import { createWriteStream } from "node:fs";
 import { link, mkdir, rm } from "node:fs/promises";
 import { join, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { errorCode } from "../config/files/unreadable.ts";
-import { InputError } from "../config/input-error.ts";
-import { datasetsOf } from "../src/record/places.ts";
-import type { Upload } from "../src/service/ports.ts";
+import { InputError } from "../lib/errors/input-error.ts";
+import { errorCode } from "../lib/files/unreadable.ts";
+import type { Upload } from "../src/ports/folders.ts";
+import { datasetsOf } from "../src/views/places.ts";
 import { blobId, look } from "./git/files.ts";
 
 /** Streams a file into a campaign's `kapso_datasets/`, never over another. Returns the name that it got. */

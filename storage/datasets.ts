@@ -1,18 +1,18 @@
 import { constants, copyFile, mkdir, open, readdir, readlink, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { gitLine } from "../lib/git.ts";
-import { Supplied } from "../src/code/datasets.ts";
-import { DATASETS } from "../src/code/never-committed.ts";
-import type { Shelf } from "../src/service/ports.ts";
+import { DATASETS } from "../src/model/conventions.ts";
+import { Supplied } from "../src/model/datasets.ts";
+import type { DatasetStore } from "../src/ports/run-resources.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets, type Version } from "./git/dataset-ledger.ts";
 import { blobId, look, obstacle } from "./git/files.ts";
 
 /** Copies what people put or changed in the campaign's `kapso_datasets/` into a fresh clone. Returns what it wrote. */
 export function copyDatasets(folder: string, clone: string): Promise<string[]> {
-  return copyFromShelf(folderShelf(folder), clone);
+  return copyDatasetsFrom(folderDatasets(folder), clone);
 }
 
-export function folderShelf(folder: string): Shelf {
+export function folderDatasets(folder: string): DatasetStore {
   return {
     async list() {
       const ledger = await readDatasetLedger(folder);
@@ -40,8 +40,8 @@ export function folderShelf(folder: string): Shelf {
   };
 }
 
-export async function copyFromShelf(shelf: Omit<Shelf, "read">, clone: string): Promise<string[]> {
-  const supplied = await shelf.list();
+export async function copyDatasetsFrom(store: Omit<DatasetStore, "read">, clone: string): Promise<string[]> {
+  const supplied = await store.list();
   if (supplied.length === 0) return [];
 
   const [head = "", ...ancestors] = (await gitLine(clone, ["rev-list", "HEAD", "--"])).split("\n");
@@ -50,10 +50,10 @@ export async function copyFromShelf(shelf: Omit<Shelf, "read">, clone: string): 
     const inClone = (await obstacle(clone, path)) ? null : await blobId(join(clone, path));
     if (inClone === blob || (inClone && isReworked(inClone, blob, versions, ancestors))) continue;
     const to = await makeWay(clone, path);
-    await (link === null ? shelf.copy(path, to) : symlink(link, to));
+    await (link === null ? store.copy(path, to) : symlink(link, to));
     copied.push({ path, blob, copiedOnto: head });
   }
-  await shelf.record(copied);
+  await store.record(copied);
   return copied.map(({ path }) => path);
 }
 

@@ -3,11 +3,11 @@ import { createReadStream } from "node:fs";
 import { mkdir, open, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { decodeText, maxFileBytes } from "../config/files/decode-text.ts";
-import { expandedLength, type FileVariables, resolveVariables, substitute } from "../config/files/env-references.ts";
-import { type EnvEntry, envLine, parseEnv } from "../config/files/env-syntax.ts";
-import { errorCode, unreadable } from "../config/files/unreadable.ts";
-import { InputError } from "../config/input-error.ts";
+import { InputError } from "../lib/errors/input-error.ts";
+import { decodeText, maxFileBytes } from "../lib/files/decode-text.ts";
+import { expandedLength, type FileVariables, resolveVariables, substitute } from "../lib/files/env-references.ts";
+import { type EnvEntry, envLine, parseEnv } from "../lib/files/env-syntax.ts";
+import { errorCode, unreadable } from "../lib/files/unreadable.ts";
 
 /** The variables of an env file, with nothing expanded. An absent file has none. */
 export async function readEnvFile(path: string): Promise<Record<string, string>> {

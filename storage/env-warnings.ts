@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { type EnvPart, resolveVariables } from "../config/files/env-references.ts";
-import type { EnvEntry } from "../config/files/env-syntax.ts";
+import { type EnvPart, resolveVariables } from "../lib/files/env-references.ts";
+import type { EnvEntry } from "../lib/files/env-syntax.ts";
 import { readEntries, variablesOf } from "./env-files.ts";
 
 interface Reading {

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { errorCode } from "../config/files/unreadable.ts";
-import { InputError, quote } from "../config/input-error.ts";
-import { suggest } from "../config/nearest.ts";
 import { expandsEnv, type Settings } from "../config/settings.ts";
-import type { Folders } from "../src/service/ports.ts";
+import { InputError, quote } from "../lib/errors/input-error.ts";
+import { suggest } from "../lib/errors/nearest.ts";
+import { errorCode } from "../lib/files/unreadable.ts";
+import type { Folders } from "../src/ports/folders.ts";
 import { addDataset } from "./add-dataset.ts";
 import { readEnvFile, setEnvValue } from "./env-files.ts";
 import { envFileWarnings } from "./env-warnings.ts";
@@ -15,8 +15,8 @@ import { isRemote, listSourceFiles, readSourceFile } from "./git/source.ts";
 import { checkExperience, pinExperience } from "./pinned/experience.ts";
 import { checkHarness, pinHarness, shippedHarnesses } from "./pinned/harness.ts";
 import { readLessonStore } from "./pinned/lesson-store.ts";
+import { knownFolders, readLog, removeFolder, whyKeep } from "./record/upkeep.ts";
 import { writeRecord } from "./record/write-record.ts";
-import { knownFolders, readLog, removeFolder, whyKeep } from "./upkeep.ts";
 
 /** `inherited` is what a run gets without env files. */
 export function openFolders(home: string, settings: () => Settings, inherited: Record<string, string> = {}): Folders {
@@ -58,7 +58,7 @@ export function openFolders(home: string, settings: () => Settings, inherited: R
       await appendFile(registry, `${JSON.stringify({ id, folder })}\n`);
     },
 
-    async checkKit({ harness: name, experience, bank }) {
+    async checkAttachments({ harness: name, experience, bank }) {
       for (const source of experience) await checkExperience(source, cacheDir);
       await readLessonStore(bank);
       if (name === null) return null;

@@ -1,16 +1,16 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import rateLimit from "@fastify/rate-limit";
 import swagger from "@fastify/swagger";
+import type { Queue } from "bullmq";
 import fastify, { type FastifyInstance } from "fastify";
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import type { Logger } from "pino";
 import type { Environment } from "../config/environment.ts";
-import { errorCode } from "../config/files/unreadable.ts";
-import { InputError } from "../config/input-error.ts";
+import { InputError } from "../lib/errors/input-error.ts";
+import { errorCode } from "../lib/files/unreadable.ts";
+import type { ApiContext } from "../src/service/request-context.ts";
 import { apiRoutes } from "./api/routes.ts";
 import { streamRoutes } from "./api/streams.ts";
-import { type DepotOptions, depotRoutes } from "./depot/routes.ts";
-import type { Desk } from "./desk.ts";
 import { webhookRoute } from "./github/webhook.ts";
 import { openEntrance } from "./http/admit.ts";
 import { consoleRoutes } from "./http/console-files.ts";
@@ -20,6 +20,7 @@ import { safeHeaders } from "./http/site.ts";
 import { mcpRoute } from "./mcp/route.ts";
 import { metricsRoute } from "./metrics/route.ts";
 import { queuesRoute } from "./queues/route.ts";
+import { type ResourceOptions, resourceRoutes } from "./run-resources/routes.ts";
 
 export type RawHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -28,19 +29,21 @@ export interface WebOptions extends Pick<Environment, "host" | "port" | "publicU
   /** What keeps the hub from doing its work now. */
   problems(): string[];
   /** Null until the hub is open, and while Redis is away. */
-  desk(): Desk | null;
+  api(): ApiContext | null;
+  /** BullMQ's own, for Bull Board. */
+  queues(): Queue[];
   slackEvents: RawHandler | null;
   /** For workers on other machines. */
-  depot?: DepotOptions | null;
+  resources?: ResourceOptions | null;
 }
 
-const largestBody = 256 * 1024;
-const longestUploadMs = 30_000;
+const maxBodyBytes = 256 * 1024;
+const maxUploadMs = 30_000;
 
 export async function openWeb(options: WebOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { host, port, publicUrl, github, log, problems, slackEvents } = options;
   const server = await baseServer(log);
-  const entrance = openEntrance(server, { host, publicUrl }, options.desk);
+  const entrance = openEntrance(server, { host, publicUrl }, options.api);
   const unlisted = { schema: { hide: true } };
 
   server.get("/healthz", unlisted, async () => ({ ok: true }));
@@ -57,12 +60,12 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
     streamRoutes(scope, log);
     mcpRoute(scope, log);
     metricsRoute(scope);
-    queuesRoute(scope, log);
+    queuesRoute(scope, options.queues, log);
   });
 
   const { webhookSecret } = github;
   if (webhookSecret) await server.register(async (scope) => webhookRoute(scope, entrance, webhookSecret));
-  if (options.depot) await server.register(depotRoutes, { ...options.depot, prefix: "/depot" });
+  if (options.resources) await server.register(resourceRoutes, { ...options.resources, prefix: "/depot" });
   if (slackEvents) {
     // Slack signs the bytes of the body, so Bolt has to be the one that reads them.
     await server.register(async (scope) => {
@@ -80,7 +83,7 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
 }
 
 async function baseServer(log: Logger): Promise<FastifyInstance> {
-  const server = fastify({ forceCloseConnections: true, bodyLimit: largestBody, requestTimeout: longestUploadMs });
+  const server = fastify({ forceCloseConnections: true, bodyLimit: maxBodyBytes, requestTimeout: maxUploadMs });
   server.setValidatorCompiler(validatorCompiler);
   server.setSerializerCompiler(serializerCompiler);
   answerProblems(server, log);

@@ -1,13 +1,13 @@
-import { at, InputError, quote } from "../../config/input-error.ts";
-import { readDuration } from "../../config/values/duration.ts";
-import type { AuditJson } from "../../src/record/shapes.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { withHub } from "../link/link.ts";
+import { at, InputError, quote } from "../../lib/errors/input-error.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { readDuration } from "../../lib/values/duration.ts";
+import type { AuditJson } from "../../src/views/shapes.ts";
+import { withHub } from "../hub-client/hub-client.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 export const run: Run = async ({ flags, env, say, result }) => {
   const since = typeof flags.since === "string" ? at("--since", () => readSince(String(flags.since))) : 0;
-  const decisions = await withHub(env, "terminal", (link) => link.call("audit", { since }));
+  const decisions = await withHub(env, "terminal", (hub) => hub.call("audit", { since }));
   if (!flags.json) say(decisions.map(lineOf).join("\n") || "No decisions in that time.");
   result({ decisions });
   return 0;

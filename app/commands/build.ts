@@ -1,20 +1,20 @@
 import { resolve } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import { readBuildFlags } from "../../src/words/build-flags.ts";
-import type { Begun } from "../link/calls.ts";
-import { type Link, withHub } from "../link/link.ts";
-import { findRef } from "../link/refs.ts";
-import { whatToBuild } from "../link/what-to-build.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { readBuildFlags } from "../../src/operations/build-flags.ts";
+import type { Begun } from "../hub-client/calls.ts";
+import { type HubClient, withHub } from "../hub-client/hub-client.ts";
+import { findRef } from "../hub-client/refs.ts";
+import { whatToBuild } from "../hub-client/what-to-build.ts";
 import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
-type Beginning = (link: Link) => Promise<Begun>;
+type Beginning = (hub: HubClient) => Promise<Begun>;
 
 const fixedAtLaunch = ["base", "output", "env-file", "harness", "unattended", "no-notices", "no-questions"];
 
 export const run: Run = async (invocation) => {
   const begin = "resume" in invocation.flags ? await resuming(invocation) : launching(invocation);
-  const standing = await withHub(invocation.env, "terminal", (link) => drive(invocation, link, () => begin(link)));
+  const standing = await withHub(invocation.env, "terminal", (hub) => drive(invocation, hub, () => begin(hub)));
   return report(invocation, standing);
 };
 
@@ -35,7 +35,7 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
     output: path("output"),
     envFile: path("env-file"),
   };
-  return (link) => link.call("build", order);
+  return (hub) => hub.call("build", order);
 }
 
 async function resuming({ words, flags: { resume, ...flags } }: Invocation): Promise<Beginning> {
@@ -45,7 +45,7 @@ async function resuming({ words, flags: { resume, ...flags } }: Invocation): Pro
   if (fixed) throw cannotChange(`--${fixed}`);
   const campaign = await findRef(typeof resume === "string" ? resume : null);
   if (!campaign) throw new InputError("--resume: name a campaign by its id or folder. `kapso status` lists them.");
-  return (link) => link.call("resume", { campaign, draft, agent });
+  return (hub) => hub.call("resume", { campaign, draft, agent });
 }
 
 function cannotChange(what: string): InputError {

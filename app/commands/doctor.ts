@@ -1,5 +1,5 @@
 import { readEnvironment } from "../../config/environment.ts";
-import { alignRows } from "../../src/record/rows.ts";
+import { alignRows } from "../../src/views/rows.ts";
 import { runChecks } from "../doctor/checks.ts";
 import { withSavedVariables } from "../hub/saved-variables.ts";
 import type { Run } from "../terminal/invocation.ts";

@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, readEnvironment } from "../../config/environment.ts";
-import { InputError, quote } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
-import { nearest, suggest } from "../../config/nearest.ts";
-import { readChoice } from "../../config/values/choice.ts";
-import { type Card, cardText } from "../../src/lessons/card.ts";
-import { searchLessons } from "../../src/lessons/search.ts";
-import { alignRows, type Row } from "../../src/record/rows.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { nearest, suggest } from "../../lib/errors/nearest.ts";
+import { readChoice } from "../../lib/values/choice.ts";
+import { type Card, cardText } from "../../src/rules/lessons/card.ts";
+import { searchLessons } from "../../src/rules/lessons/search.ts";
+import { alignRows, type Row } from "../../src/views/rows.ts";
 import { checkExperience, type Experience } from "../../storage/pinned/experience.ts";
 import type { Run } from "../terminal/invocation.ts";
 

@@ -1,9 +1,9 @@
-import { InputError } from "../../config/input-error.ts";
-import { type InboxWords, readInboxWords } from "../../src/words/inbox-words.ts";
-import type { Ref } from "../link/calls.ts";
-import { HubRefusal } from "../link/connection.ts";
-import { withHub } from "../link/link.ts";
-import { findRef, fromHubOrFolder, isCampaignFolder } from "../link/refs.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { type InboxWords, readInboxWords } from "../../src/commands/inbox-words.ts";
+import type { Ref } from "../hub-client/calls.ts";
+import { HubRefusal } from "../hub-client/connection.ts";
+import { withHub } from "../hub-client/hub-client.ts";
+import { findRef, fromHubOrFolder, isCampaignFolder } from "../hub-client/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
 import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
@@ -24,7 +24,7 @@ async function list({ flags, env, say, result }: Invocation, campaign: Ref | nul
   const { items, places } = await fromHubOrFolder(
     campaign,
     env,
-    (link) => link.call("inbox", { campaign, all: flags.all === true }),
+    (hub) => hub.call("inbox", { campaign, all: flags.all === true }),
     ({ status }) => ({ items: status.requests, places: [status] }),
   );
   if (!flags.json) say(inboxText(items, places, kapsoLine(env)));
@@ -38,17 +38,17 @@ async function reply(
   { item, note, allowSecret }: Asked<"reply">,
 ): Promise<0 | 1> {
   const given = { campaign, item, note, allowSecret };
-  const standing = await withHub(invocation.env, "terminal", (link) =>
-    drive(invocation, link, () => link.call("answer", given)),
+  const standing = await withHub(invocation.env, "terminal", (hub) =>
+    drive(invocation, hub, () => hub.call("answer", given)),
   );
   return report(invocation, standing);
 }
 
 /** An act that sets a stopped campaign going is followed to the next stop, as a reply is. */
 function act(invocation: Invocation, campaign: Ref | null, { items, act }: Asked<"act">): Promise<0 | 1> {
-  return withHub(invocation.env, "terminal", async (link) => {
-    const acted = await link.call("act", { campaign, items, act });
-    if (acted.setGoing) return report(invocation, await drive(invocation, link, async () => acted));
+  return withHub(invocation.env, "terminal", async (hub) => {
+    const acted = await hub.call("act", { campaign, items, act });
+    if (acted.setGoing) return report(invocation, await drive(invocation, hub, async () => acted));
     invocation.say(acted.said ?? "");
     invocation.result({ items: acted.items });
     return 0;

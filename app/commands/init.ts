@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
 import { readEnvironment } from "../../config/environment.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { setEnvValue } from "../../storage/env-files.ts";
 import { savedVariablesFile } from "../hub/saved-variables.ts";
 import { askOn } from "../init/ask.ts";

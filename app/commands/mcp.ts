@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { mcpServer } from "../../web/mcp/server.ts";
-import { withHub } from "../link/link.ts";
+import { withHub } from "../hub-client/hub-client.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 /** Each call reaches the hub anew, so an assistant that stays open all day holds no hub, and outlives a restart. */
@@ -11,7 +11,7 @@ export const run: Run = async ({ env }) => {
   const token = env.KAPSO_TOKEN?.trim() ?? null;
   const underWay = new Set<Promise<object>>();
   const server = mcpServer(({ name }, input) => {
-    const call = withHub(env, "terminal", (link) => link.call("operate", { name, input, token }));
+    const call = withHub(env, "terminal", (hub) => hub.call("operate", { name, input, token }));
     underWay.add(call);
     return call.finally(() => underWay.delete(call));
   });

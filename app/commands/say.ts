@@ -1,6 +1,6 @@
-import { InputError } from "../../config/input-error.ts";
-import { withHub } from "../link/link.ts";
-import { findRef, isCampaignFolder, isCampaignId } from "../link/refs.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { withHub } from "../hub-client/hub-client.ts";
+import { findRef, isCampaignFolder, isCampaignId } from "../hub-client/refs.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 export const run: Run = async ({ words, flags, env, say, result }) => {
@@ -9,7 +9,7 @@ export const run: Run = async ({ words, flags, env, say, result }) => {
   const campaign = await findRef(isNamed ? first : null);
   if (!campaign) throw new InputError('Name the campaign first: kapso say CAMPAIGN "what to tell the agent"');
   const message = { campaign, text: words.slice(isNamed ? 1 : 0).join(" "), allowSecret: flags.yes === true };
-  const { said, status } = await withHub(env, "terminal", (link) => link.call("say", message));
+  const { said, status } = await withHub(env, "terminal", (hub) => hub.call("say", message));
   say(said ?? "");
   result({ campaign: status.campaign, receipt: said });
   return 0;

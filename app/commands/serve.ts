@@ -1,22 +1,22 @@
 import { destination, pino } from "pino";
 import type { Bot } from "../../bots/conversation/chat.ts";
 import { checkBots, readEnvironment } from "../../config/environment.ts";
-import { InputError } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
-import { alignRows, type Row } from "../../src/record/rows.ts";
-import { every } from "../../src/service/every.ts";
-import type { Desk } from "../../web/desk.ts";
+import { every } from "../../lib/async/every.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { ApiContext } from "../../src/service/request-context.ts";
+import { alignRows, type Row } from "../../src/views/rows.ts";
 import { openWeb } from "../../web/server.ts";
+import { apiContext, consoleLink, labelsIn } from "../hub/api-context.ts";
 import { makeBots, startBot } from "../hub/bots.ts";
-import { openDoor } from "../hub/door.ts";
+import { lockHome } from "../hub/lock-home.ts";
 import { type Hub, openHub } from "../hub/open-hub.ts";
+import { accessForWorkers } from "../hub/remote-access.ts";
 import { withSavedVariables } from "../hub/saved-variables.ts";
-import { takeHome } from "../hub/take-home.ts";
-import { consoleLink, webDesk } from "../hub/web-desk.ts";
-import { type Connection, userName } from "../link/connection.ts";
+import { openSocketServer } from "../hub/socket-server.ts";
+import { type Connection, userName } from "../hub-client/connection.ts";
 import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
-import { accessForWorkers } from "../worker/remote-access.ts";
 
 const sweepEveryMs = 5000;
 
@@ -31,10 +31,10 @@ export const run: Run = async (invocation) => {
   const { bots, slackEvents, inviteLink } = await makeBots(environment, log);
   const chats = bots.map(({ chat }) => chat.service);
   const options = { environment, env, log, chats, worker: !flags["no-worker"] };
-  await takeHome(environment.home, askToHandOver);
+  await lockHome(environment.home, askToHandOver);
 
   let hub: Hub | undefined;
-  let desk: Desk | undefined;
+  let api: ApiContext | undefined;
   const problems = (): string[] =>
     [hub?.store.isConnected() ? null : "Redis is not connected", ...bots.map((bot) => bot.problem())].filter(
       (problem) => problem !== null,
@@ -44,18 +44,19 @@ export const run: Run = async (invocation) => {
     log,
     problems,
     slackEvents,
-    depot: accessForWorkers(env, () => hub),
-    desk: () => (hub?.store.isConnected() && desk) || null,
+    queues: () => hub?.store.queues(labelsIn(hub.context.settings())) ?? [],
+    resources: accessForWorkers(env, () => hub),
+    api: () => (hub?.store.isConnected() && api) || null,
   });
   const interrupted = new Promise<"interrupted">((resolve) => onInterruption(() => resolve("interrupted")));
 
   const opened = await openHub(options);
-  desk = webDesk(opened, environment);
-  const door = await openDoor(opened, options, null, desk);
-  const stopSweeping = every(sweepEveryMs, desk.tokens.sweep, (err) => log.warn({ err }, "Could not sweep the tokens"));
+  api = apiContext(opened, environment);
+  const socket = await openSocketServer(opened, options, null, api);
+  const stopSweeping = every(sweepEveryMs, api.tokens.sweep, (err) => log.warn({ err }, "Could not sweep the tokens"));
   const forChat = {
-    pullRequests: desk.pullRequests,
-    consoleLink: consoleLink.bind(null, desk, environment.publicUrl ?? web.url),
+    pullRequests: api.pullRequests,
+    consoleLink: consoleLink.bind(null, api, environment.publicUrl ?? web.url),
   };
   const link = await forChat.consoleLink({ door: "terminal", name: userName() });
   hub = opened;
@@ -71,7 +72,7 @@ export const run: Run = async (invocation) => {
   } finally {
     stopping.abort();
     stopSweeping();
-    door.shut();
+    socket.shut();
     await Promise.all([web.close(), ...bots.map((bot) => bot.stop())]);
     await opened.close();
   }

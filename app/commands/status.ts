@@ -1,9 +1,9 @@
+import { oneLine } from "../../lib/text/clip.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
-import { alignRows } from "../../src/record/rows.ts";
-import type { StatusJson } from "../../src/record/shapes.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { withHub } from "../link/link.ts";
-import { findRef, fromHubOrFolder } from "../link/refs.ts";
+import { alignRows } from "../../src/views/rows.ts";
+import type { StatusJson } from "../../src/views/shapes.ts";
+import { withHub } from "../hub-client/hub-client.ts";
+import { findRef, fromHubOrFolder } from "../hub-client/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
 import type { Run } from "../terminal/invocation.ts";
 import { summary } from "../terminal/summary.ts";
@@ -11,7 +11,7 @@ import { summary } from "../terminal/summary.ts";
 export const run: Run = async ({ words: [word = null], flags, env, say, result }) => {
   const campaign = await findRef(word);
   if (!campaign) {
-    const campaigns = await withHub(env, "terminal", (link) => link.call("list", { index: "all" }));
+    const campaigns = await withHub(env, "terminal", (hub) => hub.call("list", { index: "all" }));
     if (!flags.json) say(table(campaigns));
     result({ campaigns });
     return 0;
@@ -19,7 +19,7 @@ export const run: Run = async ({ words: [word = null], flags, env, say, result }
   const standing = await fromHubOrFolder(
     campaign,
     env,
-    (link) => link.call("status", { campaign }),
+    (hub) => hub.call("status", { campaign }),
     (recorded) => recorded,
   );
   if (!flags.json) say(summary(standing, kapsoLine(env)));

@@ -1,16 +1,16 @@
 // `restore` and `gc`.
 import { join } from "node:path";
 import { readEnvironment } from "../../config/environment.ts";
-import { at } from "../../config/input-error.ts";
-import { readDuration } from "../../config/values/duration.ts";
-import { alignRows, type Row } from "../../src/record/rows.ts";
-import type { CollectedJson } from "../../src/record/shapes.ts";
+import { at } from "../../lib/errors/input-error.ts";
+import { readDuration } from "../../lib/values/duration.ts";
+import { alignRows, type Row } from "../../src/views/rows.ts";
+import type { CollectedJson } from "../../src/views/shapes.ts";
 import { sweepRunFolders } from "../../workers/clones/run-folder.ts";
-import { withHub } from "../link/link.ts";
+import { withHub } from "../hub-client/hub-client.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 export const restore: Run = async ({ env, flags, say, result }) => {
-  const campaigns = await withHub(env, "terminal", (link) => link.call("restore", {}));
+  const campaigns = await withHub(env, "terminal", (hub) => hub.call("restore", {}));
   const rows = campaigns.map(
     ({ campaign, folder, saved_at, outcome }): Row => [
       campaign ?? folder,
@@ -24,8 +24,8 @@ export const restore: Run = async ({ env, flags, say, result }) => {
 
 export const gc: Run = async ({ env, flags, say, result }) => {
   const olderThanMs = at("--older-than", () => readDuration(String(flags["older-than"] ?? "30d")));
-  const campaigns = await withHub(env, "terminal", (link) =>
-    link.call("collect", { olderThanMs, confirmed: flags.yes === true }),
+  const campaigns = await withHub(env, "terminal", (hub) =>
+    hub.call("collect", { olderThanMs, confirmed: flags.yes === true }),
   );
   await sweepRunFolders(join(readEnvironment(env).home, "clones"));
   const rows = campaigns.map((each): Row => [each.campaign, fateOf(each)]);

@@ -1,17 +1,17 @@
 import { destination, pino } from "pino";
 import { readEnvironment } from "../../config/environment.ts";
-import { InputError, quote } from "../../config/input-error.ts";
-import { release } from "../../config/package-files.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { release } from "../../lib/package-files.ts";
 import { openStore } from "../../queue/open-store.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { openHubClient } from "../../workers/remote/hub-client.ts";
 import { followSettings } from "../../workers/remote/hub-settings.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
+import { takeWorkerToken } from "../hub/remote-access.ts";
 import { onInterruption } from "../terminal/interruption.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 import { drainAndClose } from "../worker/drain.ts";
-import { takeWorkerToken } from "../worker/remote-access.ts";
-import { remoteDepot } from "../worker/remote-depot.ts";
+import { remoteResources } from "../worker/remote-resources.ts";
 import { startWorker } from "../worker/start-worker.ts";
 
 export const run: Run = async ({ env, flags, say, result }) => {
@@ -32,8 +32,8 @@ export const run: Run = async ({ env, flags, say, result }) => {
   const sandbox = await openSandbox({ mode: settings().sandbox, hostEnv: env, hidden: [home, configFile] });
   const store = await openStore(environment, env, log);
   const campaigns = openCampaigns(store.events, Date.now);
-  const depot = remoteDepot(hub, hubSettings, env);
-  const parts = { store, campaigns, depot, settings, sandbox, home, env, log, labels };
+  const resources = remoteResources(hub, hubSettings, env);
+  const parts = { store, campaigns, resources, settings, sandbox, home, env, log, labels };
   const worker = await startWorker(parts);
 
   say(`The worker is ready${labels.length > 0 ? `, with the labels ${labels.join(", ")}` : ""}.`);

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { checkBots, type Environment } from "../../config/environment.ts";
 import type { ChatService, Settings } from "../../config/settings.ts";
-import { serviceOfChannel } from "../../src/chat/posts.ts";
+import { serviceOfChannel } from "../../src/model/posts.ts";
 import { makeBots } from "../hub/bots.ts";
 import type { Finding } from "./finding.ts";
 

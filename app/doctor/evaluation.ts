@@ -2,23 +2,23 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
-import { resolveVariables } from "../../config/files/env-references.ts";
 import { expandsEnv, type Project, type Settings } from "../../config/settings.ts";
+import { resolveVariables } from "../../lib/files/env-references.ts";
+import { secretValues } from "../../lib/secrets/mask.ts";
+import { shortenOutput } from "../../lib/text/clip.ts";
+import { formatDuration } from "../../lib/text/format.ts";
 import { loadBrief } from "../../src/brief/load-brief.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
 import { byName } from "../../src/metrics/measurement.ts";
-import { scoreName } from "../../src/search/ranking.ts";
-import { secretValues } from "../../src/secrets/mask.ts";
-import { shortenOutput } from "../../src/text/streams.ts";
-import { formatDuration } from "../../src/words/format.ts";
+import { scoreName } from "../../src/rules/search/ranking.ts";
 import { readEnvFiles } from "../../storage/env-files.ts";
 import { openFolders } from "../../storage/folders.ts";
 import { seedFolder } from "../../storage/git/seed.ts";
 import { measure } from "../../workers/evaluation/measure.ts";
+import { setUp } from "../../workers/run/run-environment.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
-import type { Cell } from "../../workers/sandbox/sandbox.ts";
-import { setUp } from "../../workers/site.ts";
+import type { Runner } from "../../workers/sandbox/sandbox.ts";
 import { hiddenPaths } from "../hub/deployments.ts";
 
 /** Measures a project's baseline as a worker would: in a clean copy, inside the sandbox. It throws what goes wrong. */
@@ -47,14 +47,19 @@ export async function tryEvaluation(
     });
     const sandbox = await openSandbox({ mode: settings.sandbox, hostEnv, hidden: hiddenPaths(environment) });
     const env = resolveVariables(fileVariables, sandbox.variables(home));
-    const walls = { cwd, home, writable: project.caches, readable: project.mounts, gpu: project.gpu, env };
-    const cellWith = (network: boolean): Cell => sandbox.cell({ ...walls, network });
-    const site = { cell: cellWith(true), offline: cellWith(false), secrets: secretValues(env), remark: () => {} };
+    const policy = { cwd, home, writable: project.caches, readable: project.mounts, gpu: project.gpu, env };
+    const runnerWith = (network: boolean): Runner => sandbox.runner({ ...policy, network });
+    const run = {
+      runner: runnerWith(true),
+      offline: runnerWith(false),
+      secrets: secretValues(env),
+      showActivity: () => {},
+    };
 
-    const setupFailure = await setUp(site, brief);
+    const setupFailure = await setUp(run, brief);
     if (setupFailure !== null) throw failed(`\`${brief.setup}\` failed.`, "exit", setupFailure);
     const { score, problem, failure, output, durationMs, metrics } = await measure(
-      { site, clone: cwd, brief, loosePipes: "unknown" },
+      { environment: run, clone: cwd, brief, loosePipes: "unknown" },
       {},
     );
     if (score === null) throw failed(problem ?? "", failure, output);

@@ -1,29 +1,29 @@
 import { z } from "zod";
-import { type Campaign, experimentOf, itemOf } from "../../src/campaign/campaign.ts";
-import { listedItems } from "../../src/inbox/waiting.ts";
-import type { Caller } from "../../src/people/rights.ts";
-import { itemJson } from "../../src/record/item-json.ts";
-import { narrate } from "../../src/record/narrate.ts";
-import { envFileOf } from "../../src/record/places.ts";
-import { describeAnswer, describeConfirm, describeResume } from "../../src/record/resume-words.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { solutionJson } from "../../src/record/solution-json.ts";
-import { statusJson } from "../../src/record/status.ts";
-import { traceJson } from "../../src/record/trace.ts";
-import { owedCallbacks } from "../../src/search/callback.ts";
-import { branchOf } from "../../src/search/experiment.ts";
+import { type Campaign, experimentOf, itemOf } from "../../src/model/campaign.ts";
+import { branchOf } from "../../src/model/experiment.ts";
+import { operations } from "../../src/operations/operations.ts";
+import { listedItems } from "../../src/rules/inbox/waiting.ts";
+import type { Caller } from "../../src/rules/policy/rights.ts";
+import { pendingCallbacks } from "../../src/rules/search/callback.ts";
 import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
 import { collect } from "../../src/service/collect.ts";
 import { Refused } from "../../src/service/refused.ts";
+import type { ApiContext } from "../../src/service/request-context.ts";
 import { restore } from "../../src/service/restore.ts";
 import type { Done } from "../../src/service/service.ts";
-import { operations } from "../../web/api/operations.ts";
-import type { Desk } from "../../web/desk.ts";
-import type { Begun, CallName, Input, Output, Ref, Standing, Update } from "../link/calls.ts";
+import { itemJson } from "../../src/views/item-json.ts";
+import { narrate } from "../../src/views/narrate.ts";
+import { envFileOf } from "../../src/views/places.ts";
+import { describeAnswer, describeConfirm, describeResume } from "../../src/views/resume-words.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
+import { solutionJson } from "../../src/views/solution-json.ts";
+import { statusJson } from "../../src/views/status.ts";
+import { traceJson } from "../../src/views/trace.ts";
+import type { Begun, CallName, Input, Output, Ref, Standing, Update } from "../hub-client/calls.ts";
 import type { Hub } from "./open-hub.ts";
 
-export interface Visit {
+export interface RequestContext {
   caller: Caller;
   /** Fires when the caller has gone. */
   gone: AbortSignal;
@@ -31,17 +31,17 @@ export interface Visit {
 }
 
 export type Answers<Names extends CallName> = {
-  [Name in Names]: (input: Input<Name>, visit: Visit) => Promise<Output<Name>>;
+  [Name in Names]: (input: Input<Name>, visit: RequestContext) => Promise<Output<Name>>;
 };
 
 type Card = { campaign: Campaign; item: ItemJson };
 
-const mostListed = 200;
+const maxListed = 200;
 
 /** The service, for the terminal and the library. Each answer waits until the campaign's folder has caught up. */
 export function answersOf(
-  { service, chores, context, deployments }: Hub,
-  desk: Desk,
+  { service, hubJobs, context, deployments }: Hub,
+  api: ApiContext,
 ): Answers<Exclude<CallName, "hello" | "handOver" | "leave">> {
   async function find(caller: Caller, { id, folder }: Ref): Promise<Campaign> {
     const campaign = await service.campaign(caller, id);
@@ -55,26 +55,26 @@ export function answersOf(
   }
 
   async function begun({ campaign }: Pick<Done, "campaign">, said: string | null): Promise<Begun> {
-    await chores.record(campaign.id);
+    await hubJobs.record(campaign.id);
     return { status: statusJson(campaign), after: campaign.version, said };
   }
 
   async function standing(campaign: Campaign): Promise<Standing> {
-    await chores.record(campaign.id);
+    await hubJobs.record(campaign.id);
     return { status: statusJson(campaign), solution: campaign.stop ? solutionJson(campaign) : null };
   }
 
   async function cardsFor(caller: Caller, ref: Ref | null, all: boolean): Promise<Card[]> {
     if (ref) return cardsOf(await find(caller, ref), all);
-    if (all) return (await service.list(caller, "all", mostListed)).flatMap((campaign) => cardsOf(campaign, all));
-    return (await service.deck(caller, { offset: 0, limit: mostListed, everything: true })).cards;
+    if (all) return (await service.list(caller, "all", maxListed)).flatMap((campaign) => cardsOf(campaign, all));
+    return (await service.deck(caller, { offset: 0, limit: maxListed, everything: true })).cards;
   }
 
   return {
     build: async (order, { caller }) => begun({ campaign: await service.build(caller, order) }, null),
 
-    async resume({ campaign, ...wishes }, { caller }) {
-      const done = await service.resume(caller, (await find(caller, campaign)).id, wishes);
+    async resume({ campaign, ...overrides }, { caller }) {
+      const done = await service.resume(caller, (await find(caller, campaign)).id, overrides);
       return { ...(await begun(done, describeResume(done))), notApplied: done.notApplied };
     },
 
@@ -109,9 +109,12 @@ export function answersOf(
       return {};
     },
 
-    async errand({ campaign, errand }, { caller }) {
-      const done = await service.act(caller, (await find(caller, campaign)).id, { type: "BeginErrand", errand });
-      return begun(done, errand.kind === "confirm" ? describeConfirm(done) : null);
+    async errand({ campaign, errand: followOn }, { caller }) {
+      const done = await service.act(caller, (await find(caller, campaign)).id, {
+        type: "BeginErrand",
+        errand: followOn,
+      });
+      return begun(done, followOn.kind === "confirm" ? describeConfirm(done) : null);
     },
     restore: () => restore(context),
     collect: (wanted) =>
@@ -120,25 +123,25 @@ export function answersOf(
     halt: async ({ campaign, type }, { caller }) =>
       begun(await service.act(caller, await idOf(caller, campaign, "live"), { type }), null),
 
-    pullRequest: async ({ campaign }, { caller }) => desk.pullRequests.open(caller, (await find(caller, campaign)).id),
-    createToken: ({ person }, { caller }) => desk.tokens.create(caller, person),
-    listTokens: (_nothing, { caller }) => desk.tokens.list(caller),
-    revokeTokens: ({ which }, { caller }) => desk.tokens.revoke(caller, which),
+    pullRequest: async ({ campaign }, { caller }) => api.pullRequests.open(caller, (await find(caller, campaign)).id),
+    createToken: ({ person }, { caller }) => api.tokens.create(caller, person),
+    listTokens: (_nothing, { caller }) => api.tokens.list(caller),
+    revokeTokens: ({ which }, { caller }) => api.tokens.revoke(caller, which),
 
     async operate({ name, input, token }, visit) {
-      const caller = token === null ? visit.caller : await desk.tokens.holder(token, "mcp");
+      const caller = token === null ? visit.caller : await api.tokens.holder(token, "mcp");
       const message = "KAPSO_TOKEN: it is unknown or revoked. Make another with `kapso token create`.";
       if (!caller) throw new Refused({ code: "not_allowed", message });
       const operation = operations.find((each) => each.name === name);
       if (!operation) throw new Error(`The hub is older than this command, and has no ${name}. Restart it.`);
-      return { ...(await operation.run({ ...desk, caller }, z.object(operation.input).parse(input))) };
+      return { ...(await operation.run({ ...api, caller }, z.object(operation.input).parse(input))) };
     },
 
     status: async ({ campaign }, { caller }) => standing(await find(caller, campaign)),
     solution: async ({ campaign }, { caller }) => solutionJson(await find(caller, campaign)),
     trace: async ({ campaign }, { caller }) => traceJson(await find(caller, campaign)),
     audit: ({ since }, { caller }) => service.audit(caller, since),
-    list: async ({ index }, { caller }) => (await service.list(caller, index, mostListed)).map(statusJson),
+    list: async ({ index }, { caller }) => (await service.list(caller, index, maxListed)).map(statusJson),
 
     async inbox({ campaign: ref, all }, { caller }) {
       const cards = await cardsFor(caller, ref, all);
@@ -153,7 +156,7 @@ export function answersOf(
         update({
           status: statusJson(campaign),
           lines: narrate(campaign, entries).map(({ line }) => line),
-          remark: activity,
+          activity: activity,
           callbacks: callbacksOf(campaign),
         });
         if (campaign.stop || (until === "started" && campaign.seed)) return standing(campaign);
@@ -169,7 +172,7 @@ function cardsOf(campaign: Campaign, all: boolean): Card[] {
 }
 
 function callbacksOf(campaign: Campaign): Update["callbacks"] {
-  return owedCallbacks(campaign).map(({ id, commit, experiment }) => {
+  return pendingCallbacks(campaign).map(({ id, commit, experiment }) => {
     const { number, measurement } = experimentOf(campaign, experiment ?? -1);
     return {
       task: id,

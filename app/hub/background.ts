@@ -2,12 +2,12 @@
 
 import { pino } from "pino";
 import { readEnvironment } from "../../config/environment.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { hasProxy } from "../../lib/proxy.ts";
-import { openDoor } from "./door.ts";
+import { lockHome } from "./lock-home.ts";
 import { type HubOptions, openHub } from "./open-hub.ts";
 import { withSavedVariables } from "./saved-variables.ts";
-import { takeHome } from "./take-home.ts";
+import { openSocketServer } from "./socket-server.ts";
 
 const idleCheckMs = 200;
 
@@ -30,7 +30,7 @@ async function run(options: HubOptions): Promise<void> {
     return exiting;
   }
 
-  const door = await openDoor(hub, options, { ifIdle, now });
+  const door = await openSocketServer(hub, options, { ifIdle, now });
   setInterval(
     () => ifIdle().catch((err: unknown) => options.log.warn({ err }, "Could not count what is due")),
     idleCheckMs,
@@ -47,7 +47,7 @@ try {
   const env = await withSavedVariables(process.env);
   const environment = readEnvironment(env);
   if (hasProxy(env)) (await import("../../lib/network.ts")).useProxy(env);
-  const isOurs = await takeHome(environment.home, async () => "yield");
+  const isOurs = await lockHome(environment.home, async () => "yield");
   if (isOurs) await run({ environment, env, log: pino(), worker: true, chats: [] });
   await tell(null);
   if (!isOurs) process.exit();

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
+import type { BotContext } from "../../bots/conversation/bot-context.ts";
 import type { Bot } from "../../bots/conversation/chat.ts";
-import type { Desk } from "../../bots/conversation/desk.ts";
 import { listenerFor } from "../../bots/conversation/listener.ts";
 import { show } from "../../bots/conversation/show.ts";
 import type { Environment } from "../../config/environment.ts";
@@ -36,12 +36,12 @@ export async function makeBots({ slack, discord }: Environment, log: Logger): Pr
 export async function startBot(
   bot: Bot,
   hub: Hub,
-  web: Pick<Desk, "pullRequests" | "consoleLink">,
+  web: Pick<BotContext, "pullRequests" | "consoleLink">,
   log: Logger,
   stopped: AbortSignal,
 ): Promise<void> {
   const { campaigns, settings, folders, inboxIndex, locks, values } = hub.context;
-  const desk: Desk = {
+  const desk: BotContext = {
     ...web,
     markerAt: inboxIndex.markerAt,
     values,

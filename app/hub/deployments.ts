@@ -2,7 +2,8 @@ import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
 import type { Settings } from "../../config/settings.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
-import { type Deployments, openDeployments } from "../../workers/deploy/deployments.ts";
+import type { Deployments } from "../../src/ports/deployments.ts";
+import { openDeployments } from "../../workers/deploy/deployments.ts";
 
 /** What no run and no deployment may see. */
 export function hiddenPaths({ home, configFile }: Environment): string[] {

@@ -1,34 +1,36 @@
 import type { Logger } from "pino";
 import type { Environment } from "../../config/environment.ts";
 import type { ChatService } from "../../config/settings.ts";
+import { every } from "../../lib/async/every.ts";
 import type { Consumer, Handler } from "../../queue/consume.ts";
 import { openStore, type Store } from "../../queue/open-store.ts";
-import { type QueueName, recordJob } from "../../src/campaign/owed-jobs.ts";
+import { recordJob } from "../../src/engine/outbox.ts";
+import type { QueueName } from "../../src/model/jobs.ts";
+import type { Deployments } from "../../src/ports/deployments.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
-import { type Chores, openChores } from "../../src/service/chores.ts";
 import type { Context } from "../../src/service/context.ts";
-import { every } from "../../src/service/every.ts";
+import { finishFollowOn } from "../../src/service/follow-on.ts";
+import { type HubJobs, openHubJobs } from "../../src/service/hub-jobs.ts";
 import { openService, type Service } from "../../src/service/service.ts";
-import { localDepot } from "../../storage/depot.ts";
 import { openFolders } from "../../storage/folders.ts";
-import type { Deployments } from "../../workers/deploy/deployments.ts";
+import { commitToLessonStore } from "../../storage/pinned/lesson-store.ts";
+import { localResources } from "../../storage/run-resources.ts";
 import { openSandbox } from "../../workers/sandbox/open-sandbox.ts";
 import type { Sandbox } from "../../workers/sandbox/sandbox.ts";
 import { drainAndClose } from "../worker/drain.ts";
 import { startWorker } from "../worker/start-worker.ts";
 import { deploymentsOf, hiddenPaths } from "./deployments.ts";
-import { finishErrand } from "./errands.ts";
 import { liveSettings } from "./live-settings.ts";
-import { type RightOfWay, rightOfWay } from "./right-of-way.ts";
+import { type Priority, priority } from "./priority.ts";
 
 export interface Hub {
   context: Context;
   service: Service;
-  chores: Chores;
+  hubJobs: HubJobs;
   store: Store;
   sandbox: Sandbox;
   deployments: Deployments;
-  urgently: RightOfWay["urgently"];
+  urgently: Priority["urgently"];
   /** Binds a queue to its handler until the hub closes. Its jobs give way to what is urgent. */
   handle(queue: QueueName, concurrency: number, handler: Handler): void;
   /** Lets the live runs save, and then lets go of Redis. */
@@ -57,22 +59,23 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   const folders = openFolders(home, settings, sandbox.variables(home));
   const confined = sandbox.reason === null;
   const context: Context = { ...stores, campaigns, folders, settings, chats, confined, now: Date.now };
-  const chores = openChores(context);
+  const hubJobs = openHubJobs(context);
   const consumers: Consumer[] = [];
-  const { urgently, giveWay } = rightOfWay();
+  const { urgently, giveWay } = priority();
   const handle: Hub["handle"] = (queue, concurrency, handler) =>
     consumers.push(store.consume(queue, concurrency, (job, signal) => giveWay().then(() => handler(job, signal))));
 
-  const depot = localDepot(campaigns.get, settings);
+  const resources = localResources(campaigns.get, settings);
   const deployments = deploymentsOf(environment, settings(), env);
   handle("chores", 8, async ({ kind, campaign: id }) => {
     const campaign = await campaigns.find(id);
     // `kapso gc` may have removed it since.
     if (!campaign) return;
-    if (kind === "errand") await finishErrand({ context, depot, deployments }, id);
-    else if (kind === "seed" || kind === "tick") await chores[kind](id);
+    if (kind === "errand")
+      await finishFollowOn({ context, resources, deployments, commitLessons: commitToLessonStore }, id);
+    else if (kind === "seed" || kind === "tick") await hubJobs[kind](id);
     // A command may have written the record meanwhile.
-    else if (await outbox.has(recordJob(campaign))) await chores.record(id);
+    else if (await outbox.has(recordJob(campaign))) await hubJobs.record(id);
   });
 
   async function notePlaces(): Promise<void> {
@@ -85,7 +88,7 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
 
   const { labels } = settings();
   const working = worker
-    ? await startWorker({ store, campaigns, depot, settings, sandbox, home, env, log, labels })
+    ? await startWorker({ store, campaigns, resources, settings, sandbox, home, env, log, labels })
     : null;
   if (working) consumers.push(working);
 
@@ -94,5 +97,5 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
     await drainAndClose(consumers, store, log);
   }
 
-  return { context, service: openService(context), chores, store, sandbox, deployments, urgently, handle, close };
+  return { context, service: openService(context), hubJobs, store, sandbox, deployments, urgently, handle, close };
 }

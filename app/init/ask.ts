@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
-import { InputError } from "../../config/input-error.ts";
-import { printable } from "../../src/text/printable.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { printable } from "../../lib/text/printable.ts";
 
 export interface Asker {
   /** Asks until `read` takes the answer. It turns one down by throwing an InputError. */

@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import { checkBots, readEnvironment } from "../../config/environment.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import type { Invocation } from "../terminal/invocation.ts";
 import type { Asker } from "./ask.ts";
 

@@ -1,5 +1,5 @@
-import type { Begun, Update } from "../link/calls.ts";
-import { type Link, withHub } from "../link/link.ts";
+import type { Begun, Update } from "../hub-client/calls.ts";
+import { type HubClient, withHub } from "../hub-client/hub-client.ts";
 import { evaluateWith } from "./evaluator.ts";
 import type { Following } from "./options.ts";
 import { Solution } from "./solution.ts";
@@ -8,15 +8,15 @@ import { Solution } from "./solution.ts";
 export function drive(
   env: NodeJS.ProcessEnv,
   following: Following,
-  begin: (link: Link) => Promise<Begun>,
+  begin: (hub: HubClient) => Promise<Begun>,
 ): Promise<Solution> {
   const { onStatus, signal, iterationEvaluator } = following;
   signal?.throwIfAborted();
-  return withHub(env, "library", async (link) => {
-    const { status, after } = await begin(link);
+  return withHub(env, "library", async (hub) => {
+    const { status, after } = await begin(hub);
     const campaign = { id: status.campaign, folder: null };
     // It may have stopped by itself meanwhile.
-    const pause = (): unknown => link.call("halt", { campaign, type: "Pause" }).catch(() => {});
+    const pause = (): unknown => hub.call("halt", { campaign, type: "Pause" }).catch(() => {});
     if (signal?.aborted) pause();
     signal?.addEventListener("abort", pause);
 
@@ -30,11 +30,11 @@ export function drive(
         const result = results.get(owed.task) ?? evaluateWith(iterationEvaluator, now.folder, owed);
         results.set(owed.task, result);
         // While it is owed it comes with every update, so one that a departing hub missed is sent again.
-        await link.call("callback", { campaign, task: owed.task, result: await result }).catch(() => {});
+        await hub.call("callback", { campaign, task: owed.task, result: await result }).catch(() => {});
       }
     }
 
-    const stopped = link.follow({ campaign: campaign.id, after, until: "stopped" }, hear);
+    const stopped = hub.follow({ campaign: campaign.id, after, until: "stopped" }, hear);
     const { status: last, solution } = await stopped.finally(() => signal?.removeEventListener("abort", pause));
     // The last status waits until now, so that the folder already says the same.
     onStatus?.(last);

@@ -2,9 +2,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { git } from "../../lib/git.ts";
-import { CallbackResult } from "../../src/search/experiment.ts";
-import { clip } from "../../src/text/clip.ts";
-import type { OwedCallback } from "../link/calls.ts";
+import { clip } from "../../lib/text/clip.ts";
+import { CallbackResult } from "../../src/model/experiment.ts";
+import type { PendingCallback } from "../hub-client/calls.ts";
 
 export interface Iteration {
   campaign: string;
@@ -29,7 +29,7 @@ export interface Metrics {
 export async function evaluateWith(
   evaluator: IterationEvaluator,
   folder: string,
-  { task: _, ...iteration }: OwedCallback,
+  { task: _, ...iteration }: PendingCallback,
 ): Promise<CallbackResult> {
   const scratch = await mkdtemp(join(tmpdir(), "kapso-iteration-"));
   const checkout = await mkdtemp(join(scratch, "tree-"));

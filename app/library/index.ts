@@ -1,6 +1,6 @@
-export { InputError } from "../../config/input-error.ts";
+export { InputError } from "../../lib/errors/input-error.ts";
 export type { BriefDraft as Brief } from "../../src/brief/brief.ts";
-export type { StatusJson as Status } from "../../src/record/shapes.ts";
+export type { StatusJson as Status } from "../../src/views/shapes.ts";
 export type { Deployment } from "./deployment.ts";
 export type { Iteration, IterationEvaluator, Metrics } from "./evaluator.ts";
 export { type Item, Kapso, type KapsoOptions, type ReplyOptions } from "./kapso.ts";

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import type { ErrandKind, ErrandResult } from "../../src/errands/errand.ts";
-import { describeNotApplied } from "../../src/record/resume-words.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { type Link, withHub } from "../link/link.ts";
-import { findRef, fromHubOrFolder } from "../link/refs.ts";
-import { whatToBuild } from "../link/what-to-build.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { FollowOnKind, FollowOnResult } from "../../src/model/follow-on.ts";
+import { describeNotApplied } from "../../src/views/resume-words.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
+import { type HubClient, withHub } from "../hub-client/hub-client.ts";
+import { findRef, fromHubOrFolder } from "../hub-client/refs.ts";
+import { whatToBuild } from "../hub-client/what-to-build.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";
 import type { Deployment } from "./deployment.ts";
 import { drive } from "./drive.ts";
@@ -54,20 +54,20 @@ export class Kapso {
     if (resume) {
       const campaign = await findRef(resume === true ? (output ?? null) : resume);
       if (!campaign) throw new InputError("build(): `resume: true` needs `output`, the campaign's folder.");
-      return drive(this.#env, following, async (link) => {
-        const begun = await link.call("resume", { campaign, draft, agent, tools, hasEvaluator });
+      return drive(this.#env, following, async (hub) => {
+        const begun = await hub.call("resume", { campaign, draft, agent, tools, hasEvaluator });
         if (begun.notApplied.length > 0) process.emitWarning(describeNotApplied(begun.notApplied), "KapsoWarning");
         return begun;
       });
     }
     const paths = { output: output ? resolve(output) : null, envFile: envFile ? resolve(envFile) : null };
     const order = { what: whatToBuild(repo, this.#env), draft, agent, base, tools, callback: hasEvaluator, ...paths };
-    return drive(this.#env, following, (link) => link.call("build", order));
+    return drive(this.#env, following, (hub) => hub.call("build", order));
   }
 
   /** Runs the delivered commit. It resolves once that is healthy and has answered a real call. */
   async deploy(solution: Named, { target = "local" }: { target?: "local" | "docker" } = {}): Promise<Deployment> {
-    const { url } = await runErrand(this.#env, solution, { kind: "deploy", target });
+    const { url } = await runFollowOn(this.#env, solution, { kind: "deploy", target });
     // Only a program that deploys loads the sandbox.
     return (await import("./deployment.ts")).deploymentAt(url ?? "", solution.campaign, this.#env);
   }
@@ -77,14 +77,14 @@ export class Kapso {
     { campaign: id, folder }: Named,
     following: Pick<Following, "onStatus" | "signal"> = {},
   ): Promise<Solution> {
-    return drive(this.#env, following, (link) =>
-      link.call("errand", { campaign: { id, folder }, errand: { kind: "confirm" } }),
+    return drive(this.#env, following, (hub) =>
+      hub.call("errand", { campaign: { id, folder }, errand: { kind: "confirm" } }),
     );
   }
 
   /** Turns a finished campaign into lessons for the next, and says what was added. */
   async learn(solution: Named): Promise<string> {
-    return (await runErrand(this.#env, solution, { kind: "learn" })).said;
+    return (await runFollowOn(this.#env, solution, { kind: "learn" })).said;
   }
 
   /** What waits on a person in one campaign, named by id or folder, or in all of them. */
@@ -93,7 +93,7 @@ export class Kapso {
     { env = process.env, all = false }: KapsoOptions & { all?: boolean } = {},
   ): Promise<Item[]> {
     const ref = campaign === undefined ? null : await findRef(campaign);
-    const ask = async (link: Link): Promise<ItemJson[]> => (await link.call("inbox", { campaign: ref, all })).items;
+    const ask = async (hub: HubClient): Promise<ItemJson[]> => (await hub.call("inbox", { campaign: ref, all })).items;
     return camelCased(await fromHubOrFolder(ref, env, ask, ({ status }) => status.requests, "library"));
   }
 
@@ -112,18 +112,22 @@ export class Kapso {
       allowSecret,
       hasEvaluator: options.iterationEvaluator !== undefined,
     };
-    return drive(env, options, (link) => link.call("answer", given));
+    return drive(env, options, (hub) => hub.call("answer", given));
   }
 }
 
-async function runErrand(env: Variables, { campaign: id, folder }: Named, errand: ErrandKind): Promise<ErrandResult> {
-  const { status } = await withHub(env, "library", async (link) => {
-    const { after } = await link.call("errand", { campaign: { id, folder }, errand });
-    return link.follow({ campaign: id, after, until: "stopped" }, () => {});
+async function runFollowOn(
+  env: Variables,
+  { campaign: id, folder }: Named,
+  followOn: FollowOnKind,
+): Promise<FollowOnResult> {
+  const { status } = await withHub(env, "library", async (hub) => {
+    const { after } = await hub.call("errand", { campaign: { id, folder }, errand: followOn });
+    return hub.follow({ campaign: id, after, until: "stopped" }, () => {});
   });
   if (status.errand?.ok) return status.errand;
   throw new Error(
     status.errand?.said ??
-      `${id}'s ${errand.kind} has not finished: ${status.error?.cause ?? status.phase}. See Kapso.inbox().`,
+      `${id}'s ${followOn.kind} has not finished: ${status.error?.cause ?? status.phase}. See Kapso.inbox().`,
   );
 }

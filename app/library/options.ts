@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { checkInput } from "../../config/files/check-input.ts";
-import { section } from "../../config/files/fields.ts";
 import { agentKinds } from "../../config/settings.ts";
+import { checkInput } from "../../lib/files/check-input.ts";
+import { section } from "../../lib/files/fields.ts";
 import { BriefDraft } from "../../src/brief/brief.ts";
-import type { StatusJson } from "../../src/record/shapes.ts";
+import type { StatusJson } from "../../src/views/shapes.ts";
 import type { IterationEvaluator } from "./evaluator.ts";
 
 const callback = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === "function", "it must be a function.");

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import { explainText } from "../../src/record/explain.ts";
-import type { SolutionJson } from "../../src/record/shapes.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { explainText } from "../../src/views/explain.ts";
+import type { SolutionJson } from "../../src/views/shapes.ts";
 import { diff } from "../../storage/git/branches.ts";
 import { readSolution, readStatus } from "../../storage/record/read-record.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";

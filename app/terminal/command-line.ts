@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { readEnvironment } from "../../config/environment.ts";
-import { packageFile } from "../../config/package-files.ts";
-import { findProgram } from "../../config/programs.ts";
-import { shellWord } from "../../src/text/shell-word.ts";
+import { packageFile } from "../../lib/package-files.ts";
+import { findProgram } from "../../lib/programs.ts";
+import { shellWord } from "../../lib/text/shell-word.ts";
 
 /** How to run this same Kapso, with this same home, from a shell in the present folder. */
 export function kapsoLine(env: NodeJS.ProcessEnv): string {

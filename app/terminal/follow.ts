@@ -1,7 +1,7 @@
-import { recordFile } from "../../src/record/places.ts";
-import { alignRows } from "../../src/record/rows.ts";
-import type { Begun, Input, Standing } from "../link/calls.ts";
-import type { Link } from "../link/link.ts";
+import { recordFile } from "../../src/views/places.ts";
+import { alignRows } from "../../src/views/rows.ts";
+import type { Begun, Input, Standing } from "../hub-client/calls.ts";
+import type { HubClient } from "../hub-client/hub-client.ts";
 import { kapsoLine } from "./command-line.ts";
 import { onInterruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
@@ -9,12 +9,12 @@ import { showProgress } from "./progress.ts";
 import { summary } from "./summary.ts";
 
 /** Sets a campaign going and stays with it to its next stop, or with --detach only until it has started. */
-export async function drive(invocation: Invocation, link: Link, begin: () => Promise<Begun>): Promise<Standing> {
+export async function drive(invocation: Invocation, hub: HubClient, begin: () => Promise<Begun>): Promise<Standing> {
   const beginning = begin();
   const pause = async (): Promise<void> => {
     invocation.say("\nSaving the work and pausing. Ctrl-C again leaves that to the hub.");
     const halt = ({ status }: Begun): Promise<Begun> =>
-      link.call("halt", { campaign: { id: status.campaign, folder: null }, type: "Pause" });
+      hub.call("halt", { campaign: { id: status.campaign, folder: null }, type: "Pause" });
     // It may have stopped by itself meanwhile.
     await beginning.then(halt).catch(() => {});
   };
@@ -22,7 +22,7 @@ export async function drive(invocation: Invocation, link: Link, begin: () => Pro
   try {
     const { status, after, said } = await beginning;
     if (said) invocation.say(said);
-    return await follow(invocation, link, {
+    return await follow(invocation, hub, {
       campaign: status.campaign,
       after,
       until: invocation.flags.detach ? "started" : "stopped",
@@ -32,9 +32,9 @@ export async function drive(invocation: Invocation, link: Link, begin: () => Pro
   }
 }
 
-export async function follow(invocation: Invocation, link: Link, wanted: Input<"follow">): Promise<Standing> {
+export async function follow(invocation: Invocation, hub: HubClient, wanted: Input<"follow">): Promise<Standing> {
   const progress = showProgress(invocation);
-  return link.follow(wanted, progress.update).finally(progress.end);
+  return hub.follow(wanted, progress.update).finally(progress.end);
 }
 
 /** Prints where a campaign stands, and gives the exit code. Waiting for a person is no failure. */

@@ -1,5 +1,5 @@
-import { printable } from "../../src/text/printable.ts";
-import type { Flags } from "../../src/words/commands.ts";
+import { printable } from "../../lib/text/printable.ts";
+import type { Flags } from "../../src/operations/build-flags.ts";
 
 /** One run of the `kapso` command. */
 export interface Invocation {

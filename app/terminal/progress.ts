@@ -1,7 +1,7 @@
-import { oneLine } from "../../src/text/clip.ts";
-import { printable } from "../../src/text/printable.ts";
-import { formatDuration } from "../../src/words/format.ts";
-import type { Update } from "../link/calls.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { formatDuration } from "../../lib/text/format.ts";
+import { printable } from "../../lib/text/printable.ts";
+import type { Update } from "../hub-client/calls.ts";
 import type { Invocation } from "./invocation.ts";
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -15,7 +15,7 @@ const wrapOn = "\x1b[?7h";
 /** Plain lines anywhere. On a terminal, also one live line beneath them. */
 export function showProgress({ screen, say, env }: Invocation): { update(update: Update): void; end(): void } {
   const isLive = screen.isTTY && env.TERM !== "dumb";
-  let now = { phase: "", since: Date.now(), remark: "" };
+  let now = { phase: "", since: Date.now(), activity: "" };
   let frame = 0;
 
   const erase = (): void => {
@@ -25,7 +25,7 @@ export function showProgress({ screen, say, env }: Invocation): { update(update:
     if (!now.phase) return;
     const elapsed = formatDuration(Math.floor((Date.now() - now.since) / 1000) * 1000);
     const line = oneLine(
-      printable(`${now.phase} · ${elapsed}  ${now.remark}`),
+      printable(`${now.phase} · ${elapsed}  ${now.activity}`),
       Math.max(20, (screen.columns || 80) - 3),
     );
     screen.write(`${eraseLine}${wrapOff}${spinner[frame++ % spinner.length]} ${line}${wrapOn}`);
@@ -33,9 +33,9 @@ export function showProgress({ screen, say, env }: Invocation): { update(update:
   const timer = isLive ? setInterval(draw, frameMs) : undefined;
 
   return {
-    update({ status, lines, remark }) {
-      if (status.phase !== now.phase) now = { phase: status.phase, since: Date.now(), remark: "" };
-      now.remark = remark ?? now.remark;
+    update({ status, lines, activity }) {
+      if (status.phase !== now.phase) now = { phase: status.phase, since: Date.now(), activity: "" };
+      now.activity = activity ?? now.activity;
       if (lines.length > 0) erase();
       for (const line of lines) say(line);
     },

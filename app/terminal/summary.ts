@@ -1,12 +1,12 @@
+import { oneLine, plural } from "../../lib/text/clip.ts";
+import { formatCost } from "../../lib/text/format.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
-import { explainText } from "../../src/record/explain.ts";
-import { datasetsOf } from "../../src/record/places.ts";
-import { alignRows, itemRows, itemState, type Row } from "../../src/record/rows.ts";
-import type { ItemJson, StatusJson } from "../../src/record/shapes.ts";
-import { headingFor, resumeFlags } from "../../src/record/stop-words.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
-import { formatCost } from "../../src/words/format.ts";
-import type { Standing } from "../link/calls.ts";
+import { explainText } from "../../src/views/explain.ts";
+import { datasetsOf } from "../../src/views/places.ts";
+import { alignRows, itemRows, itemState, type Row } from "../../src/views/rows.ts";
+import type { ItemJson, StatusJson } from "../../src/views/shapes.ts";
+import { headingFor, resumeFlags } from "../../src/views/stop-words.ts";
+import type { Standing } from "../hub-client/calls.ts";
 
 type Places = Pick<StatusJson, "campaign" | "folder" | "env_file">;
 

@@ -3,12 +3,12 @@ import type { Consumer } from "../../queue/consume.ts";
 import type { Store } from "../../queue/open-store.ts";
 import { openWorkspaces } from "../../workers/clones/workspaces.ts";
 import { runEvaluation } from "../../workers/evaluation/run-evaluation.ts";
-import { openFloor } from "../../workers/floor.ts";
+import { openMachineLock } from "../../workers/run/machine-lock.ts";
+import type { WorkerContext } from "../../workers/run/worker-context.ts";
 import { runSession } from "../../workers/sessions/run-session.ts";
-import { openToolServer } from "../../workers/tools/tool-server.ts";
-import type { Workbench } from "../../workers/workbench.ts";
+import { openToolServer } from "../../workers/tool-server/tool-server.ts";
 
-export interface WorkerParts extends Pick<Workbench, "campaigns" | "depot" | "settings" | "sandbox" | "log"> {
+export interface WorkerParts extends Pick<WorkerContext, "campaigns" | "resources" | "settings" | "sandbox" | "log"> {
   store: Store;
   home: string;
   env: NodeJS.ProcessEnv;
@@ -18,25 +18,25 @@ export interface WorkerParts extends Pick<Workbench, "campaigns" | "depot" | "se
 
 /** Takes sessions and evaluations until it is drained. */
 export async function startWorker({ store, home, env, labels = [], ...parts }: WorkerParts): Promise<Consumer> {
-  const workspaces = openWorkspaces({ root: join(home, "clones"), depot: parts.depot });
-  const bench: Workbench = {
+  const workspaces = openWorkspaces({ root: join(home, "clones"), resources: parts.resources });
+  const worker: WorkerContext = {
     ...parts,
     workspaces,
     tools: await openToolServer(parts.log),
-    floor: openFloor(),
+    machine: openMachineLock(),
     hostEnv: env,
   };
   await workspaces.sweep().catch((err: unknown) => parts.log.warn({ err }, "Could not remove old clones"));
 
   const { concurrency } = parts.settings();
   const consumers = [undefined, ...labels].flatMap((label) => [
-    store.consume("sessions", concurrency.sessions, (job, leaving) => runSession(job, bench, leaving), label),
-    store.consume("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, bench, leaving), label),
+    store.consume("sessions", concurrency.sessions, (job, leaving) => runSession(job, worker, leaving), label),
+    store.consume("evaluations", concurrency.evaluations, (job, leaving) => runEvaluation(job, worker, leaving), label),
   ]);
   return {
     async drain() {
       await Promise.all(consumers.map((consumer) => consumer.drain()));
-      await Promise.all([bench.tools.close(), workspaces.close()]);
+      await Promise.all([worker.tools.close(), workspaces.close()]);
     },
   };
 }

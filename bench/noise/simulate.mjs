@@ -1,10 +1,10 @@
 import { resolveBrief } from "../../dist/src/brief/resolve-brief.js";
-import { apply, stampAll } from "../../dist/src/campaign/decide.js";
-import { replay } from "../../dist/src/campaign/evolve.js";
-import { jobFor } from "../../dist/src/campaign/owed-jobs.js";
-import { nothingSpent } from "../../dist/src/campaign/spend.js";
-import { solutionJson } from "../../dist/src/record/solution-json.js";
-import { compare } from "../../dist/src/search/comparison.js";
+import { apply, stampAll } from "../../dist/src/engine/decide.js";
+import { replay } from "../../dist/src/engine/evolve.js";
+import { jobFor } from "../../dist/src/engine/outbox.js";
+import { nothingSpent } from "../../dist/src/model/runs.js";
+import { compare } from "../../dist/src/rules/search/comparison.js";
+import { solutionJson } from "../../dist/src/views/solution-json.js";
 import { normal } from "./worlds.mjs";
 
 const prepareMs = 500;

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { dial } from "../../app/link/connection.ts";
+import { dial } from "../../app/hub-client/connection.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { install } from "../../test/support/installation.ts";
 import { stage } from "../stage.mjs";
@@ -12,7 +12,7 @@ const rounds = 330;
 measurement("a long campaign", async () => {
   const [long, short] = await inTurns(rounds, await sayingTo(1000), await sayingTo(10));
   const what = "One command, 1,000 experiments against 10";
-  return [{ what, unit: "ms", kapso: mean(long), floor: mean(short), goal: { times: 2 } }];
+  return [{ what, unit: "ms", kapso: mean(long), machine: mean(short), goal: { times: 2 } }];
 });
 
 async function sayingTo(experiments: number) {

@@ -47,7 +47,7 @@ measurement("reply to job", async () => {
   const what = "Reply to its resume job's start";
   const [p99, floorP99] = [replies, adds].map((samples) => percentile(samples, 0.99));
   return [
-    { what: `${what}, median`, unit: "ms", kapso: median(replies), floor: median(adds), goal: { times: 3 } },
-    { what: `${what}, p99`, unit: "ms", kapso: p99, floor: floorP99, goal: { atMost: 25 } },
+    { what: `${what}, median`, unit: "ms", kapso: median(replies), machine: median(adds), goal: { times: 3 } },
+    { what: `${what}, p99`, unit: "ms", kapso: p99, machine: floorP99, goal: { atMost: 25 } },
   ];
 });

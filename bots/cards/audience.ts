@@ -1,6 +1,6 @@
 import type { ChatService, Settings } from "../../config/settings.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { adminsOn, approversOf, whoAnswersFor } from "../../src/people/rights.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { adminsOn, approversOf, whoAnswersFor } from "../../src/rules/policy/rights.ts";
 
 /** What a campaign's cards need to know beyond its log. People are ids on the service that the cards go to. */
 export interface Audience {

@@ -1,10 +1,10 @@
-import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
-import { describeTerms } from "../../src/record/brief-words.ts";
-import { writerFor } from "../../src/record/figures.ts";
-import { statusJson } from "../../src/record/status.ts";
-import { baselineScore, candidateOf } from "../../src/search/ranking.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { formatCost, formatDuration } from "../../src/words/format.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { formatCost, formatDuration } from "../../lib/text/format.ts";
+import { type Campaign, closedExperiments } from "../../src/model/campaign.ts";
+import { baselineScore, candidateOf } from "../../src/rules/search/ranking.ts";
+import { describeTerms } from "../../src/views/brief-words.ts";
+import { writerFor } from "../../src/views/figures.ts";
+import { statusJson } from "../../src/views/status.ts";
 import { action } from "./actions.ts";
 import type { Card, Part } from "./card.ts";
 

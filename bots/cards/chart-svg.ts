@@ -1,8 +1,8 @@
 import { tickStep } from "d3-array";
+import { clipStart } from "../../lib/text/clip.ts";
+import { formatScore } from "../../lib/text/format.ts";
 import { roundTicks } from "../../lib/ticks.ts";
 import type { Brief } from "../../src/brief/brief.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import { formatScore } from "../../src/words/format.ts";
 
 export interface Scores extends Pick<Brief, "direction" | "target"> {
   campaign: string;

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
-import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
-import { baselineScore, candidateOf } from "../../src/search/ranking.ts";
+import { type Campaign, closedExperiments } from "../../src/model/campaign.ts";
+import { baselineScore, candidateOf } from "../../src/rules/search/ranking.ts";
 import { chartSvg, type Scores } from "./chart-svg.ts";
 
 /** Score against experiment, as a PNG. Null when there is no experiment, or no score at all, to draw. */

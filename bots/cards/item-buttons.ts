@@ -1,6 +1,6 @@
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { steersPrograms } from "../../src/secrets/steering-names.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { steersPrograms } from "../../lib/secrets/steering-names.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
 import { action, type ItemVerb } from "./actions.ts";
 import type { Audience } from "./audience.ts";
 import type { Button } from "./card.ts";

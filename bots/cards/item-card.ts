@@ -1,10 +1,10 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { isDecision } from "../../src/inbox/items.ts";
-import { itemTitle, nowHappening } from "../../src/record/item-words.ts";
-import { datasetsOf, envFileOf } from "../../src/record/places.ts";
-import { codeRows, itemRows, itemState } from "../../src/record/rows.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { isDecision } from "../../src/model/items.ts";
+import { itemTitle, nowHappening } from "../../src/views/item-words.ts";
+import { datasetsOf, envFileOf } from "../../src/views/places.ts";
+import { codeRows, itemRows, itemState } from "../../src/views/rows.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part, Span } from "./card.ts";
 import { itemButtons } from "./item-buttons.ts";

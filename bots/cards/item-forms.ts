@@ -1,6 +1,7 @@
 // What a person is asked before an act on an item goes ahead.
-import { type Item, subjectOf } from "../../src/inbox/items.ts";
-import { oneLine } from "../../src/text/clip.ts";
+
+import { oneLine } from "../../lib/text/clip.ts";
+import { type Item, subjectOf } from "../../src/model/items.ts";
 import { action, type ItemVerb } from "./actions.ts";
 import type { Card, Form } from "./card.ts";
 import { itemButton } from "./item-buttons.ts";

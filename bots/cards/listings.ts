@@ -1,18 +1,18 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { type Command, commands } from "../../src/commands/commands.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
-import { solutionRows } from "../../src/record/explain.ts";
-import { itemTitle } from "../../src/record/item-words.ts";
-import { itemState } from "../../src/record/rows.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { solutionJson } from "../../src/record/solution-json.ts";
-import { statusJson } from "../../src/record/status.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { type Command, commands } from "../../src/words/commands.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { solutionRows } from "../../src/views/explain.ts";
+import { itemTitle } from "../../src/views/item-words.ts";
+import { itemState } from "../../src/views/rows.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
+import { solutionJson } from "../../src/views/solution-json.ts";
+import { statusJson } from "../../src/views/status.ts";
 import type { Card, Part } from "./card.ts";
 import { reportParts } from "./closing-card.ts";
 import { saying } from "./plain.ts";
 
-export const mostListed = 15;
+export const maxListed = 15;
 
 export function campaignList(campaigns: Campaign[]): Card {
   if (campaigns.length === 0) return saying("No campaigns yet. Start one with `/kapso build`.");
@@ -25,13 +25,13 @@ export function campaignList(campaigns: Campaign[]): Card {
 
 export function itemList(items: ItemJson[]): Card {
   if (items.length === 0) return saying("Nothing is waiting on you.");
-  const lines = items.slice(0, mostListed).map(
+  const lines = items.slice(0, maxListed).map(
     (item): Part => ({
       kind: "text",
       spans: [{ bold: itemTitle(item) }, " ", { code: oneLine(item.subject, 80) }, ` · ${itemState(item)}`],
     }),
   );
-  const more = items.length > mostListed ? `${items.length - mostListed} more. ` : "";
+  const more = items.length > maxListed ? `${items.length - maxListed} more. ` : "";
   const how: Part = {
     kind: "note",
     spans: [`${more}Answer in its thread, or `, { code: "/kapso inbox reply CAMPAIGN ID NOTE" }],

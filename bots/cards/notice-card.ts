@@ -1,6 +1,6 @@
-import { itemState } from "../../src/record/rows.ts";
-import type { ItemJson } from "../../src/record/shapes.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { itemState } from "../../src/views/rows.ts";
+import type { ItemJson } from "../../src/views/shapes.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part } from "./card.ts";
 import { origin } from "./item-card.ts";
@@ -8,7 +8,7 @@ import { origin } from "./item-card.ts";
 type Notice = Extract<ItemJson, { kind: "notice" }>;
 
 const shownOfFlood = 5;
-const longestLine = 300;
+const maxLineLength = 300;
 
 /** One notice, or a flood of them folded into one message. */
 export function noticeCard(first: Notice, all: Notice[], audience: Audience): Card {
@@ -25,7 +25,7 @@ export function noticeCard(first: Notice, all: Notice[], audience: Audience): Ca
 /** Most notices are a sentence, and read best as one. */
 function single(notice: Notice): Part[] {
   const { message } = notice;
-  if (oneLine(message, longestLine) === message) return [lineOf(notice, longestLine)];
+  if (oneLine(message, maxLineLength) === message) return [lineOf(notice, maxLineLength)];
   return [lineOf(notice, 80), { kind: "row", label: "in full", value: message }];
 }
 

@@ -1,4 +1,4 @@
-import { oneLine } from "../../src/text/clip.ts";
+import { oneLine } from "../../lib/text/clip.ts";
 import type { Button, Card, Part, Span } from "./card.ts";
 
 /** A card that only says something. What stands between backticks shows as code. */
@@ -8,7 +8,7 @@ export function saying(text: string, buttons: Button[] = []): Card {
 }
 
 /** A private answer can have no file, so a long text shows only this much. */
-export const longestExcerpt = 2500;
+export const maxExcerptLength = 2500;
 
 /** A card of a log, a trace or a diff. */
 export function excerpt(label: string, value: string): Card {

@@ -1,8 +1,8 @@
-import { type Campaign, sessionOf } from "../../src/campaign/campaign.ts";
-import type { Message } from "../../src/inbox/items.ts";
-import { describeReceipt } from "../../src/inbox/receipts.ts";
-import { sessionName } from "../../src/record/item-json.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { type Campaign, sessionOf } from "../../src/model/campaign.ts";
+import type { Message } from "../../src/model/items.ts";
+import { describeReceipt } from "../../src/rules/inbox/receipts.ts";
+import { sessionName } from "../../src/views/item-json.ts";
 import type { Card, Part } from "./card.ts";
 
 /** Tells a person that their message is stored, and what happens next. */

@@ -1,14 +1,14 @@
 // The one-line messages that keep a thread informed.
 
-import { type Campaign, experimentOf, sessionOf } from "../../src/campaign/campaign.ts";
-import type { ErrandResult } from "../../src/errands/errand.ts";
-import { type Item, type Request, subjectOf, takesReply } from "../../src/inbox/items.ts";
-import { blockingItems } from "../../src/inbox/waiting.ts";
-import { writerFor } from "../../src/record/figures.ts";
-import { experimentJson } from "../../src/record/trace.ts";
-import { describeResult } from "../../src/record/trace-words.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { formatDuration } from "../../src/words/format.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import { formatDuration } from "../../lib/text/format.ts";
+import { type Campaign, experimentOf, sessionOf } from "../../src/model/campaign.ts";
+import type { FollowOnResult } from "../../src/model/follow-on.ts";
+import { type Item, type Request, subjectOf, takesReply } from "../../src/model/items.ts";
+import { blockingItems } from "../../src/rules/inbox/waiting.ts";
+import { writerFor } from "../../src/views/figures.ts";
+import { experimentJson } from "../../src/views/trace.ts";
+import { describeResult } from "../../src/views/trace-words.ts";
 import type { Card } from "./card.ts";
 import { itemButton } from "./item-buttons.ts";
 import { mentions, saying } from "./plain.ts";
@@ -52,6 +52,6 @@ export function reminderLine(campaign: Campaign, item: Item, at: number, calling
 }
 
 /** How a `learn`, a `deploy` or a `confirm` ended. */
-export function errandCard({ id }: Campaign, { ok, said }: ErrandResult): Card {
+export function followOnCard({ id }: Campaign, { ok, said }: FollowOnResult): Card {
   return { summary: oneLine(said, 200), parts: [{ kind: "row", label: id, value: said, code: !ok }] };
 }

@@ -1,13 +1,13 @@
 // Finds what was said while the bot was not listening. Hearing a message twice is harmless, so the passes overlap.
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
-import { type Campaign, sessionOf } from "../../src/campaign/campaign.ts";
-import { messageKey } from "../../src/chat/posts.ts";
-import { takesReply } from "../../src/inbox/items.ts";
+import { type Campaign, sessionOf } from "../../src/model/campaign.ts";
+import { takesReply } from "../../src/model/items.ts";
+import { messageKey } from "../../src/model/posts.ts";
+import type { BotContext } from "./bot-context.ts";
 import { ChatError, type IncomingMessage, type MessageRef, nullIfGone, type Page } from "./chat.ts";
-import type { Desk } from "./desk.ts";
-import { hearMessage, hearMissedEdit } from "./messages.ts";
-import { hearReactionsOn } from "./reactions.ts";
+import { onMessage, onMissedEdit } from "./messages.ts";
+import { onReactionsTo } from "./reactions.ts";
 
 /** `pass` is a walk through the channel that was begun and not finished. */
 const Cursor = z.object({ since: z.number(), pass: z.object({ startedAt: z.number(), page: z.string() }).nullable() });
@@ -18,7 +18,7 @@ const retryMs = 15_000;
 const sweepPauseMs = 300;
 
 /** Returns the way to ask for a catch-up. One that is asked for during another runs after it. */
-export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
+export function catchUpOn(bot: BotContext, stopped: AbortSignal): () => void {
   let isRunning = false;
   let isWanted = false;
 
@@ -26,9 +26,9 @@ export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
     isRunning = true;
     while (isWanted && !stopped.aborted) {
       isWanted = false;
-      await catchUp(desk, stopped).catch(async (err: unknown) => {
+      await catchUp(bot, stopped).catch(async (err: unknown) => {
         if (stopped.aborted) return;
-        desk.log.warn({ err }, `Catch-up on ${desk.chat.service} failed, and runs again shortly`);
+        bot.log.warn({ err }, `Catch-up on ${bot.chat.service} failed, and runs again shortly`);
         await delay(retryMs, undefined, { ref: false });
         isWanted = true;
       });
@@ -42,25 +42,25 @@ export function catchUpOn(desk: Desk, stopped: AbortSignal): () => void {
   };
 }
 
-async function catchUp(desk: Desk, stopped: AbortSignal): Promise<void> {
+async function catchUp(bot: BotContext, stopped: AbortSignal): Promise<void> {
   const oldest = new Map<string, number>();
   const attended: string[] = [];
   const replies: MessageRef[] = [];
-  for await (const campaign of desk.unfinished()) {
+  for await (const campaign of bot.unfinished()) {
     const { id, home, createdAt } = campaign;
-    if (home?.service !== desk.chat.service) continue;
+    if (home?.service !== bot.chat.service) continue;
     attended.push(id);
     replies.push(...repliesInPlay(campaign));
     oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
   }
   // Edits come first, since a new reply may resume the session and hand it the earlier ones.
-  for (const reply of replies) await patiently(() => hearMissedEdit(desk, reply), stopped).catch(nullIfGone);
+  for (const reply of replies) await patiently(() => onMissedEdit(bot, reply), stopped).catch(nullIfGone);
   for (const [channel, rootsSince] of oldest) {
-    await readChannel(desk, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
+    await readChannel(bot, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
   }
   for (const id of attended) {
-    const campaign = await desk.campaigns.peek(id);
-    if (campaign) await sweepCards(desk, campaign, stopped).catch(nullIfGone);
+    const campaign = await bot.campaigns.peek(id);
+    if (campaign) await sweepCards(bot, campaign, stopped).catch(nullIfGone);
   }
 }
 
@@ -78,28 +78,28 @@ function repliesInPlay(campaign: Campaign): MessageRef[] {
 }
 
 /** Only this advances a channel's cursor: a live message says nothing about the ones before it. */
-async function readChannel(desk: Desk, channel: string, rootsSince: number, stopped: AbortSignal): Promise<void> {
-  const name = `catch-up/${desk.chat.service}/${channel}`;
-  const kept = await desk.values.get(name);
+async function readChannel(bot: BotContext, channel: string, rootsSince: number, stopped: AbortSignal): Promise<void> {
+  const name = `catch-up/${bot.chat.service}/${channel}`;
+  const kept = await bot.values.get(name);
   const { since, pass } = kept ? Cursor.parse(JSON.parse(kept)) : { since: rootsSince, pass: null };
   const startedAt = pass?.startedAt ?? Date.now();
   let page = pass?.page ?? null;
   do {
     const threads: Page<string> = await patiently(
-      () => desk.chat.movedThreads(channel, rootsSince, since, page),
+      () => bot.chat.movedThreads(channel, rootsSince, since, page),
       stopped,
     );
-    for (const thread of threads.found) await readThread(desk, channel, thread, since, stopped).catch(nullIfGone);
+    for (const thread of threads.found) await readThread(bot, channel, thread, since, stopped).catch(nullIfGone);
     page = threads.next;
     const cursor = page === null ? { since: startedAt - overlapMs, pass: null } : { since, pass: { startedAt, page } };
-    await desk.values.set(name, JSON.stringify(cursor));
+    await bot.values.set(name, JSON.stringify(cursor));
   } while (page !== null);
   // The pages that an earlier hub had read may have moved since.
-  if (pass) await readChannel(desk, channel, rootsSince, stopped);
+  if (pass) await readChannel(bot, channel, rootsSince, stopped);
 }
 
 async function readThread(
-  desk: Desk,
+  bot: BotContext,
   channel: string,
   thread: string,
   since: number,
@@ -108,25 +108,25 @@ async function readThread(
   let page: string | null = null;
   do {
     const replies: Page<IncomingMessage> = await patiently(
-      () => desk.chat.replies({ channel, thread }, since, page),
+      () => bot.chat.replies({ channel, thread }, since, page),
       stopped,
     );
-    for (const message of replies.found) await patiently(() => hearMessage(desk, message), stopped);
+    for (const message of replies.found) await patiently(() => onMessage(bot, message), stopped);
     page = replies.next;
   } while (page !== null);
 }
 
 /** Reactions have no history to page through, so each open card is looked at. That also finds a deleted one. */
-async function sweepCards(desk: Desk, { id, items, chat }: Campaign, stopped: AbortSignal): Promise<void> {
+async function sweepCards(bot: BotContext, { id, items, chat }: Campaign, stopped: AbortSignal): Promise<void> {
   const open = items.filter((item) => item.state === "open" && (takesReply(item) || item.kind === "notice"));
   for (const card of open.flatMap(({ number }) => [`headline/${number}`, `item/${number}`])) {
     const message = chat.posts[card];
     if (!message) continue;
-    if ((await patiently(() => desk.chat.markerOf(message), stopped)) === null) {
-      await desk.campaigns.send(id, { type: "NoteChat", events: [{ type: "PostLost", card }] });
+    if ((await patiently(() => bot.chat.markerOf(message), stopped)) === null) {
+      await bot.campaigns.send(id, { type: "NoteChat", events: [{ type: "PostLost", card }] });
       continue;
     }
-    await patiently(() => hearReactionsOn(desk, message), stopped);
+    await patiently(() => onReactionsTo(bot, message), stopped);
     await delay(sweepPauseMs, undefined, { signal: stopped });
   }
 }

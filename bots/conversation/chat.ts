@@ -1,5 +1,5 @@
 import type { ChatService } from "../../config/settings.ts";
-import type { ChatLine } from "../../src/words/chat-line.ts";
+import type { ChatCommand } from "../../src/commands/chat-command.ts";
 import type { Card, Form } from "../cards/card.ts";
 
 /** A channel, or the thread under one of its messages. */
@@ -115,7 +115,7 @@ export function nullIfGone(error: unknown): null {
  */
 export interface Listener {
   /** A service with typed options gives `line`, and `text` is then not read. */
-  command(command: Interaction & { text: string; line?: ChatLine }): Promise<void>;
+  command(command: Interaction & { text: string; line?: ChatCommand }): Promise<void>;
   /** Whether this hub is the one to answer an interaction, on a service that sends each to every hub. */
   claim?(interaction: string): Promise<boolean>;
   /** Completions for an option that is being typed. */

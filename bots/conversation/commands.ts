@@ -1,35 +1,38 @@
-import { InputError } from "../../config/input-error.ts";
-import { describeAnswer } from "../../src/record/resume-words.ts";
-import { traceJson } from "../../src/record/trace.ts";
-import { traceText } from "../../src/record/trace-words.ts";
-import { clip, clipStart } from "../../src/text/clip.ts";
-import { type ChatLine, readChatLine } from "../../src/words/chat-line.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { clip, clipStart } from "../../lib/text/clip.ts";
+import { type ChatCommand, readChatCommand } from "../../src/commands/chat-command.ts";
+import { describeAnswer } from "../../src/views/resume-words.ts";
+import { traceJson } from "../../src/views/trace.ts";
+import { traceText } from "../../src/views/trace-words.ts";
 import { campaignCard } from "../cards/campaign-card.ts";
 import type { Card } from "../cards/card.ts";
-import { campaignList, helpCard, mostListed, solutionCard } from "../cards/listings.ts";
-import { excerpt, longestExcerpt, saying } from "../cards/plain.ts";
+import { campaignList, helpCard, maxListed, solutionCard } from "../cards/listings.ts";
+import { excerpt, maxExcerptLength, saying } from "../cards/plain.ts";
+import { type BotContext, callerFor } from "./bot-context.ts";
 import { build } from "./build.ts";
 import type { Interaction } from "./chat.ts";
 import { confirm, consoleCard, deploy, learn, openPullRequest } from "./delivery.ts";
-import { callerFor, type Desk } from "./desk.ts";
 import { inboxCommand } from "./inbox-command.ts";
 
 /** What follows `/kapso`. */
-export async function hearCommand(desk: Desk, asker: Interaction & { text: string; line?: ChatLine }): Promise<void> {
-  const line = asker.line ?? readChatLine(asker.text);
-  if (line.command === "build") return build(desk, asker, line);
-  await asker.respond(await cardFor(desk, asker.user, line));
+export async function onCommand(
+  bot: BotContext,
+  asker: Interaction & { text: string; line?: ChatCommand },
+): Promise<void> {
+  const line = asker.line ?? readChatCommand(asker.text);
+  if (line.command === "build") return build(bot, asker, line);
+  await asker.respond(await cardFor(bot, asker.user, line));
 }
 
-async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> {
-  const { service } = desk;
+async function cardFor(bot: BotContext, user: string, line: ChatCommand): Promise<Card> {
+  const { service } = bot;
   const { command, words, flags } = line;
-  const caller = callerFor(desk, user);
+  const caller = callerFor(bot, user);
   const [id, ...rest] = words;
   if (command === "help") return helpCard(id);
-  if (command === "inbox") return inboxCommand(desk, user, line);
-  if (command === "console") return consoleCard(desk, user);
-  if (command === "status" && !id) return campaignList(await service.list(caller, "all", mostListed));
+  if (command === "inbox") return inboxCommand(bot, user, line);
+  if (command === "console") return consoleCard(bot, user);
+  if (command === "status" && !id) return campaignList(await service.list(caller, "all", maxListed));
   if (!id) throw new InputError(`Name the campaign: \`/kapso ${command} CAMPAIGN\`. \`/kapso status\` lists them.`);
 
   const campaign = await service.campaign(caller, id);
@@ -52,19 +55,19 @@ async function cardFor(desk: Desk, user: string, line: ChatLine): Promise<Card> 
       return saying(describeAnswer(await service.act(caller, id, { type: "Say", ...said })));
     }
     case "pr":
-      return openPullRequest(desk, user, id);
+      return openPullRequest(bot, user, id);
     case "confirm":
-      return confirm(desk, user, id);
+      return confirm(bot, user, id);
     case "learn":
-      return learn(desk, user, id);
+      return learn(bot, user, id);
     case "deploy":
-      return deploy(desk, user, id, flags);
+      return deploy(bot, user, id, flags);
     case "explain":
       return solutionCard(campaign);
     case "trace":
-      return excerpt(label, clipStart(traceText(traceJson(campaign)), longestExcerpt));
+      return excerpt(label, clipStart(traceText(traceJson(campaign)), maxExcerptLength));
     case "diff":
-      return excerpt(label, clip(await service.diff(caller, id), longestExcerpt) || "No candidate is valid yet.");
+      return excerpt(label, clip(await service.diff(caller, id), maxExcerptLength) || "No candidate is valid yet.");
     default:
       return campaignCard(campaign);
   }

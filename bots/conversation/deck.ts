@@ -1,12 +1,12 @@
-import { itemOf } from "../../src/campaign/campaign.ts";
+import { itemOf } from "../../src/model/campaign.ts";
 import type { Deck } from "../../src/service/deck.ts";
 import type { DeckPlace } from "../cards/actions.ts";
 import { type Audience, audienceOf } from "../cards/audience.ts";
 import type { Card } from "../cards/card.ts";
 import { cutDeckCard, deckCard, emptyDeck } from "../cards/deck-card.ts";
 import { itemCard } from "../cards/item-card.ts";
+import { type BotContext, callerFor, linkToCard } from "./bot-context.ts";
 import { wholeText } from "./decorate.ts";
-import { callerFor, type Desk, linkToCard } from "./desk.ts";
 
 interface Looking {
   /** What came of the last press. */
@@ -15,26 +15,26 @@ interface Looking {
   inPassing?: boolean;
 }
 
-export async function deckFor(desk: Desk, user: string, place: DeckPlace, looking: Looking = {}): Promise<Card> {
-  const { service, chat } = desk;
+export async function deckFor(bot: BotContext, user: string, place: DeckPlace, looking: Looking = {}): Promise<Card> {
+  const { service, chat } = bot;
   const { offset, everything = false, atHome } = place;
   const { said = null, inPassing } = looking;
-  const caller = callerFor(desk, user);
+  const caller = callerFor(bot, user);
   const deck = await service.deck(caller, { offset, limit: atHome ? 10 : 3, everything });
   const [top] = deck.cards;
   if (!top) return emptyDeck(deck, said);
 
   if (top.unread && !inPassing) await service.markRead(caller, top.campaign.id, top.item.number);
   // The deck is how people reach an item when its channel is out of order, so it goes without a link if it must.
-  const link = await linkToCard(desk, top.campaign).catch(() => null);
-  const audience = audienceOf(desk.settings(), top.campaign, chat.service, link);
+  const link = await linkToCard(bot, top.campaign).catch(() => null);
+  const audience = audienceOf(bot.settings(), top.campaign, chat.service, link);
   const card = deckCard(deck, top, { place, audience, said });
-  return chat.fits(card) ? card : cutDeckCard(card, await whereWhole(desk, top, audience));
+  return chat.fits(card) ? card : cutDeckCard(card, await whereWhole(bot, top, audience));
 }
 
 /** A notice that was muted or folded has no card of its own, so its text is attached when someone comes to read it. */
 async function whereWhole(
-  { chat }: Desk,
+  { chat }: BotContext,
   { campaign, item }: Deck["cards"][number],
   audience: Audience,
 ): Promise<string> {

@@ -1,35 +1,37 @@
 // What can be done with a finished campaign: a pull request, lessons, a deployment.
 
-import { at } from "../../config/input-error.ts";
-import { readChoice } from "../../config/values/choice.ts";
-import { describeConfirm } from "../../src/record/resume-words.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import type { Flags } from "../../src/words/commands.ts";
+import { at } from "../../lib/errors/input-error.ts";
+import { clipStart } from "../../lib/text/clip.ts";
+import { readChoice } from "../../lib/values/choice.ts";
+import type { Flags } from "../../src/operations/build-flags.ts";
+import { describeConfirm } from "../../src/views/resume-words.ts";
 import type { Card } from "../cards/card.ts";
-import { excerpt, longestExcerpt, saying } from "../cards/plain.ts";
-import { callerFor, type Desk } from "./desk.ts";
+import { excerpt, maxExcerptLength, saying } from "../cards/plain.ts";
+import { type BotContext, callerFor } from "./bot-context.ts";
 
-export async function openPullRequest(desk: Desk, user: string, id: string): Promise<Card> {
-  const { said, url } = await desk.pullRequests.open(callerFor(desk, user), id);
-  return withLink(saying(said), url, "Open the pull request");
+export async function openPullRequest(bot: BotContext, user: string, id: string): Promise<Card> {
+  const { said, url } = await bot.pullRequests.open(callerFor(bot, user), id);
+  return withHub(saying(said), url, "Open the pull request");
 }
 
-export async function consoleCard(desk: Desk, user: string): Promise<Card> {
-  const link = await desk.consoleLink(callerFor(desk, user));
-  return withLink(
+export async function consoleCard(bot: BotContext, user: string): Promise<Card> {
+  const link = await bot.consoleLink(callerFor(bot, user));
+  return withHub(
     saying("This link signs you in once, within 15 minutes. Keep it to yourself."),
     link,
     "Open the console",
   );
 }
 
-export async function confirm(desk: Desk, user: string, id: string): Promise<Card> {
-  const errand = { kind: "confirm" } as const;
-  return saying(describeConfirm(await desk.service.act(callerFor(desk, user), id, { type: "BeginErrand", errand })));
+export async function confirm(bot: BotContext, user: string, id: string): Promise<Card> {
+  const followOn = { kind: "confirm" } as const;
+  return saying(
+    describeConfirm(await bot.service.act(callerFor(bot, user), id, { type: "BeginErrand", errand: followOn })),
+  );
 }
 
-export async function learn(desk: Desk, user: string, id: string): Promise<Card> {
-  const { campaign } = await desk.service.act(callerFor(desk, user), id, {
+export async function learn(bot: BotContext, user: string, id: string): Promise<Card> {
+  const { campaign } = await bot.service.act(callerFor(bot, user), id, {
     type: "BeginErrand",
     errand: { kind: "learn" },
   });
@@ -37,14 +39,14 @@ export async function learn(desk: Desk, user: string, id: string): Promise<Card>
 }
 
 /** All of it is for admins: a deployment runs on the hub, and its log is the service's own. */
-export async function deploy(desk: Desk, user: string, given: string, flags: Flags): Promise<Card> {
-  const { service, deployments } = desk;
-  const caller = callerFor(desk, user);
+export async function deploy(bot: BotContext, user: string, given: string, flags: Flags): Promise<Card> {
+  const { service, deployments } = bot;
+  const caller = callerFor(bot, user);
   const { id } = await service.campaign(caller, given, "administer");
   if (flags.stop) {
     return saying((await deployments.stop(id)) ? `${id}'s deployment is stopped.` : `${id} is not deployed.`);
   }
-  if (flags.logs) return excerpt(`${id}'s log`, clipStart(await deployments.logs(id), longestExcerpt));
+  if (flags.logs) return excerpt(`${id}'s log`, clipStart(await deployments.logs(id), maxExcerptLength));
   if (flags.status) {
     const status = await deployments.status(id);
     if (!status) return saying(`${id} is not deployed.`);
@@ -55,6 +57,6 @@ export async function deploy(desk: Desk, user: string, given: string, flags: Fla
   return saying(`Deploying ${id}. Its channel hears how that goes.`);
 }
 
-function withLink(card: Card, link: string | null, label: string): Card {
+function withHub(card: Card, link: string | null, label: string): Card {
   return link ? { ...card, parts: [...card.parts, { kind: "text", spans: [{ link, label }] }] } : card;
 }

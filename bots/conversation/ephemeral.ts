@@ -1,14 +1,14 @@
 import type { Refused } from "../../src/service/refused.ts";
 import type { Card } from "../cards/card.ts";
 import { saying } from "../cards/plain.ts";
+import { type BotContext, rememberMs } from "./bot-context.ts";
 import type { Place } from "./chat.ts";
-import { type Desk, rememberMs } from "./desk.ts";
 
 type Addressee = Place & { user: string };
 
 /** The verdict is already stored, so a word that cannot be delivered must not make the service send the event again. */
 export async function postEphemeral(
-  { chat, log }: Desk,
+  { chat, log }: BotContext,
   { channel, thread, user }: Addressee,
   card: Card,
 ): Promise<void> {
@@ -18,10 +18,10 @@ export async function postEphemeral(
 }
 
 /** Someone with no right to answer is told why once a campaign, however much they go on to say. */
-export async function tellRefusal(desk: Desk, campaign: string, to: Addressee, refused: Refused): Promise<void> {
+export async function tellRefusal(bot: BotContext, campaign: string, to: Addressee, refused: Refused): Promise<void> {
   const isNews =
     refused.code === "not_allowed"
-      ? await desk.values.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
+      ? await bot.values.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
       : !refused.repeated;
-  if (isNews) await postEphemeral(desk, to, saying(refused.message));
+  if (isNews) await postEphemeral(bot, to, saying(refused.message));
 }

@@ -1,25 +1,25 @@
-import { InputError } from "../../config/input-error.ts";
-import type { Item } from "../../src/inbox/items.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { Item } from "../../src/model/items.ts";
+import { type BotContext, callerFor } from "./bot-context.ts";
 import { ChatError, type IncomingMessage } from "./chat.ts";
-import { callerFor, type Desk } from "./desk.ts";
 
-const mostFiles = 20;
+const maxFiles = 20;
 
 /** Puts a message's files in the campaign's `kapso_datasets/`, and returns its text with a line for each. */
 export async function withFilesSaved(
-  desk: Desk,
+  bot: BotContext,
   campaign: string,
   item: Item | null,
   message: IncomingMessage,
 ): Promise<string> {
   const { files, user, text } = message;
-  if (files.length > mostFiles) throw new InputError(`A message can bring ${mostFiles} files. Send an archive.`);
+  if (files.length > maxFiles) throw new InputError(`A message can bring ${maxFiles} files. Send an archive.`);
   const wanted = files.length === 1 ? fileAskedFor(item) : undefined;
 
   const lines = [text];
   for (const file of files) {
-    const upload = { name: wanted ?? file.name, size: file.size, open: () => desk.chat.download(file) };
-    const name = await desk.service.addFile(callerFor(desk, user), campaign, upload).catch(explain);
+    const upload = { name: wanted ?? file.name, size: file.size, open: () => bot.chat.download(file) };
+    const name = await bot.service.addFile(callerFor(bot, user), campaign, upload).catch(explain);
     lines.push(`Added the file kapso_datasets/${name}`);
   }
   return lines.filter(Boolean).join("\n");

@@ -1,22 +1,22 @@
-import { InputError } from "../../config/input-error.ts";
-import { listedItems } from "../../src/inbox/waiting.ts";
-import { itemJson } from "../../src/record/item-json.ts";
-import { describeAnswer } from "../../src/record/resume-words.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { ChatCommand } from "../../src/commands/chat-command.ts";
+import { readInboxWords } from "../../src/commands/inbox-words.ts";
+import { listedItems } from "../../src/rules/inbox/waiting.ts";
 import { actOnEach } from "../../src/service/act-on.ts";
 import { answer, soleCampaign } from "../../src/service/answer.ts";
 import { Refused } from "../../src/service/refused.ts";
-import type { ChatLine } from "../../src/words/chat-line.ts";
-import { readInboxWords } from "../../src/words/inbox-words.ts";
+import { itemJson } from "../../src/views/item-json.ts";
+import { describeAnswer } from "../../src/views/resume-words.ts";
 import type { Card } from "../cards/card.ts";
-import { itemList, mostListed } from "../cards/listings.ts";
+import { itemList, maxListed } from "../cards/listings.ts";
 import { saying } from "../cards/plain.ts";
+import { type BotContext, callerFor } from "./bot-context.ts";
 import { deckFor } from "./deck.ts";
-import { callerFor, type Desk } from "./desk.ts";
 
 /** `/kapso inbox`: the deck, a list, or an act on items. */
-export async function inboxCommand(desk: Desk, user: string, { words, flags }: ChatLine): Promise<Card> {
-  const { service } = desk;
-  const caller = callerFor(desk, user);
+export async function inboxCommand(bot: BotContext, user: string, { words, flags }: ChatCommand): Promise<Card> {
+  const { service } = bot;
+  const caller = callerFor(bot, user);
   const asked = readInboxWords(words, flags);
 
   if (asked.verb === "reply") {
@@ -27,11 +27,11 @@ export async function inboxCommand(desk: Desk, user: string, { words, flags }: C
     const { said } = await actOnEach(service, caller, asked.campaign, asked.items, asked.act).catch(sayHowToConfirm);
     return saying(said);
   }
-  if (!asked.campaign && !flags.all) return deckFor(desk, user, { offset: 0, everything: flags.everyone === true });
+  if (!asked.campaign && !flags.all) return deckFor(bot, user, { offset: 0, everything: flags.everyone === true });
 
   const campaigns = asked.campaign
     ? [await service.campaign(caller, asked.campaign)]
-    : await service.list(caller, "all", mostListed);
+    : await service.list(caller, "all", maxListed);
   const items = campaigns.flatMap((campaign) => {
     const listed = flags.all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign);
     return listed.map((item) => itemJson(campaign, item));

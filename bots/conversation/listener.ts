@@ -1,62 +1,62 @@
-import { InputError } from "../../config/input-error.ts";
-import { may } from "../../src/people/rights.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { may } from "../../src/rules/policy/rights.ts";
 import { saying } from "../cards/plain.ts";
+import { answering, type BotContext, callerFor, loadGroups } from "./bot-context.ts";
 import { catchUpOn } from "./catch-up.ts";
 import type { Listener } from "./chat.ts";
-import { hearCommand } from "./commands.ts";
+import { onCommand } from "./commands.ts";
 import { deckFor } from "./deck.ts";
-import { answering, callerFor, type Desk, meet } from "./desk.ts";
-import { hearForm } from "./forms.ts";
-import { hearEdit, hearMessage } from "./messages.ts";
-import { hearButton } from "./presses.ts";
-import { hearReaction } from "./reactions.ts";
+import { onForm } from "./forms.ts";
+import { onEdit, onMessage } from "./messages.ts";
+import { onButton } from "./presses.ts";
+import { onReaction } from "./reactions.ts";
 
-const mostSuggestions = 25;
+const maxSuggestions = 25;
 const claimMs = 60_000;
 
 /** The conversation, the same on every chat service. */
-export function listenerFor(desk: Desk, stopped: AbortSignal): Listener {
+export function listenerFor(bot: BotContext, stopped: AbortSignal): Listener {
   return {
     async command(command) {
-      await meet(desk, command.user);
-      await answering(desk, command, () => hearCommand(desk, command));
+      await loadGroups(bot, command.user);
+      await answering(bot, command, () => onCommand(bot, command));
     },
 
     async button(press) {
-      await meet(desk, press.user);
-      await answering(desk, press, () => hearButton(desk, press));
+      await loadGroups(bot, press.user);
+      await answering(bot, press, () => onButton(bot, press));
     },
 
     async form(form) {
-      await meet(desk, form.user);
-      return hearForm(desk, form);
+      await loadGroups(bot, form.user);
+      return onForm(bot, form);
     },
 
     // Most of these are a channel's own talk, so their people are met only once they prove to be for the bot.
-    message: (message) => hearMessage(desk, message),
-    edit: (message) => hearEdit(desk, message),
-    reaction: (reaction) => hearReaction(desk, reaction),
-    claim: (id) => desk.values.once(`interaction/${desk.chat.service}/${id}`, claimMs),
-    connected: catchUpOn(desk, stopped),
+    message: (message) => onMessage(bot, message),
+    edit: (message) => onEdit(bot, message),
+    reaction: (reaction) => onReaction(bot, reaction),
+    claim: (id) => bot.values.once(`interaction/${bot.chat.service}/${id}`, claimMs),
+    connected: catchUpOn(bot, stopped),
 
     async home(user) {
-      await meet(desk, user);
-      return deckFor(desk, user, { offset: 0, atHome: true }, { inPassing: true }).catch((error: unknown) => {
+      await loadGroups(bot, user);
+      return deckFor(bot, user, { offset: 0, atHome: true }, { inPassing: true }).catch((error: unknown) => {
         if (error instanceof InputError) return saying(error.message);
         throw error;
       });
     },
 
     async suggest(user, what, typed) {
-      await meet(desk, user);
-      const settings = desk.settings();
-      const caller = callerFor(desk, user);
+      await loadGroups(bot, user);
+      const settings = bot.settings();
+      const caller = callerFor(bot, user);
       if (!may(settings, caller, "read", { project: null })) return [];
       const names =
         what === "project"
           ? settings.projects.flatMap(({ name }) => (may(settings, caller, "build", { project: name }) ? [name] : []))
-          : (await desk.service.list(caller, "all", 100)).map(({ id }) => id);
-      return names.filter((name) => name.includes(typed.toLowerCase())).slice(0, mostSuggestions);
+          : (await bot.service.list(caller, "all", 100)).map(({ id }) => id);
+      return names.filter((name) => name.includes(typed.toLowerCase())).slice(0, maxSuggestions);
     },
   };
 }

@@ -1,16 +1,16 @@
-import { InputError } from "../../config/input-error.ts";
-import { plainReply } from "../../src/inbox/replies.ts";
-import { describeAnswer } from "../../src/record/resume-words.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { plainReply } from "../../src/rules/inbox/replies.ts";
 import { actOn, retry } from "../../src/service/act-on.ts";
 import type { ItemAct } from "../../src/service/item-act.ts";
 import { Refused } from "../../src/service/refused.ts";
+import { describeAnswer } from "../../src/views/resume-words.ts";
 import { type ItemVerb, readAction, readDeckPlace } from "../cards/actions.ts";
 import { confirmDecline, confirmDelete, denyForm, replyForm, valueForm } from "../cards/item-forms.ts";
 import { saying } from "../cards/plain.ts";
+import { type BotContext, callerFor } from "./bot-context.ts";
 import type { Interaction, MessageRef } from "./chat.ts";
 import { deckFor } from "./deck.ts";
 import { confirm, openPullRequest } from "./delivery.ts";
-import { callerFor, type Desk } from "./desk.ts";
 import { passOn } from "./messages.ts";
 import { rootOf } from "./recognise.ts";
 
@@ -39,25 +39,25 @@ const plainActs: Partial<Record<ItemVerb, ItemAct>> = {
 const needsWord: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze", "start-over"];
 
 /** A button holds ids only, so it works whenever it is pressed and on whichever hub hears it. */
-export async function hearButton(desk: Desk, press: Interaction & { action: string }): Promise<unknown> {
+export async function onButton(bot: BotContext, press: Interaction & { action: string }): Promise<unknown> {
   const asked = readAction(press.action);
   const inPlace = press.replace ?? press.respond;
   switch (asked?.[0]) {
     case "stop":
-      return desk.service.act(callerFor(desk, press.user), asked[1], { type: "Stop" });
+      return bot.service.act(callerFor(bot, press.user), asked[1], { type: "Stop" });
     case "pr":
-      return press.respond(await openPullRequest(desk, press.user, asked[1]));
+      return press.respond(await openPullRequest(bot, press.user, asked[1]));
     case "confirm":
-      return press.respond(await confirm(desk, press.user, asked[1]));
+      return press.respond(await confirm(bot, press.user, asked[1]));
     case "deck":
-      return inPlace(await deckFor(desk, press.user, readDeckPlace(asked[1])));
+      return inPlace(await deckFor(bot, press.user, readDeckPlace(asked[1])));
     case "send-anyway":
-      return sendAnyway(desk, press, { channel: asked[1], thread: asked[2], id: asked[3] });
+      return sendAnyway(bot, press, { channel: asked[1], thread: asked[2], id: asked[3] });
     case "item": {
       const [, verb, campaign, number, place] = asked;
-      const said = await pressItem(desk, press, { verb, campaign, number, place });
+      const said = await pressItem(bot, press, { verb, campaign, number, place });
       if (said === null) return;
-      if (place) return inPlace(await deckFor(desk, press.user, readDeckPlace(place), { said }));
+      if (place) return inPlace(await deckFor(bot, press.user, readDeckPlace(place), { said }));
       return needsWord.includes(verb) && inPlace(saying(said));
     }
     default:
@@ -67,12 +67,12 @@ export async function hearButton(desk: Desk, press: Interaction & { action: stri
 
 /** Returns what came of it, or null when the person has been asked for more. */
 async function pressItem(
-  desk: Desk,
+  bot: BotContext,
   press: Interaction,
   { verb, campaign: id, number, place }: Pressed,
 ): Promise<string | null> {
-  const { service } = desk;
-  const caller = callerFor(desk, press.user);
+  const { service } = bot;
+  const caller = callerFor(bot, press.user);
   const campaign = await service.campaign(caller, id, "answer");
   const item = campaign.items[number - 1];
   if (!item) throw new InputError(`${id} has no item #${number}.`);
@@ -105,9 +105,9 @@ async function pressItem(
 }
 
 /** The text was not kept, so it is read again from the service. */
-async function sendAnyway(desk: Desk, press: Interaction, ref: MessageRef): Promise<void> {
-  const message = await desk.chat.read(ref);
-  const root = message?.user === press.user ? await rootOf(desk, message) : null;
+async function sendAnyway(bot: BotContext, press: Interaction, ref: MessageRef): Promise<void> {
+  const message = await bot.chat.read(ref);
+  const root = message?.user === press.user ? await rootOf(bot, message) : null;
   if (!message || !root) throw new InputError("That message is gone. Write your reply in the thread again.");
-  await passOn(desk, root, message, "anyway");
+  await passOn(bot, root, message, "anyway");
 }

@@ -1,13 +1,13 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { messageKey } from "../../src/chat/posts.ts";
-import { type Item, takesReply } from "../../src/inbox/items.ts";
-import { plainReply } from "../../src/inbox/replies.ts";
-import { type Emoji, readEmoji, saysYes } from "../../src/reading/reply.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { type Item, takesReply } from "../../src/model/items.ts";
+import { messageKey } from "../../src/model/posts.ts";
+import { plainReply } from "../../src/rules/inbox/replies.ts";
+import { type Emoji, readEmoji, saysYes } from "../../src/rules/inbox/reply-words.ts";
 import { Refused } from "../../src/service/refused.ts";
 import { confirmDecline } from "../cards/item-forms.ts";
-import { noticesIn } from "../cards/showings.ts";
+import { noticesIn } from "../cards/placed-cards.ts";
+import { type BotContext, callerFor, loadGroups, rememberMs } from "./bot-context.ts";
 import type { MessageRef, Place } from "./chat.ts";
-import { callerFor, type Desk, meet, rememberMs } from "./desk.ts";
 import { postEphemeral, tellRefusal } from "./ephemeral.ts";
 import { recognise } from "./recognise.ts";
 
@@ -23,42 +23,42 @@ interface Reaction {
 const repeatMs = 5000;
 
 /** A reaction binds to its card: an old ✅ says nothing about a request that was made again. None approves anything. */
-export async function hearReaction(desk: Desk, reaction: Reaction): Promise<void> {
+export async function onReaction(bot: BotContext, reaction: Reaction): Promise<void> {
   const { message, user } = reaction;
   const meaning = readEmoji(reaction.emoji);
   const agrees = saysYes(/^[\w+]/.test(reaction.emoji) ? `:${reaction.emoji}:` : reaction.emoji);
   if (!meaning && !agrees) return;
-  const card = await recognise(desk, message);
+  const card = await recognise(bot, message);
   if (card?.kind !== "item" && card?.kind !== "headline") return;
   const { campaign } = card;
   const item = campaign.items[card.number - 1];
   if (!item) return;
 
-  await meet(desk, user);
+  await loadGroups(bot, user);
   const to = { channel: message.channel, thread: campaign.chat.posts[`item/${item.number}`]?.thread ?? null, user };
   const items = item.kind === "notice" ? noticesIn(campaign, item.number) : [item];
   try {
     if (agrees && isDraftToAccept(item)) {
-      const delivery = `${messageKey(desk.chat.service, message)}/${user}/accept/${item.number}`;
-      await desk.service.act(
-        callerFor(desk, user),
+      const delivery = `${messageKey(bot.chat.service, message)}/${user}/accept/${item.number}`;
+      await bot.service.act(
+        callerFor(bot, user),
         campaign.id,
         { ...plainReply(item.number, "done"), text: "Accept" },
         delivery,
       );
     } else if (meaning) {
-      for (const each of items) await react(desk, campaign, each, meaning, reaction, to);
+      for (const each of items) await react(bot, campaign, each, meaning, reaction, to);
     }
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    await tellRefusal(desk, campaign.id, to, error);
+    await tellRefusal(bot, campaign.id, to, error);
   }
 }
 
 /** For a card that was up while the bot was not listening for it. */
-export async function hearReactionsOn(desk: Desk, message: MessageRef): Promise<void> {
-  for (const reaction of await desk.chat.reactionsOn(message)) {
-    await hearReaction(desk, { ...reaction, message, old: true });
+export async function onReactionsTo(bot: BotContext, message: MessageRef): Promise<void> {
+  for (const reaction of await bot.chat.reactionsOn(message)) {
+    await onReaction(bot, { ...reaction, message, old: true });
   }
 }
 
@@ -67,17 +67,17 @@ function isDraftToAccept(item: Item): boolean {
 }
 
 async function react(
-  desk: Desk,
+  bot: BotContext,
   { id }: Campaign,
   item: Item,
   meaning: Emoji,
   { message, user, old }: Reaction,
   to: Place & { user: string },
 ): Promise<unknown> {
-  const { service } = desk;
+  const { service } = bot;
   const { number, kind, state } = item;
-  const caller = callerFor(desk, user);
-  const delivery = `${messageKey(desk.chat.service, message)}/${user}/${meaning}/${number}`;
+  const caller = callerFor(bot, user);
+  const delivery = `${messageKey(bot.chat.service, message)}/${user}/${meaning}/${number}`;
 
   if (meaning === "eyes") return service.markRead(caller, id, number);
   if (meaning === "check" && kind === "notice") {
@@ -88,7 +88,7 @@ async function react(
 
   // Refuses someone who may not answer.
   await service.campaign(caller, id, "answer");
-  const isFirst = await desk.values.once(delivery, rememberMs);
-  const isNews = (await desk.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
-  return isNews && postEphemeral(desk, to, confirmDecline(item, { campaign: id, number, place: "" }));
+  const isFirst = await bot.values.once(delivery, rememberMs);
+  const isNews = (await bot.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
+  return isNews && postEphemeral(bot, to, confirmDecline(item, { campaign: id, number, place: "" }));
 }

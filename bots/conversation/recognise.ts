@@ -1,9 +1,9 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { markerFor, messageKey, readMarker } from "../../src/chat/posts.ts";
-import type { Item } from "../../src/inbox/items.ts";
-import { itemsInThread } from "../cards/showings.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { Item } from "../../src/model/items.ts";
+import { markerFor, messageKey, readMarker } from "../../src/model/posts.ts";
+import { itemsInThread } from "../cards/placed-cards.ts";
+import type { BotContext } from "./bot-context.ts";
 import type { IncomingMessage, MessageRef } from "./chat.ts";
-import type { Desk } from "./desk.ts";
 
 /** One of the bot's cards. The key `item/3` is the kind `item` and the number 3. */
 export interface Recognised {
@@ -13,26 +13,26 @@ export interface Recognised {
 }
 
 /** A card can be answered before its post is in the log, so the message's own marker is the fallback. */
-export async function recognise(desk: Desk, message: MessageRef, mayBeOurs = true): Promise<Recognised | null> {
-  let written = await desk.markerAt(messageKey(desk.chat.service, message));
-  if (mayBeOurs) written ??= await desk.chat.markerOf(message);
+export async function recognise(bot: BotContext, message: MessageRef, mayBeOurs = true): Promise<Recognised | null> {
+  let written = await bot.markerAt(messageKey(bot.chat.service, message));
+  if (mayBeOurs) written ??= await bot.chat.markerOf(message);
   const marker = readMarker(written ?? "");
-  const campaign = marker && (await desk.campaigns.find(marker.campaign));
+  const campaign = marker && (await bot.campaigns.find(marker.campaign));
   if (!marker || campaign?.home?.channel !== message.channel) return null;
   const [kind = "", number] = marker.card.split("/");
   return { campaign, kind, number: Number(number) };
 }
 
 export async function rootOf(
-  desk: Desk,
+  bot: BotContext,
   { channel, thread, mayBeOurThread }: IncomingMessage,
 ): Promise<Recognised | null> {
-  return thread === null ? null : recognise(desk, { channel, thread: null, id: thread }, mayBeOurThread);
+  return thread === null ? null : recognise(bot, { channel, thread: null, id: thread }, mayBeOurThread);
 }
 
 /** Text answers only a card that came before it: a late delivery must not settle a request that its writer never saw. */
 export async function itemAnswered(
-  desk: Desk,
+  bot: BotContext,
   { campaign, number }: Recognised,
   message: IncomingMessage,
 ): Promise<Item | null> {
@@ -40,7 +40,7 @@ export async function itemAnswered(
   for (const item of later.reverse()) {
     const key = `item/${item.number}`;
     const begun = campaign.chat.begun[key] !== undefined;
-    const post = begun ? (await desk.chat.find(message, markerFor(campaign.id, key), 0))[0] : campaign.chat.posts[key];
+    const post = begun ? (await bot.chat.find(message, markerFor(campaign.id, key), 0))[0] : campaign.chat.posts[key];
     if (post && post.at <= message.at) return item;
   }
   return first;

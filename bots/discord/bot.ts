@@ -1,15 +1,15 @@
 import type { Bot } from "../conversation/chat.ts";
 import type { Connection } from "../conversation/transport.ts";
-import { discordApi } from "./api.ts";
-import { inviteLink } from "./application.ts";
 import { discordChat } from "./chat.ts";
+import { discordApi } from "./client/api.ts";
+import { inviteLink } from "./client/application.ts";
+import type { DiscordOptions } from "./client/options.ts";
 import { stayConnected } from "./connection.ts";
 import { discordHistory } from "./history.ts";
 import { handleEvents } from "./incoming/events.ts";
 import { handleInteractions } from "./incoming/interactions.ts";
-import type { DiscordOptions } from "./options.ts";
 
-export { checkDiscord } from "./application.ts";
+export { checkDiscord } from "./client/application.ts";
 
 interface DiscordBot extends Bot {
   /** Where a server's manager adds the bot, with the permissions that it needs. Null until it has connected. */

@@ -1,15 +1,15 @@
 import { RESTJSONErrorCodes as Code, type RequestData, Routes } from "discord.js";
 import { LRUCache } from "lru-cache";
 import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
-import { type Api, channelOf } from "./api.ts";
-import { direct, postEphemeral } from "./ephemeral.ts";
-import { nullOn } from "./errors.ts";
+import { type Api, channelOf } from "./client/api.ts";
+import { nullOn } from "./client/errors.ts";
+import { Message, markerOn, messageAt, messagesIn, posted } from "./client/messages.ts";
+import type { DiscordOptions } from "./client/options.ts";
+import { obstacleIn, rolesOf } from "./client/roles.ts";
+import { startThread, within } from "./client/threads.ts";
+import { direct, postEphemeral } from "./incoming/ephemeral.ts";
 import { incomingMessage } from "./incoming/message.ts";
-import { Message, markerOn, messageAt, messagesIn, posted } from "./messages.ts";
-import type { DiscordOptions } from "./options.ts";
 import { fits, messageBody } from "./render/card.ts";
-import { obstacleIn, rolesOf } from "./roles.ts";
-import { startThread, within } from "./threads.ts";
 
 export function discordChat(api: Api, options: DiscordOptions): Chat {
   const { rest, call, self } = api;

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Routes } from "discord.js";
 import { z } from "zod";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import type { Connection } from "../conversation/transport.ts";
-import type { Api } from "./api.ts";
-import { checkApplication, surveyServers } from "./application.ts";
-import { slashCommand } from "./command.ts";
-import { chatError, tokenRefused } from "./errors.ts";
+import type { Api } from "./client/api.ts";
+import { checkApplication, surveyServers } from "./client/application.ts";
+import { chatError, tokenRefused } from "./client/errors.ts";
+import type { DiscordOptions } from "./client/options.ts";
 import { type GatewayHandlers, runSession } from "./gateway.ts";
-import type { DiscordOptions } from "./options.ts";
+import { slashCommand } from "./incoming/command.ts";
 
 const Gateway = z.object({
   session_start_limit: z.object({ total: z.number(), remaining: z.number(), reset_after: z.number() }),

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Events, GatewayCloseCodes, GatewayIntentBits, Options, SimpleShardingStrategy } from "discord.js";
-import { InputError } from "../../config/input-error.ts";
-import { intentMissing } from "./application.ts";
-import { tokenRefused } from "./errors.ts";
-import { type DiscordOptions, restOptions } from "./options.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { intentMissing } from "./client/application.ts";
+import { tokenRefused } from "./client/errors.ts";
+import { type DiscordOptions, restOptions } from "./client/options.ts";
 
 export interface GatewayHandlers {
   /** Events come raw: discord.js drops its own for a message or a thread that it has not cached. */

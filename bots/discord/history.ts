@@ -1,9 +1,8 @@
 import { MessageFlags, messageLink, Routes } from "discord.js";
 import { z } from "zod";
 import type { ChatHistory, IncomingMessage } from "../conversation/chat.ts";
-import type { Api } from "./api.ts";
-import { download } from "./download.ts";
-import { incomingMessage, rootRepliedTo } from "./incoming/message.ts";
+import type { Api } from "./client/api.ts";
+import { download } from "./client/download.ts";
 import {
   Author,
   byAge,
@@ -14,8 +13,9 @@ import {
   pageAfter,
   pageSize,
   timeOf,
-} from "./messages.ts";
-import type { DiscordOptions } from "./options.ts";
+} from "./client/messages.ts";
+import type { DiscordOptions } from "./client/options.ts";
+import { incomingMessage, rootRepliedTo } from "./incoming/message.ts";
 
 const Authors = z.array(Author);
 

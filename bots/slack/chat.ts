@@ -1,18 +1,15 @@
-import type { types, webApi } from "@slack/bolt";
+import type { webApi } from "@slack/bolt";
 import { z } from "zod";
 import type { Card } from "../cards/card.ts";
 import { type Attachment, type Chat, ChatError, type Place, type Posted } from "../conversation/chat.ts";
-import type { Api } from "./api.ts";
-import { nullOn } from "./errors.ts";
+import type { Api } from "./client/api.ts";
+import { nullOn } from "./client/errors.ts";
+import { Message, markerOn, messageAt, messagesIn, metadataFor, posted } from "./client/messages.ts";
+import type { Identity } from "./client/tokens.ts";
 import { incomingMessage } from "./incoming/message.ts";
-import { Message, markerOn, messageAt, messagesIn, metadataFor, posted } from "./messages.ts";
-import { renderCard } from "./render/card.ts";
-import type { Identity } from "./tokens.ts";
+import { asWritten, content, renderCard } from "./render/card.ts";
 
 const reactionNames = { "✅": "white_check_mark", "❌": "x", "👀": "eyes" };
-
-/** No previews, and no formatting in the notification. */
-export const asWritten = { unfurl_links: false, unfurl_media: false, mrkdwn: false } as const;
 
 const Sent = z.object({ message: Message });
 const Info = z.object({
@@ -93,11 +90,6 @@ export function slackChat({ call, self }: Api): Chat {
 
     direct: (user, card) => call((client) => direct(client, user, card)),
   };
-}
-
-export function content(card: Card): { text: string; blocks: types.KnownBlock[]; parse: "none" } {
-  const { text, blocks } = renderCard(card);
-  return { text, blocks, parse: "none" };
 }
 
 async function post(client: webApi.WebClient, { channel, thread }: Place, card: Card, marker: string): Promise<Posted> {

@@ -1,12 +1,12 @@
 import type { webApi } from "@slack/bolt";
 import { z } from "zod";
 import type { ChatHistory } from "../conversation/chat.ts";
-import type { Api } from "./api.ts";
-import { download } from "./download.ts";
+import type { Api } from "./client/api.ts";
+import { download } from "./client/download.ts";
+import { Message, millisecondsOf, timestampOf } from "./client/messages.ts";
+import type { SlackOptions } from "./client/options.ts";
+import type { Identity } from "./client/tokens.ts";
 import { incomingMessage } from "./incoming/message.ts";
-import { Message, millisecondsOf, timestampOf } from "./messages.ts";
-import type { SlackOptions } from "./options.ts";
-import type { Identity } from "./tokens.ts";
 
 /** The most that Slack recommends asking for. */
 const limit = 200;

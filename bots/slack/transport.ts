@@ -4,8 +4,8 @@ import type { Socket } from "node:net";
 import type { Receiver } from "@slack/bolt";
 import { HTTPReceiver, SocketModeReceiver } from "@slack/bolt";
 import { proxyDispatcher } from "../../lib/network.ts";
-import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./options.ts";
-import { tryToken } from "./tokens.ts";
+import { boltLogger, clientOptions, requestTimeoutMs, type SlackOptions } from "./client/options.ts";
+import { tryToken } from "./client/tokens.ts";
 
 /** How Slack reaches the bot: a socket that the bot opens, or signed requests. */
 export interface Transport {

@@ -3,9 +3,9 @@ import { mkdir, readFile } from "node:fs/promises";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { InputError } from "../../config/input-error.ts";
-import { findProgram, installLine } from "../../config/programs.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { descriptor, runProgram } from "../../lib/processes.ts";
+import { findProgram, installLine } from "../../lib/programs.ts";
 import { tryLock } from "./file-lock.ts";
 import { runFolder, socketPath } from "./socket-path.ts";
 

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { errorCode } from "../../config/files/unreadable.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { errorCode } from "../../lib/files/unreadable.ts";
 import { descriptor, runProgramSync } from "../../lib/processes.ts";
 
 /** Node has no name for macOS's flag that locks a file as it opens. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 
 /** The kernel's limit is 104 bytes on macOS and 108 on Linux. */
 const maxPathBytes = 100;

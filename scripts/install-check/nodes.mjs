@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { findProgram } from "../../dist/config/programs.js";
+import { findProgram } from "../../dist/lib/programs.js";
 import { condaForge, condaPrograms } from "../install-programs.mjs";
 
 const oldestMajor = 20;

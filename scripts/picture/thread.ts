@@ -2,8 +2,8 @@
 import { chromium } from "playwright-core";
 import { test } from "vitest";
 import type { Place } from "../../bots/conversation/chat.ts";
-import { packageFile } from "../../config/package-files.ts";
-import { findProgram } from "../../config/programs.ts";
+import { packageFile } from "../../lib/package-files.ts";
+import { findProgram } from "../../lib/programs.ts";
 import { slack } from "../../test/bots/contract/services.ts";
 import { story } from "../../test/bots/contract/story.ts";
 import { slackPage } from "./slack-page.ts";

@@ -1,8 +1,8 @@
 // The limits of a brief, which hold whether it comes from the file, the flags or the library.
 import { posix } from "node:path";
-import { readWith, text } from "../../config/files/fields.ts";
-import { InputError, quote } from "../../config/input-error.ts";
-import { readNumber } from "../../config/values/number.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { readWith, text } from "../../lib/files/fields.ts";
+import { readNumber } from "../../lib/values/number.ts";
 import { readLimit } from "../metrics/figure.ts";
 
 export const maxIterations = 100_000;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { checkInput } from "../../config/files/check-input.ts";
-import { InputError, quote } from "../../config/input-error.ts";
-import { nearest } from "../../config/nearest.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { nearest } from "../../lib/errors/nearest.ts";
+import { checkInput } from "../../lib/files/check-input.ts";
 import type { Brief, BriefDraft } from "./brief.ts";
 import { repositoryPath } from "./fields.ts";
 import { scriptsIn } from "./npm-scripts.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { choice, numeric, section, text } from "../../config/files/fields.ts";
-import { InputError, quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { choice, numeric, section, text } from "../../lib/files/fields.ts";
 import { readLimit } from "../metrics/figure.ts";
 import { withUnit } from "../metrics/format.ts";
 import type { Guard, Metric } from "../metrics/metric.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "../reading/json.ts";
+import { parseJson } from "../../lib/text/json.ts";
 
 export type Scripts = Record<string, string>;
 

@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import { checkInput } from "../../config/files/check-input.ts";
-import { choice, listOf, numeric, onOff, readWith, section, text } from "../../config/files/fields.ts";
-import { parseYaml } from "../../config/files/parse-yaml.ts";
-import type { YamlTree } from "../../config/files/yaml-tree.ts";
-import { orNone } from "../../config/values/choice.ts";
-import { readDuration } from "../../config/values/duration.ts";
-import { readCount, readMoney, readNumber } from "../../config/values/number.ts";
+import { checkInput } from "../../lib/files/check-input.ts";
+import { choice, listOf, numeric, onOff, readWith, section, text } from "../../lib/files/fields.ts";
+import { parseYaml } from "../../lib/files/parse-yaml.ts";
+import type { YamlTree } from "../../lib/files/yaml-tree.ts";
+import { orNone } from "../../lib/values/choice.ts";
+import { readDuration } from "../../lib/values/duration.ts";
+import { readCount, readMoney, readNumber } from "../../lib/values/number.ts";
 import type { BriefDraft } from "./brief.ts";
 import {
   maxGuards,

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { checkInput } from "../../config/files/check-input.ts";
-import { listOf } from "../../config/files/fields.ts";
-import { InputError, quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { checkInput } from "../../lib/files/check-input.ts";
+import { listOf } from "../../lib/files/fields.ts";
 import type { Guard } from "../metrics/metric.ts";
 import { defaultMetric, usageOf } from "../metrics/metric.ts";
 import { Brief, type BriefDraft } from "./brief.ts";

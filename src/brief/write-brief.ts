@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
+import { formatDuration } from "../../lib/text/format.ts";
 import { withUnit } from "../metrics/format.ts";
-import { formatDuration } from "../words/format.ts";
 import type { Brief } from "./brief.ts";
 import { given } from "./metric-fields.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { InputError, quote } from "../../config/input-error.ts";
-import { readNumber } from "../../config/values/number.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { readNumber } from "../../lib/values/number.ts";
 import { convert, isKnownUnit, kindOf } from "./units.ts";
 
 /** A number, with its unit if it has one. */

@@ -1,4 +1,4 @@
-import { formatScore } from "../words/format.ts";
+import { formatScore } from "../../lib/text/format.ts";
 
 export type WriteFigure = (value: number) => string;
 

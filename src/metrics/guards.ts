@@ -1,4 +1,4 @@
-import { formatScore } from "../words/format.ts";
+import { formatScore } from "../../lib/text/format.ts";
 import { readLimit } from "./figure.ts";
 import { formatChange, withUnit } from "./format.ts";
 import { byName, type Check, type Measurement } from "./measurement.ts";

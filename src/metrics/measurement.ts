@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Verification } from "../harness/verification.ts";
 import { Figure } from "./figure.ts";
 import { Reading } from "./metric.ts";
+import { Verification } from "./verification.ts";
 
 /** How a gate, a guard or the hold-out came out. */
 export const Check = z.object({ name: z.string(), passed: z.boolean(), detail: z.string() });

@@ -1,5 +1,5 @@
 // Finds the `name: value` pairs in what a program prints, line by line, so that an output of any length can be read.
-import { parseJson } from "../reading/json.ts";
+import { parseJson } from "../../lib/text/json.ts";
 import { bracketsOpened, entriesIn } from "./objects.ts";
 
 export interface NamedValue {

@@ -1,5 +1,5 @@
-import { InputError, quote } from "../../config/input-error.ts";
-import { oneLine } from "../text/clip.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { oneLine } from "../../lib/text/clip.ts";
 import { type Figure, figureIn, readFigure } from "./figure.ts";
 import { type Metric, type Reading, type UsageName, usageOf, usageUnits } from "./metric.ts";
 import type { NamedValue } from "./named-values.ts";

@@ -1,6 +1,6 @@
-import type { Ledger } from "../approvals/caps.ts";
-import type { Entry } from "../campaign/events.ts";
-import type { Job } from "../campaign/owed-jobs.ts";
+import type { Entry } from "../model/events.ts";
+import type { Job } from "../model/jobs.ts";
+import type { Ledger } from "../model/runs.ts";
 import type { IndexChange } from "./inbox-index.ts";
 
 /** Each campaign's append-only log. It knows no rules. */

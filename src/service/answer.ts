@@ -1,9 +1,9 @@
-import { InputError } from "../../config/input-error.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import { type Item, subjectOf } from "../inbox/items.ts";
-import { awaitingReply, isStranded } from "../inbox/waiting.ts";
-import type { Caller } from "../people/rights.ts";
-import { oneLine } from "../text/clip.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import type { Campaign } from "../model/campaign.ts";
+import { type Item, subjectOf } from "../model/items.ts";
+import { awaitingReply, isStranded } from "../rules/inbox/waiting.ts";
+import type { Caller } from "../rules/policy/rights.ts";
 import type { Done, Service } from "./service.ts";
 
 export interface Answer {

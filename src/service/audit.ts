@@ -1,8 +1,8 @@
-import { type Campaign, itemOf } from "../campaign/campaign.ts";
-import type { Entry } from "../campaign/events.ts";
-import { subjectOf } from "../inbox/items.ts";
-import { isoTime } from "../record/item-json.ts";
-import type { AuditJson } from "../record/shapes.ts";
+import { type Campaign, itemOf } from "../model/campaign.ts";
+import type { Entry } from "../model/events.ts";
+import { subjectOf } from "../model/items.ts";
+import { isoTime } from "../views/item-json.ts";
+import type { AuditJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 
 const page = 200;

@@ -1,17 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { dayOf, type HoldStart, type Ledger } from "../approvals/caps.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import { apply, type Command, stampAll } from "../campaign/decide.ts";
-import { Refusal } from "../campaign/decision.ts";
-import type { Entry } from "../campaign/events.ts";
-import { evolve, replay } from "../campaign/evolve.ts";
-import type { Launch } from "../campaign/launch.ts";
-import type { Actor } from "../people/actor.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { apply, type Command, stampAll } from "../engine/decide.ts";
+import { evolve, replay } from "../engine/evolve.ts";
+import type { Actor } from "../model/actor.ts";
+import type { Campaign } from "../model/campaign.ts";
+import { Refusal } from "../model/decision.ts";
+import type { Entry } from "../model/events.ts";
+import type { Launch } from "../model/launch.ts";
+import type { Ledger } from "../model/runs.ts";
 import type { EventStore, Write } from "../ports/event-store.ts";
+import { dayOf, type HoldStart } from "../rules/approvals/caps.ts";
 import { follow, type Progress } from "./follow.ts";
-import { takeTurns } from "./in-turn.ts";
 import { accepted } from "./refused.ts";
 import { readSnapshot, writeFor } from "./write.ts";
 

@@ -1,6 +1,6 @@
-import type { Campaign } from "../campaign/campaign.ts";
-import { messageKey } from "../chat/posts.ts";
-import type { CollectedJson } from "../record/shapes.ts";
+import type { Campaign } from "../model/campaign.ts";
+import { messageKey } from "../model/posts.ts";
+import type { CollectedJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { indexChanges } from "./write.ts";
 

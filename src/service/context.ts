@@ -1,7 +1,7 @@
 import type { ChatService, Settings } from "../../config/settings.ts";
+import type { Folders } from "../ports/folders.ts";
 import type { Stores } from "../ports/stores.ts";
 import type { Campaigns } from "./campaigns.ts";
-import type { Folders } from "./ports.ts";
 
 /** What the service works with. */
 export interface Context extends Stores {

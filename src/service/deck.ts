@@ -1,10 +1,10 @@
-import { type Campaign, itemOf } from "../campaign/campaign.ts";
-import { type ItemId, inDeckOf, lapsedBefore, type Partition, readItemId, readPartition } from "../inbox/deck.ts";
-import { type Item, isDecision, type Kind } from "../inbox/items.ts";
-import { type Caller, permit } from "../people/rights.ts";
+import { type Campaign, itemOf } from "../model/campaign.ts";
+import { type Item, isDecision, type Kind } from "../model/items.ts";
 import type { PageQuery } from "../ports/inbox-index.ts";
-import { itemJson } from "../record/item-json.ts";
-import type { ItemJson } from "../record/shapes.ts";
+import { type ItemId, inDeckOf, lapsedBefore, type Partition, readItemId, readPartition } from "../rules/inbox/deck.ts";
+import { type Caller, permit } from "../rules/policy/rights.ts";
+import { itemJson } from "../views/item-json.ts";
+import type { ItemJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { accepted } from "./refused.ts";
 

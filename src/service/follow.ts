@@ -1,5 +1,5 @@
-import type { Campaign } from "../campaign/campaign.ts";
-import type { Entry } from "../campaign/events.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { Entry } from "../model/events.ts";
 import type { EventStore } from "../ports/event-store.ts";
 
 export interface Progress {

@@ -1,8 +1,8 @@
-import { InputError } from "../../config/input-error.ts";
-import { clip } from "../text/clip.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { clip } from "../../lib/text/clip.ts";
+import type { GitHubClient } from "../ports/git-host.ts";
 import type { Context } from "./context.ts";
-import { takeTurns } from "./in-turn.ts";
-import type { Forge } from "./pull-requests.ts";
 import type { Service } from "./service.ts";
 
 export interface LabelledIssue {
@@ -16,19 +16,19 @@ export interface LabelledIssue {
   labelledAt: string;
 }
 
-const longestBody = 9000;
+const maxBodyLength = 9000;
 
 /** Turns an issue into a job that nobody owns and that waits for approval. Gives the campaign's id. */
 export function takeIssues(
   { values, settings }: Context,
   service: Service,
-  forge: Forge,
+  github: GitHubClient,
 ): (issue: LabelledIssue) => Promise<string> {
   const inTurn = takeTurns();
 
   async function projectAt(repository: string): Promise<string> {
     for (const { name, repo } of settings().projects) {
-      if ((await forge.repositoryOf(repo))?.toLowerCase() === repository.toLowerCase()) return name;
+      if ((await github.repositoryOf(repo))?.toLowerCase() === repository.toLowerCase()) return name;
     }
     throw new InputError(`No project's repository is ${repository}. Add it under \`projects\`, then redeliver.`);
   }
@@ -38,7 +38,7 @@ export function takeIssues(
     return inTurn(key, async () => {
       const earlier = await values.get(key);
       if (earlier) return earlier;
-      const objective = [clip(title, 500), clip(body.trim(), longestBody), `From ${repository}#${number}.`];
+      const objective = [clip(title, 500), clip(body.trim(), maxBodyLength), `From ${repository}#${number}.`];
       const { id } = await service.build(
         { door: "github", login: author },
         {

@@ -1,21 +1,21 @@
-import { InputError, quote } from "../../config/input-error.ts";
-import { suggest } from "../../config/nearest.ts";
 import type { ChatService, Project, Settings } from "../../config/settings.ts";
-import { capReached, dayOf, fundsFor, type HoldStart } from "../approvals/caps.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { suggest } from "../../lib/errors/nearest.ts";
+import { looksLikeToken } from "../../lib/secrets/looks-like-token.ts";
 import type { BriefDraft } from "../brief/brief.ts";
 import { loadBrief, readOwnBrief } from "../brief/load-brief.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import { Launch } from "../campaign/launch.ts";
-import { serviceOfChannel } from "../chat/posts.ts";
-import type { Actor } from "../people/actor.ts";
-import { asGuest, type Caller, isLocal, permit } from "../people/rights.ts";
-import { looksLikeToken } from "../secrets/looks-like-token.ts";
+import type { Actor } from "../model/actor.ts";
+import type { Campaign } from "../model/campaign.ts";
+import { Launch } from "../model/launch.ts";
+import { serviceOfChannel } from "../model/posts.ts";
+import type { Source } from "../ports/folders.ts";
+import { capReached, dayOf, fundsFor, type HoldStart } from "../rules/approvals/caps.ts";
+import { asGuest, type Caller, isLocal, permit } from "../rules/policy/rights.ts";
 import type { Context } from "./context.ts";
-import type { Source } from "./ports.ts";
 import { accepted } from "./refused.ts";
-import { agentsFor, checkTerms, type Wishes } from "./terms.ts";
+import { agentsFor, checkTerms, type Overrides } from "./terms.ts";
 
-export interface Order extends Wishes {
+export interface BuildRequest extends Overrides {
   /** Only the hub's own doors may name a repository, an output folder or an env file. */
   what: { project: string } | { repo: string };
   base?: string | null;
@@ -27,26 +27,29 @@ export interface Order extends Wishes {
 }
 
 /** Everything that a person can get wrong is checked here, before anything is created. */
-export async function launch(context: Context, caller: Caller, order: Order): Promise<Campaign> {
+export async function launch(context: Context, caller: Caller, request: BuildRequest): Promise<Campaign> {
   const { folders } = context;
   const settings = context.settings();
   const guest = asGuest(settings, caller);
   if (!guest) accepted(permit(settings, caller, "build", { project: null }));
-  if (!isLocal(caller)) checkFromAfar(order);
-  const { project, repo } = locate(settings, order.what);
+  if (!isLocal(caller)) checkFromAfar(request);
+  const { project, repo } = locate(settings, request.what);
   const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
-  const source = { repo, base: order.base ?? null };
-  const mayDraft = settings.inbox.enabled && !order.tools?.unattended;
-  const brief = await loadBrief(await folders.treeOf(source), order.draft, { mayDraft });
-  const terms = checkTerms({ brief, agents: agentsFor(settings, order.agent) }, settings, {
+  const source = { repo, base: request.base ?? null };
+  const mayDraft = settings.inbox.enabled && !request.tools?.unattended;
+  const brief = await loadBrief(await folders.treeOf(source), request.draft, { mayDraft });
+  const terms = checkTerms({ brief, agents: agentsFor(settings, request.agent) }, settings, {
     project: project?.name ?? null,
     owner,
   });
-  const named = order.envFile ?? project?.envFile;
-  const envFile = await folders.findEnvFile(source, named ? { path: named, mustExist: Boolean(order.envFile) } : null);
+  const named = request.envFile ?? project?.envFile;
+  const envFile = await folders.findEnvFile(
+    source,
+    named ? { path: named, mustExist: Boolean(request.envFile) } : null,
+  );
   const switchedOn = (tool: "notifyUser" | "askUser"): boolean =>
-    order.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
+    request.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
 
   const experience = project?.experience ?? [];
   const bank = project?.bank ?? folders.bankFor(stemOf(repo));
@@ -61,15 +64,15 @@ export async function launch(context: Context, caller: Caller, order: Order): Pr
     tools: {
       notifyUser: switchedOn("notifyUser"),
       askUser: switchedOn("askUser"),
-      unattended: order.tools?.unattended ?? false,
+      unattended: request.tools?.unattended ?? false,
     },
-    callback: order.callback ?? false,
+    callback: request.callback ?? false,
     confined: context.confined,
     label: project?.requires ?? null,
-    kit: { harness: await folders.checkKit({ harness: brief.harness, experience, bank }), experience, bank },
-    home: order.home ?? homeOf(project, context.chats),
+    kit: { harness: await folders.checkAttachments({ harness: brief.harness, experience, bank }), experience, bank },
+    home: request.home ?? homeOf(project, context.chats),
   };
-  return create(context, frozen, order.output ?? null, guest);
+  return create(context, frozen, request.output ?? null, guest);
 }
 
 /** The same brief as a new campaign, from the source as it is now. */
@@ -125,7 +128,7 @@ async function holdFor(
   return funds && funds.takenUsd >= funds.capUsd ? { type: "HoldStart", held: "cap", why: capReached(funds) } : null;
 }
 
-function checkFromAfar({ what, output, envFile, draft }: Order): void {
+function checkFromAfar({ what, output, envFile, draft }: BuildRequest): void {
   if ("repo" in what || output || envFile) {
     throw new InputError("Only the hub's own terminal can name a path. Name a project.");
   }
@@ -162,7 +165,7 @@ function textsOf({
 }
 
 /** A path that is a project's repository gets that project's env file, mounts and channel. */
-function locate(settings: Settings, what: Order["what"]): { project: Project | undefined; repo: string } {
+function locate(settings: Settings, what: BuildRequest["what"]): { project: Project | undefined; repo: string } {
   if ("repo" in what) return { project: settings.projects.find(({ repo }) => repo === what.repo), repo: what.repo };
   const project = projectNamed(settings, what.project);
   return { project, repo: project.repo };

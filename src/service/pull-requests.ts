@@ -1,53 +1,21 @@
 import { LRUCache } from "lru-cache";
-import { InputError } from "../../config/input-error.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import { type Caller, may, permit } from "../people/rights.ts";
-import { solutionJson } from "../record/solution-json.ts";
-import { bestCandidate } from "../search/ranking.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { GitHubClient, Review } from "../ports/git-host.ts";
+import { type Caller, may, permit } from "../rules/policy/rights.ts";
+import { bestCandidate } from "../rules/search/ranking.ts";
+import { describePull, leftOutLines } from "../views/pull-request-words.ts";
+import { solutionJson } from "../views/solution-json.ts";
 import type { Context } from "./context.ts";
-import { takeTurns } from "./in-turn.ts";
-import { describePull, leftOutLines } from "./pull-request-words.ts";
 import { accepted } from "./refused.ts";
 import type { Service } from "./service.ts";
-
-/** A project's git host. Its methods throw an InputError for what a person can mend. */
-export interface Forge {
-  /** Puts the change from the seed to `commit` on a new branch. A branch that is there already is left as it is. */
-  push(campaign: Campaign, change: { commit: string; branch: string; message: string }): Promise<Pushed>;
-  /** `owner/name`, when the source is on GitHub. */
-  repositoryOf(repo: string): Promise<string | null>;
-  /** Null with no GITHUB_TOKEN. */
-  github: {
-    /** Returns the URL of the branch's pull request, which it opens if there has been none. */
-    open(repository: string, pull: { branch: string; base: string; title: string; body: string }): Promise<string>;
-    openPulls(repository: string): Promise<Omit<Review, "job">[]>;
-  } | null;
-}
-
-export interface Pushed {
-  /** Where it went, less any credentials. */
-  remote: string;
-  repository: string | null;
-  base: string;
-  /** Whether it stands on the very commit that the campaign started from. */
-  onSource: boolean;
-  leftOut: { path: string; why: "dataset" | "holdout" | "submodule" | "lfs" }[];
-}
 
 /** `url` is null where only a branch was pushed. */
 export interface PullRequest {
   url: string | null;
   branch: string;
   said: string;
-}
-
-export interface Review {
-  title: string;
-  url: string;
-  repository: string;
-  number: number;
-  job: string;
-  opened_at: string;
 }
 
 export interface PullRequests {
@@ -66,14 +34,14 @@ export function hasDelivered(campaign: Campaign): boolean {
 export function openPullRequests(
   { values, campaigns, settings }: Context,
   service: Service,
-  forge: Forge,
+  github: GitHubClient,
 ): PullRequests {
   const inTurn = takeTurns();
   const openPulls = new LRUCache<string, Omit<Review, "job">[]>({
     max: 500,
     ttl: askAgainMs,
     ignoreFetchAbort: true,
-    fetchMethod: (repository) => forge.github?.openPulls(repository),
+    fetchMethod: (repository) => github.github?.openPulls(repository),
   });
   const repositories = async (): Promise<string[]> => (await values.get(repositoriesKey))?.split(" ") ?? [];
 
@@ -86,7 +54,7 @@ export function openPullRequests(
     // A resumed campaign's better result gets a branch of its own, so no push is ever forced.
     const branch = `kapso/${id}-${solution.commit.slice(0, 7)}`;
     const { title, message, body } = describePull(solution);
-    const pushed = await forge.push(campaign, { commit: solution.commit, branch, message });
+    const pushed = await github.push(campaign, { commit: solution.commit, branch, message });
     const { repository, base, remote } = pushed;
     const saying = (url: string | null, first: string): PullRequest => ({
       url,
@@ -95,8 +63,8 @@ export function openPullRequests(
     });
 
     if (!repository) return saying(null, `Pushed ${branch} to ${remote}. It is not on GitHub, so merge it from there.`);
-    if (!forge.github) return saying(null, `Pushed ${branch} to ${remote}. For a pull request, set GITHUB_TOKEN.`);
-    const url = await forge.github.open(repository, { branch, base, title, body: body(pushed) });
+    if (!github.github) return saying(null, `Pushed ${branch} to ${remote}. For a pull request, set GITHUB_TOKEN.`);
+    const url = await github.github.open(repository, { branch, base, title, body: body(pushed) });
     await values.set(`github:pull:${url}`, id);
     await inTurn(repositoriesKey, async () =>
       values.set(repositoriesKey, [...new Set([...(await repositories()), repository])].join(" ")),

@@ -1,5 +1,5 @@
-import { InputError } from "../../config/input-error.ts";
-import type { Refusal } from "../campaign/decision.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { Refusal } from "../model/decision.ts";
 
 /** A refusal on its way to the person who caused it. */
 export class Refused extends InputError {

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { apply } from "../campaign/decide.ts";
-import { replay } from "../campaign/evolve.ts";
-import { isoTime } from "../record/item-json.ts";
-import type { RestoredJson } from "../record/shapes.ts";
+import { apply } from "../engine/decide.ts";
+import { replay } from "../engine/evolve.ts";
+import { isoTime } from "../views/item-json.ts";
+import type { RestoredJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { accepted } from "./refused.ts";
 import { writeFor } from "./write.ts";

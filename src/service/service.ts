@@ -1,30 +1,30 @@
-import { InputError, quote } from "../../config/input-error.ts";
-import { nearest } from "../../config/nearest.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { nearest } from "../../lib/errors/nearest.ts";
 import type { BriefDraft } from "../brief/brief.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import type { Command } from "../campaign/decide.ts";
-import type { Entry } from "../campaign/events.ts";
-import { isDecision } from "../inbox/items.ts";
-import { type Act, asGuest, type Caller, may, permit } from "../people/rights.ts";
+import type { Command } from "../engine/decide.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { Entry } from "../model/events.ts";
+import { isDecision } from "../model/items.ts";
+import type { Upload } from "../ports/folders.ts";
 import type { CampaignIndex } from "../ports/inbox-index.ts";
-import type { AuditJson } from "../record/shapes.ts";
-import { bestCandidate } from "../search/ranking.ts";
+import { type Act, asGuest, type Caller, may, permit } from "../rules/policy/rights.ts";
+import { bestCandidate } from "../rules/search/ranking.ts";
+import type { AuditJson } from "../views/shapes.ts";
 import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { type Deck, type DeckPage, deckOf } from "./deck.ts";
-import { draftOf, launch, type Order, projectNamed, relaunch } from "./launch.ts";
-import type { Upload } from "./ports.ts";
+import { type BuildRequest, draftOf, launch, projectNamed, relaunch } from "./launch.ts";
 import { accepted, Refused } from "./refused.ts";
 import { enterValue, nameToEnter, type Value } from "./supplies.ts";
-import { newTerms, notAppliedOf, type Wishes, withMendedAgents } from "./terms.ts";
+import { newTerms, notAppliedOf, type Overrides, withFixedAgents } from "./terms.ts";
 
 /** What every door calls. Each method checks the caller's rights, and throws an InputError that is fit to show. */
 export interface Service {
-  build(caller: Caller, order: Order): Promise<Campaign>;
+  build(caller: Caller, request: BuildRequest): Promise<Campaign>;
   resume(
     caller: Caller,
     id: string,
-    wishes: Wishes & { hasEvaluator?: boolean },
+    overrides: Overrides & { hasEvaluator?: boolean },
   ): Promise<Done & { notApplied: string[] }>;
   /** Launches a campaign's brief again, as a new campaign. */
   startOver(caller: Caller, id: string): Promise<Campaign>;
@@ -58,7 +58,7 @@ export interface Done {
 }
 
 /** Someone who may see few campaigns must not make one list read them all. */
-const mostScanned = 1000;
+const maxScanned = 1000;
 
 const rightFor = {
   Stop: "stop",
@@ -110,14 +110,14 @@ export function openService(context: Context): Service {
 
   function completed(found: Campaign, command: PersonsCommand): PersonsCommand {
     return command.type === "Resume"
-      ? { ...command, terms: withMendedAgents(found, settings(), command.terms) }
+      ? { ...command, terms: withFixedAgents(found, settings(), command.terms) }
       : command;
   }
 
   async function list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]> {
     accepted(permit(settings(), caller, "read", { project: null }));
     const visible: Campaign[] = [];
-    for (let offset = 0; visible.length < limit && offset < mostScanned; offset += limit) {
+    for (let offset = 0; visible.length < limit && offset < maxScanned; offset += limit) {
       const ids = await inboxIndex.list(index, offset, limit);
       const page = await Promise.all(ids.map(campaigns.get));
       visible.push(...page.filter((each) => may(settings(), caller, "read", each)));
@@ -130,15 +130,15 @@ export function openService(context: Context): Service {
     act,
     campaign,
     list,
-    build: (caller, order) => launch(context, caller, order),
+    build: (caller, request) => launch(context, caller, request),
 
     deck: (caller, page) => deckOf(context, caller, page),
     nameToEnter: (caller, id, asked) => nameToEnter(context, service, caller, id, asked),
     enterValue: (caller, id, value) => enterValue(context, service, caller, id, value),
 
-    async resume(caller, id, { hasEvaluator, ...wishes }) {
+    async resume(caller, id, { hasEvaluator, ...overrides }) {
       const found = await campaign(caller, id, "build");
-      const [terms, notApplied] = [newTerms(found, settings(), wishes), notAppliedOf(found, wishes)];
+      const [terms, notApplied] = [newTerms(found, settings(), overrides), notAppliedOf(found, overrides)];
       return { ...(await act(caller, id, { type: "Resume", terms, hasEvaluator })), notApplied };
     },
 

@@ -1,13 +1,13 @@
 // What a person hands over in chat: a variable's value, or a file. Only its name goes in the log.
-import { InputError, quote } from "../../config/input-error.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import type { Item } from "../inbox/items.ts";
-import { alreadySettled, noSuchItem } from "../inbox/refusals.ts";
-import { plainReply } from "../inbox/replies.ts";
-import { blockingItems } from "../inbox/waiting.ts";
-import type { Caller } from "../people/rights.ts";
-import { recordFile } from "../record/places.ts";
-import { steersPrograms } from "../secrets/steering-names.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { steersPrograms } from "../../lib/secrets/steering-names.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { Item } from "../model/items.ts";
+import { alreadySettled, noSuchItem } from "../rules/inbox/refusals.ts";
+import { plainReply } from "../rules/inbox/replies.ts";
+import { blockingItems } from "../rules/inbox/waiting.ts";
+import type { Caller } from "../rules/policy/rights.ts";
+import { recordFile } from "../views/places.ts";
 import type { Context } from "./context.ts";
 import { Refused } from "./refused.ts";
 import type { Service } from "./service.ts";
@@ -19,8 +19,8 @@ export interface Value {
   forProject: boolean;
 }
 
-const longestValue = 16_000;
-const mostAnswered = 1000;
+const maxValueLength = 16_000;
+const maxAnswered = 1000;
 
 /** The variable that a request asks for, if it can be entered in a form. */
 function variableOf(item: Item): string | null {
@@ -64,12 +64,12 @@ export async function enterValue(
 ): Promise<string[]> {
   const name = await nameToEnter(context, service, caller, id, given);
   const value = given.value.trim();
-  if (!value || value.length > longestValue) throw new InputError(`A value holds 1 to ${longestValue} characters.`);
+  if (!value || value.length > maxValueLength) throw new InputError(`A value holds 1 to ${maxValueLength} characters.`);
 
   const campaign = await service.campaign(caller, id);
   const shared = given.forProject ? campaign.envFile : null;
   if (shared) await context.folders.setVariable(shared, name, value);
-  const others = shared ? await service.list(caller, "waiting", mostAnswered) : [];
+  const others = shared ? await service.list(caller, "waiting", maxAnswered) : [];
   const waiting = [campaign, ...others.filter((other) => other.id !== campaign.id && other.envFile === shared)];
 
   const answer = async (each: Campaign): Promise<string[]> => {

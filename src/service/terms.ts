@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../../config/input-error.ts";
 import type { AgentKind, AgentSettings, Settings } from "../../config/settings.ts";
-import { capsOn } from "../approvals/caps.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import type { Brief, BriefDraft } from "../brief/brief.ts";
 import { resolveBrief } from "../brief/resolve-brief.ts";
-import { type Campaign, errandOf } from "../campaign/campaign.ts";
-import type { Agents, Launch } from "../campaign/launch.ts";
+import { type Campaign, followOnOf } from "../model/campaign.ts";
+import type { Agents, Launch } from "../model/launch.ts";
+import { capsOn } from "../rules/approvals/caps.ts";
 
 /** What a person may choose, at a launch or a resume. */
-export interface Wishes {
+export interface Overrides {
   draft: BriefDraft;
   agent: AgentKind | null;
   tools?: Partial<Launch["tools"]>;
@@ -29,7 +29,7 @@ export function agentsFor({ agents }: Settings, kind: AgentKind | null): Agents 
 }
 
 /** Null when nothing changes. What is measured cannot, or the scores so far would mean nothing. */
-export function newTerms(campaign: Campaign, settings: Settings, { draft, agent }: Wishes): Terms | null {
+export function newTerms(campaign: Campaign, settings: Settings, { draft, agent }: Overrides): Terms | null {
   const fixed = (["objective", "evaluate", "direction"] as const).find(
     (key) => draft[key] !== undefined && draft[key] !== campaign.brief[key],
   );
@@ -61,7 +61,7 @@ export function newTerms(campaign: Campaign, settings: Settings, { draft, agent 
 }
 
 /** What was asked for that a resume cannot change. Asking for what the campaign already has is not among it. */
-export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Wishes): string[] {
+export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Overrides): string[] {
   const { brief } = campaign;
   const { target: _target, targetUnit: _unit, budget: _budget, search: _search, ...rest } = draft;
   const asked = resolveBrief([brief, rest], [], { mayDraft: true });
@@ -82,17 +82,17 @@ export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Wishes):
 }
 
 /** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to mend the config. */
-export function withMendedAgents(campaign: Campaign, settings: Settings, terms: Terms | null): Terms | null {
+export function withFixedAgents(campaign: Campaign, settings: Settings, terms: Terms | null): Terms | null {
   const fault = campaign.stop?.fault?.kind;
-  if ((fault !== "program" && fault !== "login") || errandOf(campaign)) return terms;
+  if ((fault !== "program" && fault !== "login") || followOnOf(campaign)) return terms;
   const { brief, agents } = terms ?? campaign;
   const now = agentsFor(settings, null);
-  const mended = (role: keyof Agents, was: AgentSettings): AgentSettings =>
+  const fixed = (role: keyof Agents, was: AgentSettings): AgentSettings =>
     [now[role], now.implement].find((agent) => agent?.kind === was.kind) ?? was;
   const reread = {
-    ideate: agents.ideate && mended("ideate", agents.ideate),
-    implement: mended("implement", agents.implement),
-    judge: agents.judge && mended("judge", agents.judge),
+    ideate: agents.ideate && fixed("ideate", agents.ideate),
+    implement: fixed("implement", agents.implement),
+    judge: agents.judge && fixed("judge", agents.judge),
   };
   return isDeepStrictEqual(reread, agents) ? terms : checkTerms({ brief, agents: reread }, settings, campaign);
 }

@@ -1,31 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import { InputError, quote } from "../../config/input-error.ts";
-import { suggest } from "../../config/nearest.ts";
-import { findPerson } from "../../config/sections/projects.ts";
-import { type Caller, isLocal, permit } from "../people/rights.ts";
+import { findPerson } from "../../config/projects.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { suggest } from "../../lib/errors/nearest.ts";
+import type { Pass, Passes } from "../ports/passes.ts";
+import { type Caller, isLocal, permit } from "../rules/policy/rights.ts";
 import type { Context } from "./context.ts";
 import { accepted, Refused } from "./refused.ts";
-
-/** What a secret stands for. A link's code is good once, and is exchanged for a cookie. */
-export const Pass = z.object({
-  kind: z.enum(["token", "link", "cookie"]),
-  person: z.string(),
-  /** The hub's own user, who signs in by the start-up link for as long as the config lists no admin. */
-  operator: z.boolean(),
-  createdAt: z.number(),
-  expiresAt: z.number().nullable(),
-});
-export type Pass = z.infer<typeof Pass>;
-
-/** Passes by the hash of their secret. The secret itself is stored nowhere. */
-export interface Passes {
-  put(hash: string, pass: Pass): Promise<void>;
-  get(hash: string): Promise<Pass | null>;
-  all(): Promise<Map<string, Pass>>;
-  /** True for the one caller who removed it. */
-  remove(hash: string): Promise<boolean>;
-}
 
 export const TokenJson = z.object({
   id: z.string(),

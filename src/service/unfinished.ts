@@ -1,6 +1,6 @@
-import type { Campaign } from "../campaign/campaign.ts";
-import { readItemId } from "../inbox/deck.ts";
+import type { Campaign } from "../model/campaign.ts";
 import type { InboxIndex, Index } from "../ports/inbox-index.ts";
+import { readItemId } from "../rules/inbox/deck.ts";
 import type { Campaigns } from "./campaigns.ts";
 
 /** Each campaign that is running or has something in the inbox, once. */

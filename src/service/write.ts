@@ -1,20 +1,21 @@
-import { accountsOf, dayOf, reservedBy } from "../approvals/caps.ts";
-import { type Campaign, snapshotShape } from "../campaign/campaign.ts";
-import type { Entry } from "../campaign/events.ts";
-import { type Job, owedJobs } from "../campaign/owed-jobs.ts";
-import { markerFor, messageKey } from "../chat/posts.ts";
-import { deckEntries } from "../inbox/deck.ts";
-import { awaitingReply, blockingItems } from "../inbox/waiting.ts";
+import { outboxOf } from "../engine/outbox.ts";
+import { type Campaign, snapshotShape } from "../model/campaign.ts";
+import type { Entry } from "../model/events.ts";
+import type { Job } from "../model/jobs.ts";
+import { markerFor, messageKey } from "../model/posts.ts";
 import type { Write } from "../ports/event-store.ts";
 import type { IndexChange } from "../ports/inbox-index.ts";
+import { accountsOf, dayOf, reservedBy } from "../rules/approvals/caps.ts";
+import { deckEntries } from "../rules/inbox/deck.ts";
+import { awaitingReply, blockingItems } from "../rules/inbox/waiting.ts";
 
 const snapshotEvery = 250;
 
 /** Everything that must change together with these entries. */
 export function writeFor(before: Campaign | null, after: Campaign, entries: Entry[]): Omit<Write, "delivery"> {
   const expected = before?.version ?? 0;
-  const owedBefore = before ? owedJobs(before) : [];
-  const owedAfter = owedJobs(after);
+  const outboxBefore = before ? outboxOf(before) : [];
+  const outboxAfter = outboxOf(after);
   const snapshotIsDue = Math.floor(after.version / snapshotEvery) > Math.floor(expected / snapshotEvery);
   return {
     campaign: after.id,
@@ -23,7 +24,7 @@ export function writeFor(before: Campaign | null, after: Campaign, entries: Entr
     indexChanges: indexChanges(before, after),
     markers: markersIn(after, entries),
     money: moneyMoved(before, after),
-    outbox: { added: without(owedAfter, owedBefore), removed: without(owedBefore, owedAfter) },
+    outbox: { added: without(outboxAfter, outboxBefore), removed: without(outboxBefore, outboxAfter) },
     snapshot: snapshotIsDue ? snapshotOf(after) : null,
   };
 }

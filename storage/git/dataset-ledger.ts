@@ -1,6 +1,6 @@
 import { appendFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { DatasetVersion as Version } from "../../src/code/datasets.ts";
+import { DatasetVersion as Version } from "../../src/model/datasets.ts";
 import { look } from "./files.ts";
 
 export type { Version };

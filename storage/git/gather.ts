@@ -1,11 +1,10 @@
 import { access, constants, realpath } from "node:fs/promises";
 import { isAbsolute, join, posix, relative, resolve } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import { isWithin } from "../../config/is-within.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { git } from "../../lib/git.ts";
-import { EVALUATOR_FOLDER } from "../../src/code/conventions.ts";
-import { neverCommitted } from "../../src/code/never-committed.ts";
-import type { Source } from "../../src/service/ports.ts";
+import { EVALUATOR_FOLDER, neverCommitted } from "../../src/model/conventions.ts";
+import type { Source } from "../../src/ports/folders.ts";
 import { behindPointer } from "./lfs.ts";
 import { type Listing, listFolder } from "./listing.ts";
 import { type Committed, locate, type Standing } from "./locate.ts";

@@ -1,9 +1,8 @@
 import { readdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { gitList } from "../../lib/git.ts";
-import { EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/code/conventions.ts";
-import { DATASETS } from "../../src/code/never-committed.ts";
+import { DATASETS, EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/model/conventions.ts";
 import { look } from "./files.ts";
 import { repositoryOf } from "./locate.ts";
 import { bareRepository } from "./remote.ts";

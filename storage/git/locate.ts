@@ -1,8 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
-import type { Source } from "../../src/service/ports.ts";
+import type { Source } from "../../src/ports/folders.ts";
 import { look } from "./files.ts";
 import { commitOf, fetchRemote, withoutCredentials } from "./remote.ts";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { takeTurns } from "../../src/service/in-turn.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
 
 const turns = takeTurns();
 

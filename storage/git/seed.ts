@@ -1,11 +1,10 @@
 import { appendFile, mkdir, readdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitEach, gitLine } from "../../lib/git.ts";
-import { HIDDEN_REF, VERBATIM } from "../../src/code/conventions.ts";
-import { DATASETS } from "../../src/code/never-committed.ts";
-import type { Seed } from "../../src/service/ports.ts";
+import { DATASETS, HIDDEN_REF, VERBATIM } from "../../src/model/conventions.ts";
+import type { Seed } from "../../src/ports/folders.ts";
 import { recordDatasets } from "./dataset-ledger.ts";
 import { look } from "./files.ts";
 import { gather, type Seeding, type Taken } from "./gather.ts";

@@ -2,10 +2,10 @@ import { createReadStream } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { InputError } from "../../config/input-error.ts";
-import { isWithin } from "../../config/is-within.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { gitBytes, gitLine, gitList } from "../../lib/git.ts";
-import type { Source } from "../../src/service/ports.ts";
+import type { Source } from "../../src/ports/folders.ts";
 import { look } from "./files.ts";
 import { listFolder } from "./listing.ts";
 import { type Committed, locate } from "./locate.ts";
@@ -13,7 +13,7 @@ import { type Committed, locate } from "./locate.ts";
 export { isRemote } from "./locate.ts";
 
 /** One byte over 1 MB, so that the caller can tell a file that is too long. */
-const MAX_READ_BYTES = 1024 * 1024 + 1;
+const maxReadBytes = 1024 * 1024 + 1;
 
 /** The start of one of a source's files, or null when there is no such file. */
 export async function readSourceFile(source: Source, name: string, cacheDir: string): Promise<Uint8Array | null> {
@@ -35,7 +35,7 @@ async function readStanding(dir: string, name: string): Promise<Uint8Array | nul
   const path = await realpath(join(dir, name)).catch(() => null);
   if (!path || !(await look(path))?.isFile()) return null;
   if (!isWithin(path, dir)) throw leadsOutside(name);
-  return buffer(createReadStream(path, { end: MAX_READ_BYTES - 1 })).catch((error: NodeJS.ErrnoException) => {
+  return buffer(createReadStream(path, { end: maxReadBytes - 1 })).catch((error: NodeJS.ErrnoException) => {
     throw new InputError(`Could not read ${path} (${error.code}). Let the hub's user read it.`);
   });
 }
@@ -45,7 +45,7 @@ async function readCommitted({ gitDir, commit, prefix }: Committed, name: string
   const answer = await gitLine(gitDir, ["cat-file", "--batch-check", "--follow-symlinks"], { input });
   if (answer.startsWith("symlink ")) throw leadsOutside(name);
   const blob = /^(\w+) blob \d+$/.exec(answer)?.[1];
-  return blob ? gitBytes(gitDir, ["cat-file", "blob", blob], { maxBytes: MAX_READ_BYTES }) : null;
+  return blob ? gitBytes(gitDir, ["cat-file", "blob", blob], { maxBytes: maxReadBytes }) : null;
 }
 
 function leadsOutside(name: string): InputError {

@@ -1,6 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitList } from "../../lib/git.ts";
 import { look } from "./files.ts";
 import { fetchLfs } from "./lfs.ts";
@@ -8,7 +8,7 @@ import type { Listing } from "./listing.ts";
 import { type Committed, isRemote, locate } from "./locate.ts";
 import { type Entry, treeEntries } from "./trees.ts";
 
-const MAX_SUBMODULE_DEPTH = 8;
+const maxSubmoduleDepth = 8;
 
 /** Writes a commit's files to `<scratch>/tree`, its submodules' among them. The source is only read. */
 export async function unpack(source: Committed, scratch: string, cacheDir: string): Promise<Listing> {
@@ -28,7 +28,7 @@ export async function unpack(source: Committed, scratch: string, cacheDir: strin
     }
 
     for (const { name, id } of entries.filter(({ mode }) => mode === "160000")) {
-      const submodule = depth < MAX_SUBMODULE_DEPTH ? await findSubmodule(from, name, id, cacheDir) : null;
+      const submodule = depth < maxSubmoduleDepth ? await findSubmodule(from, name, id, cacheDir) : null;
       if (submodule) await write(submodule, `${prefix}${name}/`, depth + 1);
       else listing.missing.push({ path: prefix + name, reason: "the submodule's commit could not be fetched" });
     }

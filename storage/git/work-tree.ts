@@ -1,8 +1,8 @@
 import { appendFile, mkdir, readFile, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { gitEach, gitLine } from "../../lib/git.ts";
-import { DATASETS, neverCommitted } from "../../src/code/never-committed.ts";
+import { DATASETS, neverCommitted } from "../../src/model/conventions.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets } from "./dataset-ledger.ts";
 import { blobId, look, obstacle } from "./files.ts";
 import { type Change, treeChanges } from "./trees.ts";

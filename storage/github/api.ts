@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { InputError } from "../../config/input-error.ts";
-import type { Forge } from "../../src/service/pull-requests.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import type { GitHubClient } from "../../src/ports/git-host.ts";
 
 const Pull = z.object({
   number: z.number(),
@@ -15,7 +15,7 @@ const timeoutMs = 30_000;
 const perPage = 100;
 const maxPages = 10;
 
-export function githubApi(token: string, baseUrl: string): NonNullable<Forge["github"]> {
+export function githubApi(token: string, baseUrl: string): NonNullable<GitHubClient["github"]> {
   async function pulls(method: "GET" | "POST", repository: string, fields: object): Promise<unknown> {
     const { Octokit } = await import("@octokit/core");
     const octokit = new Octokit({ auth: token, baseUrl, userAgent: "kapso" });

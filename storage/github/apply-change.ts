@@ -1,11 +1,10 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import { isWithin } from "../../config/is-within.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { git, gitBytes, gitEach, gitLine } from "../../lib/git.ts";
-import { NOTES } from "../../src/code/conventions.ts";
-import { DATASETS } from "../../src/code/never-committed.ts";
-import type { Pushed } from "../../src/service/pull-requests.ts";
+import { DATASETS, NOTES } from "../../src/model/conventions.ts";
+import type { Pushed } from "../../src/ports/git-host.ts";
 import { type Change, treeChanges, treeEntries } from "../git/trees.ts";
 
 interface ChangeToApply {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
-import type { Forge } from "../../src/service/pull-requests.ts";
+import type { GitHubClient } from "../../src/ports/git-host.ts";
 import { githubApi } from "./api.ts";
 import { destinationOf } from "./destination.ts";
 import { pushChange } from "./push.ts";
 
-export function openGitHubClient({ home, github }: Pick<Environment, "home" | "github">): Forge {
+export function openGitHubClient({ home, github }: Pick<Environment, "home" | "github">): GitHubClient {
   return {
     push: async (campaign, change) =>
       pushChange(campaign, change, await destinationOf(campaign.source.repo, github), join(home, "sources")),

@@ -1,5 +1,5 @@
 import type { Environment } from "../../config/environment.ts";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
 import { look } from "../git/files.ts";
 import { isRemote, repositoryOf } from "../git/locate.ts";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { InputError } from "../../config/input-error.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import type { Forge, Pushed } from "../../src/service/pull-requests.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { GitHubClient, Pushed } from "../../src/ports/git-host.ts";
 import { inTurn } from "../git/locks.ts";
 import { bareRepository, commitOf, withoutCredentials } from "../git/remote.ts";
 import { applyChange } from "./apply-change.ts";
@@ -11,7 +11,7 @@ import type { Destination } from "./destination.ts";
 /** The pushed commit's only parent is one that the destination has, so nothing of the campaign's history goes along. */
 export async function pushChange(
   campaign: Campaign,
-  { commit, branch, message }: Parameters<Forge["push"]>[1],
+  { commit, branch, message }: Parameters<GitHubClient["push"]>[1],
   { url, repository, prefix, reach }: Destination,
   cacheDir: string,
 ): Promise<Pushed> {

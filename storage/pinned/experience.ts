@@ -1,6 +1,7 @@
-import { decodeText } from "../../config/files/decode-text.ts";
-import { type Card, isCardPath, readCard } from "../../src/lessons/card.ts";
-import { type PinnedExperience, provenanceOf } from "../../src/lessons/experience.ts";
+import { decodeText } from "../../lib/files/decode-text.ts";
+import type { PinnedExperience } from "../../src/model/launch.ts";
+import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
+import { provenanceOf } from "../../src/rules/lessons/experience.ts";
 import { look } from "../git/files.ts";
 import { pinFiles } from "./pin.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";

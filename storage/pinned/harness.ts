@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
-import { packageFile } from "../../config/package-files.ts";
-import { PinnedHarness } from "../../src/harness/harness.ts";
-import { type Harness, readHarness } from "../../src/harness/read-harness.ts";
+import { packageFile } from "../../lib/package-files.ts";
+import { PinnedHarness } from "../../src/model/harness.ts";
+import { type Harness, readHarness } from "../../src/rules/harness/read-harness.ts";
 import { pinFiles } from "./pin.ts";
 import { readReference } from "./reference.ts";
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import { InputError, quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { git } from "../../lib/git.ts";
 import { outlastLocks } from "../../lib/git-locks.ts";
-import { type Card, isCardPath, readCard } from "../../src/lessons/card.ts";
+import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
 import { look, obstacle } from "../git/files.ts";
 import { inTurn } from "../git/locks.ts";
 import { commitOf } from "../git/remote.ts";

@@ -1,8 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { unreadable } from "../../config/files/unreadable.ts";
-import { InputError } from "../../config/input-error.ts";
-import { neverCommitted } from "../../src/code/never-committed.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { unreadable } from "../../lib/files/unreadable.ts";
+import { neverCommitted } from "../../src/model/conventions.ts";
 
 export interface FolderFile {
   path: string;

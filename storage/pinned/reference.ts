@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError, quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
 import { look } from "../git/files.ts";
 import { type Committed, locate, type Standing } from "../git/locate.ts";

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { errorCode, unreadable } from "../../config/files/unreadable.ts";
-import { InputError } from "../../config/input-error.ts";
-import { checkFormat } from "../../src/campaign/format.ts";
-import { recordFile } from "../../src/record/places.ts";
-import { type SolutionJson, StatusJson, StoredSolution } from "../../src/record/shapes.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { errorCode, unreadable } from "../../lib/files/unreadable.ts";
+import { checkFormat } from "../../src/model/format.ts";
+import { recordFile } from "../../src/views/places.ts";
+import { type SolutionJson, StatusJson, StoredSolution } from "../../src/views/shapes.ts";
 
 const AnyFormat = z.object({ format_version: z.number() });
 

@@ -2,20 +2,20 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Campaign, itemOf, messageOf, sessionOf } from "../../src/campaign/campaign.ts";
-import { Entry } from "../../src/campaign/events.ts";
-import { itemJson } from "../../src/record/item-json.ts";
-import { narrate } from "../../src/record/narrate.ts";
-import { recordFile } from "../../src/record/places.ts";
-import { solutionJson } from "../../src/record/solution-json.ts";
-import { runStateJson, statusJson } from "../../src/record/status.ts";
-import { branchOf } from "../../src/search/experiment.ts";
-import { bestCandidate } from "../../src/search/ranking.ts";
-import { printable } from "../../src/text/printable.ts";
+import { printable } from "../../lib/text/printable.ts";
+import { type Campaign, itemOf, messageOf, sessionOf } from "../../src/model/campaign.ts";
+import { Entry } from "../../src/model/events.ts";
+import { branchOf } from "../../src/model/experiment.ts";
+import { bestCandidate } from "../../src/rules/search/ranking.ts";
+import { itemJson } from "../../src/views/item-json.ts";
+import { narrate } from "../../src/views/narrate.ts";
+import { recordFile } from "../../src/views/places.ts";
+import { solutionJson } from "../../src/views/solution-json.ts";
+import { runStateJson, statusJson } from "../../src/views/status.ts";
 import { checkOut, moveBranches } from "../git/branches.ts";
-import { readLog } from "../upkeep.ts";
 import { appendLines, lastLineOf, replaceJson } from "./files.ts";
 import { readSolution, readStatus } from "./read-record.ts";
+import { readLog } from "./upkeep.ts";
 
 /** `status.json` is written last, so whoever reads a version there finds everything else at least as new. */
 export async function writeRecord(campaign: Campaign, read: (after: number) => Promise<Entry[]>): Promise<void> {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { install } from "../support/installation.ts";
 import { write } from "../support/repos.ts";
 

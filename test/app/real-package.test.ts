@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { story } from "../bots/contract/story.ts";
 import { startSlack } from "../stand-ins/slack/slack.ts";
 

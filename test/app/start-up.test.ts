@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { install } from "../support/installation.ts";
 
 test.each(["--help", "inbox"])("`kapso %s` loads neither execa nor simple-git", async (command) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check, mostLateTicks, type Promised } from "./checker.ts";
+import { check, maxLateTicks, type Promised } from "./checker.ts";
 import type { Evidence, Run } from "./evidence.ts";
 
 /** One campaign whose first run was lost, whose second asked, and whose third heard the reply. */
@@ -40,7 +40,7 @@ const flaws: [string, Promised, (evidence: Evidence) => unknown][] = [
   ["a second session", "finished", ({ runs }) => Object.assign(runs[2], { session: "churn-1-s3" })],
   ["a campaign with no end", "finished", ({ messages }) => messages.pop()],
 ];
-const lateTicks = Array(mostLateTicks + 1).fill(250);
+const lateTicks = Array(maxLateTicks + 1).fill(250);
 const fromTheLostRun = { conversation: [{ epoch: 1, heard: [] }], code: [1] };
 
 test("a lost run is no breach", () => {

@@ -17,7 +17,7 @@ export interface Breach {
 }
 
 /** A run that wakes from a freeze has this many ticks, 10 seconds, to learn that it was taken over. */
-export const mostLateTicks = 100;
+export const maxLateTicks = 100;
 
 /** It imports nothing of Kapso's, and reads none of its files. */
 export function check(evidence: Evidence): Breach[] {
@@ -66,7 +66,7 @@ function overlaps(runs: Run[]): string[] {
     const late = run.ticks.filter((at) => at > takenOverAt).length;
     const wasHeeded = run.asked?.accepted && run.asked.after > takenOverAt;
     return [
-      ...(late > mostLateTicks ? [`run ${run.epoch} worked for ${late / 10} s beside a later run`] : []),
+      ...(late > maxLateTicks ? [`run ${run.epoch} worked for ${late / 10} s beside a later run`] : []),
       ...(wasHeeded ? [`run ${run.epoch} was allowed to ask after a later run had begun`] : []),
       ...(later[0]?.epoch === run.epoch ? [`run ${run.epoch} ran twice`] : []),
     ];

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ChatWorld } from "../stand-ins/chat-world.ts";
-import { mostLateTicks } from "./checker.ts";
+import { maxLateTicks } from "./checker.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Run } from "./evidence.ts";
 import type { Member } from "./member.ts";
@@ -79,7 +79,7 @@ async function freezeWorker(stage: Stage) {
   await until(() => successorOf(stage, run)?.processes === 0, 60_000);
   worker.thaw();
   const ticks = run.ticks.length;
-  await until(() => run.processes === 0 || run.ticks.length > ticks + mostLateTicks * 1.2, 60_000);
+  await until(() => run.processes === 0 || run.ticks.length > ticks + maxLateTicks * 1.2, 60_000);
   witness.held.delete(run);
   // Time for it to offer its stale save while the session is still open.
   await delay(2000);

@@ -15,13 +15,13 @@ export const guards: Record<string, Guard> = {
   "catch-up": {
     keeps: "replies",
     against: ["reorder"],
-    edits: [["bots/conversation/listener.js", "catchUpOn(desk, stopped)", "() => {}"]],
+    edits: [["bots/conversation/listener.js", "catchUpOn(bot, stopped)", "() => {}"]],
   },
   "end-when-taken-over": {
     keeps: "live",
     against: ["freeze-worker"],
     edits: [
-      ["workers/claim.js", "!isLive(now, run)", "false"],
+      ["workers/run/claim.js", "!isLive(now, run)", "false"],
       ["queue/consume.js", '"lockRenewalFailed"', '"never"'],
     ],
   },
@@ -33,7 +33,7 @@ export const guards: Record<string, Guard> = {
   "epoch-fence": {
     keeps: "saves",
     against: ["freeze-worker"],
-    edits: [["src/campaign/closing.js", "!isLive(campaign, run)", "false"]],
+    edits: [["src/engine/closing.js", "!isLive(campaign, run)", "false"]],
   },
   "die-with-worker": {
     keeps: "processes",
@@ -65,7 +65,7 @@ export function copyKapso(project: string, to: string, without: string | null): 
 export function codeWithout(guard: string, dist: string): [file: string, code: string][] {
   return guards[guard].edits.map(([file, from, to]) => {
     const code = readFileSync(join(dist, file), "utf8");
-    if (!code.includes(from)) throw new Error(`${file} no longer holds \`${from}\`. Mend the guard ${guard}.`);
+    if (!code.includes(from)) throw new Error(`${file} no longer holds \`${from}\`. Fix the guard ${guard}.`);
     return [join(dist, file), code.replace(from, to)];
   });
 }

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { InputError } from "../../config/input-error.ts";
 import { loadSettings } from "../../config/load-settings.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { savedAs, scratchFolder } from "./saved-files.ts";
 
 function load(content, home = scratchFolder()) {

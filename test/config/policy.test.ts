@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Policy } from "../../config/sections/policy.ts";
+import { Policy } from "../../config/policy.ts";
 
 test("a rule's missing parts are null", () => {
   expect(Policy.parse([{ action: "Ask", command: " git push " }])).toEqual([

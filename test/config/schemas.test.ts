@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
 import { ConfigFile } from "../../config/config-file.ts";
-import { isMapping } from "../../config/files/yaml-tree.ts";
-import { packageFile } from "../../config/package-files.ts";
+import { isMapping } from "../../lib/files/yaml-tree.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { BriefFile } from "../../src/brief/read-brief.ts";
 
 const read = (path) => readFileSync(packageFile(path), "utf8");

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
-import { readTag } from "../../src/reading/tags.ts";
+import { packageFile } from "../../lib/package-files.ts";
+import { readTag } from "../../lib/text/tags.ts";
 import { scratchFolder } from "../config/saved-files.ts";
 
 async function toolServer() {

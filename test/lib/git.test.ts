@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
 import { git, gitLine, gitScript, streamGit } from "../../lib/git.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { scratchFolder } from "../config/saved-files.ts";
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";

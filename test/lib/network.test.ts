@@ -5,8 +5,8 @@ import { text } from "node:stream/consumers";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { packageFile } from "../../config/package-files.ts";
 import { dial } from "../../lib/network.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { isDirect } from "../../lib/proxy.ts";
 import { companyNetwork } from "../stand-ins/company-network.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { IndexChange } from "../../src/ports/inbox-index.ts";
+import type { Passes } from "../../src/ports/passes.ts";
 import type { Stores } from "../../src/ports/stores.ts";
-import type { Passes } from "../../src/service/tokens.ts";
 import { job, writeOf } from "./writes.ts";
 
 const money = { day: "2030-01-01", accounts: ["hub"], spent: 0.25, reserved: 0 };

@@ -1,5 +1,5 @@
-import { formatVersion } from "../../src/campaign/format.ts";
-import type { Job } from "../../src/campaign/owed-jobs.ts";
+import { formatVersion } from "../../src/model/format.ts";
+import type { Job } from "../../src/model/jobs.ts";
 import type { Write } from "../../src/ports/event-store.ts";
 
 export function job(id: string, fields: Partial<Job> = {}): Job {

@@ -5,24 +5,24 @@ import { execa } from "execa";
 import fastify from "fastify";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { takeWorkerToken } from "../../app/worker/remote-access.ts";
+import { takeWorkerToken } from "../../app/hub/remote-access.ts";
 import type { Settings } from "../../config/settings.ts";
-import { folderShelf } from "../../storage/datasets.ts";
-import { depotRoutes } from "../../web/depot/routes.ts";
+import { folderDatasets } from "../../storage/datasets.ts";
+import { resourceRoutes } from "../../web/run-resources/routes.ts";
 import { openHubClient } from "../../workers/remote/hub-client.ts";
 import { followSettings } from "../../workers/remote/hub-settings.ts";
 import { commit, git, repository, scratch, write } from "../support/repos.ts";
 import { token } from "./fleet.ts";
 
-async function depot() {
+async function resources() {
   const folder = repository({ "a.txt": "a" });
   const hub = {
-    depot: { remote: async () => folder, env: async () => ({ KEY: "value" }), copyDatasets: async () => [] },
-    shelf: async () => folderShelf(folder),
+    resources: { remote: async () => folder, env: async () => ({ KEY: "value" }), copyDatasets: async () => [] },
+    store: async () => folderDatasets(folder),
     settings: () => ({}) as Settings,
   };
   const server = fastify({ forceCloseConnections: true });
-  await server.register(depotRoutes, { prefix: "/depot", token, version: "1.0.0", hub: () => hub });
+  await server.register(resourceRoutes, { prefix: "/depot", token, version: "1.0.0", hub: () => hub });
   const url = await server.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => server.close());
   const clientWith = (given: string, to = url) => openHubClient(to, given, pino({ enabled: false }));
@@ -30,7 +30,7 @@ async function depot() {
 }
 
 test("nothing is served without the token", async () => {
-  const { url, clientWith } = await depot();
+  const { url, clientWith } = await resources();
   for (const path of ["/settings", "/churn-1/env", "/churn-1/datasets", "/churn-1/git/info/refs"]) {
     expect((await fetch(`${url}/depot${path}`)).status).toBe(401);
     await expect(clientWith(`${token}x`).request(path)).rejects.toThrow("401");
@@ -38,7 +38,7 @@ test("nothing is served without the token", async () => {
 });
 
 test("a worker is told at its start what is wrong", async () => {
-  const { url, client, clientWith } = await depot();
+  const { url, client, clientWith } = await resources();
   await expect(followSettings(clientWith("another"), "1.0.0")).rejects.toThrow("the hub has another token");
   await expect(followSettings(client, "2.0.0")).rejects.toThrow("it runs Kapso 1.0.0, and this worker 2.0.0");
   await expect(followSettings(clientWith(token, `${url}/x`), "1.0.0")).rejects.toThrow("no hub that takes workers");
@@ -46,7 +46,7 @@ test("a worker is told at its start what is wrong", async () => {
 });
 
 test("a worker may fetch any commit, and only create refs under refs/kapso/runs/", async () => {
-  const { folder, client } = await depot();
+  const { folder, client } = await resources();
   const seed = git(folder, "rev-parse", "HEAD");
   const tip = commit(folder);
   const clone = repository({ "b.txt": "b" });
@@ -76,7 +76,7 @@ test("a worker may fetch any commit, and only create refs under refs/kapso/runs/
 });
 
 test("only plain files in kapso_datasets/ are served", async () => {
-  const { folder, client } = await depot();
+  const { folder, client } = await resources();
   const datasets = write(join(folder, "kapso_datasets"), { "labels.csv": "a,b" });
   symlinkSync("../a.txt", join(datasets, "file"));
   symlinkSync(write(scratch(), { "b.txt": "b" }), join(datasets, "folder"));

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { scratchFolder } from "../config/saved-files.ts";
 
 test("the last line counts a failed test and a file that will not load", async () => {

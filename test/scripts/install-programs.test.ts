@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { scratchFolder } from "../config/saved-files.ts";
 
 const sudo = 'if [ "$1" = -n ]; then shift; fi; "$@"';

@@ -3,8 +3,8 @@ import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSyn
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { resolveVariables } from "../../config/files/env-references.ts";
-import { envLine, parseEnv } from "../../config/files/env-syntax.ts";
+import { resolveVariables } from "../../lib/files/env-references.ts";
+import { envLine, parseEnv } from "../../lib/files/env-syntax.ts";
 import { readEnvFile, readEnvFiles, setEnvValue, variablesOf } from "../../storage/env-files.ts";
 import { envFileWarnings } from "../../storage/env-warnings.ts";
 import { savedAs, scratchFolder } from "../config/saved-files.ts";

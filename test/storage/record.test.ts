@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readLog } from "../../storage/record/upkeep.ts";
 import { writeRecord } from "../../storage/record/write-record.ts";
-import { readLog } from "../../storage/upkeep.ts";
 import { scratch, write } from "../support/repos.ts";
 import { campaign } from "../support/rules.ts";
 

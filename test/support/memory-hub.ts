@@ -2,18 +2,19 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
+import { apiContext, consoleLink } from "../../app/hub/api-context.ts";
 import { makeBots, startBot } from "../../app/hub/bots.ts";
 import type { Hub } from "../../app/hub/open-hub.ts";
-import { consoleLink, webDesk } from "../../app/hub/web-desk.ts";
 import { readEnvironment } from "../../config/environment.ts";
 import { loadSettings } from "../../config/load-settings.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Handler } from "../../queue/consume.ts";
+import type { Folders } from "../../src/ports/folders.ts";
+import type { GitHubClient } from "../../src/ports/git-host.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
-import { openChores } from "../../src/service/chores.ts";
 import type { Context } from "../../src/service/context.ts";
-import type { Folders } from "../../src/service/ports.ts";
-import { type Forge, openPullRequests } from "../../src/service/pull-requests.ts";
+import { openHubJobs } from "../../src/service/hub-jobs.ts";
+import { openPullRequests } from "../../src/service/pull-requests.ts";
 import { openService } from "../../src/service/service.ts";
 import { writeFor } from "../../src/service/write.ts";
 import { openWeb } from "../../web/server.ts";
@@ -40,14 +41,14 @@ const foldersOver = (files: Record<string, string>): Partial<Folders> => ({
     read: async (path) => (path in files ? Buffer.from(files[path]) : null),
   }),
   findEnvFile: async () => null,
-  checkKit: async () => null,
+  checkAttachments: async () => null,
   reserve: async (id) => `/campaigns/${id}`,
   register: async () => {},
   record: async () => {},
   diff: async () => "",
 });
 
-const forge: Forge = {
+const github: GitHubClient = {
   push: async () => ({ remote: "/srv/churn", repository: null, base: "main", onSource: true, leftOut: [] }),
   repositoryOf: async () => null,
   github: null,
@@ -108,15 +109,15 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
   const hub = {
     context,
     service,
-    chores: openChores(context),
+    hubJobs: openHubJobs(context),
     store: { ...stores, queueStats: async () => [], queues: () => [] },
     deployments: { status: async () => null },
     urgently: (work) => work(),
     handle,
   } as unknown as Hub;
-  const desk = {
-    ...webDesk(hub, environment),
-    pullRequests: openPullRequests(context, service, forge),
+  const api = {
+    ...apiContext(hub, environment),
+    pullRequests: openPullRequests(context, service, github),
     transcript: async () => "",
   };
 
@@ -143,18 +144,25 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
 
     /** Starts the web server, and gives the way to call it as a listed person. */
     async serve() {
-      const web = await openWeb({ ...environment, log, problems: () => [], slackEvents: null, desk: () => desk });
+      const web = await openWeb({
+        ...environment,
+        log,
+        problems: () => [],
+        slackEvents: null,
+        queues: () => [],
+        api: () => api,
+      });
       onTestFinished(web.close);
       const operator = { door: "terminal", name: "operator" } as const;
-      const as = async (person: string) => client(web.url, (await desk.tokens.create(operator, person)).token);
+      const as = async (person: string) => client(web.url, (await api.tokens.create(operator, person)).token);
       return { url: web.url, as };
     },
 
     async startBots() {
       const stopping = new AbortController();
       const forChat = {
-        pullRequests: desk.pullRequests,
-        consoleLink: consoleLink.bind(null, desk, "http://127.0.0.1"),
+        pullRequests: api.pullRequests,
+        consoleLink: consoleLink.bind(null, api, "http://127.0.0.1"),
       };
       for (const bot of (await makeBots(environment, log)).bots) {
         onTestFinished(() => {

@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
-import { readEntry } from "../../src/campaign/events.ts";
-import type { Job } from "../../src/campaign/owed-jobs.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { readEntry } from "../../src/model/events.ts";
+import type { Job } from "../../src/model/jobs.ts";
 import type { EventStore, Write } from "../../src/ports/event-store.ts";
 import type { InboxIndex, Index, IndexChange } from "../../src/ports/inbox-index.ts";
+import type { Pass, Passes } from "../../src/ports/passes.ts";
 import type { KeyValueStore, Stores } from "../../src/ports/stores.ts";
-import { takeTurns } from "../../src/service/in-turn.ts";
-import type { Pass, Passes } from "../../src/service/tokens.ts";
 
 /** The stores with no Redis. test/ports/contract.ts holds both to the same behaviour. */
 export function memoryStores(): Stores & { passes: Passes; jobs(): Job[] } {

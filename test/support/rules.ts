@@ -1,13 +1,13 @@
 import { resolveBrief } from "../../src/brief/resolve-brief.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import { isInHand } from "../../src/campaign/campaign.ts";
-import { apply, type Command, stampAll } from "../../src/campaign/decide.ts";
-import type { Entry } from "../../src/campaign/events.ts";
-import { replay } from "../../src/campaign/evolve.ts";
-import type { Launch } from "../../src/campaign/launch.ts";
-import { jobFor, owedJobs } from "../../src/campaign/owed-jobs.ts";
-import { nothingSpent } from "../../src/campaign/spend.ts";
-import { compare } from "../../src/search/comparison.ts";
+import { apply, type Command, stampAll } from "../../src/engine/decide.ts";
+import { replay } from "../../src/engine/evolve.ts";
+import { jobFor, outboxOf } from "../../src/engine/outbox.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { isInHand } from "../../src/model/campaign.ts";
+import type { Entry } from "../../src/model/events.ts";
+import type { Launch } from "../../src/model/launch.ts";
+import { nothingSpent } from "../../src/model/runs.ts";
+import { compare } from "../../src/rules/search/comparison.ts";
 
 export const agent = { kind: "claude-code", model: null, command: null, env: [] } as const;
 export const ana = { name: "ana", door: "slack" } as const;
@@ -79,7 +79,7 @@ export function campaign(brief = {}, changes: Partial<Launch> = {}) {
     },
     /** The work that a worker could take, such as `resume` or `run`. */
     owed: () =>
-      owedJobs(it.state).flatMap(({ queue, kind }) => (queue === "sessions" || queue === "evaluations" ? [kind] : [])),
+      outboxOf(it.state).flatMap(({ queue, kind }) => (queue === "sessions" || queue === "evaluations" ? [kind] : [])),
     task: (state: string) => it.state.tasks.find((task) => task.state === state),
     run: (task = it.task("running")) => ({ task: task.id, epoch: task.epoch }),
     claim: (task = it.task("due") ?? it.task("running"), funds = undefined) =>

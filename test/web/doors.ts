@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { operations } from "../../web/api/operations.ts";
+import { operations } from "../../src/operations/operations.ts";
 import type { ApiClient } from "./hub.ts";
 
 export const turnedAway = /Viewers can only|not a member of|own work|Only owner, who|missing, unknown or revoked/;

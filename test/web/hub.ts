@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished } from "vitest";
-import { dial } from "../../app/link/connection.ts";
+import { dial } from "../../app/hub-client/connection.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { driven } from "../app/scenes.ts";
 import type { Setup } from "../support/installation.ts";

@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
+import { fleetView } from "../../src/operations/results/fleet.ts";
+import { historyPage } from "../../src/operations/results/inbox.ts";
+import { jobsPage } from "../../src/operations/results/jobs.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import { openService } from "../../src/service/service.ts";
-import { fleetView } from "../../web/api/views/fleet.ts";
-import { historyPage } from "../../web/api/views/inbox.ts";
-import { jobsPage } from "../../web/api/views/jobs.ts";
 import { memoryStores } from "../support/memory-stores.ts";
 import { launchOf } from "../support/rules.ts";
 import { people } from "./hub.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { operations } from "../../web/api/operations.ts";
+import { operations } from "../../src/operations/operations.ts";
 import { memoryHub } from "../support/memory-hub.ts";
 import { listed, projectMembers, rights, roles } from "../support/rights-table.ts";
 import { deliver, fail, waitOn } from "../support/staged-campaigns.ts";

@@ -1,9 +1,9 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { visitOf } from "../http/admit.ts";
-import type { Operation } from "./operation.ts";
-import { operations } from "./operations.ts";
-import { Problem } from "./shapes.ts";
+import type { Operation } from "../../src/operations/define.ts";
+import { operations } from "../../src/operations/operations.ts";
+import { Problem } from "../../src/views/api-shapes.ts";
+import { contextOf } from "../http/admit.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -38,7 +38,7 @@ function addRoute(server: FastifyInstance, { name, summary, route, input, query 
       // A switch that is off in a POST's query must not undo the body's.
       const asked = Object.entries(request.query as Fields).filter(([, value]) => method !== "POST" || value !== false);
       const body = method === "POST" ? (request.body as Fields) : {};
-      return run(visitOf(request), { ...body, ...Object.fromEntries(asked), ...(request.params as Fields) });
+      return run(contextOf(request), { ...body, ...Object.fromEntries(asked), ...(request.params as Fields) });
     },
   });
 }

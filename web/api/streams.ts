@@ -2,16 +2,16 @@ import { EventEmitter } from "node:events";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { InputError } from "../../config/input-error.ts";
-import { callerOf, visitOf } from "../http/admit.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { everyone } from "../../src/operations/define.ts";
+import { jobId } from "../../src/operations/jobs.ts";
+import { nameOf } from "../../src/operations/results/me.ts";
+import { callerOf, contextOf } from "../http/admit.ts";
 import { eventStream } from "../http/event-stream.ts";
 import { HttpError } from "../http/problems.ts";
 import { type Feed, fleetFeed, jobFeed } from "./feeds.ts";
-import { everyone } from "./operation.ts";
-import { jobId } from "./operations/jobs.ts";
-import { nameOf } from "./views/me.ts";
 
-const mostStreams = 20;
+const maxStreams = 20;
 const beatMs = 15_000;
 
 export function streamRoutes(server: FastifyInstance, log: Logger): void {
@@ -23,14 +23,14 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
   });
 
   async function serve(request: FastifyRequest, reply: FastifyReply, feed: Feed): Promise<void> {
-    const visit = visitOf(request);
-    const name = nameOf(visit);
+    const context = contextOf(request);
+    const name = nameOf(context);
     const count = (change: number): unknown => streamsOf.set(name, (streamsOf.get(name) ?? 0) + change);
-    if (streamsOf.get(name) === mostStreams) {
-      throw new HttpError(429, "too_many", `You have ${mostStreams} streams open, which is the limit. Close one.`);
+    if (streamsOf.get(name) === maxStreams) {
+      throw new HttpError(429, "too_many", `You have ${maxStreams} streams open, which is the limit. Close one.`);
     }
     async function check(): Promise<void> {
-      if (!(await callerOf(request, visit))) throw new InputError("The token has ended.");
+      if (!(await callerOf(request, context))) throw new InputError("The token has ended.");
     }
 
     count(1);
@@ -53,7 +53,7 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
     described("Server-sent events: `fleet`, with all of /api/fleet, when it changes", {
       querystring: z.strictObject({ everyone }),
     }),
-    (request, reply) => serve(request, reply, fleetFeed(visitOf(request), request.query.everyone, marks)),
+    (request, reply) => serve(request, reply, fleetFeed(contextOf(request), request.query.everyone, marks)),
   );
   server.get<{ Params: { id: string } }>(
     "/api/jobs/:id/stream",
@@ -61,9 +61,9 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
       params: z.object({ id: jobId }),
     }),
     async (request, reply) => {
-      const visit = visitOf(request);
-      const { id, version } = await visit.service.campaign(visit.caller, request.params.id);
-      return serve(request, reply, jobFeed(visit, id, version));
+      const context = contextOf(request);
+      const { id, version } = await context.service.campaign(context.caller, request.params.id);
+      return serve(request, reply, jobFeed(context, id, version));
     },
   );
 }

@@ -18,7 +18,7 @@ const Labelled = z.object({
   }),
 });
 
-const largestDelivery = 1024 * 1024;
+const maxDeliveryBytes = 1024 * 1024;
 
 export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret: string): void {
   // GitHub signs the bytes of the body.
@@ -27,7 +27,7 @@ export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret
 
   server.post<{ Body?: Buffer }>(
     "/github/webhook",
-    { bodyLimit: largestDelivery, schema: { hide: true } },
+    { bodyLimit: maxDeliveryBytes, schema: { hide: true } },
     async (request) => {
       const { headers, body = Buffer.alloc(0) } = request;
       const expected = Buffer.from(`sha256=${createHmac("sha256", secret).update(body).digest("hex")}`);
@@ -43,7 +43,7 @@ export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret
       if (!event) return { job: null };
       const { number, title, user, updated_at: labelledAt } = event.issue;
       const issue = { number, title, labelledAt, body: event.issue.body ?? "", author: user.login };
-      return { job: await entrance.desk().takeIssue({ ...issue, repository: event.repository.full_name }) };
+      return { job: await entrance.api().takeIssue({ ...issue, repository: event.repository.full_name }) };
     },
   );
 }

@@ -1,13 +1,13 @@
 import { parseCookie } from "cookie";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import type { Caller } from "../../src/people/rights.ts";
-import type { Desk, Visit } from "../desk.ts";
+import type { Caller } from "../../src/rules/policy/rights.ts";
+import type { ApiContext, RequestContext } from "../../src/service/request-context.ts";
 import { HttpError } from "./problems.ts";
 import { checkHost, checkOrigin, type Site } from "./site.ts";
 
 export interface Entrance extends Site {
   /** Throws while the hub cannot work. */
-  desk(): Desk;
+  api(): ApiContext;
   /** Counts a request that proved to be nobody's, and gives the error to answer it with. */
   turnAway(request: FastifyRequest, message: string): Promise<HttpError>;
   /** For the routes that are a person's. */
@@ -17,14 +17,14 @@ export interface Entrance extends Site {
 export const cookieName = "kapso_session";
 const perMinute = { person: 1200, nobody: 120 };
 
-const visits = new WeakMap<FastifyRequest, Visit>();
+const contexts = new WeakMap<FastifyRequest, RequestContext>();
 
-export function openEntrance(server: FastifyInstance, site: Site, deskNow: () => Desk | null): Entrance {
-  const limitPerson = limiter(server, perMinute.person, (request) => JSON.stringify(visitOf(request).caller));
+export function openEntrance(server: FastifyInstance, site: Site, contextNow: () => ApiContext | null): Entrance {
+  const limitPerson = limiter(server, perMinute.person, (request) => JSON.stringify(contextOf(request).caller));
   const limitNobody = limiter(server, perMinute.nobody, ({ ip }) => ip);
 
-  function desk(): Desk {
-    const found = deskNow();
+  function api(): ApiContext {
+    const found = contextNow();
     if (found) return found;
     throw new HttpError(503, "not_ready", "The hub is starting, or has lost Redis. Try again.", { "retry-after": "1" });
   }
@@ -38,27 +38,27 @@ export function openEntrance(server: FastifyInstance, site: Site, deskNow: () =>
     const byCookie = request.headers.authorization === undefined && cookieOf(request) !== null;
     if (byCookie) checkHost(request, site);
     checkOrigin(request, site, byCookie);
-    const caller = await callerOf(request, desk());
+    const caller = await callerOf(request, api());
     if (!caller) {
       const fix =
         "Send `Authorization: Bearer` with a token from `kapso token create`, or sign in by `/kapso console`.";
       throw await turnAway(request, `The token is missing, unknown or revoked. ${fix}`);
     }
-    visits.set(request, { ...desk(), caller });
+    contexts.set(request, { ...api(), caller });
     await limitPerson(request);
   }
 
-  return { ...site, desk, turnAway, admit };
+  return { ...site, api, turnAway, admit };
 }
 
-export function visitOf(request: FastifyRequest): Visit {
-  const visit = visits.get(request);
-  if (!visit) throw new Error(`${request.routeOptions.url} admitted nobody.`);
-  return visit;
+export function contextOf(request: FastifyRequest): RequestContext {
+  const context = contexts.get(request);
+  if (!context) throw new Error(`${request.routeOptions.url} admitted nobody.`);
+  return context;
 }
 
 /** Whose token or cookie a request carries, as things stand now. */
-export async function callerOf(request: FastifyRequest, { tokens }: Desk): Promise<Caller | null> {
+export async function callerOf(request: FastifyRequest, { tokens }: ApiContext): Promise<Caller | null> {
   const { authorization } = request.headers;
   const isMcp = request.routeOptions.url === "/mcp";
   if (authorization !== undefined) return tokens.holder(authorization.replace(/^Bearer +/i, ""), isMcp ? "mcp" : "api");

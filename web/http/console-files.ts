@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 import { HttpError, noSuchRoute } from "./problems.ts";
 import { checkHost, type Site } from "./site.ts";
 import { sendFile } from "./static-files.ts";

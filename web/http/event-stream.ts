@@ -10,7 +10,7 @@ export interface EventStream {
 }
 
 /** A reader this far behind is dropped. It loses nothing: it comes back with the last id that it saw. */
-const mostUnread = 1024 * 1024;
+const maxUnread = 1024 * 1024;
 
 export function eventStream(response: ServerResponse): EventStream {
   const closed = new AbortController();
@@ -19,7 +19,7 @@ export function eventStream(response: ServerResponse): EventStream {
   response.writeHead(200, { ...safeHeaders, "content-type": "text/event-stream", "x-accel-buffering": "no" });
 
   function write(text: string): void {
-    if (response.writableLength > mostUnread) response.destroy();
+    if (response.writableLength > maxUnread) response.destroy();
     else if (!response.writableEnded) response.write(text);
   }
 

@@ -1,9 +1,9 @@
 import type { FastifyError, FastifyInstance } from "fastify";
 import type { Logger } from "pino";
-import { InputError, quote } from "../../config/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
+import { clip } from "../../lib/text/clip.ts";
 import { Refused } from "../../src/service/refused.ts";
-import { clip } from "../../src/text/clip.ts";
-import type { Problem } from "../api/shapes.ts";
+import type { Problem } from "../../src/views/api-shapes.ts";
 
 /** A "no" that is HTTP's own, and not the service's. */
 export class HttpError extends InputError {

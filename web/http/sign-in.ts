@@ -1,8 +1,8 @@
 import { stringifySetCookie } from "cookie";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
+import { meOf } from "../../src/operations/results/me.ts";
 import { lifeMs } from "../../src/service/tokens.ts";
-import { meOf } from "../api/views/me.ts";
 import { cookieName, cookieOf, type Entrance } from "./admit.ts";
 import { checkHost, checkOrigin } from "./site.ts";
 
@@ -19,9 +19,9 @@ export function signInRoutes(server: FastifyInstance, entrance: Entrance): void 
     "/api/session",
     { schema: { hide: true, body: Code } },
     async (request, reply) => {
-      const desk = entrance.desk();
-      const secret = await desk.tokens.signIn(request.body.code);
-      const caller = secret && (await desk.tokens.holder(secret, "console"));
+      const api = entrance.api();
+      const secret = await api.tokens.signIn(request.body.code);
+      const caller = secret && (await api.tokens.holder(secret, "console"));
       if (!caller) {
         throw await entrance.turnAway(
           request,
@@ -29,12 +29,12 @@ export function signInRoutes(server: FastifyInstance, entrance: Entrance): void 
         );
       }
       reply.header("set-cookie", cookie(secret, lifeMs.cookie, request.headers.origin));
-      return meOf({ ...desk, caller });
+      return meOf({ ...api, caller });
     },
   );
 
   server.delete("/api/session", { schema: { hide: true } }, async (request, reply) => {
-    await entrance.desk().tokens.signOut(cookieOf(request) ?? "");
+    await entrance.api().tokens.signOut(cookieOf(request) ?? "");
     reply.header("set-cookie", cookie("", 0, request.headers.origin));
     return {};
   });

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { FastifyRequest } from "fastify";
-import { quote } from "../../config/input-error.ts";
+import { quote } from "../../lib/errors/input-error.ts";
 import { HttpError } from "./problems.ts";
 
 export interface Site {

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
-import { visitOf } from "../http/admit.ts";
+import { contextOf } from "../http/admit.ts";
 import { HttpError, problemOf } from "../http/problems.ts";
 
 /** Stateless: every request meets a new server, so each is made with the rights of the token that it carries. */
@@ -16,7 +16,7 @@ export function mcpRoute(server: FastifyInstance, log: Logger): void {
       import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js"),
     ]);
     const mcp = mcpServer((operation, input) =>
-      operation.run(visitOf(request), input).catch((error: unknown) => {
+      operation.run(contextOf(request), input).catch((error: unknown) => {
         throw new Error(problemOf(error, log).error);
       }),
     );

@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
-import type { Operation } from "../api/operation.ts";
-import { operations } from "../api/operations.ts";
+import type { Operation } from "../../src/operations/define.ts";
+import { operations } from "../../src/operations/operations.ts";
 
 const instructions =
   "Kapso runs coding agents toward a measurable goal, and asks its people when it needs them. You act as one of them. " +

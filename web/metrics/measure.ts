@@ -1,12 +1,12 @@
 import { collectDefaultMetrics, Gauge, Registry, register } from "prom-client";
 import { deckStats } from "../../src/service/deck.ts";
-import type { Desk } from "../desk.ts";
+import type { ApiContext } from "../../src/service/request-context.ts";
 
 collectDefaultMetrics();
 
 /** Counts for the whole hub, and the process's own. No label names a project, a campaign or a person. */
-export async function measure(desk: Desk): Promise<Registry> {
-  const { inboxIndex, queueStats, now } = desk;
+export async function measure(api: ApiContext): Promise<Registry> {
+  const { inboxIndex, queueStats, now } = api;
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name: `kapso_${name}`, help, labelNames, registers: [registry] });
@@ -14,7 +14,7 @@ export async function measure(desk: Desk): Promise<Registry> {
   const campaigns = gauge("campaigns", "Campaigns: all, those that run, and those that wait for a person", "index");
   for (const index of ["all", "live", "waiting"] as const) campaigns.set({ index }, await inboxIndex.size(index));
 
-  const kinds = await deckStats(desk);
+  const kinds = await deckStats(api);
   const items = gauge("inbox_items", "Items in the inbox", "kind");
   for (const { kind, size } of kinds) items.set({ kind }, size);
   const oldest = kinds.reduce((age, { openedAt }) => Math.max(age, now() - openedAt), 0);

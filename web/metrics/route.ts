@@ -1,10 +1,10 @@
 import type { FastifyInstance } from "fastify";
-import { visitOf } from "../http/admit.ts";
+import { contextOf } from "../http/admit.ts";
 
 /** Nothing is loaded or watched until the first scrape. */
 export function metricsRoute(server: FastifyInstance): void {
   server.get("/metrics", { schema: { hide: true } }, async (request, reply) => {
-    const registry = await (await import("./measure.ts")).measure(visitOf(request));
+    const registry = await (await import("./measure.ts")).measure(contextOf(request));
     return reply.type(registry.contentType).send(await registry.metrics());
   });
 }

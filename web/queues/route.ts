@@ -1,8 +1,9 @@
+import type { Queue } from "bullmq";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
-import { permit } from "../../src/people/rights.ts";
+import { permit } from "../../src/rules/policy/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
-import { visitOf } from "../http/admit.ts";
+import { contextOf } from "../http/admit.ts";
 import { HttpError } from "../http/problems.ts";
 import type { Board } from "./board.ts";
 
@@ -10,11 +11,11 @@ import type { Board } from "./board.ts";
 const basePath = "/api/queues";
 
 /** Bull Board, for admins. Nothing of it is loaded until one of them asks. */
-export function queuesRoute(server: FastifyInstance, log: Logger): void {
+export function queuesRoute(server: FastifyInstance, queues: () => Queue[], log: Logger): void {
   let board: Promise<Board> | undefined;
 
   async function handle(request: FastifyRequest, reply: FastifyReply): Promise<void> {
-    const { settings, caller, queues } = visitOf(request);
+    const { settings, caller } = contextOf(request);
     accepted(permit(settings(), caller, "administer", { project: null }));
     if (request.method !== "GET" && request.method !== "HEAD") {
       const message = "The queues are read-only, since they follow the campaigns. Stop, pause or retry the campaign.";

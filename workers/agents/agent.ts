@@ -1,8 +1,9 @@
 import type { AgentSettings } from "../../config/settings.ts";
-import type { Fault, Memo, Role, Spend } from "../../src/campaign/runs.ts";
-import type { McpServers } from "../../src/harness/harness.ts";
-import type { ToolCall } from "../../src/policy/tool-call.ts";
-import type { Cell } from "../sandbox/sandbox.ts";
+import type { Fault } from "../../lib/errors/fault.ts";
+import type { McpServers } from "../../src/model/harness.ts";
+import type { Memo, Role, Spend } from "../../src/model/runs.ts";
+import type { ToolCall } from "../../src/rules/policy/tool-call.ts";
+import type { Runner } from "../sandbox/sandbox.ts";
 
 /** A coding agent's program, behind the one interface that sessions use. */
 export interface Agent {
@@ -26,7 +27,7 @@ export interface Turn {
   /** Null starts a new conversation. */
   memo: Memo | null;
   /** Its working folder is the clone, and it already has the env files' variables. */
-  cell: Cell;
+  runner: Runner;
   clone: string;
   home: string;
   /** Saved when the run ends and laid out again for the next. It holds the transcript, and never a login. */

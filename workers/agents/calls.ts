@@ -1,7 +1,7 @@
 // Describes each program's tool calls in the one form that the approval gate takes.
 import { relative, resolve } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
-import type { ToolCall } from "../../src/policy/tool-call.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
+import type { ToolCall } from "../../src/rules/policy/tool-call.ts";
 import { trace } from "../sandbox/paths.ts";
 import type { Turn } from "./agent.ts";
 

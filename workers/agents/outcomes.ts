@@ -1,7 +1,7 @@
 import { finished } from "node:stream/promises";
 import { stripVTControlCharacters } from "node:util";
-import { type Fault, FaultError, faultOf } from "../../src/campaign/runs.ts";
-import { nothingSpent } from "../../src/campaign/spend.ts";
+import { type Fault, FaultError, faultOf } from "../../lib/errors/fault.ts";
+import { nothingSpent } from "../../src/model/runs.ts";
 import type { Program } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
 import type { AgentOutcome, Turn } from "./agent.ts";

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute } from "node:path";
-import { programIn } from "../../config/programs.ts";
-import type { Fault } from "../../src/campaign/runs.ts";
+import type { Fault } from "../../lib/errors/fault.ts";
+import { programIn } from "../../lib/programs.ts";
 import { describeHost } from "../sandbox/host.ts";
 import { statOf } from "../sandbox/paths.ts";
 import type { Agent } from "./agent.ts";

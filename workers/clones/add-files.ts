@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { posix } from "node:path";
-import { neverCommitted } from "../../src/code/never-committed.ts";
+import { neverCommitted } from "../../src/model/conventions.ts";
 import { environmentFinder } from "./environments.ts";
 import { readable } from "./git.ts";
 import type { Stage } from "./stage.ts";
@@ -10,7 +10,7 @@ import type { LeftOut } from "./workspace.ts";
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const DECOY = "/.kapso-entering";
-const MAX_NESTED_REPOSITORIES = 16;
+const maxNestedRepositories = 16;
 
 type Look = (name: string) => Promise<Stats | null>;
 
@@ -29,7 +29,7 @@ export async function addFiles(stage: Stage): Promise<Added> {
   const leftOut: LeftOut[] = [];
   for (const name of new Set([...changed, ...forced.filter(isPlainName)])) {
     if (name.endsWith("/")) {
-      leftOut.push({ path: readable(name), reason: `repositories nest over ${MAX_NESTED_REPOSITORIES} deep there` });
+      leftOut.push({ path: readable(name), reason: `repositories nest over ${maxNestedRepositories} deep there` });
       continue;
     }
     const found = await look(name);
@@ -57,7 +57,7 @@ async function surveyNested(stage: Stage, look: Look): Promise<Survey> {
       const dir = name.replace(/\/$/, "");
       if ((await look(dir))?.isDirectory()) nested.push(dir);
     }
-    if (nested.length === 0 || depth === MAX_NESTED_REPOSITORIES) return found;
+    if (nested.length === 0 || depth === maxNestedRepositories) return found;
     const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}${DECOY}`);
     await stage.run("git update-index --replace -z --index-info", decoys);
   }

@@ -1,8 +1,8 @@
 import { constants, cp, lstat, mkdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { FaultError } from "../../lib/errors/fault.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
-import { FaultError } from "../../src/campaign/runs.ts";
-import { HIDDEN_REF } from "../../src/code/conventions.ts";
+import { HIDDEN_REF } from "../../src/model/conventions.ts";
 import type { Change } from "./changes.ts";
 import { ABSENT, changesBetween } from "./changes.ts";
 import { git, joinList, readable, transfer } from "./git.ts";
@@ -22,19 +22,19 @@ export async function checkOut(folder: RunFolder, hub: string, wanted: Wanted): 
     makeRepository(cloneGit, { head: `ref: refs/heads/${branch}` }).then(() =>
       writeFile(join(cloneGit, "refs/heads", branch), `${commit}\n`),
     ),
-    copyIndex(folder.vault, join(cloneGit, "index")),
+    copyIndex(folder.privateRepo, join(cloneGit, "index")),
   );
   if (wanted.overlay) await overlay(folder, wanted.overlay);
 }
 
 /** Brings the files and the objects to a commit. A folder that holds an earlier commit needs only the changes. */
 export async function layCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
-  const { vault, clone } = folder;
+  const { privateRepo, clone } = folder;
   await fetchCode(folder, hub, commit);
   await together(
-    git(vault, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } }),
+    git(privateRepo, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } }),
     // Copied while the vault holds this commit's history and nothing else.
-    cp(join(vault, "objects"), join(clone, ".git/objects"), {
+    cp(join(privateRepo, "objects"), join(clone, ".git/objects"), {
       recursive: true,
       force: false,
       mode: constants.COPYFILE_FICLONE,
@@ -43,14 +43,14 @@ export async function layCode(folder: RunFolder, hub: string, commit: string): P
 }
 
 export async function fetchCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
-  await makeRepository(folder.vault, { hub });
+  await makeRepository(folder.privateRepo, { hub });
   await fetch(folder, commit, "refs/heads/base");
 }
 
 /** Through a repository of its own, so that it cannot be among the objects that the clone gets. */
 async function layTranscript(run: RunFolder, hub: string, commit: string): Promise<void> {
-  const folder = { ...run, vault: join(run.path, "transcript.git") };
-  await makeRepository(folder.vault, { hub });
+  const folder = { ...run, privateRepo: join(run.path, "transcript.git") };
+  await makeRepository(folder.privateRepo, { hub });
   await fetch(folder, commit, "refs/heads/transcript").catch((cause: Error) => {
     throw new FaultError({
       kind: "transcript",
@@ -64,7 +64,7 @@ async function layTranscript(run: RunFolder, hub: string, commit: string): Promi
 /** Whatever a candidate put at the hold-out's paths goes first: it could stand in for a part of the evaluator. */
 export async function layHiddenFiles(folder: RunFolder): Promise<void> {
   await fetch(folder, HIDDEN_REF, "refs/heads/hidden");
-  const commit = readable(await git(folder.vault, ["cat-file", "commit", "hidden"]));
+  const commit = readable(await git(folder.privateRepo, ["cat-file", "commit", "hidden"]));
   const [, , paths = ""] = commit.split("\n\n");
   for (const path of paths.split("\n").filter(Boolean)) await clear(folder.clone, path.split("/"));
   await layOver(folder, "hidden", folder.clone);
@@ -79,19 +79,23 @@ export async function unpack(folder: RunFolder, commit: string, name: string): P
 }
 
 async function overlay(folder: RunFolder, { commit, paths }: NonNullable<Wanted["overlay"]>): Promise<void> {
-  const { vault, clone } = folder;
-  const env = { GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(vault, "overlay.index") };
+  const { privateRepo, clone } = folder;
+  const env = { GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(privateRepo, "overlay.index") };
   await fetch(folder, commit, "refs/heads/overlay");
-  const changes = (await protectedChanges(vault, commit, "base", paths)).filter((change) => !mayBeAdded(change));
+  const changes = (await protectedChanges(privateRepo, commit, "base", paths)).filter((change) => !mayBeAdded(change));
   if (changes.length === 0) return;
   for (const { path } of changes) await clear(clone, path.split("/"));
   const files = changes.flatMap(({ raw, before }) => (before.mode === ABSENT ? [] : [raw]));
-  await git(vault, ["read-tree", "overlay"], { env });
-  await git(vault, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
+  await git(privateRepo, ["read-tree", "overlay"], { env });
+  await git(privateRepo, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
 }
 
-export async function removeAdded({ vault, clone }: RunFolder, evaluator: string, protect: string[]): Promise<void> {
-  for (const { raw, before } of await protectedChanges(vault, evaluator, "base", protect)) {
+export async function removeAdded(
+  { privateRepo, clone }: RunFolder,
+  evaluator: string,
+  protect: string[],
+): Promise<void> {
+  for (const { raw, before } of await protectedChanges(privateRepo, evaluator, "base", protect)) {
     if (before.mode !== ABSENT) continue;
     // A folder that held only such files goes too, since an evaluator may count folders.
     const names = raw.split("/");
@@ -102,9 +106,14 @@ export async function removeAdded({ vault, clone }: RunFolder, evaluator: string
   }
 }
 
-export async function protectedChanges(vault: string, from: string, to: string, protect: string[]): Promise<Change[]> {
+export async function protectedChanges(
+  privateRepo: string,
+  from: string,
+  to: string,
+  protect: string[],
+): Promise<Change[]> {
   const isProtected = matcherFor(protect);
-  return (await changesBetween(vault, from, to)).filter(({ path }) => isProtected(path));
+  return (await changesBetween(privateRepo, from, to)).filter(({ path }) => isProtected(path));
 }
 
 function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {
@@ -112,9 +121,9 @@ function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {
   return transfer(folder, ["fetch", ...options, "hub", `${what}:${ref}`]);
 }
 
-function layOver({ vault }: RunFolder, branch: string, dir: string): Promise<string> {
-  const env = { GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(vault, `${branch}.index`) };
-  return git(vault, ["read-tree", "--reset", "-u", branch], { env });
+function layOver({ privateRepo }: RunFolder, branch: string, dir: string): Promise<string> {
+  const env = { GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(privateRepo, `${branch}.index`) };
+  return git(privateRepo, ["read-tree", "--reset", "-u", branch], { env });
 }
 
 /** Removes a path, or the link or file that stands where one of its folders should be. */

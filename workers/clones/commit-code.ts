@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { mask } from "../../src/secrets/mask.ts";
-import type { Cell } from "../sandbox/sandbox.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import type { Runner } from "../sandbox/sandbox.ts";
 import { addFiles } from "./add-files.ts";
 import { admit } from "./admit.ts";
 import { git } from "./git.ts";
@@ -19,18 +19,18 @@ interface Committing {
 }
 
 /** Turns the clone's files into one commit on the base, in the vault. The agent's own commits are not kept. */
-export async function commitCode(folder: RunFolder, cell: Cell, what: Committing): Promise<SavedCode> {
+export async function commitCode(folder: RunFolder, runner: Runner, what: Committing): Promise<SavedCode> {
   const { commits, secrets, runHook } = what;
   const { base } = commits;
-  const stage = await openStage(folder, cell, commits);
+  const stage = await openStage(folder, runner, commits);
   const bundle = join(folder.path, "save.bundle");
   try {
-    const [added, baseTree] = await together(addFiles(stage), git(folder.vault, ["rev-parse", `${base}^{tree}`]));
-    const { tree, leftOut } = runHook && added.tree !== baseTree ? await passHook(stage, cell, added) : added;
+    const [added, baseTree] = await together(addFiles(stage), git(folder.privateRepo, ["rev-parse", `${base}^{tree}`]));
+    const { tree, leftOut } = runHook && added.tree !== baseTree ? await passHook(stage, runner, added) : added;
     if (tree === baseTree) return forPeople({ code: base, leftOut, leaked: [] }, secrets);
 
     await stage.bundle(bundle);
-    const admitted = await admit(folder.vault, { bundle, base, secrets, message: mask(what.message, secrets) });
+    const admitted = await admit(folder.privateRepo, { bundle, base, secrets, message: mask(what.message, secrets) });
     return forPeople({ ...admitted, leftOut: [...leftOut, ...admitted.leftOut] }, secrets);
   } finally {
     await Promise.all([removeTree(stage.gitDir), rm(bundle, { force: true })]);

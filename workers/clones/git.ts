@@ -19,8 +19,8 @@ export function gitScript(gitDir: string, script: string, args: string[], option
 }
 
 /** A fetch or a push. */
-export function transfer({ vault, line }: RunFolder, args: string[]): Promise<string> {
-  return line ? line.transfer((env) => git(vault, args, { env })) : git(vault, args);
+export function transfer({ privateRepo, line }: RunFolder, args: string[]): Promise<string> {
+  return line ? line.transfer((env) => git(privateRepo, args, { env })) : git(privateRepo, args);
 }
 
 /** For output that is read a piece at a time. */

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { mask } from "../../src/secrets/mask.ts";
+import { mask } from "../../lib/secrets/mask.ts";
 import { ABSENT, type Change, readBlobs } from "./changes.ts";
 
 /** Large files are searched a window at a time, so that the worker keeps its lock meanwhile. */

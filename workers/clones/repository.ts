@@ -1,6 +1,6 @@
 import { cp, mkdir, mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { VERBATIM } from "../../src/code/conventions.ts";
+import { VERBATIM } from "../../src/model/conventions.ts";
 import { git } from "./git.ts";
 
 /** Ignored in every clone. A repository's own rules can bring them back. */

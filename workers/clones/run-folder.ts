@@ -2,7 +2,7 @@ import { closeSync, constants, existsSync, openSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ownPath, runProgram } from "../../lib/processes.ts";
-import type { GitLine } from "../../src/service/ports.ts";
+import type { GitTransport } from "../../src/ports/run-resources.ts";
 
 /** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
 export interface RunFolder {
@@ -11,9 +11,9 @@ export interface RunFolder {
   home: string;
   session: string;
   /** The worker's own repository, through which every fetch and push goes. */
-  vault: string;
+  privateRepo: string;
   /** How the vault reaches a hub on another machine. */
-  line?: GitLine;
+  line?: GitTransport;
   /** The same folder for another run. This object is of no use afterwards. */
   renamed(name: string): Promise<RunFolder>;
   /** Marks the folder as the only copy of someone's work. */
@@ -31,7 +31,7 @@ const KEPT = "kept";
 /** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
 const MAKING_MS = 60_000;
 
-export async function makeRunFolder(root: string, name: string, line?: GitLine): Promise<RunFolder> {
+export async function makeRunFolder(root: string, name: string, line?: GitTransport): Promise<RunFolder> {
   await mkdir(root, { recursive: true, mode: 0o700 });
   const path = await newFolder(await realpath(root), name);
   const pipe = join(path, "pipe");
@@ -46,7 +46,7 @@ function newFolder(root: string, name: string): Promise<string> {
   return mkdtemp(join(root, `run-${name}-`));
 }
 
-function folderAt(path: string, owner: number, line?: GitLine): RunFolder {
+function folderAt(path: string, owner: number, line?: GitTransport): RunFolder {
   const at = (child: string): string => join(path, child);
   let hasLeft = false;
   return {
@@ -54,7 +54,7 @@ function folderAt(path: string, owner: number, line?: GitLine): RunFolder {
     clone: at("clone"),
     home: at("home"),
     session: at("session"),
-    vault: at("vault.git"),
+    privateRepo: at("vault.git"),
     line,
     async renamed(name) {
       const to = await newFolder(dirname(path), name);

@@ -1,9 +1,9 @@
-import { FaultError } from "../../src/campaign/runs.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import { shellWord } from "../../src/text/shell-word.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { clipStart } from "../../lib/text/clip.ts";
+import { shellWord } from "../../lib/text/shell-word.ts";
 
-const MAX_COMPLAINT = 2000;
+const maxComplaint = 2000;
 
 /** The hub did not take a save, so the run's folder holds the only copy. */
 export class SessionPushError extends FaultError {
@@ -34,5 +34,5 @@ export function commitFault(complaint: string, clone: string): FaultError {
 
 /** Masked before it is cut, or the cut could leave a part of a secret that no longer matches. */
 export function complaintOf(error: unknown, secrets: string[]): string {
-  return clipStart(mask(error instanceof Error ? error.message : String(error), secrets), MAX_COMPLAINT);
+  return clipStart(mask(error instanceof Error ? error.message : String(error), secrets), maxComplaint);
 }

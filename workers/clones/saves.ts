@@ -1,5 +1,5 @@
-import { FaultError } from "../../src/campaign/runs.ts";
-import type { Cell } from "../sandbox/sandbox.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import type { Runner } from "../sandbox/sandbox.ts";
 import { commitCode } from "./commit-code.ts";
 import { commitTranscript } from "./commit-transcript.ts";
 import { transfer } from "./git.ts";
@@ -14,7 +14,7 @@ interface Turn {
   folder: RunFolder;
   wanted: Wanted;
   number: number;
-  cell: Cell;
+  runner: Runner;
 }
 
 export async function save(turn: Turn, what: Saving): Promise<Saved> {
@@ -30,9 +30,9 @@ export async function save(turn: Turn, what: Saving): Promise<Saved> {
 }
 
 export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode> {
-  const { folder, cell, wanted } = turn;
+  const { folder, runner, wanted } = turn;
   const commit = (): Promise<SavedCode> =>
-    commitCode(folder, cell, { commits: commitsOf(wanted), message: "Snapshot", secrets, runHook: false });
+    commitCode(folder, runner, { commits: commitsOf(wanted), message: "Snapshot", secrets, runHook: false });
   try {
     // Git gives up on a file that changes as it reads it, and the agent is still at work.
     const saved = await commit().catch(commit);
@@ -43,11 +43,11 @@ export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode
   }
 }
 
-async function commitBoth({ folder, cell, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
+async function commitBoth({ folder, runner, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
   try {
     const unchanged: SavedCode = { code: wanted.commit, leftOut: [], leaked: [] };
     const [saved, { transcript, leftOut }] = await together(
-      code ? commitCode(folder, cell, { commits: commitsOf(wanted), message, secrets, runHook: true }) : unchanged,
+      code ? commitCode(folder, runner, { commits: commitsOf(wanted), message, secrets, runHook: true }) : unchanged,
       commitTranscript(folder, secrets),
     );
     return { ...saved, transcript, leftOut: [...saved.leftOut, ...leftOut] };
@@ -65,7 +65,7 @@ async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string
     const [branch, ref] = folder.line
       ? [`kapso/runs/${name}`, `refs/kapso/runs/${name}`]
       : [name, `refs/heads/${name}`];
-    const options = ["-C", folder.vault, ...(folder.line?.byHand ?? [])];
+    const options = ["-C", folder.privateRepo, ...(folder.line?.byHand ?? [])];
     const command = ["git", ...options, "push", "hub", `${code}:${ref}`, transcriptSpec];
     throw new SessionPushError(complaintOf(error, secrets), { folder: folder.path, branch, command });
   });

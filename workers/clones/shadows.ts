@@ -18,11 +18,11 @@ interface Opening {
  * nothing answers yet is no such case: `import solution` may name the very file that the agent is to write.
  */
 export async function shadowFinder(
-  vault: string,
+  privateRepo: string,
   seed: string,
   isProtected: (path: string) => boolean,
 ): Promise<(added: string) => string | null> {
-  const files = splitList(await git(vault, ["ls-tree", "-r", "-z", seed])).map((line) => ({
+  const files = splitList(await git(privateRepo, ["ls-tree", "-r", "-z", seed])).map((line) => ({
     id: line.slice(12, 52),
     path: readable(line.slice(53)),
   }));
@@ -32,7 +32,7 @@ export async function shadowFinder(
 
   const texts = new Map<string, string>();
   const ids = [...programs, ...manifests].map(({ id }) => id);
-  for await (const [id, content] of readBlobs(vault, ids)) texts.set(id, content.toString());
+  for await (const [id, content] of readBlobs(privateRepo, ids)) texts.set(id, content.toString());
   const declared = manifests.flatMap(
     ({ id }) =>
       texts

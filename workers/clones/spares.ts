@@ -28,19 +28,19 @@ interface Pool {
   lent?: Promise<void>;
 }
 
-const MAX_SEEDS = 2;
+const maxSeeds = 2;
 const KEPT_MS = 24 * 3600_000;
 /** One for a session's evaluation, and one for the session after it. */
 const PER_SEED = 2;
 /** The index of about 500 files. Fewer are checked out in no time. */
 const MIN_INDEX_BYTES = 40_000;
-const MAX_PACKS_BYTES = 500 * 1024 * 1024;
+const maxPacksBytes = 500 * 1024 * 1024;
 
 export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Spares {
   /** Settles once every pool that has left the cache is off the disk. */
   let discarded: Promise<void> = Promise.resolve();
   const pools = new LRUCache<string, Pool>({
-    max: MAX_SEEDS,
+    max: maxSeeds,
     ttl: KEPT_MS,
     ttlAutopurge: true,
     dispose(pool) {
@@ -62,7 +62,7 @@ export function openSpares(makeFolder: (name: string) => Promise<RunFolder>): Sp
   async function borrow({ objects, checkouts }: Pool, name: string): Promise<RunFolder> {
     const spare = await checkouts.shift();
     if (spare) return spare.renamed(name).catch(() => spare.leave().then(() => makeFolder(name)));
-    return (await make(name, async (folder) => copyVault(await objects, folder))) ?? makeFolder(name);
+    return (await make(name, async (folder) => copyPrivateRepo(await objects, folder))) ?? makeFolder(name);
   }
 
   return {
@@ -101,20 +101,20 @@ async function discard({ lent, objects, checkouts }: Pool): Promise<void> {
 }
 
 async function fillSpare(folder: RunFolder, objects: RunFolder | null, hub: string, seed: string): Promise<void> {
-  await copyVault(objects, folder);
+  await copyPrivateRepo(objects, folder);
   await layCode(folder, hub, seed);
   // Git reads again every file that is as new as the index. Nothing can change these, so it need not.
   const later = new Date(Date.now() + 2000);
-  await utimes(join(folder.vault, "index"), later, later);
+  await utimes(join(folder.privateRepo, "index"), later, later);
 }
 
-async function copyVault(from: RunFolder | null, to: RunFolder): Promise<void> {
-  if (from) await cp(from.vault, to.vault, { recursive: true, mode: constants.COPYFILE_FICLONE });
+async function copyPrivateRepo(from: RunFolder | null, to: RunFolder): Promise<void> {
+  if (from) await cp(from.privateRepo, to.privateRepo, { recursive: true, mode: constants.COPYFILE_FICLONE });
 }
 
-async function isWorthASpare({ vault }: RunFolder): Promise<boolean> {
-  if ((await stat(join(vault, "index"))).size < MIN_INDEX_BYTES) return false;
-  const folder = join(vault, "objects/pack");
+async function isWorthASpare({ privateRepo }: RunFolder): Promise<boolean> {
+  if ((await stat(join(privateRepo, "index"))).size < MIN_INDEX_BYTES) return false;
+  const folder = join(privateRepo, "objects/pack");
   const packs = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
-  return packs.reduce((sum, { size }) => sum + size, 0) <= MAX_PACKS_BYTES;
+  return packs.reduce((sum, { size }) => sum + size, 0) <= maxPacksBytes;
 }

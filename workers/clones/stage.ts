@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { AS_KAPSO } from "../../lib/git.ts";
-import type { Cell, Extra } from "../sandbox/sandbox.ts";
+import type { Extra, Runner } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
 import { joinList } from "./git.ts";
 import { copyIndex, makeRepository } from "./repository.ts";
@@ -37,17 +37,21 @@ export interface Stage extends Commits {
 /** Ends a git that hangs, as on a named pipe in the place of a `.gitignore`. */
 const GIT_LIMIT_MS = 15 * 60_000;
 
-export async function openStage({ path, vault, clone }: RunFolder, cell: Cell, commits: Commits): Promise<Stage> {
+export async function openStage(
+  { path, privateRepo, clone }: RunFolder,
+  runner: Runner,
+  commits: Commits,
+): Promise<Stage> {
   const { base } = commits;
   const gitDir = await mkdtemp(join(path, "stage-"));
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: clone, GIT_INDEX_FILE: join(gitDir, "index") };
-  const extra = { cwd: clone, writable: [gitDir], readable: [join(vault, "objects")], env };
+  const extra = { cwd: clone, writable: [gitDir], readable: [join(privateRepo, "objects")], env };
   await makeRepository(gitDir, { head: base });
-  await writeFile(join(gitDir, "objects/info/alternates"), `${join(vault, "objects")}\n`);
-  await copyIndex(vault, env.GIT_INDEX_FILE);
+  await writeFile(join(gitDir, "objects/info/alternates"), `${join(privateRepo, "objects")}\n`);
+  await copyIndex(privateRepo, env.GIT_INDEX_FILE);
 
   async function run<T>(script: string, read: (out: Readable) => Promise<T>, list: string[] = []): Promise<T> {
-    const program = cell.start(["/bin/sh", "-ec", script], {
+    const program = runner.start(["/bin/sh", "-ec", script], {
       ...extra,
       env: { ...AS_KAPSO, LC_ALL: "C", ...env },
       withoutEnvFiles: true,

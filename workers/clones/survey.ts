@@ -1,5 +1,4 @@
-import { EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/code/conventions.ts";
-import { DATASETS } from "../../src/code/never-committed.ts";
+import { DATASETS, EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/model/conventions.ts";
 import { readable, splitList } from "./git.ts";
 import type { Stage } from "./stage.ts";
 

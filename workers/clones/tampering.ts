@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { scriptsIn } from "../../src/brief/npm-scripts.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
-import { NOTES } from "../../src/code/conventions.ts";
-import { DATASETS } from "../../src/code/never-committed.ts";
+import { DATASETS, NOTES } from "../../src/model/conventions.ts";
 import { ABSENT, type Change, changesBetween, EXECUTABLE, LINK, readFileAt } from "./changes.ts";
 import { git, readable, splitList } from "./git.ts";
 import * as runner from "./runner-files.ts";
@@ -20,7 +19,7 @@ export function mayBeAdded({ path, before, after }: Change): boolean {
   return runner.isTest(path) || (OUTPUT.test(path) && after.mode !== EXECUTABLE);
 }
 
-export async function findTampering(vault: string, check: TamperingCheck): Promise<Tampering[]> {
+export async function findTampering(privateRepo: string, check: TamperingCheck): Promise<Tampering[]> {
   const { seed, evaluator = seed, commit, protect, editable = [] } = check;
   const roots = protect.map((path) => posix.normalize(path).replace(/\/$/, ""));
   const isProtected = matcherFor(roots);
@@ -28,12 +27,12 @@ export async function findTampering(vault: string, check: TamperingCheck): Promi
     isProtected(path) || roots.some((root) => root.startsWith(`${path}/`));
 
   // Protected files are compared with the evaluator in force, and all others with the seed.
-  const fromSeed = await changesBetween(vault, seed, commit);
-  const fromEvaluator = evaluator === seed ? fromSeed : await changesBetween(vault, evaluator, commit);
+  const fromSeed = await changesBetween(privateRepo, seed, commit);
+  const fromEvaluator = evaluator === seed ? fromSeed : await changesBetween(privateRepo, evaluator, commit);
   const changes = [...fromEvaluator.filter(isGuarded), ...fromSeed.filter((change) => !isGuarded(change))];
   const addsFiles = changes.some(({ before }) => before.mode === ABSENT);
-  const shadowed = addsFiles ? await shadowFinder(vault, evaluator, isProtected) : () => null;
-  const steers = runnerCheck(vault, check, isProtected);
+  const shadowed = addsFiles ? await shadowFinder(privateRepo, evaluator, isProtected) : () => null;
+  const steers = runnerCheck(privateRepo, check, isProtected);
   const isEditable = editable.length > 0 ? matcherFor([...editable, ...NOTES, DATASETS]) : () => true;
 
   function amongProtected(change: Change): string | null {
@@ -64,16 +63,17 @@ export async function findTampering(vault: string, check: TamperingCheck): Promi
 
 /** Returns a function that says how a change outside the protected paths would steer the commands, if it would. */
 function runnerCheck(
-  vault: string,
+  privateRepo: string,
   { seed, commit, editable = [], commands = [], workdir }: TamperingCheck,
   isProtected: (path: string) => boolean,
 ): (change: Change) => Promise<string | null> {
-  const textAt = async (at: string, path: string): Promise<string> => String((await readFileAt(vault, at, path)) ?? "");
+  const textAt = async (at: string, path: string): Promise<string> =>
+    String((await readFileAt(privateRepo, at, path)) ?? "");
   let context: Promise<{ run: string[]; hasRunner: boolean }> | undefined;
 
   async function findContext(): NonNullable<typeof context> {
     const run = runner.withScripts(commands, scriptsIn(await textAt(seed, posix.join(workdir ?? ".", "package.json"))));
-    const files = splitList(await git(vault, ["ls-tree", "-r", "-z", "--name-only", seed])).map(readable);
+    const files = splitList(await git(privateRepo, ["ls-tree", "-r", "-z", "--name-only", seed])).map(readable);
     return { run, hasRunner: runner.usesRunner(run) || files.some((path) => runner.isTest(path) && isProtected(path)) };
   }
 

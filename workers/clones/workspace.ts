@@ -1,5 +1,5 @@
 import type { Tree } from "../../src/brief/load-brief.ts";
-import type { Cell } from "../sandbox/sandbox.ts";
+import type { Runner } from "../sandbox/sandbox.ts";
 
 /** Makes the folders that runs work in. */
 export interface Workspaces {
@@ -39,9 +39,9 @@ export interface Workspace {
    * Commits inside the cell, then pushes to new private refs. It may be called again later in the same run.
    * Throws a FaultError of kind `save`, which is a SessionPushError when the hub did not take the push.
    */
-  save(cell: Cell, what: Saving): Promise<Saved>;
+  save(runner: Runner, what: Saving): Promise<Saved>;
   /** Pushes the tree while the agent is still at work. It runs no hook, and leaves the agent's index and HEAD alone. */
-  snapshot(cell: Cell, secrets: string[]): Promise<SavedCode>;
+  snapshot(runner: Runner, secrets: string[]): Promise<SavedCode>;
   /** How a commit, this workspace's own or one that it saved, departs from the seed among the protected paths. */
   tampering(check: TamperingCheck): Promise<Tampering[]>;
   /** Removes from the clone the protected files that another commit, the seed or the overlay, does not have. */

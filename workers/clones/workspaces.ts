@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod";
-import { FaultError } from "../../src/campaign/runs.ts";
-import { NOTES } from "../../src/code/conventions.ts";
-import { takeTurns } from "../../src/service/in-turn.ts";
-import type { Depot } from "../../src/service/ports.ts";
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { NOTES } from "../../src/model/conventions.ts";
+import type { RunResources } from "../../src/ports/run-resources.ts";
 import { readFileAt } from "./changes.ts";
 import { checkOut, layHiddenFiles, protectedChanges, removeAdded, unpack } from "./check-out.ts";
 import { git, readable, splitList } from "./git.ts";
@@ -30,17 +30,17 @@ const Names = z.object({
 });
 
 /** `root` is for run folders alone, and should be hidden from the sandbox. Workers on one machine may share it. */
-export function openWorkspaces({ root, depot }: { root: string; depot: Depot }): Workspaces {
-  const spares = openSpares((name) => makeRunFolder(root, name, depot.line));
+export function openWorkspaces({ root, resources }: { root: string; resources: RunResources }): Workspaces {
+  const spares = openSpares((name) => makeRunFolder(root, name, resources.line));
 
   return {
     async open(wanted) {
       const { campaign, run, seed } = Names.parse(wanted);
       const folder = await spares.folderFor(`${campaign}-${run}`, seed);
       try {
-        const hub = await depot.remote(campaign);
+        const hub = await resources.remote(campaign);
         await checkOut(folder, hub, wanted);
-        if (wanted.datasets) await depot.copyDatasets(campaign, folder.clone);
+        if (wanted.datasets) await resources.copyDatasets(campaign, folder.clone);
         return workspaceIn(folder, wanted, () => spares.stock(seed, hub, folder));
       } catch (error) {
         // The spares may be what has filled the disk.
@@ -74,10 +74,10 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
     home: folder.home,
     sessionDir: folder.session,
     writable: [folder.session],
-    save: (cell, what) => inTurn(() => save({ folder, wanted, cell, number: nextSave() }, what)),
-    snapshot: (cell, secrets) => inTurn(() => snapshot({ folder, wanted, cell, number: nextSave() }, secrets)),
-    tampering: (check) => findTampering(folder.vault, check),
-    fingerprint: (commit) => fingerprintOf(folder.vault, commit),
+    save: (runner, what) => inTurn(() => save({ folder, wanted, runner, number: nextSave() }, what)),
+    snapshot: (runner, secrets) => inTurn(() => snapshot({ folder, wanted, runner, number: nextSave() }, secrets)),
+    tampering: (check) => findTampering(folder.privateRepo, check),
+    fingerprint: (commit) => fingerprintOf(folder.privateRepo, commit),
     unpack: (commit, name) => unpack(folder, Commit.parse(commit), Name.parse(name)),
     removeAdded: (evaluator, protect) => removeAdded(folder, evaluator, protect),
     async restorePoint() {
@@ -88,13 +88,15 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
       return async () => void (await Promise.all(restores.map((restore) => restore())));
     },
     tree: async (commit) => ({
-      files: splitList(await git(folder.vault, ["ls-tree", "-r", "-z", "--name-only", commit])).map(readable),
-      read: (path) => readFileAt(folder.vault, commit, path),
+      files: splitList(await git(folder.privateRepo, ["ls-tree", "-r", "-z", "--name-only", commit])).map(readable),
+      read: (path) => readFileAt(folder.privateRepo, commit, path),
     }),
     async diff(from, to, protect) {
-      const paths = (await protectedChanges(folder.vault, from, to, protect)).map(({ path }) => path);
+      const paths = (await protectedChanges(folder.privateRepo, from, to, protect)).map(({ path }) => path);
       if (paths.length === 0) return "";
-      return readable(await git(folder.vault, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths]));
+      return readable(
+        await git(folder.privateRepo, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths]),
+      );
     },
     layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
     stockSpares() {
@@ -107,8 +109,8 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
   };
 }
 
-async function fingerprintOf(vault: string, commit: string): Promise<string> {
-  const entries = splitList(await git(vault, ["ls-tree", "-z", commit]));
+async function fingerprintOf(privateRepo: string, commit: string): Promise<string> {
+  const entries = splitList(await git(privateRepo, ["ls-tree", "-z", commit]));
   const work = entries.filter((entry) => !NOTES.some((name) => entry.endsWith(`\t${name}`)));
   return createHash("sha256").update(work.join("\0")).digest("base64url").slice(0, 22);
 }

@@ -1,29 +1,19 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { resolveVariables } from "../../config/files/env-references.ts";
-import { InputError } from "../../config/input-error.ts";
-import { FaultError } from "../../src/campaign/runs.ts";
-import { mask, secretValues } from "../../src/secrets/mask.ts";
-import { checkOut } from "./check-out.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { resolveVariables } from "../../lib/files/env-references.ts";
+import { mask, secretValues } from "../../lib/secrets/mask.ts";
+import type { Deployments } from "../../src/ports/deployments.ts";
 import { dockerTarget } from "./docker/docker.ts";
-import { awaitHealth, isHealthy, makeTestCall } from "./health.ts";
 import { localTarget } from "./local/local.ts";
-import { endOf, readLog } from "./log-file.ts";
-import type { Release } from "./release.ts";
-import { beginRelease, clearCurrent, currentIn, type Deployed, endTrial, leftovers, makeCurrent } from "./release.ts";
-import { checkCampaign, checkRequest, type DeployRequest } from "./request.ts";
-import type { Service, Started } from "./target.ts";
-
-/** All state is on disk under `root`, so any later process can open the same deployments. */
-export interface Deployments {
-  /** Returns once the service is healthy and has answered a real call. Until then the previous one runs on. */
-  deploy(request: DeployRequest): Promise<Deployed>;
-  status(campaign: string): Promise<(Deployed & { healthy: boolean }) | null>;
-  /** The end of the log, with secrets masked. After a stop, that of the last deployment. */
-  logs(campaign: string): Promise<string>;
-  /** False when nothing was deployed. */
-  stop(campaign: string): Promise<boolean>;
-}
+import { checkOut } from "./release/check-out.ts";
+import { awaitHealth, isHealthy, makeTestCall } from "./release/health.ts";
+import { endOf, readLog } from "./release/log-file.ts";
+import type { Release } from "./release/release.ts";
+import { beginRelease, clearCurrent, currentIn, endTrial, leftovers, makeCurrent } from "./release/release.ts";
+import { checkCampaign, checkRequest } from "./release/request.ts";
+import type { Service, Started } from "./release/target.ts";
 
 interface Options {
   root: string;

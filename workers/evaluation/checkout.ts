@@ -1,14 +1,14 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import type { Purpose } from "../../src/campaign/tasks.ts";
-import { NOTES } from "../../src/code/conventions.ts";
-import { briefInForce } from "../../src/evaluator/proposal.ts";
 import { type Measurement, noScore } from "../../src/metrics/measurement.ts";
-import { branchOf } from "../../src/search/experiment.ts";
-import type { Claim } from "../claim.ts";
-import { openSite, type Site, setUp } from "../site.ts";
-import type { Workbench } from "../workbench.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { NOTES } from "../../src/model/conventions.ts";
+import { branchOf } from "../../src/model/experiment.ts";
+import { briefInForce } from "../../src/model/proposal.ts";
+import type { Purpose } from "../../src/model/tasks.ts";
+import type { Claim } from "../run/claim.ts";
+import { openRunEnvironment, type RunEnvironment, setUp } from "../run/run-environment.ts";
+import type { WorkerContext } from "../run/worker-context.ts";
 import { evaluatorOverlay } from "./evaluator-files.ts";
 import { checkCommit, guardFiles } from "./integrity.ts";
 import type { EvaluationContext } from "./run-command.ts";
@@ -21,9 +21,14 @@ export interface Subject {
 }
 
 /** `suffix` tells apart the checkouts of one run. */
-export function checkOut(bench: Workbench, { campaign, run }: Claim, subject: Subject, suffix = ""): Promise<Site> {
+export function checkOut(
+  worker: WorkerContext,
+  { campaign, run }: Claim,
+  subject: Subject,
+  suffix = "",
+): Promise<RunEnvironment> {
   const draft = campaign.evaluator.version === 0 ? campaign.proposals.at(-1) : undefined;
-  return openSite(bench, campaign, {
+  return openRunEnvironment(worker, campaign, {
     run: `e${run.task}-${run.epoch}${suffix}`,
     commit: subject.commit,
     branch: subject.experiment === null ? "main" : branchOf(subject.experiment),
@@ -35,8 +40,12 @@ export function checkOut(bench: Workbench, { campaign, run }: Claim, subject: Su
 }
 
 /** Checks the commit, and runs `setup`. Returns what stands in the way, or null when the checkout is ready. */
-export async function prepare(site: Site, { campaign, ended }: Claim, subject: Subject): Promise<Measurement | null> {
-  const { workspace } = site;
+export async function prepare(
+  environment: RunEnvironment,
+  { campaign, ended }: Claim,
+  subject: Subject,
+): Promise<Measurement | null> {
+  const { workspace } = environment;
   const { commit, experiment, purpose } = subject;
   const brief = briefInForce(campaign);
   const isSeed = commit === campaign.seed?.commit;
@@ -54,7 +63,7 @@ export async function prepare(site: Site, { campaign, ended }: Claim, subject: S
   const check = isWatched
     ? await guardFiles(workspace.clone, brief.protect, (await workspace.tree(commit)).files)
     : null;
-  const output = await setUp(site, brief, ended);
+  const output = await setUp(environment, brief, ended);
   if (output !== null) return { ...noScore("The brief's `setup` failed."), output, failure: "setup" };
   const written = await check?.();
   // Only now, since `setup` is the candidate's code and always has the network.
@@ -62,9 +71,13 @@ export async function prepare(site: Site, { campaign, ended }: Claim, subject: S
   return written ?? null;
 }
 
-export function contextFor(site: Site, { campaign, ended }: Claim, findsPipes = false): EvaluationContext {
+export function contextFor(
+  environment: RunEnvironment,
+  { campaign, ended }: Claim,
+  findsPipes = false,
+): EvaluationContext {
   const loosePipes = findsPipes ? "unknown" : loosePipesOf(campaign);
-  return { site, clone: site.workspace.clone, brief: briefInForce(campaign), signal: ended, loosePipes };
+  return { environment, clone: environment.workspace.clone, brief: briefInForce(campaign), signal: ended, loosePipes };
 }
 
 /** A baseline that version 0.1.0 measured does not say whether its pipes hold, so they count as they did then. */

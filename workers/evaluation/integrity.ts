@@ -2,12 +2,12 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readdir, readlink } from "node:fs/promises";
 import { join } from "node:path";
+import { oneLine } from "../../lib/text/clip.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
 import { judgingCommands } from "../../src/brief/protection.ts";
-import type { Campaign } from "../../src/campaign/campaign.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
 import { noScore } from "../../src/metrics/measurement.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
 import type { Tampering, Workspace } from "../clones/workspace.ts";
 
 /** A set-up may well download data beside the evaluator, or install its packages there, but not add code. */

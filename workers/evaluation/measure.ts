@@ -1,12 +1,12 @@
+import { mask } from "../../lib/secrets/mask.ts";
+import { clipStart, oneLine } from "../../lib/text/clip.ts";
 import { figureIn } from "../../src/metrics/figure.ts";
 import { byName, type Check, type Measurement } from "../../src/metrics/measurement.ts";
 import { defaultMetric, holdoutName, type Metric, type Reading } from "../../src/metrics/metric.ts";
 import { namedFigures, type Results, readMetric } from "../../src/metrics/read-metric.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { clipStart, oneLine } from "../../src/text/clip.ts";
+import { hasPipe } from "../run/shell.ts";
 import { gatherResults } from "./results.ts";
 import { type EvaluationContext, runCommand } from "./run-command.ts";
-import { hasPipe } from "./shell.ts";
 
 export type Readings = Record<string, Reading>;
 
@@ -125,7 +125,7 @@ function readFigures(
   fixed: Readings,
   mayBeUnnamed = false,
 ): Promise<Measurement> {
-  const hide = (text: string): string => mask(text, context.site.secrets);
+  const hide = (text: string): string => mask(text, context.environment.secrets);
 
   async function read(results: Results): Promise<Partial<Measurement>> {
     const figures = new Map(Object.entries(namedFigures(results, hide)));

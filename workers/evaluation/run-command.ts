@@ -1,18 +1,18 @@
+import { mask } from "../../lib/secrets/mask.ts";
+import { endOfBoth } from "../../lib/text/clip.ts";
+import { formatDuration } from "../../lib/text/format.ts";
 import type { Brief } from "../../src/brief/brief.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
 import type { UsageName } from "../../src/metrics/metric.ts";
 import { maxLineLength } from "../../src/metrics/output.ts";
 import type { Results } from "../../src/metrics/read-metric.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { endOfBoth } from "../../src/text/streams.ts";
-import { formatDuration } from "../../src/words/format.ts";
+import type { RunEnvironment } from "../run/run-environment.ts";
+import { readUsage, shellLine } from "../run/shell.ts";
 import { keepTail } from "../sandbox/tail.ts";
-import type { Site } from "../site.ts";
-import { readUsage, shellLine } from "./shell.ts";
 
 /** A checkout that is ready, and the terms on which commands run in it. */
 export interface EvaluationContext {
-  site: Pick<Site, "cell" | "offline" | "secrets" | "remark">;
+  environment: Pick<RunEnvironment, "runner" | "offline" | "secrets" | "showActivity">;
   clone: string;
   brief: Brief;
   signal?: AbortSignal;
@@ -31,7 +31,7 @@ const keptOutput = 4000;
 
 /** Runs one command to its end. `name` begins the sentence that says how it failed. */
 export async function runCommand(
-  { site, brief, signal, env, loosePipes }: EvaluationContext,
+  { environment, brief, signal, env, loosePipes }: EvaluationContext,
   name: string,
   command: string,
   { onLine, usage: wanted = [] }: Listening = {},
@@ -42,7 +42,7 @@ export async function runCommand(
   const usage: Results["usage"] = {};
 
   const startedAt = Date.now();
-  const { exitCode, timedOut } = await (network ? site.cell : site.offline).run(
+  const { exitCode, timedOut } = await (network ? environment.runner : environment.offline).run(
     shellLine(command, { workdir: brief.workdir, strictPipes, usage: wanted }),
     {
       signal,
@@ -56,7 +56,7 @@ export async function runCommand(
         if (own && line === "") return;
         for (const tail of [tails[stream], tails.both]) tail.push(`${line}\n`);
         onLine?.(line, stream, cut);
-        site.remark(line.slice(0, keptOutput));
+        environment.showActivity(line.slice(0, keptOutput));
       },
     },
   );
@@ -67,7 +67,7 @@ export async function runCommand(
     exit: `exited with code ${exitCode}`,
   };
   const failure = timedOut ? "timeout" : exitCode === null ? "killed" : exitCode !== 0 && "exit";
-  const textOf = (tail: keyof typeof tails): string => mask(tails[tail].text(), site.secrets);
+  const textOf = (tail: keyof typeof tails): string => mask(tails[tail].text(), environment.secrets);
   const whole = textOf("both");
   const ran = {
     score: null,

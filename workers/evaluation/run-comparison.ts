@@ -1,10 +1,11 @@
-import { FaultError } from "../../src/campaign/runs.ts";
-import type { Evaluation } from "../../src/campaign/tasks.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { clipStart } from "../../lib/text/clip.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
-import { type Comparison, compare, type Plan, type Question, type Side } from "../../src/search/comparison.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import type { Claim } from "../claim.ts";
-import type { Site } from "../site.ts";
+import type { Comparison, Plan, Question } from "../../src/model/comparison.ts";
+import type { Evaluation } from "../../src/model/tasks.ts";
+import { compare, type Side } from "../../src/rules/search/comparison.ts";
+import type { Claim } from "../run/claim.ts";
+import type { RunEnvironment } from "../run/run-environment.ts";
 import { contextFor, prepare, type Subject } from "./checkout.ts";
 import { measure, measureHoldout } from "./measure.ts";
 
@@ -15,26 +16,26 @@ export async function runComparison(
   claim: Claim,
   { commit, experiment, purpose }: Evaluation,
   plan: Plan,
-  open: (subject: Subject, suffix: string) => Promise<Site>,
+  open: (subject: Subject, suffix: string) => Promise<RunEnvironment>,
 ): Promise<Comparison> {
   const { brief } = claim.campaign;
   let { readings } = claim.campaign;
 
   async function runnerFor(subject: Subject, name: string, mayFail: boolean): Promise<() => Promise<Measurement>> {
     for (let tries = 1; ; tries++) {
-      const site = await open(subject, `-${name}${tries}`);
-      const obstacle = await prepare(site, claim, subject);
+      const environment = await open(subject, `-${name}${tries}`);
+      const obstacle = await prepare(environment, claim, subject);
       claim.ended.throwIfAborted();
-      if (!obstacle) return runsIn(site, await site.workspace.restorePoint());
-      await site.workspace.remove();
+      if (!obstacle) return runsIn(environment, await environment.workspace.restorePoint());
+      await environment.workspace.remove();
       if (tries < maxSetups) continue;
       if (mayFail) return async () => obstacle;
       throw brokenBy(obstacle);
     }
   }
 
-  const runsIn = (site: Site, restore: () => Promise<void>) => async (): Promise<Measurement> => {
-    const context = contextFor(site, claim);
+  const runsIn = (environment: RunEnvironment, restore: () => Promise<void>) => async (): Promise<Measurement> => {
+    const context = contextFor(environment, claim);
     await restore();
     const result =
       purpose === "holdout" && brief.holdout

@@ -1,13 +1,13 @@
-import { evaluationOf } from "../../src/campaign/campaign.ts";
-import type { CloseEvaluation } from "../../src/campaign/closing.ts";
-import type { Job } from "../../src/campaign/owed-jobs.ts";
-import { FaultError, faultOf } from "../../src/campaign/runs.ts";
-import type { Evaluation } from "../../src/campaign/tasks.ts";
+import { FaultError, faultOf } from "../../lib/errors/fault.ts";
+import type { CloseEvaluation } from "../../src/engine/closing.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
-import { type Claim, withClaim } from "../claim.ts";
-import { maskedFault } from "../masked-fault.ts";
-import type { Site } from "../site.ts";
-import type { Workbench } from "../workbench.ts";
+import { evaluationOf } from "../../src/model/campaign.ts";
+import type { Job } from "../../src/model/jobs.ts";
+import type { Evaluation } from "../../src/model/tasks.ts";
+import { type Claim, withClaim } from "../run/claim.ts";
+import { maskedFault } from "../run/masked-fault.ts";
+import type { RunEnvironment } from "../run/run-environment.ts";
+import type { WorkerContext } from "../run/worker-context.ts";
 import { checkOut, contextFor, prepare, type Subject } from "./checkout.ts";
 import { measure, measureHoldout, passGates, price, withoutOutput } from "./measure.ts";
 import { runComparison } from "./run-comparison.ts";
@@ -16,57 +16,57 @@ import { layOutVerifier, verify } from "./verify.ts";
 const firstProgressMs = 5000;
 
 /** Measures one commit, or compares two. It waits for its place before it claims, so the wait costs no budget. */
-export async function runEvaluation(job: Job, bench: Workbench, leaving: AbortSignal): Promise<void> {
-  const { brief } = await bench.campaigns.get(job.campaign);
-  const seat = await (brief.evaluation.exclusive ? bench.floor.takeAll() : bench.floor.share());
-  await withClaim(job, bench, leaving, (claim) => runClaimed(bench, claim)).finally(seat.leave);
+export async function runEvaluation(job: Job, worker: WorkerContext, leaving: AbortSignal): Promise<void> {
+  const { brief } = await worker.campaigns.get(job.campaign);
+  const lock = await (brief.evaluation.exclusive ? worker.machine.takeAll() : worker.machine.share());
+  await withClaim(job, worker, leaving, (claim) => runClaimed(worker, claim)).finally(lock.leave);
 }
 
-async function runClaimed(bench: Workbench, claim: Claim): Promise<void> {
+async function runClaimed(worker: WorkerContext, claim: Claim): Promise<void> {
   const { campaign, run } = claim;
   const evaluation = evaluationOf(campaign, run.task);
-  const sites: Site[] = [];
-  const open = async (subject: Subject, suffix?: string): Promise<Site> => {
-    const site = await checkOut(bench, claim, subject, suffix);
-    sites.push(site);
-    return site;
+  const sites: RunEnvironment[] = [];
+  const open = async (subject: Subject, suffix?: string): Promise<RunEnvironment> => {
+    const environment = await checkOut(worker, claim, subject, suffix);
+    sites.push(environment);
+    return environment;
   };
 
-  const stopReporting = reportProgress(bench, claim, () => sites.at(-1)?.lastRemark() ?? "");
+  const stopReporting = reportProgress(worker, claim, () => sites.at(-1)?.lastActivity() ?? "");
   let ending: CloseEvaluation["ending"];
   try {
-    if (!campaign.brief.evaluation.network && bench.sandbox.reason !== null) throw cannotCutOff(bench.sandbox.reason);
+    if (!campaign.brief.evaluation.network && worker.sandbox.reason !== null) throw cannotCutOff(worker.sandbox.reason);
     ending = evaluation.plan
       ? { kind: "compared", comparison: await runComparison(claim, evaluation, evaluation.plan, open) }
       : { kind: "measured", measurement: await measureOnce(claim, evaluation, open) };
   } catch (error) {
-    const secrets = sites.flatMap((site) => site.secrets);
+    const secrets = sites.flatMap((environment) => environment.secrets);
     ending = { kind: "fault", fault: maskedFault(faultOf(error), secrets) };
   }
   stopReporting();
   if (claim.ended.aborted) ending = { kind: "interrupted" };
-  await bench.campaigns.send(campaign.id, { type: "CloseEvaluation", run, ending });
+  await worker.campaigns.send(campaign.id, { type: "CloseEvaluation", run, ending });
   await Promise.all(sites.map(({ workspace }) => workspace.remove()));
 }
 
 async function measureOnce(
   claim: Claim,
   evaluation: Evaluation,
-  open: (subject: Subject) => Promise<Site>,
+  open: (subject: Subject) => Promise<RunEnvironment>,
 ): Promise<Measurement> {
   const { campaign } = claim;
   const { purpose, experiment, retries } = evaluation;
   const { harness } = campaign.pinned;
   const startedAt = Date.now();
-  const site = await open(evaluation);
-  const verifier = purpose === "verify" && harness ? await layOutVerifier(site, campaign, harness) : null;
-  const obstacle = await prepare(site, claim, evaluation);
+  const environment = await open(evaluation);
+  const verifier = purpose === "verify" && harness ? await layOutVerifier(environment, campaign, harness) : null;
+  const obstacle = await prepare(environment, claim, evaluation);
   const prepareMs = Date.now() - startedAt;
   if (obstacle) return { ...(purpose === "holdout" ? withoutOutput(obstacle) : obstacle), prepareMs };
 
   const isBaseline = experiment === null;
   const isFirst = purpose !== "baseline" || campaign.baselineRuns.length === 0;
-  const context = contextFor(site, claim, isBaseline && isFirst && retries < 2);
+  const context = contextFor(environment, claim, isBaseline && isFirst && retries < 2);
   const { brief } = context;
 
   function run(): Promise<Measurement> {
@@ -81,7 +81,7 @@ async function measureOnce(
 }
 
 /** Keeps the card's elapsed time and last line current, ever less often, since each report is in the log for good. */
-function reportProgress({ campaigns }: Workbench, { campaign, run }: Claim, lastLine: () => string): () => void {
+function reportProgress({ campaigns }: WorkerContext, { campaign, run }: Claim, lastLine: () => string): () => void {
   const startedAt = Date.now();
   const report = (): void => {
     campaigns.send(campaign.id, { type: "Progress", run, line: lastLine() }).catch(() => {});

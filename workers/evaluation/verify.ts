@@ -1,10 +1,10 @@
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import type { PinnedHarness } from "../../src/harness/harness.ts";
-import { readVerification } from "../../src/harness/verification.ts";
+import { mask } from "../../lib/secrets/mask.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
-import { mask } from "../../src/secrets/mask.ts";
+import { readVerification } from "../../src/metrics/verification.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { PinnedHarness } from "../../src/model/harness.ts";
+import type { RunEnvironment } from "../run/run-environment.ts";
 import { keepTail } from "../sandbox/tail.ts";
-import type { Site } from "../site.ts";
 import type { EvaluationContext } from "./run-command.ts";
 import { runCommand } from "./run-command.ts";
 
@@ -14,7 +14,7 @@ interface Verifier {
 }
 
 export async function layOutVerifier(
-  { workspace }: Site,
+  { workspace }: RunEnvironment,
   { seed }: Campaign,
   harness: PinnedHarness,
 ): Promise<Verifier> {
@@ -33,7 +33,7 @@ export async function verify(context: EvaluationContext, { command, env }: Verif
   const { ran } = await runCommand(own, "Rejected: the verifier", command, {
     onLine: (line, stream) => stream === "stdout" && stdout.push(`${line}\n`),
   });
-  const verification = readVerification(mask(stdout.text(), context.site.secrets));
+  const verification = readVerification(mask(stdout.text(), context.environment.secrets));
   if ("problem" in verification) {
     return { ...ran, rejected: true, problem: ran.problem ?? `Rejected: ${verification.problem}` };
   }

@@ -1,13 +1,12 @@
-import { type Campaign, closedExperiments } from "../../src/campaign/campaign.ts";
+import { oneLine, shortenOutput } from "../../lib/text/clip.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
-import { writerFor } from "../../src/record/figures.ts";
-import { experimentJson } from "../../src/record/trace.ts";
-import { describeResult } from "../../src/record/trace-words.ts";
-import type { Experiment } from "../../src/search/experiment.ts";
-import { bestCandidate, scoreName } from "../../src/search/ranking.ts";
-import { guardsOnOneRun } from "../../src/search/selection.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { shortenOutput } from "../../src/text/streams.ts";
+import { type Campaign, closedExperiments } from "../../src/model/campaign.ts";
+import type { Experiment } from "../../src/model/experiment.ts";
+import { bestCandidate, scoreName } from "../../src/rules/search/ranking.ts";
+import { guardsOnOneRun } from "../../src/rules/search/selection.ts";
+import { writerFor } from "../../src/views/figures.ts";
+import { experimentJson } from "../../src/views/trace.ts";
+import { describeResult } from "../../src/views/trace-words.ts";
 
 /** However long a campaign runs, a prompt holds this many experiments in full and this many in one line. */
 const shown = { inFull: 5, inBrief: 40 };

@@ -1,22 +1,22 @@
+import { oneLine } from "../../lib/text/clip.ts";
+import { formatDuration, formatScore } from "../../lib/text/format.ts";
 import { measuringKeys, toYaml } from "../../src/brief/write-brief.ts";
-import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/campaign/campaign.ts";
-import { writesCode } from "../../src/campaign/runs.ts";
-import type { Session } from "../../src/campaign/tasks.ts";
-import { withDraft } from "../../src/evaluator/proposal.ts";
-import { type Message, subjectOf } from "../../src/inbox/items.ts";
-import { unavailableKeys } from "../../src/inbox/requests.ts";
 import { limitsOf } from "../../src/metrics/guards.ts";
 import type { Metric } from "../../src/metrics/metric.ts";
 import { usageOf } from "../../src/metrics/metric.ts";
-import { writerFor } from "../../src/record/figures.ts";
-import { itemJson } from "../../src/record/item-json.ts";
-import { datasetsOf, envFileOf } from "../../src/record/places.ts";
-import { timeLeft } from "../../src/search/budget.ts";
-import { branchOf } from "../../src/search/experiment.ts";
-import { priceBudgetLeft } from "../../src/search/price.ts";
-import { oneLine } from "../../src/text/clip.ts";
-import { formatDuration, formatScore } from "../../src/words/format.ts";
-import type { Kit } from "../sessions/kit.ts";
+import { type Campaign, experimentOf, itemOf, messageOf } from "../../src/model/campaign.ts";
+import { branchOf } from "../../src/model/experiment.ts";
+import { type Message, subjectOf } from "../../src/model/items.ts";
+import { withDraft } from "../../src/model/proposal.ts";
+import { writesCode } from "../../src/model/runs.ts";
+import type { Session } from "../../src/model/tasks.ts";
+import { unavailableKeys } from "../../src/rules/inbox/requests.ts";
+import { timeLeft } from "../../src/rules/search/budget.ts";
+import { priceBudgetLeft } from "../../src/rules/search/price.ts";
+import { writerFor } from "../../src/views/figures.ts";
+import { itemJson } from "../../src/views/item-json.ts";
+import { datasetsOf, envFileOf } from "../../src/views/places.ts";
+import type { Attachments } from "../run/attachments.ts";
 import { historyOf, resultOf } from "./history.ts";
 import { render } from "./render.ts";
 
@@ -27,7 +27,7 @@ const maxEarlierRequests = 20;
 interface Occasion {
   /** The end of the set-up command's output, if it failed. */
   setupFailure: string | null;
-  harness?: Kit["harness"];
+  harness?: Attachments["harness"];
   /** The names of the tools that the run has. The prompt speaks of no other. */
   tools: string[];
   now: number;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import Mustache from "mustache";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../lib/package-files.ts";
 
 const templates = new Map<string, string>();
 

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { GitLine } from "../../src/service/ports.ts";
+import type { GitTransport } from "../../src/ports/run-resources.ts";
 import { trustExtraAuthority } from "../sandbox/authorities.ts";
 import { describeHost } from "../sandbox/host.ts";
 import { type HubClient, HubUnavailable, maxSilenceMs } from "./hub-client.ts";
@@ -12,7 +12,10 @@ const maxTries = 4;
 const credentials = '!f() { echo username=worker; echo "password=$KAPSO_WORKER_TOKEN"; }; f';
 
 /** The token goes in git's variables: never in a URL, a config file or an argument. */
-export function gitTransport({ authorization, request, retrying }: HubClient, hostEnv: NodeJS.ProcessEnv): GitLine {
+export function gitTransport(
+  { authorization, request, retrying }: HubClient,
+  hostEnv: NodeJS.ProcessEnv,
+): GitTransport {
   const env = {
     GIT_CONFIG_COUNT: "2",
     GIT_CONFIG_KEY_0: "http.extraHeader",

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 // Node 20's own fetch never settles when its first connection is closed at once, as by a proxy with no hub behind it.
 import { Agent, fetch, type RequestInit, type Response } from "undici";
-import { Fault, FaultError } from "../../src/campaign/runs.ts";
+import { Fault, FaultError } from "../../lib/errors/fault.ts";
 
 /** A worker's HTTP client for a hub on another machine. */
 export interface HubClient {

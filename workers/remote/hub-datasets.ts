@@ -2,12 +2,12 @@ import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import { Supplied } from "../../src/code/datasets.ts";
-import type { Shelf } from "../../src/service/ports.ts";
+import { Supplied } from "../../src/model/datasets.ts";
+import type { DatasetStore } from "../../src/ports/run-resources.ts";
 import { type HubClient, maxSilenceMs, throwUnavailable } from "./hub-client.ts";
 
 /** A campaign's `kapso_datasets/`, over HTTP. */
-export function hubDatasets({ request, retrying }: HubClient, campaign: string): Omit<Shelf, "read"> {
+export function hubDatasets({ request, retrying }: HubClient, campaign: string): Omit<DatasetStore, "read"> {
   const datasets = `/${campaign}/datasets`;
 
   /** A large file may take long, so only silence ends the try. */

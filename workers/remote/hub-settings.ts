@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../../config/input-error.ts";
 import type { Settings } from "../../config/settings.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
 import { type HubClient, HubUnavailable, throwUnavailable } from "./hub-client.ts";
 
 export interface HubSettings {

@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { finished } from "node:stream/promises";
 import { z } from "zod";
-import type { Fault } from "../../src/campaign/runs.ts";
-import type { Launch, Launcher } from "./cell.ts";
+import type { Fault } from "../../lib/errors/fault.ts";
 import { grantsFor } from "./grants.ts";
 import { splitLines } from "./lines.ts";
 import { mountArguments } from "./mounts.ts";
 import { attempt } from "./paths.ts";
+import type { Launch, Launcher } from "./runner.ts";
 import { signalGroup, supervise } from "./supervise.ts";
 import { gpuDevices } from "./system.ts";
 
@@ -68,13 +68,13 @@ function faultIn(stderr: string): Fault | null {
 }
 
 function optionsFor(launch: Launch): string[] {
-  const { walls, cwd, env } = launch;
+  const { policy, cwd, env } = launch;
   return [
     ...ISOLATION,
-    ...(walls.network ? [] : ["--unshare-net"]),
+    ...(policy.network ? [] : ["--unshare-net"]),
     ...mountArguments(grantsFor(launch)),
     ...["--proc", "/proc", "--dev", "/dev"],
-    ...(walls.gpu ? gpuDevices() : []).flatMap((device) => ["--dev-bind-try", device, device]),
+    ...(policy.gpu ? gpuDevices() : []).flatMap((device) => ["--dev-bind-try", device, device]),
     ...["--remount-ro", "/", "--chdir", cwd],
     ...Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),
   ];

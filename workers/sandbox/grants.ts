@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
-import type { Launch } from "./cell.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
 import { statOf, type Trail, trace } from "./paths.ts";
+import type { Launch } from "./runner.ts";
 import { COMMON_GROUND, GPU_SYSTEM, SYSTEM, SYSTEM_SECRETS } from "./system.ts";
 import { type Need, programNeeds, toolchainNeeds } from "./toolchains.ts";
 import { certificatePaths } from "./variables.ts";
@@ -20,14 +20,14 @@ export interface Grants {
 }
 
 export function grantsFor(launch: Launch): Grants {
-  const { walls, host, cwd } = launch;
-  const hidden = (walls.hidden ?? []).map((path) => trace(path).real);
+  const { policy, host, cwd } = launch;
+  const hidden = (policy.hidden ?? []).map((path) => trace(path).real);
   const covered = [...SYSTEM_SECRETS.map((path) => trace(path).real), ...(isSystemAccount(launch) ? [] : [host.home])];
-  const writable = walls.writable.map(trace);
-  const readable = walls.readable.map(trace);
+  const writable = policy.writable.map(trace);
+  const readable = policy.readable.map(trace);
   // Starting in a read-only mount does not make it writable.
   const startsInMount = readable.some(({ real }) => isWithin(trace(cwd).real, real));
-  const own = [walls.cwd, walls.home, ...(startsInMount ? [] : [cwd])].map(trace);
+  const own = [policy.cwd, policy.home, ...(startsInMount ? [] : [cwd])].map(trace);
 
   // An earlier program of this run may have left a link where it could write. That must open nothing.
   const isRunsOwn = (path: string): boolean => [...own, ...writable].some(({ real }) => isWithin(path, real));
@@ -38,7 +38,7 @@ export function grantsFor(launch: Launch): Grants {
 
   return {
     readable: [
-      ...[...SYSTEM, ...(walls.gpu ? GPU_SYSTEM : []), ...certificatePaths(host)].map(trace),
+      ...[...SYSTEM, ...(policy.gpu ? GPU_SYSTEM : []), ...certificatePaths(host)].map(trace),
       ...harmless(needs, host.home, hidden),
       ...readable,
       ...namedFiles(launch.args, readable, [...hidden, ...covered]),

@@ -6,10 +6,10 @@ export interface LineSplitter {
   end(): void;
 }
 
-const MAX_LINE_LENGTH = 64 * 1024;
+const maxLineLength = 64 * 1024;
 
 /** Splits a stream at LF or CRLF in bounded memory. A line past `maxLength` characters loses its end. */
-export function splitLines(onLine: (line: string, cut: boolean) => void, maxLength = MAX_LINE_LENGTH): LineSplitter {
+export function splitLines(onLine: (line: string, cut: boolean) => void, maxLength = maxLineLength): LineSplitter {
   const decoder = new StringDecoder("utf8");
   let line = "";
 

@@ -8,7 +8,7 @@ type Mount = { kind: "read" | "write" | "cover" | "scratch" } | { kind: "link"; 
 type Mounts = Map<string, Mount>;
 
 /** Each entry of a rebuilt folder is a mount, and bubblewrap slows with every one. */
-const MAX_REBUILT_ENTRIES = 256;
+const maxRebuiltEntries = 256;
 
 /** bubblewrap's arguments for a file system that shows what is granted and nothing else. */
 export function mountArguments({ readable, writable, covered, hidden, own }: Grants): string[] {
@@ -41,7 +41,7 @@ function leaveOut(path: string, mounts: Mounts): void {
   let folder = dirname(path);
   while (!existsSync(folder)) folder = dirname(folder);
   const entries = entriesOf(folder);
-  if (entries.length === 0 || entries.length > MAX_REBUILT_ENTRIES) return;
+  if (entries.length === 0 || entries.length > maxRebuiltEntries) return;
 
   mounts.set(folder, { kind: "cover" });
   for (const entry of entries) {

@@ -1,12 +1,12 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "../../config/input-error.ts";
-import { findProgram, installLine } from "../../config/programs.ts";
-import { FaultError } from "../../src/campaign/runs.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { findProgram, installLine } from "../../lib/programs.ts";
 import { bubblewrap } from "./bubblewrap.ts";
-import { type Launcher, openCell } from "./cell.ts";
 import { describeHost, type Host } from "./host.ts";
+import { type Launcher, openRunner } from "./runner.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { unconfined } from "./unconfined.ts";
 import { runVariables } from "./variables.ts";
@@ -32,7 +32,7 @@ export async function openSandbox({ mode, hostEnv, hidden }: SandboxOptions): Pr
     kind: reason === null ? "bubblewrap" : "none",
     reason,
     variables: (home) => runVariables(host, home),
-    cell: (walls) => openCell({ ...walls, hidden: [...hidden, ...(walls.hidden ?? [])] }, host, launcher),
+    runner: (policy) => openRunner({ ...policy, hidden: [...hidden, ...(policy.hidden ?? [])] }, host, launcher),
   });
   if (mode === "none") return sandbox(unconfined, "the config says `sandbox: none`");
 
@@ -65,9 +65,9 @@ async function findBubblewrap(host: Host): Promise<Launcher | Obstacle> {
 async function probe(host: Host, launcher: Launcher): Promise<string | null> {
   const folder = await mkdtemp(join(tmpdir(), "kapso-probe-"));
   try {
-    const walls = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: true, env: {} };
-    const cell = openCell(walls, host, launcher);
-    const { exitCode, output } = await cell.run(["/bin/sh", "-c", ":"], { timeoutMs: PROBE_TIMEOUT_MS });
+    const policy = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: true, env: {} };
+    const runner = openRunner(policy, host, launcher);
+    const { exitCode, output } = await runner.run(["/bin/sh", "-c", ":"], { timeoutMs: PROBE_TIMEOUT_MS });
     return exitCode === 0 ? null : output.trim() || "it gave no reason";
   } catch (error) {
     if (error instanceof FaultError) return error.fault.cause;

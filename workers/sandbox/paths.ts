@@ -13,7 +13,7 @@ export interface Trail {
 }
 
 /** Linux gives up after as many. */
-const MAX_LINKS = 40;
+const maxLinks = 40;
 
 /** Resolves a path as the kernel does. Its end need not exist. */
 export function trace(path: string): Trail {
@@ -22,7 +22,7 @@ export function trace(path: string): Trail {
   let real = "/";
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     real = join(real, name);
-    const target = links.length < MAX_LINKS ? targetOf(real) : undefined;
+    const target = links.length < maxLinks ? targetOf(real) : undefined;
     if (target === undefined) continue;
     links.push({ path: real, target });
     ahead.unshift(...target.split("/"));

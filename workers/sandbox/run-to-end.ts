@@ -1,5 +1,5 @@
-import { FaultError } from "../../src/campaign/runs.ts";
-import { after } from "../timer.ts";
+import { after } from "../../lib/async/timer.ts";
+import { FaultError } from "../../lib/errors/fault.ts";
 import { splitLines } from "./lines.ts";
 import type { Finished, Program, RunOptions } from "./sandbox.ts";
 import { keepTail } from "./tail.ts";

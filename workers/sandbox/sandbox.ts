@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { Fault } from "../../src/campaign/runs.ts";
+import type { Fault } from "../../lib/errors/fault.ts";
 
 /** Starts programs where they can harm little, and makes sure that they end. */
 export interface Sandbox {
@@ -9,11 +9,11 @@ export interface Sandbox {
   /** What a run with this scratch home gets without env files. */
   variables(home: string): Record<string, string>;
   /** A cell holds no process and needs no closing. */
-  cell(walls: Walls): Cell;
+  runner(policy: SandboxPolicy): Runner;
 }
 
 /** What every program of one run may see and change. */
-export interface Walls {
+export interface SandboxPolicy {
   /** Where programs start. Writable. */
   cwd: string;
   /** The scratch home. Writable. */
@@ -30,7 +30,7 @@ export interface Walls {
   env: Record<string, string>;
 }
 
-export interface Cell {
+export interface Runner {
   /** Throws a FaultError when the program is not there. */
   start(command: string[], extra?: Extra): Program;
   /** Runs a program to its end, keeping only the tail of what it prints. */
@@ -38,7 +38,7 @@ export interface Cell {
 }
 
 /** What one program gets beyond the cell's walls. */
-export interface Extra extends Partial<Pick<Walls, "cwd" | "writable" | "readable" | "env">> {
+export interface Extra extends Partial<Pick<SandboxPolicy, "cwd" | "writable" | "readable" | "env">> {
   /** For Kapso's own programs, which an env file's PATH, GIT_* or LD_* must not steer: the walls' `env` is left out. */
   withoutEnvFiles?: boolean;
 }

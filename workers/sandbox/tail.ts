@@ -3,10 +3,10 @@ export interface Tail {
   text(): string;
 }
 
-const MAX_TAIL_BYTES = 64 * 1024;
+const maxTailBytes = 64 * 1024;
 
 /** Keeps the last `maxBytes` of a UTF-8 stream, in twice that much memory. */
-export function keepTail(maxBytes = MAX_TAIL_BYTES): Tail {
+export function keepTail(maxBytes = maxTailBytes): Tail {
   const kept = Buffer.alloc(2 * maxBytes);
   let length = 0;
   return {

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isProgram } from "../../config/programs.ts";
+import { isProgram } from "../../lib/programs.ts";
 import type { Host } from "./host.ts";
 import { attempt, entriesOf, trace } from "./paths.ts";
 import { managerRoots } from "./version-managers.ts";

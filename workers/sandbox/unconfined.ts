@@ -1,4 +1,4 @@
-import type { Launch } from "./cell.ts";
+import type { Launch } from "./runner.ts";
 import type { Program } from "./sandbox.ts";
 import { signalGroup, supervise } from "./supervise.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin } from "../../config/is-within.ts";
-import { programIn } from "../../config/programs.ts";
+import { isWithin } from "../../lib/files/is-within.ts";
+import { programIn } from "../../lib/programs.ts";
 import type { Host } from "./host.ts";
 import { attempt } from "./paths.ts";
 

@@ -13,7 +13,7 @@ export interface Watcher {
 
 const MARK = "KAPSO_PROCESS_MARK";
 /** A process that is stuck in the kernel outlasts any number of signals. */
-const MAX_ROUNDS = 200;
+const maxRounds = 200;
 
 /** POSIX sh, with /proc where there is one and BSD ps on macOS. */
 const SCRIPT = `
@@ -29,7 +29,7 @@ marked() {
   fi
 }
 round=0
-while pids=$(marked); [ -n "$pids" ] && [ $((round += 1)) -le ${MAX_ROUNDS} ]; do
+while pids=$(marked); [ -n "$pids" ] && [ $((round += 1)) -le ${maxRounds} ]; do
   kill -s KILL $pids
   sleep 0.01
 done

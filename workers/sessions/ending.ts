@@ -1,12 +1,16 @@
-import type { SessionEnding } from "../../src/campaign/closing.ts";
-import type { Session } from "../../src/campaign/tasks.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { clipStart } from "../../src/text/clip.ts";
-import { maskedFault } from "../masked-fault.ts";
-import type { Attended } from "./attend.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { clipStart } from "../../lib/text/clip.ts";
+import type { SessionEnding } from "../../src/engine/closing.ts";
+import type { Session } from "../../src/model/tasks.ts";
+import { maskedFault } from "../run/masked-fault.ts";
+import type { Supervised } from "./supervise-agent.ts";
 
 /** Whether the experiment bears how a run ended, or the machinery does. */
-export function endingOf({ ending, acted, stoppedFor }: Attended, session: Session, secrets: string[]): SessionEnding {
+export function endingOf(
+  { ending, acted, stoppedFor }: Supervised,
+  session: Session,
+  secrets: string[],
+): SessionEnding {
   switch (ending.kind) {
     case "finished":
       return ending;

@@ -1,41 +1,41 @@
 import { hostname } from "node:os";
-import { judgeCall } from "../../src/policy/rules.ts";
-import { similarTo } from "../../src/policy/similar.ts";
-import type { ToolCall } from "../../src/policy/tool-call.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { clip } from "../../src/text/clip.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { clip } from "../../lib/text/clip.ts";
+import { judgeCall } from "../../src/rules/policy/rules.ts";
+import { similarTo } from "../../src/rules/policy/similar.ts";
+import type { ToolCall } from "../../src/rules/policy/tool-call.ts";
 import type { GateAnswer, Turn } from "../agents/agent.ts";
-import { agents } from "../agents/agents.ts";
-import type { Sitting } from "./sitting.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import { agents } from "./agents.ts";
 
 /** Undefined when nothing is ever held. Under `ask` there is always a gate, which an agent that has none refuses. */
-export function gateFor(sitting: Sitting): Turn["gate"] {
-  const { bench, claim, session, site } = sitting;
-  const { mode, rules } = bench.settings().approvals;
+export function gateFor(context: SessionContext): Turn["gate"] {
+  const { worker, claim, session, environment } = context;
+  const { mode, rules } = worker.settings().approvals;
   if (mode === "auto" && (rules.length === 0 || !agents[session.agent.kind].canBeGated)) return undefined;
   // It lives as long as this run, so "Allow for this turn" lapses with it.
   const allowedForTurn = new Set<string>();
 
   return async (call, signal) => {
-    const { approvals } = bench.settings();
+    const { approvals } = worker.settings();
     const { action, rule } = judgeCall(approvals.rules, approvals.mode, call);
     const similar = similarTo(call);
     if (action === "allow" || (action === "ask" && similar && allowedForTurn.has(similar.key))) return { allow: true };
 
-    const shown = { ...call, command: mask(call.command, site.secrets) };
+    const shown = { ...call, command: mask(call.command, environment.secrets) };
     if (action === "deny") {
       const denied = { tool: call.tool, command: clip(shown.command, 4000), rule };
-      await bench.campaigns.send(claim.campaign.id, { type: "DenyCall", run: claim.run, call: denied });
+      await worker.campaigns.send(claim.campaign.id, { type: "DenyCall", run: claim.run, call: denied });
       return { allow: false, reason: `The operator's policy refuses this: ${rule}` };
     }
-    const answer = await hold(sitting, shown, rule, similar?.words ?? null, signal);
+    const answer = await hold(context, shown, rule, similar?.words ?? null, signal);
     if (answer.forTurn && similar) allowedForTurn.add(similar.key);
     return answer;
   };
 }
 
 async function hold(
-  { bench, claim }: Sitting,
+  { worker, claim }: SessionContext,
   call: ToolCall,
   rule: string,
   similar: string | null,
@@ -43,12 +43,12 @@ async function hold(
 ): Promise<GateAnswer & { forTurn?: boolean }> {
   const { campaign, run } = claim;
   const fromGuest = campaign.items.some((item) => item.kind === "job_start" && item.held === "guest");
-  const sandbox = bench.sandbox.reason === null ? `in ${bench.sandbox.kind}` : "with no sandbox";
-  const sent = await bench.campaigns.send(campaign.id, {
+  const sandbox = worker.sandbox.reason === null ? `in ${worker.sandbox.kind}` : "with no sandbox";
+  const sent = await worker.campaigns.send(campaign.id, {
     type: "HoldCall",
     run,
     call: { ...call, untrusted: call.untrusted || fromGuest, rule, similar, machine: hostname(), sandbox },
-    expireMs: bench.settings().approvals.expireMs,
+    expireMs: worker.settings().approvals.expireMs,
   });
   if ("refusal" in sent) return { allow: false, reason: sent.refusal.message };
 

@@ -1,30 +1,30 @@
-import { sessionOf } from "../../src/campaign/campaign.ts";
-import type { CloseSession } from "../../src/campaign/closing.ts";
-import type { Job } from "../../src/campaign/owed-jobs.ts";
-import { faultOf, writesCode } from "../../src/campaign/runs.ts";
-import { nothingSpent, priced } from "../../src/campaign/spend.ts";
-import type { Session } from "../../src/campaign/tasks.ts";
-import { serversAt } from "../../src/harness/harness.ts";
-import { sessionName } from "../../src/record/item-json.ts";
-import { sessionAllowance } from "../../src/search/budget.ts";
-import { branchOf } from "../../src/search/experiment.ts";
-import { mask } from "../../src/secrets/mask.ts";
-import { agents } from "../agents/agents.ts";
-import { type Claim, withClaim } from "../claim.ts";
+import { faultOf } from "../../lib/errors/fault.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import type { CloseSession } from "../../src/engine/closing.ts";
+import { sessionOf } from "../../src/model/campaign.ts";
+import { branchOf } from "../../src/model/experiment.ts";
+import { serversAt } from "../../src/model/harness.ts";
+import type { Job } from "../../src/model/jobs.ts";
+import { nothingSpent, priced, writesCode } from "../../src/model/runs.ts";
+import type { Session } from "../../src/model/tasks.ts";
+import { sessionAllowance } from "../../src/rules/search/budget.ts";
+import { sessionName } from "../../src/views/item-json.ts";
 import { evaluatorOverlay } from "../evaluation/evaluator-files.ts";
-import type { Seat } from "../floor.ts";
-import { maskedFault } from "../masked-fault.ts";
 import { promptFor } from "../prompts/prompt-for.ts";
-import { openSite, type Site, setUp } from "../site.ts";
+import { unpackAttachments } from "../run/attachments.ts";
+import { type Claim, withClaim } from "../run/claim.ts";
+import type { LockHandle } from "../run/machine-lock.ts";
+import { maskedFault } from "../run/masked-fault.ts";
+import { openRunEnvironment, type RunEnvironment, setUp } from "../run/run-environment.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import type { WorkerContext } from "../run/worker-context.ts";
 import { toolsFor } from "../tools/tools-for.ts";
-import type { Workbench } from "../workbench.ts";
-import { type Attended, attend } from "./attend.ts";
+import { agents } from "./agents.ts";
 import { saveNowAndThen } from "./checkpoints.ts";
 import { endingOf } from "./ending.ts";
 import { gateFor } from "./gate.ts";
-import { layOutKit } from "./kit.ts";
 import { proposalOf } from "./proposal.ts";
-import type { Sitting } from "./sitting.ts";
+import { type Supervised, superviseAgent } from "./supervise-agent.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
 
@@ -40,34 +40,38 @@ const nothing: Omit<Result, "ending"> = {
 };
 
 /** One run of a session: check out, converse, commit and save, record the cost, delete the clone. */
-export async function runSession(job: Job, bench: Workbench, leaving: AbortSignal): Promise<void> {
-  const seat = await bench.floor.share();
-  await runSeated(job, bench, leaving, seat).finally(seat.leave);
+export async function runSession(job: Job, worker: WorkerContext, leaving: AbortSignal): Promise<void> {
+  const lock = await worker.machine.share();
+  await runWithLock(job, worker, leaving, lock).finally(lock.leave);
 }
 
-function runSeated(job: Job, bench: Workbench, leaving: AbortSignal, seat: Seat): Promise<void> {
-  return withClaim(job, bench, leaving, async (claim) => {
+function runWithLock(job: Job, worker: WorkerContext, leaving: AbortSignal, lock: LockHandle): Promise<void> {
+  return withClaim(job, worker, leaving, async (claim) => {
     const { campaign, run } = claim;
     const session = sessionOf(campaign, run.task);
 
-    let site: Site | undefined;
+    let environment: RunEnvironment | undefined;
     let result: Result;
     try {
-      site = await checkOut(bench, claim, session);
-      const kit = await layOutKit(site, campaign);
-      const outcome = await converse({ bench, claim, session, site, seat, kit }).finally(stockSoon(site));
-      result = outcome ? await save(bench, claim, site, outcome) : { ...nothing, ending: { kind: "interrupted" } };
+      environment = await checkOut(worker, claim, session);
+      const attachments = await unpackAttachments(environment, campaign);
+      const outcome = await converse({ worker, claim, session, environment, lock, attachments }).finally(
+        stockSoon(environment),
+      );
+      result = outcome
+        ? await save(worker, claim, environment, outcome)
+        : { ...nothing, ending: { kind: "interrupted" } };
     } catch (error) {
-      const fault = maskedFault(faultOf(error), site?.secrets ?? []);
+      const fault = maskedFault(faultOf(error), environment?.secrets ?? []);
       result = { ...nothing, ending: { kind: "fault", fault, mayHaveActed: false } };
     }
-    await bench.campaigns.send(campaign.id, { type: "CloseSession", run, ...result });
-    await site?.workspace.remove();
+    await worker.campaigns.send(campaign.id, { type: "CloseSession", run, ...result });
+    await environment?.workspace.remove();
   });
 }
 
-function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session): Promise<Site> {
-  return openSite(bench, campaign, {
+function checkOut(worker: WorkerContext, { campaign, run }: Claim, session: Session): Promise<RunEnvironment> {
+  return openRunEnvironment(worker, campaign, {
     run: `s${run.task}-${run.epoch}`,
     commit: session.checkpoint ?? session.save?.code ?? session.commit,
     overlay: evaluatorOverlay(campaign),
@@ -81,7 +85,7 @@ function checkOut(bench: Workbench, { campaign, run }: Claim, session: Session):
  * Spare checkouts are made beside an agent, once it is past its start, and not beside an evaluation, whose timings
  * they would disturb. Returns the way to make them at once.
  */
-function stockSoon({ workspace }: Site): () => void {
+function stockSoon({ workspace }: RunEnvironment): () => void {
   const timer = setTimeout(workspace.stockSpares, agentStartMs);
   return () => {
     clearTimeout(timer);
@@ -90,18 +94,18 @@ function stockSoon({ workspace }: Site): () => void {
 }
 
 /** Null when the run was ended before the agent started. */
-async function converse(sitting: Sitting): Promise<Attended | null> {
-  const { bench, claim, session, site, kit } = sitting;
+async function converse(context: SessionContext): Promise<Supervised | null> {
+  const { worker, claim, session, environment, attachments } = context;
   const { campaign } = claim;
-  const { clone, home, sessionDir } = site.workspace;
+  const { clone, home, sessionDir } = environment.workspace;
   const agent = agents[session.agent.kind];
-  site.secrets.push(...(await agent.secrets(session.agent, bench.hostEnv)));
-  const setupFailure = writesCode(session.role) ? await setUp(site, campaign.brief, claim.ended) : null;
+  environment.secrets.push(...(await agent.secrets(session.agent, worker.hostEnv)));
+  const setupFailure = writesCode(session.role) ? await setUp(environment, campaign.brief, claim.ended) : null;
   if (claim.ended.aborted) return null;
 
-  const given = toolsFor(sitting);
-  const tools = bench.tools.grant(given);
-  site.secrets.push(tools.token);
+  const given = toolsFor(context);
+  const tools = worker.tools.grant(given);
+  environment.secrets.push(tools.token);
   try {
     const running = agent.start({
       settings: session.agent,
@@ -110,34 +114,39 @@ async function converse(sitting: Sitting): Promise<Attended | null> {
       experiment: session.experiment,
       prompt: promptFor(campaign, session, {
         setupFailure,
-        harness: kit.harness,
+        harness: attachments.harness,
         tools: given.map(({ name }) => name),
         now: Date.now(),
       }),
       memo: session.save?.memo ?? null,
-      cell: site.cell,
+      runner: environment.runner,
       clone,
       home,
       sessionDir,
       tools,
-      hostEnv: bench.hostEnv,
-      fileEnv: site.fileEnv,
+      hostEnv: worker.hostEnv,
+      fileEnv: environment.fileEnv,
       budgetUsd: sessionAllowance(campaign, session),
-      onActivity: site.remark,
-      gate: gateFor(sitting),
-      mcpServers: kit.harness ? serversAt(kit.harness, kit.harness.folder) : undefined,
+      onActivity: environment.showActivity,
+      gate: gateFor(context),
+      mcpServers: attachments.harness ? serversAt(attachments.harness, attachments.harness.folder) : undefined,
     });
-    return await attend(running, claim, bench.campaigns).finally(saveNowAndThen(sitting));
+    return await superviseAgent(running, claim, worker.campaigns).finally(saveNowAndThen(context));
   } finally {
     tools.revoke();
   }
 }
 
-async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outcome: Attended): Promise<Result> {
+async function save(
+  worker: WorkerContext,
+  { campaign, run }: Claim,
+  environment: RunEnvironment,
+  outcome: Supervised,
+): Promise<Result> {
   const session = sessionOf(campaign, run.task);
-  const { secrets } = site;
+  const { secrets } = environment;
   // The program may have refreshed its login while it ran.
-  secrets.push(...(await agents[session.agent.kind].secrets(session.agent, bench.hostEnv)));
+  secrets.push(...(await agents[session.agent.kind].secrets(session.agent, worker.hostEnv)));
   const { steered, memo } = outcome;
   const result = {
     ...nothing,
@@ -152,10 +161,14 @@ async function save(bench: Workbench, { campaign, run }: Claim, site: Site, outc
   try {
     const subject = session.experiment === null ? `The ${session.role} session` : `Experiment ${session.experiment}`;
     const message = `${subject}, run ${session.runs} of ${sessionName(campaign, session)}`;
-    const saved = await site.workspace.save(site.cell, { code: writesCode(session.role), message, secrets });
+    const saved = await environment.workspace.save(environment.runner, {
+      code: writesCode(session.role),
+      message,
+      secrets,
+    });
     const { code, transcript, leftOut, leaked } = saved;
-    const fingerprint = await site.workspace.fingerprint(code);
-    const proposed = session.role === "draft" ? await proposalOf(site, campaign, code, result.text) : undefined;
+    const fingerprint = await environment.workspace.fingerprint(code);
+    const proposed = session.role === "draft" ? await proposalOf(environment, campaign, code, result.text) : undefined;
     return { ...result, ending, leftOut, leaked, proposed, save: { code, fingerprint, transcript, memo } };
   } catch (error) {
     return { ...result, ending: { kind: "fault", fault: maskedFault(faultOf(error), secrets), mayHaveActed: true } };

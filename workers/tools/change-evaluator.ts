@@ -1,29 +1,33 @@
 import { z } from "zod";
+import { mask } from "../../lib/secrets/mask.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
-import { mask } from "../../src/secrets/mask.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { evaluatorDiff } from "../evaluation/evaluator-files.ts";
 import { render } from "../prompts/render.ts";
-import type { Sitting } from "../sessions/sitting.ts";
-import type { Tool } from "./tool.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import type { Tool } from "../tool-server/tool.ts";
 
 const Input = z.object({
   evidence: z.string().trim().min(1).max(4000).describe("What shows that the evaluator is wrong."),
 });
 
-export function changeEvaluator({ bench, claim: { campaign, run }, site }: Sitting): Tool<z.infer<typeof Input>> {
+export function changeEvaluator({
+  worker,
+  claim: { campaign, run },
+  environment,
+}: SessionContext): Tool<z.infer<typeof Input>> {
   return {
     name: "propose_evaluator_change",
     description: render("tools/change-evaluator"),
     input: Input,
     async call({ evidence }) {
-      const { code: commit } = await site.workspace.snapshot(site.cell, site.secrets);
-      const diff = await evaluatorDiff(site, campaign, commit);
+      const { code: commit } = await environment.workspace.snapshot(environment.runner, environment.secrets);
+      const diff = await evaluatorDiff(environment, campaign, commit);
       if (!diff) throw new Error("The protected files are as they were. Make the change first, then call again.");
       // The owner is shown the protected files only, so nothing outside them may ride along.
       const base = campaign.evaluator.commit ?? campaign.seed?.commit ?? commit;
       const { protect } = campaign.brief;
-      const found = await site.workspace.tampering({
+      const found = await environment.workspace.tampering({
         seed: campaign.seed?.commit ?? base,
         evaluator: base,
         commit,
@@ -32,8 +36,8 @@ export function changeEvaluator({ bench, claim: { campaign, run }, site }: Sitti
       const isProtected = matcherFor(protect);
       const outside = found.find(({ path }) => !isProtected(path));
       if (outside) throw new Error(`Nothing was asked: ${outside.path} ${outside.what}. Remove it, then call again.`);
-      const change = { commit, diff, case: mask(evidence, site.secrets) };
-      accepted(await bench.campaigns.send(campaign.id, { type: "ProposeChange", run, change }));
+      const change = { commit, diff, case: mask(evidence, environment.secrets) };
+      accepted(await worker.campaigns.send(campaign.id, { type: "ProposeChange", run, change }));
       return render("tools/asked", { grace: campaign.inbox.stopGraceSeconds });
     },
   };

@@ -1,22 +1,22 @@
 import { z } from "zod";
-import { cardText } from "../../src/lessons/card.ts";
-import { searchLessons } from "../../src/lessons/search.ts";
+import { cardText } from "../../src/rules/lessons/card.ts";
+import { searchLessons } from "../../src/rules/lessons/search.ts";
 import { render } from "../prompts/render.ts";
-import type { Sitting } from "../sessions/sitting.ts";
-import type { Tool } from "./tool.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import type { Tool } from "../tool-server/tool.ts";
 
 const Search = z.object({ query: z.string().trim().min(1).max(1000) });
 const Read = z.object({ id: z.string().trim().max(1000) });
 
-const mostFound = 8;
+const maxFound = 8;
 
-export function lessonTools({ bench, claim, kit: { lessons } }: Sitting): Tool[] {
+export function lessonTools({ worker, claim, attachments: { lessons } }: SessionContext): Tool[] {
   const search: Tool<z.infer<typeof Search>> = {
     name: "search_lessons",
     description: render("tools/search-lessons"),
     input: Search,
     call: async ({ query }) =>
-      searchLessons(lessons, query, mostFound)
+      searchLessons(lessons, query, maxFound)
         .map(({ id, kind, title }) => `${id} (${kind}): ${title}`)
         .join("\n") || "No lesson matches.",
   };
@@ -27,7 +27,7 @@ export function lessonTools({ bench, claim, kit: { lessons } }: Sitting): Tool[]
     async call({ id }) {
       const lesson = lessons.find((each) => each.id === id);
       if (!lesson) throw new Error("There is no such lesson. search_lessons gives their ids.");
-      await bench.campaigns.send(claim.campaign.id, { type: "ReadLesson", run: claim.run, lesson: id });
+      await worker.campaigns.send(claim.campaign.id, { type: "ReadLesson", run: claim.run, lesson: id });
       return cardText(lesson);
     },
   };

@@ -1,24 +1,28 @@
 import { z } from "zod";
-import { mask } from "../../src/secrets/mask.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { oneLine } from "../../lib/text/clip.ts";
 import { accepted } from "../../src/service/refused.ts";
-import { oneLine } from "../../src/text/clip.ts";
 import { render } from "../prompts/render.ts";
-import type { Sitting } from "../sessions/sitting.ts";
-import type { Tool } from "./tool.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import type { Tool } from "../tool-server/tool.ts";
 
 const text = z.string().trim().min(1);
 const Question = z.object({ question: text.max(16_000), options: z.array(text.max(500)).max(10).nullish() });
 const Notice = z.object({ message: text.max(16_000) });
 
-export function askUser({ bench, claim: { campaign, run }, site }: Sitting): Tool<z.infer<typeof Question>> {
+export function askUser({
+  worker,
+  claim: { campaign, run },
+  environment,
+}: SessionContext): Tool<z.infer<typeof Question>> {
   return {
     name: "ask_user",
     description: render("tools/ask-user"),
     input: Question,
     async call(given) {
-      const question = mask(given.question, site.secrets);
-      const options = [...new Set(given.options?.map((option) => oneLine(mask(option, site.secrets), 500)))];
-      accepted(await bench.campaigns.send(campaign.id, { type: "Question", run, question, options }));
+      const question = mask(given.question, environment.secrets);
+      const options = [...new Set(given.options?.map((option) => oneLine(mask(option, environment.secrets), 500)))];
+      accepted(await worker.campaigns.send(campaign.id, { type: "Question", run, question, options }));
       return campaign.tools.unattended
         ? render("parts/no-answer")
         : render("tools/asked", { grace: campaign.inbox.stopGraceSeconds });
@@ -26,13 +30,19 @@ export function askUser({ bench, claim: { campaign, run }, site }: Sitting): Too
   };
 }
 
-export function notifyUser({ bench, claim: { campaign, run }, site }: Sitting): Tool<z.infer<typeof Notice>> {
+export function notifyUser({
+  worker,
+  claim: { campaign, run },
+  environment,
+}: SessionContext): Tool<z.infer<typeof Notice>> {
   return {
     name: "notify_user",
     description: render("tools/notify-user"),
     input: Notice,
     async call({ message }) {
-      accepted(await bench.campaigns.send(campaign.id, { type: "Notify", run, message: mask(message, site.secrets) }));
+      accepted(
+        await worker.campaigns.send(campaign.id, { type: "Notify", run, message: mask(message, environment.secrets) }),
+      );
       return "Sent. Carry on.";
     },
   };

@@ -1,16 +1,16 @@
 import { dirname } from "node:path";
 import { z } from "zod";
-import type { Campaign } from "../../src/campaign/campaign.ts";
-import type { Need } from "../../src/inbox/items.ts";
-import { lastRequestFor } from "../../src/inbox/requests.ts";
-import { datasetsOf, envFileOf } from "../../src/record/places.ts";
-import { mask } from "../../src/secrets/mask.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { oneLine } from "../../lib/text/clip.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { Need } from "../../src/model/items.ts";
+import { lastRequestFor } from "../../src/rules/inbox/requests.ts";
 import { accepted } from "../../src/service/refused.ts";
-import { oneLine } from "../../src/text/clip.ts";
+import { datasetsOf, envFileOf } from "../../src/views/places.ts";
 import { render } from "../prompts/render.ts";
-import type { Sitting } from "../sessions/sitting.ts";
-import type { Site } from "../site.ts";
-import type { Tool } from "./tool.ts";
+import type { RunEnvironment } from "../run/run-environment.ts";
+import type { SessionContext } from "../run/session-context.ts";
+import type { Tool } from "../tool-server/tool.ts";
 
 const text = z.string().trim().min(1).max(16_000);
 
@@ -30,15 +30,19 @@ const Input = z.object({
 });
 type Input = z.infer<typeof Input>;
 
-export function requestFromUser({ bench: { campaigns }, claim: { campaign, run }, site }: Sitting): Tool<Input> {
+export function requestFromUser({
+  worker: { campaigns },
+  claim: { campaign, run },
+  environment,
+}: SessionContext): Tool<Input> {
   return {
     name: "request_from_user",
     description: render("tools/request-from-user"),
     input: Input,
 
     async call({ requests }) {
-      const needs = requests.map((request) => needFrom(request, site.secrets));
-      for (const need of needs) checkFix(need, campaign, site);
+      const needs = requests.map((request) => needFrom(request, environment.secrets));
+      for (const need of needs) checkFix(need, campaign, environment);
       const after = accepted(await campaigns.send(campaign.id, { type: "Ask", run, needs })).campaign;
 
       const isUnavailable = ({ key }: Need): boolean => lastRequestFor(after, key)?.state === "declined";
@@ -64,7 +68,7 @@ function needFrom({ key, hit, tried, fix, next_steps }: Input["requests"][number
 }
 
 /** Whatever a person put in the run's folder would be deleted with it. */
-function checkFix({ key, fix }: Need, campaign: Campaign, { workspace }: Site): void {
+function checkFix({ key, fix }: Need, campaign: Campaign, { workspace }: RunEnvironment): void {
   if (!fix.includes(dirname(workspace.clone))) return;
   throw new Error(
     `Nothing was asked: the fix for ${key} points into your working folder, which is deleted when you stop. ` +

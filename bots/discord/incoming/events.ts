@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { takeTurns } from "../../../src/service/in-turn.ts";
+import { takeTurns } from "../../../lib/async/in-turn.ts";
 import { ChatError, type Listener } from "../../conversation/chat.ts";
-import { type Api, placeOf } from "../api.ts";
-import { Author, Emoji, editedAtOf, Id, Message } from "../messages.ts";
-import type { DiscordOptions } from "../options.ts";
+import { type Api, placeOf } from "../client/api.ts";
+import { Author, Emoji, editedAtOf, Id, Message } from "../client/messages.ts";
+import type { DiscordOptions } from "../client/options.ts";
 import { incomingMessage, isFromPerson } from "./message.ts";
 
 const Reaction = z.object({

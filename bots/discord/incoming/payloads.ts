@@ -1,8 +1,8 @@
 import { InteractionType } from "discord.js";
 import { z } from "zod";
-import { Channel } from "../api.ts";
-import { Author, Id, Message } from "../messages.ts";
-import { Bits } from "../permissions.ts";
+import { Channel } from "../client/api.ts";
+import { Author, Id, Message } from "../client/messages.ts";
+import { Bits } from "../client/permissions.ts";
 
 const common = {
   id: Id,

@@ -1,12 +1,12 @@
 import { RESTJSONErrorCodes as Code, MessageFlags, InteractionResponseType as Response, Routes } from "discord.js";
-import { takeTurns } from "../../../src/service/in-turn.ts";
+import { takeTurns } from "../../../lib/async/in-turn.ts";
 import type { Card } from "../../cards/card.ts";
 import { ChatError, type Interaction, type Place } from "../../conversation/chat.ts";
-import type { Api } from "../api.ts";
-import { direct, ephemeralMarker } from "../ephemeral.ts";
-import { hasCode } from "../errors.ts";
+import type { Api } from "../client/api.ts";
+import { hasCode } from "../client/errors.ts";
 import { messageBody } from "../render/card.ts";
 import { renderForm } from "../render/form.ts";
+import { direct, ephemeralMarker } from "./ephemeral.ts";
 
 /** What is needed to answer one interaction. */
 export interface Origin {

@@ -1,7 +1,7 @@
 import { ButtonStyle, ComponentType, type RESTPostAPIChannelMessageJSONBody } from "discord.js";
 import type { Button, Card, Part } from "../../cards/card.ts";
 import { cut, inline, orDash, writeWithin } from "../../cards/text.ts";
-import { noMarker, withMarker } from "../marker.ts";
+import { noMarker, withMarker } from "../client/marker.ts";
 import { renderEmbed } from "./embed.ts";
 import { escaped } from "./markdown.ts";
 import { mentionedIn, writeLines } from "./spans.ts";

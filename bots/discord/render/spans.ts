@@ -6,7 +6,7 @@ import { escaped } from "./markdown.ts";
 export const gap = "\u200b";
 
 /** Enough for a span's own marks and an ellipsis. */
-const leastRoom = 8;
+const minRoom = 8;
 
 /** Lines of spans as Markdown, cut where the room ends and never inside a mark. */
 export function writeLines(lines: Span[][], room: number, write = writeSpan): string {
@@ -17,7 +17,7 @@ export function writeLines(lines: Span[][], room: number, write = writeSpan): st
       const whole = write(span, Number.POSITIVE_INFINITY);
       const lead = joint || (/[*`]$/.test(written) && /^[*`]/.test(whole) ? gap : "");
       const left = room - written.length - lead.length - "…".length;
-      if (whole.length > left) return left < leastRoom ? `${written}…` : written + lead + write(span, left);
+      if (whole.length > left) return left < minRoom ? `${written}…` : written + lead + write(span, left);
       written += lead + whole;
     }
   }

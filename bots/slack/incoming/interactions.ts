@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
 import type { Chat, Interaction, Listener, Submission } from "../../conversation/chat.ts";
 import { listenerFailed } from "../../conversation/transport.ts";
-import type { Api } from "../api.ts";
+import type { Api } from "../client/api.ts";
 import { renderForm } from "../render/form.ts";
 import { decode } from "./message.ts";
 import { locate, Press } from "./press.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { MessageRef } from "../../conversation/chat.ts";
-import { posted, Timestamp } from "../messages.ts";
+import { posted, Timestamp } from "../client/messages.ts";
 import type { Origin } from "./respond.ts";
 
 const Pressed = z.object({

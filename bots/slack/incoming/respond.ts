@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Card } from "../../cards/card.ts";
 import { type Chat, ChatError, type Interaction } from "../../conversation/chat.ts";
-import type { Api } from "../api.ts";
-import { showHome } from "../api.ts";
-import { asWritten, content } from "../chat.ts";
-import { chatError } from "../errors.ts";
-import { requestTimeoutMs } from "../options.ts";
+import type { Api } from "../client/api.ts";
+import { showHome } from "../client/api.ts";
+import { chatError } from "../client/errors.ts";
+import { requestTimeoutMs } from "../client/options.ts";
+import { asWritten, content } from "../render/card.ts";
 
 const Place = z.object({ channel: z.string(), thread: z.string().nullable() });
 

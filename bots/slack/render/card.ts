@@ -21,7 +21,7 @@ const limits = {
 };
 
 /** Parts are left out before any text is cut shorter than this. */
-const leastShare = 100;
+const minShare = 100;
 
 /** A card as Block Kit, within Slack's limits. `text` is what a notification shows. */
 export function renderCard(card: Card): Layout & { text: string } {
@@ -34,8 +34,8 @@ function fairLayout(card: Card): Layout {
   const roomy = layOut(card, most, limits.text);
   if (isWithinLimits(roomy)) return roomy;
 
-  const parts = largest(0, most, (count) => isWithinLimits(layOut(card, count, leastShare)));
-  const share = largest(leastShare, limits.text, (share) => isWithinLimits(layOut(card, parts, share)));
+  const parts = largest(0, most, (count) => isWithinLimits(layOut(card, count, minShare)));
+  const share = largest(minShare, limits.text, (share) => isWithinLimits(layOut(card, parts, share)));
   return layOut(card, parts, share);
 }
 
@@ -56,4 +56,12 @@ function layOut({ summary, parts, buttons = [] }: Card, count: number, share: nu
 
 function isWithinLimits({ blocks }: Layout): boolean {
   return blocks.length <= limits.blocks && Buffer.byteLength(escaped(JSON.stringify(blocks))) <= limits.bytes;
+}
+
+/** No previews, and no formatting in the notification. */
+export const asWritten = { unfurl_links: false, unfurl_media: false, mrkdwn: false } as const;
+
+export function content(card: Card): { text: string; blocks: types.KnownBlock[]; parse: "none" } {
+  const { text, blocks } = renderCard(card);
+  return { text, blocks, parse: "none" };
 }

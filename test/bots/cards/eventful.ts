@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import type { Campaign } from "../../../src/campaign/campaign.ts";
-import type { Command } from "../../../src/campaign/decide.ts";
+import type { Command } from "../../../src/engine/decide.ts";
+import type { Campaign } from "../../../src/model/campaign.ts";
 import { ben, campaign, hour } from "../../support/rules.ts";
 
 /** What agents, programs and people write in the course of a campaign. */

@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Card } from "../../../bots/cards/card.ts";
 import { cutDeckCard, deckCard } from "../../../bots/cards/deck-card.ts";
+import { placedCards, placedRoot } from "../../../bots/cards/placed-cards.ts";
 import { asPosted, cardText } from "../../../bots/cards/plain.ts";
-import { rootShowing, showings } from "../../../bots/cards/showings.ts";
 import { fits, messageBody } from "../../../bots/discord/render/card.ts";
 import { renderCard } from "../../../bots/slack/render/card.ts";
-import { ItemContent } from "../../../src/inbox/items.ts";
-import { listedItems } from "../../../src/inbox/waiting.ts";
-import { itemJson } from "../../../src/record/item-json.ts";
+import { ItemContent } from "../../../src/model/items.ts";
+import { listedItems } from "../../../src/rules/inbox/waiting.ts";
+import { itemJson } from "../../../src/views/item-json.ts";
 import * as discordChecks from "../../stand-ins/discord/checks.ts";
 import * as discordDisplay from "../../stand-ins/discord/display.ts";
 import { users as discordUsers } from "../../stand-ins/discord/guild.ts";
@@ -54,7 +54,7 @@ function cardsOf(text: typeof ordinary, { admin, member }: typeof slackUsers): M
     const deck = { cards: listed.slice(-3), offset: 0, total: 3, unread: 3, decisions: 0, running: 0 };
     const view = { place: { offset: 0 }, audience, said: text.reply };
     const decks = listed.slice(-1).map((top) => ({ key: "deck", card: deckCard(deck, top, view) }));
-    return [rootShowing(campaign), ...showings(campaign, audience), ...decks].map(
+    return [placedRoot(campaign), ...placedCards(campaign, audience), ...decks].map(
       ({ key, card }) => [`${step} ${key}`, card] as const,
     );
   });

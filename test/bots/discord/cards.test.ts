@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Card, Part } from "../../../bots/cards/card.ts";
-import { markerIn } from "../../../bots/discord/marker.ts";
+import { markerIn } from "../../../bots/discord/client/marker.ts";
 import { fits, messageBody } from "../../../bots/discord/render/card.ts";
 import { renderForm } from "../../../bots/discord/render/form.ts";
 import { checkMessage, checkModal } from "../../stand-ins/discord/checks.ts";

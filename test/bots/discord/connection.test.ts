@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { saying } from "../../../bots/cards/plain.ts";
 import { checkDiscord } from "../../../bots/discord/bot.ts";
-import { InputError } from "../../../config/input-error.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
 import { invited, running, texts } from "./invited.ts";
 
 test("a good set-up is checked without a login, and the invite link asks for what is needed", async () => {

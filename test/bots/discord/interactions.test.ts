@@ -2,8 +2,8 @@ import { expect, onTestFinished, test } from "vitest";
 import type { Form } from "../../../bots/cards/card.ts";
 import { saying } from "../../../bots/cards/plain.ts";
 import { discordBot } from "../../../bots/discord/bot.ts";
-import { lineOf } from "../../../bots/discord/command.ts";
-import { commands } from "../../../src/words/commands.ts";
+import { lineOf } from "../../../bots/discord/incoming/command.ts";
+import { commands } from "../../../src/commands/commands.ts";
 import { invited, running, texts } from "./invited.ts";
 
 const form: Form = {

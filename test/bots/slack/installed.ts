@@ -5,7 +5,7 @@ import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import type { Card } from "../../../bots/cards/card.ts";
 import { slackBot } from "../../../bots/slack/bot.ts";
-import type { SlackOptions } from "../../../bots/slack/options.ts";
+import type { SlackOptions } from "../../../bots/slack/client/options.ts";
 import { startSlack } from "../../stand-ins/slack/slack.ts";
 import { mockListener } from "../adapters.ts";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { loadBrief } from "../../../src/brief/load-brief.ts";
 import { writeBrief } from "../../../src/brief/write-brief.ts";
-import { readDraft } from "../../../src/evaluator/draft.ts";
-import { readBuildFlags } from "../../../src/words/build-flags.ts";
-import { readChatLine } from "../../../src/words/chat-line.ts";
+import { readChatCommand } from "../../../src/commands/chat-command.ts";
+import { readBuildFlags } from "../../../src/operations/build-flags.ts";
+import { readDraft } from "../../../src/rules/evaluator/draft.ts";
 
 const clean = String.raw`objective: Parse faster
 workdir: packages/parser
@@ -36,7 +36,7 @@ function treeOf(files: Record<string, string>) {
   return { files: Object.keys(all), read: async (path: string) => (path in all ? Buffer.from(all[path]) : null) };
 }
 const load = (files: Record<string, string>, chosen = {}) => loadBrief(treeOf(files), chosen, { mayDraft: true });
-const typed = (line: string, files = {}) => load(files, readBuildFlags(readChatLine(`build ${line}`).flags).draft);
+const typed = (line: string, files = {}) => load(files, readBuildFlags(readChatCommand(`build ${line}`).flags).draft);
 
 test("a monorepo's brief names its metric, its guards and what may change", async () => {
   expect(await load({ "kapso.yaml": clean })).toMatchObject({

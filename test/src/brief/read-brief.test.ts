@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../../config/input-error.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
 import { readBrief } from "../../../src/brief/read-brief.ts";
 import { savedAs } from "../../config/saved-files.ts";
 

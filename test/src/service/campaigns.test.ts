@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { snapshotShape } from "../../../src/campaign/campaign.ts";
-import { replay } from "../../../src/campaign/evolve.ts";
+import { replay } from "../../../src/engine/evolve.ts";
+import { snapshotShape } from "../../../src/model/campaign.ts";
 import { openCampaigns } from "../../../src/service/campaigns.ts";
 import { memoryStores } from "../../support/memory-stores.ts";
 import { ana, launchOf } from "../../support/rules.ts";

@@ -1,5 +1,5 @@
-import { readChatLine } from "../../../src/words/chat-line.ts";
-import { commands } from "../../../src/words/commands.ts";
+import { readChatCommand } from "../../../src/commands/chat-command.ts";
+import { commands } from "../../../src/commands/commands.ts";
 import type { Json } from "./guild.ts";
 
 /**
@@ -7,7 +7,7 @@ import type { Json } from "./guild.ts";
  * over any that they do not suit, and the last takes the rest. What Discord's client would not send is an error.
  */
 export function fillIn(registered: Json, typed: string): Json {
-  const { command, words, flags } = readChatLine(typed);
+  const { command, words, flags } = readChatCommand(typed);
   const offered: Json[] | undefined = registered?.options.find(({ name }: Json) => name === command)?.options;
   if (!offered) throw new Error(`Discord offers no /kapso ${command}`);
 

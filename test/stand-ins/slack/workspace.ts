@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import type { Place } from "../../../bots/conversation/chat.ts";
-import { packageFile } from "../../../config/package-files.ts";
+import { packageFile } from "../../../lib/package-files.ts";
 import type { Refusal } from "../chat-world.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: Slack's payloads, which the stand-in checks at run time as Slack does

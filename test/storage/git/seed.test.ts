@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { InputError } from "../../../config/input-error.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
 import { seedFolder } from "../../../storage/git/seed.ts";
 import { commit, git, pathsAt, read, repository, scratch, seeded, write } from "../../support/repos.ts";
 

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { InputError } from "../../../config/input-error.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
 import { listSourceFiles, readSourceFile } from "../../../storage/git/source.ts";
 import { commit, git, read, repository, scratch, seeded, write } from "../../support/repos.ts";
 

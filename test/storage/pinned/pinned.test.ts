@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { starterFiles } from "../../../src/harness/starter.ts";
+import { starterFiles } from "../../../src/rules/harness/starter.ts";
 import { checkExperience, pinExperience } from "../../../storage/pinned/experience.ts";
 import { checkHarness, pinHarness } from "../../../storage/pinned/harness.ts";
 import { commitToLessonStore, readLessonStore } from "../../../storage/pinned/lesson-store.ts";

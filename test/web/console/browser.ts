@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { findProgram } from "../../../config/programs.ts";
+import { findProgram } from "../../../lib/programs.ts";
 import { findChromium } from "../../../scripts/chromium.mjs";
 import { row } from "../../support/installation.ts";
 

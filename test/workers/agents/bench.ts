@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { AgentKind } from "../../../config/settings.ts";
 import type { Agent, Turn } from "../../../workers/agents/agent.ts";
-import { agents } from "../../../workers/agents/agents.ts";
 import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
+import { agents } from "../../../workers/sessions/agents.ts";
 import type { Script } from "../../stand-ins/model/script.ts";
 import { type AgentProgram, agentPath, scriptedAgent } from "../../support/agents.ts";
 import { scene } from "../sandbox/scene.ts";
@@ -44,7 +44,7 @@ export async function bench(kind: AgentKind, env: Record<string, string> = {}) {
       sessionId: "s1",
       experiment: 0,
       memo: null,
-      cell: sandbox.cell({ cwd: clone, home, writable: [], readable: [], gpu: false, network: true, env: fileEnv }),
+      runner: sandbox.runner({ cwd: clone, home, writable: [], readable: [], gpu: false, network: true, env: fileEnv }),
       budgetUsd: null,
       onActivity: (line) => activity.push(line),
       ...{ prompt, clone, home, sessionDir, tools, hostEnv, fileEnv },

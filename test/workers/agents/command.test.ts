@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Memo } from "../../../src/campaign/runs.ts";
+import type { Memo } from "../../../src/model/runs.ts";
 import { commandAgent } from "../../../workers/agents/command/command.ts";
 import { bench } from "./bench.ts";
 

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../../src/policy/tool-call.ts";
+import type { ToolCall } from "../../../src/rules/policy/tool-call.ts";
 import type { GateAnswer } from "../../../workers/agents/agent.ts";
 import { gate as latch } from "./bench.ts";
 

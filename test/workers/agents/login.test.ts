@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { agents } from "../../../workers/agents/agents.ts";
+import { agents } from "../../../workers/sessions/agents.ts";
 import { inOrder } from "../../stand-ins/model/script.ts";
 import { agentPrograms, heard, say, shell } from "../../support/agents.ts";
 import { scriptedBench } from "./bench.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { serversAt } from "../../../src/harness/harness.ts";
+import { serversAt } from "../../../src/model/harness.ts";
 import { inOrder, type Step } from "../../stand-ins/model/script.ts";
 import { scratch } from "../../support/repos.ts";
 import { buildWorker } from "../sandbox/build-worker.ts";

@@ -21,7 +21,7 @@ export async function hub(
   const root = join(home, "the worker's runs");
   const workspaces = openWorkspaces({
     root,
-    depot: { remote: async () => folder, env: async () => ({}), copyDatasets: (_, to) => copyDatasets(folder, to) },
+    resources: { remote: async () => folder, env: async () => ({}), copyDatasets: (_, to) => copyDatasets(folder, to) },
   });
   const sandbox = await openSandbox({ mode, hostEnv: { HOME: scratch(), PATH: "/usr/bin:/bin" }, hidden: [home] });
   let runs = 0;
@@ -39,17 +39,18 @@ export async function hub(
     });
     const { clone, home, writable, sessionDir } = workspace;
     const env = { ...fileEnv, SESSION: sessionDir };
-    const cell = sandbox.cell({ cwd: clone, home, writable, readable: [], gpu: false, network: false, env });
+    const runner = sandbox.runner({ cwd: clone, home, writable, readable: [], gpu: false, network: false, env });
     return {
       ...workspace,
       /** Acts as the agent. */
       async sh(script: string) {
-        const { exitCode, output, stdout } = await cell.run(["sh", "-ec", script]);
+        const { exitCode, output, stdout } = await runner.run(["sh", "-ec", script]);
         if (exitCode !== 0) throw new Error(output);
         return stdout.trim();
       },
-      save: (what: Partial<Saving> = {}) => workspace.save(cell, { code: true, message: "Try", secrets: [], ...what }),
-      snapshot: (secrets: string[] = []) => workspace.snapshot(cell, secrets),
+      save: (what: Partial<Saving> = {}) =>
+        workspace.save(runner, { code: true, message: "Try", secrets: [], ...what }),
+      snapshot: (secrets: string[] = []) => workspace.snapshot(runner, secrets),
     };
   }
 

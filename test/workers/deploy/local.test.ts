@@ -5,8 +5,8 @@ import http from "node:http";
 import https from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { InputError } from "../../../config/input-error.ts";
-import { packageFile } from "../../../config/package-files.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
+import { packageFile } from "../../../lib/package-files.ts";
 import { companyNetwork } from "../../stand-ins/company-network.ts";
 import { get, server, site } from "./site.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
+import { shortenOutput } from "../../../lib/text/clip.ts";
 import { resolveBrief } from "../../../src/brief/resolve-brief.ts";
-import { shortenOutput } from "../../../src/text/streams.ts";
 import { restorePoint } from "../../../workers/clones/restore-point.ts";
 import { measure, passGates } from "../../../workers/evaluation/measure.ts";
 import { scene } from "../sandbox/scene.ts";
@@ -12,10 +12,10 @@ const clone = "kapso/runs/1/clone";
 /** A checkout in the real sandbox, with a brief. */
 async function checkout(draft: object, { loosePipes = [], secrets = [] } = {}) {
   const machine = scene();
-  const cell = await machine.cell({ path: [dirname(process.execPath)] });
+  const runner = await machine.runner({ path: [dirname(process.execPath)] });
   const brief = resolveBrief([{ objective: "Go", evaluate: "true", ...draft }], []);
-  const site = { cell, offline: cell, secrets, remark: () => {} };
-  return { ...machine, cell, context: { site, clone: machine.walls.cwd, brief, loosePipes } };
+  const environment = { runner, offline: runner, secrets, showActivity: () => {} };
+  return { ...machine, runner, context: { environment, clone: machine.policy.cwd, brief, loosePipes } };
 }
 
 const measured = async (draft: object, options = {}) => measure((await checkout(draft, options)).context, {});
@@ -137,17 +137,17 @@ test("a secret is kept neither as a figure nor in a message", async () => {
 });
 
 test("a restore point undoes what a run wrote, changed, removed or linked, and keeps times and modes", async () => {
-  const { cell, file, script, at, walls } = await checkout({});
+  const { runner, file, script, at, policy } = await checkout({});
   for (const path of ["kept.txt", "changed.txt", "gone/deep/file.txt"]) file(`${clone}/${path}`, "before");
   script(`${clone}/run.sh`, "true");
   symlinkSync("kept.txt", at(`${clone}/link`));
   const listing = async () =>
-    (await cell.sh("find . -printf '%p %y %m %l\\n' | sort; cat changed.txt gone/deep/*")).stdout;
+    (await runner.sh("find . -printf '%p %y %m %l\\n' | sort; cat changed.txt gone/deep/*")).stdout;
   const [before, { mtimeMs }] = [await listing(), statSync(at(`${clone}/changed.txt`))];
-  const restore = await restorePoint(walls.cwd, at("copy"));
+  const restore = await restorePoint(policy.cwd, at("copy"));
 
   for (let run = 0; run < 2; run++) {
-    await cell.sh(
+    await runner.sh(
       "echo after! > changed.txt; rm -r gone; ln -s / gone; mkdir -p cache/a; touch cache/a/b; chmod -x run.sh; rm link",
     );
     expect(readFileSync(at(`${clone}/changed.txt`), "utf8")).toBe("after!\n");

@@ -23,7 +23,7 @@ const workerSource = new URL("./worker.ts", import.meta.url);
 describe.each(KINDS)("in a cell of kind %s", (kind) => {
   test("a program's children are gone when it has exited, and its output is whole", async () => {
     const { script, alive } = brood();
-    const program = (await scene(kind).cell()).start(["sh", "-c", `${script}; read go; echo last words`]);
+    const program = (await scene(kind).runner()).start(["sh", "-c", `${script}; read go; echo last words`]);
     await expect.poll(alive).toBe(3);
 
     program.stdin.end("go\n");
@@ -35,7 +35,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
 
   test.each([[[]], [["timeout", "120"]]])("end() lets a program finish writing (under %j)", async (wrapper) => {
     const script = "trap 'trap \"\" TERM; echo flushed; exit 7' TERM; echo ready >&2; while :; do sleep 1 & wait; done";
-    const program = (await scene(kind).cell()).start([...wrapper, "sh", "-c", script]);
+    const program = (await scene(kind).runner()).start([...wrapper, "sh", "-c", script]);
     await once(program.stderr, "data");
 
     program.end();
@@ -46,7 +46,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
 
   test("end() kills a program that ignores it, and its children", async () => {
     const { script, alive } = brood();
-    const program = (await scene(kind).cell()).start(["sh", "-c", `trap '' TERM; ${script}; wait`]);
+    const program = (await scene(kind).runner()).start(["sh", "-c", `trap '' TERM; ${script}; wait`]);
     await expect.poll(alive).toBe(3);
 
     program.end();
@@ -56,7 +56,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
   });
 
   test("end() works on a program that has barely started", async () => {
-    const program = (await scene(kind).cell()).start(["sleep", "300"]);
+    const program = (await scene(kind).runner()).start(["sleep", "300"]);
 
     program.end();
 
@@ -64,7 +64,7 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
   });
 
   test("a timeout, an abort and a listener that throws each end a run", async () => {
-    const { run } = await scene(kind).cell();
+    const { run } = await scene(kind).runner();
     const command = ["sh", "-c", "echo ready; exec sleep 300"];
     const stop = new AbortController();
     const fail = () => {
@@ -81,15 +81,15 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
   });
 
   test("a timeout of years does not fire at once", async () => {
-    const { run } = await scene(kind).cell();
+    const { run } = await scene(kind).runner();
 
     expect(await run(["sleep", "0.1"], { timeoutMs: 1e12 })).toMatchObject({ exitCode: 0, timedOut: false });
   });
 
   test("a worker killed with SIGKILL leaves no process", async () => {
-    const { at, walls } = scene(kind);
+    const { at, policy } = scene(kind);
     const { script, alive } = brood();
-    const worker = execa("node", [await buildWorker(workerSource, at("dist")), kind, walls.cwd, `${script}; wait`], {
+    const worker = execa("node", [await buildWorker(workerSource, at("dist")), kind, policy.cwd, `${script}; wait`], {
       reject: false,
     });
     onTestFinished(() => void worker.kill("SIGKILL"));
@@ -101,13 +101,13 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
   });
 
   test("a worker that is not root runs programs as itself", async () => {
-    const { at, walls } = scene(kind);
+    const { at, policy } = scene(kind);
     const worker = await buildWorker(workerSource, at("dist"));
     const user = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : {};
     chmodSync(at("."), 0o755);
-    chmodSync(walls.cwd, 0o777);
+    chmodSync(policy.cwd, 0o777);
 
-    const { stdout } = await execa(process.execPath, [worker, kind, walls.cwd, "touch made && id -u > /dev/stderr"], {
+    const { stdout } = await execa(process.execPath, [worker, kind, policy.cwd, "touch made && id -u > /dev/stderr"], {
       ...user,
       cwd: "/",
       env: { PATH: SYSTEM_PATH, HOME: at("operator") },
@@ -115,6 +115,6 @@ describe.each(KINDS)("in a cell of kind %s", (kind) => {
     });
 
     expect(Number(stdout)).toBe(user.uid ?? process.getuid?.());
-    expect(statSync(join(walls.cwd, "made")).uid).toBe(Number(stdout));
+    expect(statSync(join(policy.cwd, "made")).uid).toBe(Number(stdout));
   });
 });

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { InputError } from "../../../config/input-error.ts";
-import { installLine } from "../../../config/programs.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
+import { installLine } from "../../../lib/programs.ts";
 import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
 import { SYSTEM_PATH, scene } from "./scene.ts";
 
 // The set-up script may have put a bwrap in the package's own .tools folder.
-vi.mock("../../../config/package-files.ts", () => ({ packageFile: () => "/nonexistent" }));
+vi.mock("../../../lib/package-files.ts", () => ({ packageFile: () => "/nonexistent" }));
 
 const open = (mode: "auto" | "bubblewrap" | "none", PATH: string) =>
   openSandbox({ mode, hostEnv: { PATH }, hidden: [] });

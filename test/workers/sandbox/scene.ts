@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
-import type { Walls } from "../../../workers/sandbox/sandbox.ts";
+import type { SandboxPolicy } from "../../../workers/sandbox/sandbox.ts";
 
 export const KINDS = ["bubblewrap", "none"] as const;
 export const SYSTEM_PATH = "/usr/bin:/bin";
 
-interface Setting extends Partial<Walls> {
+interface Setting extends Partial<SandboxPolicy> {
   /** Goes ahead of the system's folders on the worker's PATH. */
   path?: string[];
   hostEnv?: NodeJS.ProcessEnv;
@@ -33,7 +33,7 @@ export function scene(mode: (typeof KINDS)[number] = "bubblewrap") {
   };
   const script = (path: string, body: string) => file(path, `#!/bin/sh\n${body}\n`, 0o755);
 
-  const walls = {
+  const policy = {
     cwd: folder("kapso/runs/1/clone"),
     home: folder("kapso/runs/1/home"),
     writable: [],
@@ -42,13 +42,13 @@ export function scene(mode: (typeof KINDS)[number] = "bubblewrap") {
     network: true,
     env: {},
   };
-  const cell = async ({ path = [], hostEnv, alwaysHidden = [], ...changes }: Setting = {}) => {
+  const runner = async ({ path = [], hostEnv, alwaysHidden = [], ...changes }: Setting = {}) => {
     const sandbox = await openSandbox({
       mode,
       hostEnv: { HOME: folder("operator"), PATH: [...path, SYSTEM_PATH].join(":"), ...hostEnv },
       hidden: [at("kapso"), ...alwaysHidden],
     });
-    const opened = sandbox.cell({ ...walls, ...changes });
+    const opened = sandbox.runner({ ...policy, ...changes });
     const sh = (line: string, ...args: string[]) => opened.run(["sh", "-c", line, "sh", ...args]);
     /** Those of the files that hold anything for a program in the cell. */
     const visible = async (...paths: string[]) => {
@@ -57,5 +57,5 @@ export function scene(mode: (typeof KINDS)[number] = "bubblewrap") {
     };
     return { ...opened, sh, visible };
   };
-  return { at, folder, file, script, walls, cell };
+  return { at, folder, file, script, policy, runner };
 }

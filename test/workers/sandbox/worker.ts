@@ -3,5 +3,5 @@ import { openSandbox } from "../../../workers/sandbox/open-sandbox.ts";
 
 const [mode, folder = "", script = ""] = process.argv.slice(2);
 const sandbox = await openSandbox({ mode: mode === "none" ? mode : "bubblewrap", hostEnv: process.env, hidden: [] });
-const walls = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: false, env: {} };
-await sandbox.cell(walls).run(["sh", "-c", script], { onLine: (line) => console.log(line) });
+const policy = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: false, env: {} };
+await sandbox.runner(policy).run(["sh", "-c", script], { onLine: (line) => console.log(line) });

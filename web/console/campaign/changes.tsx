@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Diff } from "../../api/shapes.ts";
+import type { Diff } from "../../../src/views/api-shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending } from "../parts/notes.tsx";
 import { type DiffFile, readDiff } from "./read-diff.ts";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { formatScore } from "../../../src/words/format.ts";
+import { formatScore } from "../../../lib/text/format.ts";
 import type { Picking } from "./picking.ts";
 import { height, Plot, type Point, plotOf } from "./plot.tsx";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { formatCost } from "../../../src/words/format.ts";
+import { formatCost } from "../../../lib/text/format.ts";
 import { Chart } from "./chart.tsx";
 import type { Picking } from "./picking.ts";
 import type { Point } from "./plot.tsx";

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
-import type { Action, Job, JobActed, PullRequest } from "../../api/shapes.ts";
+import type { Action, Job, JobActed, PullRequest } from "../../../src/views/api-shapes.ts";
 import { send } from "../hub/request.ts";
 import { Button } from "../parts/button.tsx";
 import { Confirm } from "../parts/confirm.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Said } from "../parts/notes.tsx";
 import { Outside } from "../parts/outside.tsx";
+import { campaignPath } from "../parts/places.ts";
 import { useSending } from "../parts/use-sending.ts";
-import { campaignPath } from "../shell/places.ts";
 
 /** Stop, resume, open a pull request: what this person may do with the campaign as a whole. */
 export function Controls({ job: { status, actions } }: { job: Job }): JSX.Element {

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { ExperimentJson } from "../../../src/record/shapes.ts";
-import { oneLine, plural } from "../../../src/text/clip.ts";
-import type { Conversation, Job, JobActed } from "../../api/shapes.ts";
+import { oneLine, plural } from "../../../lib/text/clip.ts";
+import type { Conversation, Job, JobActed } from "../../../src/views/api-shapes.ts";
+import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { Composer } from "../deck/composer.tsx";
 import { filledIn, send } from "../hub/request.ts";
 import { useAnswer } from "../hub/use-answer.ts";

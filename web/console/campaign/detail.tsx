@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import type { ExperimentJson } from "../../../src/record/shapes.ts";
-import { formatCost, formatScore } from "../../../src/words/format.ts";
-import type { Job } from "../../api/shapes.ts";
-import { scoreOrDash } from "../fleet/standing.ts";
+import { formatCost, formatScore } from "../../../lib/text/format.ts";
+import type { Job } from "../../../src/views/api-shapes.ts";
+import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending, Pill } from "../parts/notes.tsx";
+import type { Within } from "../parts/places.ts";
 import { Rows } from "../parts/rows.tsx";
+import { scoreOrDash } from "../parts/standing.ts";
 import { Tabs } from "../parts/tabs.tsx";
-import type { Within } from "../shell/places.ts";
 import { Changes } from "./changes.tsx";
 import { MessageBox, Sessions } from "./conversation.tsx";
 import { verdictTone } from "./picking.ts";

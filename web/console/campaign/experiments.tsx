@@ -1,11 +1,11 @@
 import { FlaskConical } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLocation, useSearch } from "wouter-preact";
-import type { ExperimentJson } from "../../../src/record/shapes.ts";
-import type { Job } from "../../api/shapes.ts";
+import type { Job } from "../../../src/views/api-shapes.ts";
+import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { Empty } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";
-import { campaignPath, type Within } from "../shell/places.ts";
+import { campaignPath, type Within } from "../parts/places.ts";
 import { Charts } from "./charts.tsx";
 import { Baseline, Detail } from "./detail.tsx";
 import { Tree } from "./tree.tsx";

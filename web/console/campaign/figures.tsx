@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { formatCost } from "../../../src/words/format.ts";
-import type { Job } from "../../api/shapes.ts";
-import { scoreOrDash } from "../fleet/standing.ts";
+import { formatCost } from "../../../lib/text/format.ts";
+import type { Job } from "../../../src/views/api-shapes.ts";
+import { scoreOrDash } from "../parts/standing.ts";
 
 const doubts: Record<string, string> = { no_measurable_gain: "no measurable gain", unconfirmed: "not confirmed" };
 

@@ -1,14 +1,14 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
-import type { TraceJson } from "../../../src/record/shapes.ts";
-import type { ApiItem, Job } from "../../api/shapes.ts";
+import type { ApiItem, Job } from "../../../src/views/api-shapes.ts";
+import type { TraceJson } from "../../../src/views/shapes.ts";
 import { Deck } from "../deck/deck.tsx";
 import { useStack } from "../deck/use-stack.ts";
-import { standingOf } from "../fleet/standing.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending, Pill } from "../parts/notes.tsx";
 import { Page } from "../parts/page.tsx";
+import { standingOf } from "../parts/standing.ts";
 import { Controls } from "./controls.tsx";
 import { Experiments } from "./experiments.tsx";
 import { Figures } from "./figures.tsx";

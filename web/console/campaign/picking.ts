@@ -1,5 +1,5 @@
-import type { ExperimentJson } from "../../../src/record/shapes.ts";
-import type { JobRow } from "../../api/shapes.ts";
+import type { JobRow } from "../../../src/views/api-shapes.ts";
+import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import type { Tone } from "../parts/notes.tsx";
 
 /** What the charts and the tree share. An experiment is its number, and the baseline is null. */

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { formatScore } from "../../../src/words/format.ts";
+import { formatScore } from "../../../lib/text/format.ts";
 import { type Axis, axis } from "./axis.ts";
 
 export interface Point {
@@ -25,8 +25,8 @@ export function plotOf(data: Data): Laid {
   const { points, baseline, target, width, whole } = data;
   const scores = [...points.map(({ score }) => score), baseline, target].filter((score) => score !== null);
   const y = axis(scores, { from: height - 26, to: 14, ticks: 5 });
-  const longestLabel = Math.max(...y.ticks.map((tick) => formatScore(tick).length));
-  const left = 12 + 7 * longestLabel;
+  const maxLabelLength = Math.max(...y.ticks.map((tick) => formatScore(tick).length));
+  const left = 12 + 7 * maxLabelLength;
   const right = width - 16;
   const x = axis([0, ...points.map((point) => point.x)], {
     from: left + 10,

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { ExperimentJson } from "../../../src/record/shapes.ts";
-import { scoreOrDash } from "../fleet/standing.ts";
+import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { LongList } from "../parts/long-list.tsx";
+import { scoreOrDash } from "../parts/standing.ts";
 import { lineage, type Twig } from "./lineage.ts";
 import { type Picking, verdictTone } from "./picking.ts";
 

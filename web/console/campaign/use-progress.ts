@@ -1,5 +1,5 @@
 import { type ReadonlySignal, useSignal } from "@preact/signals";
-import type { JobActivity, JobProgress } from "../../api/shapes.ts";
+import type { JobActivity, JobProgress } from "../../../src/views/api-shapes.ts";
 import { listen } from "../hub/listen.ts";
 
 export interface Progress {

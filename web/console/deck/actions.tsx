@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Action, ApiItem } from "../../api/shapes.ts";
+import type { Action, ApiItem } from "../../../src/views/api-shapes.ts";
 import { filledIn, Refusal } from "../hub/request.ts";
 import { Button } from "../parts/button.tsx";
 import { Confirm } from "../parts/confirm.tsx";

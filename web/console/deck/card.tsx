@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { ApiItem } from "../../api/shapes.ts";
+import type { ApiItem } from "../../../src/views/api-shapes.ts";
 import { request } from "../hub/request.ts";
+import { campaignPath } from "../parts/places.ts";
 import { Rows } from "../parts/rows.tsx";
 import { Ago, Countdown } from "../parts/time.tsx";
-import { campaignPath } from "../shell/places.ts";
 import { kinds, toneOf } from "./kinds.ts";
 
 const readAfterMs = 800;

@@ -1,4 +1,4 @@
-import type { Action } from "../../api/shapes.ts";
+import type { Action } from "../../../src/views/api-shapes.ts";
 
 /** Each action's key, the same on every kind of card: `a` says yes and `d` says no. A question's options are digits. */
 export function hotkeysFor(actions: Action[]): (string | undefined)[] {

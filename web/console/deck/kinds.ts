@@ -10,7 +10,7 @@ import {
   MessageCircleQuestionMark,
   SquareTerminal,
 } from "lucide-preact";
-import type { ApiItem } from "../../api/shapes.ts";
+import type { ApiItem } from "../../../src/views/api-shapes.ts";
 import type { Tone } from "../parts/notes.tsx";
 
 export const kinds: Record<ApiItem["kind"], { name: string; icon: LucideIcon }> = {

@@ -1,6 +1,6 @@
 // What the deck does, apart from how it looks.
 import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
-import type { Action, ApiItem, ItemActed } from "../../api/shapes.ts";
+import type { Action, ApiItem, ItemActed } from "../../../src/views/api-shapes.ts";
 
 export interface Source {
   /** In deck order. */

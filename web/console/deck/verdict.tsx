@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { ApiItem } from "../../api/shapes.ts";
+import type { ApiItem } from "../../../src/views/api-shapes.ts";
 import { drafts } from "./drafts.ts";
 import { toneOf } from "./kinds.ts";
 

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { formatCost } from "../../../src/words/format.ts";
-import type { JobRow, Jobs } from "../../api/shapes.ts";
+import { formatCost } from "../../../lib/text/format.ts";
+import type { JobRow, Jobs } from "../../../src/views/api-shapes.ts";
 import { readPages, withoutRepeats } from "../hub/pages.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
 import { Pill, Problem } from "../parts/notes.tsx";
+import { campaignPath } from "../parts/places.ts";
+import { scoreOrDash, standingOf } from "../parts/standing.ts";
 import { Ago } from "../parts/time.tsx";
-import { campaignPath } from "../shell/places.ts";
-import { scoreOrDash, standingOf } from "./standing.ts";
 
 /** The fleet's live rows, and on request the older ones. `empty` stands in when there are none. */
 export function Campaigns({ latest, empty }: { latest: JobRow[]; empty: JSX.Element }): JSX.Element {

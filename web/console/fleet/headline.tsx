@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Fleet } from "../../api/shapes.ts";
+import type { Fleet } from "../../../src/views/api-shapes.ts";
 import type { Tone } from "../parts/notes.tsx";
 
 export function Headline({ fleet: { headline } }: { fleet: Fleet }): JSX.Element {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ProjectBrief, Projects } from "../../api/shapes.ts";
+import type { ProjectBrief, Projects } from "../../../src/views/api-shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";

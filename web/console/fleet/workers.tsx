@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Fleet } from "../../api/shapes.ts";
+import type { Fleet } from "../../../src/views/api-shapes.ts";
 import { me } from "../hub/session.ts";
 import { Problem, type Tone } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";

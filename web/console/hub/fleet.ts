@@ -1,6 +1,6 @@
 // The fleet as the hub last told it, which every page reads.
 import { batch, effect, signal } from "@preact/signals";
-import type { Fleet, Inbox } from "../../api/shapes.ts";
+import type { Fleet, Inbox } from "../../../src/views/api-shapes.ts";
 import { listen } from "./listen.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
 import { readPages, withoutRepeats } from "./pages.ts";

@@ -1,5 +1,5 @@
-const leastRestMs = 250;
-const mostRestMs = 2000;
+const minRestMs = 250;
+const maxRestMs = 2000;
 
 /**
  * However often it is asked for, `work` runs once at a time, and once more after the last asking.
@@ -17,7 +17,7 @@ export function oneAtATime(work: () => Promise<void>): () => void {
         wanted = false;
         const began = performance.now();
         await work();
-        const restMs = Math.min(Math.max(2 * (performance.now() - began), leastRestMs), mostRestMs);
+        const restMs = Math.min(Math.max(2 * (performance.now() - began), minRestMs), maxRestMs);
         await new Promise((resolve) => setTimeout(resolve, restMs));
       }
     } finally {

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Action, Problem } from "../../api/shapes.ts";
+import type { Action, Problem } from "../../../src/views/api-shapes.ts";
 
 /** Set by any answer that says the cookie is missing, expired or revoked. */
 export const signedOut = signal(false);

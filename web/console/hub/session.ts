@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Me } from "../../api/shapes.ts";
+import type { Me } from "../../../src/views/api-shapes.ts";
 import { everyone } from "./fleet.ts";
 import { messageOf, request, signedOut } from "./request.ts";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Action, ApiItem, ItemActed } from "../../api/shapes.ts";
+import type { Action, ApiItem, ItemActed } from "../../../src/views/api-shapes.ts";
 import { Actions } from "../deck/actions.tsx";
 import { Card, Gist } from "../deck/card.tsx";
 import { toneOf } from "../deck/kinds.ts";

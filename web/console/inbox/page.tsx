@@ -1,7 +1,7 @@
 import { Inbox } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Fleet, History } from "../../api/shapes.ts";
+import type { Fleet, History } from "../../../src/views/api-shapes.ts";
 import { scoped } from "../hub/fleet.ts";
 import { readPages, withoutRepeats } from "../hub/pages.ts";
 import { useAnswer } from "../hub/use-answer.ts";
@@ -9,7 +9,7 @@ import { Button } from "../parts/button.tsx";
 import { useKeys } from "../parts/keys.ts";
 import { Empty, Pending } from "../parts/notes.tsx";
 import { Page, Section } from "../parts/page.tsx";
-import { Whose } from "../shell/whose.tsx";
+import { Whose } from "../parts/whose.tsx";
 import { Entry } from "./entry.tsx";
 import { Selection } from "./selection.tsx";
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { plural } from "../../../src/text/clip.ts";
-import type { ApiItem, Deleted } from "../../api/shapes.ts";
+import { plural } from "../../../lib/text/clip.ts";
+import type { ApiItem, Deleted } from "../../../src/views/api-shapes.ts";
 import { request } from "../hub/request.ts";
 import { Button } from "../parts/button.tsx";
 import { Confirm } from "../parts/confirm.tsx";

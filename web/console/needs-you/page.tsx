@@ -1,13 +1,13 @@
 import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
 import { Link } from "wouter-preact";
-import type { Fleet } from "../../api/shapes.ts";
+import type { Fleet } from "../../../src/views/api-shapes.ts";
 import { Deck } from "../deck/deck.tsx";
 import { useStack } from "../deck/use-stack.ts";
 import { Headline } from "../fleet/headline.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { Page } from "../parts/page.tsx";
-import { Whose } from "../shell/whose.tsx";
+import { Whose } from "../parts/whose.tsx";
 import { ReviewQueue } from "./review-queue.tsx";
 import { Stopped } from "./stopped.tsx";
 

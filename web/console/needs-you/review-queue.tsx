@@ -1,13 +1,13 @@
 import { GitPullRequest } from "lucide-preact";
 import type { JSX } from "preact";
 import { Link } from "wouter-preact";
-import type { Reviews } from "../../api/shapes.ts";
+import type { Reviews } from "../../../src/views/api-shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending, Problem } from "../parts/notes.tsx";
 import { Outside } from "../parts/outside.tsx";
 import { Section } from "../parts/page.tsx";
+import { campaignPath } from "../parts/places.ts";
 import { Ago, minute } from "../parts/time.tsx";
-import { campaignPath } from "../shell/places.ts";
 
 export function ReviewQueue(): JSX.Element {
   const { answer, problem } = useAnswer<Reviews>("/api/reviews", Math.floor(minute.value / 5));

@@ -2,7 +2,7 @@ import { CircleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { Fleet } from "../../api/shapes.ts";
+import type { Fleet } from "../../../src/views/api-shapes.ts";
 import type { Stack } from "../deck/stack.ts";
 import { Button } from "../parts/button.tsx";
 import { Section } from "../parts/page.tsx";

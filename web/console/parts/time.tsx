@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { formatDuration } from "../../../src/words/format.ts";
+import { formatDuration } from "../../../lib/text/format.ts";
 
 const now = signal(Date.now());
 setInterval(() => {

@@ -2,7 +2,7 @@ import { Compass } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link, Route, Switch, useLocation } from "wouter-preact";
-import type { Me } from "../../api/shapes.ts";
+import type { Me } from "../../../src/views/api-shapes.ts";
 import { CampaignPage } from "../campaign/page.tsx";
 import { FleetPage } from "../fleet/page.tsx";
 import { fleet, followFleet, isLive } from "../hub/fleet.ts";

@@ -2,15 +2,15 @@ import { Inbox, Keyboard, Layers, LogOut, type LucideIcon, Monitor, Moon, Radar,
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
-import type { Me } from "../../api/shapes.ts";
-import { standingOf } from "../fleet/standing.ts";
+import type { Me } from "../../../src/views/api-shapes.ts";
 import { fleet } from "../hub/fleet.ts";
 import { signOut } from "../hub/session.ts";
 import { IconButton } from "../parts/button.tsx";
 import { useKeys } from "../parts/keys.ts";
+import { campaignPath } from "../parts/places.ts";
+import { standingOf } from "../parts/standing.ts";
 import { Help } from "./help.tsx";
 import mark from "./mark.svg";
-import { campaignPath } from "./places.ts";
 import { nextTheme, theme } from "./theme.ts";
 
 const themeIcons = { system: Monitor, light: Sun, dark: Moon };

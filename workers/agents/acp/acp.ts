@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { FaultError, type Memo } from "../../../src/campaign/runs.ts";
-import { nothingSpent } from "../../../src/campaign/spend.ts";
+import { FaultError } from "../../../lib/errors/fault.ts";
+import type { Memo } from "../../../src/model/runs.ts";
+import { nothingSpent } from "../../../src/model/runs.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { type Connection, openConnection } from "../driven/connection.ts";
 import type { ConversationState } from "../driven/driver.ts";
@@ -49,7 +50,7 @@ async function run(turn: Turn, connection: Connection): Promise<AgentOutcome> {
   const own = join(turn.sessionDir, "own");
   const env = { ...agentVariables(turn), KAPSO_SESSION_DIR: own };
   const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
-  const start = () => turn.cell.start(command, { env, readable, writable: [own] });
+  const start = () => turn.runner.start(command, { env, readable, writable: [own] });
   const { verdict, text, acted, conversation } = await connection.run(driver, before, start);
 
   const { totals, spend } = conversation.tally();

@@ -1,6 +1,6 @@
 import { type AnyMessage, client, type SessionUpdate, type StopReason } from "@agentclientprotocol/sdk";
-import type { Spend } from "../../../src/campaign/runs.ts";
-import { nothingSpent } from "../../../src/campaign/spend.ts";
+import type { Spend } from "../../../src/model/runs.ts";
+import { nothingSpent } from "../../../src/model/runs.ts";
 import type { Turn } from "../agent.ts";
 import type { Conversation, ConversationState, Verdict, Wire } from "../driven/driver.ts";
 import { maxKeptBytes } from "../outcomes.ts";

@@ -1,6 +1,6 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { z } from "zod";
-import { shellWord } from "../../../src/text/shell-word.ts";
+import { shellWord } from "../../../lib/text/shell-word.ts";
 import type { GateAnswer, Turn } from "../agent.ts";
 import { type Call, editCall, policyName, replacement } from "../calls.ts";
 import type { Wire } from "../driven/driver.ts";

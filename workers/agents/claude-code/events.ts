@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Spend } from "../../../src/campaign/runs.ts";
+import type { Spend } from "../../../src/model/runs.ts";
 import type { Failure, Verdict } from "../driven/driver.ts";
 
 const count = z.number().catch(0);

@@ -1,5 +1,5 @@
-import type { Spend } from "../../../src/campaign/runs.ts";
-import { nothingSpent } from "../../../src/campaign/spend.ts";
+import type { Spend } from "../../../src/model/runs.ts";
+import { nothingSpent } from "../../../src/model/runs.ts";
 import type { Turn } from "../agent.ts";
 import type { Conversation, ConversationState, Failure, Wire } from "../driven/driver.ts";
 import { spentSince } from "../driven/memo.ts";

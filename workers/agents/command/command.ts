@@ -1,7 +1,8 @@
 import { isAbsolute, join } from "node:path";
-import { FaultError, type Memo, type Spend } from "../../../src/campaign/runs.ts";
-import { nothingSpent } from "../../../src/campaign/spend.ts";
-import { readTag } from "../../../src/reading/tags.ts";
+import { FaultError } from "../../../lib/errors/fault.ts";
+import { readTag } from "../../../lib/text/tags.ts";
+import type { Memo, Spend } from "../../../src/model/runs.ts";
+import { nothingSpent } from "../../../src/model/runs.ts";
 import { entriesOf, statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { brokenRun, exitReport } from "../outcomes.ts";
@@ -43,7 +44,7 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
   const extra = { env: variablesFor(turn), readable, writable: [turn.sessionDir] };
   const prompt = turn.memo?.owed ? `${turn.memo.owed}\n${turn.prompt}` : turn.prompt;
   const notesBefore = stateOfNotes(turn.sessionDir);
-  const result = await runCommand({ ...turn, prompt }, turn.cell.start(command, extra), stop, resultGraceMs);
+  const result = await runCommand({ ...turn, prompt }, turn.runner.start(command, extra), stop, resultGraceMs);
 
   const { text } = result;
   const acted = text !== "" || result.exitCode === 0 || result.endedFor === "stop";

@@ -1,4 +1,4 @@
-import { parseJson } from "../../../src/reading/json.ts";
+import { parseJson } from "../../../lib/text/json.ts";
 import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
 import { keepTail } from "../../sandbox/tail.ts";

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { FaultError } from "../../../src/campaign/runs.ts";
+import { FaultError } from "../../../lib/errors/fault.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { brokenRun, faultWithFix } from "../outcomes.ts";
 import { checkProgram } from "../own-program.ts";
@@ -55,7 +55,7 @@ async function run(driver: Driver, turn: Turn, configDir: string, connection: Co
 
   const shared = await shareLogin(driver.login, login.file, configDir);
   const { verdict, text, acted, conversation } = await connection
-    .run(driver, before, () => turn.cell.start(command, extra))
+    .run(driver, before, () => turn.runner.start(command, extra))
     .finally(shared.close);
 
   const { totals, spend } = conversation.tally();

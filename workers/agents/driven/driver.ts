@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import type { Fault, Spend } from "../../../src/campaign/runs.ts";
+import type { Fault } from "../../../lib/errors/fault.ts";
+import type { Spend } from "../../../src/model/runs.ts";
 import type { Turn } from "../agent.ts";
 import type { RunGate } from "../run-gate.ts";
 

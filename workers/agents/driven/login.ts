@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { parseJson } from "../../../src/reading/json.ts";
+import { parseJson } from "../../../lib/text/json.ts";
 import { pick } from "../variables.ts";
 import type { Login, LoginSources } from "./driver.ts";
 

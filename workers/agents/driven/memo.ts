@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { FaultError, type Memo, Spend } from "../../../src/campaign/runs.ts";
+import { FaultError } from "../../../lib/errors/fault.ts";
+import { type Memo, Spend } from "../../../src/model/runs.ts";
 import type { ConversationState, Driver } from "./driver.ts";
 import { transcriptFix } from "./ending.ts";
 

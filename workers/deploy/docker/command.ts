@@ -1,6 +1,6 @@
-import { InputError } from "../../../config/input-error.ts";
-import { findProgram } from "../../../config/programs.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
 import { runProgram } from "../../../lib/processes.ts";
+import { findProgram } from "../../../lib/programs.ts";
 import { keepTail } from "../../sandbox/tail.ts";
 
 interface Outcome {
@@ -12,7 +12,7 @@ interface Outcome {
 
 export type Docker = (args: string[], options?: { env?: Record<string, string>; timeout?: number }) => Promise<Outcome>;
 
-const MAX_OUTPUT_BYTES = 256 * 1024;
+const maxOutputBytes = 256 * 1024;
 
 /** The operator's docker command, with the operator's own settings: DOCKER_HOST, contexts and logins. */
 export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
@@ -23,8 +23,8 @@ export function dockerCommand(hostEnv: NodeJS.ProcessEnv): Docker {
     }
     const options = { env: { ...hostEnv, ...env }, timeout, stdin: "ignore", buffer: false, reject: false } as const;
     const child = runProgram(program, args, options);
-    const stdout = keepTail(MAX_OUTPUT_BYTES);
-    const output = keepTail(MAX_OUTPUT_BYTES);
+    const stdout = keepTail(maxOutputBytes);
+    const output = keepTail(maxOutputBytes);
     child.stdout.on("data", stdout.push).on("data", output.push);
     child.stderr.on("data", output.push);
     const { failed, timedOut, originalMessage } = await child;

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../../config/input-error.ts";
-import { mask, secretValues } from "../../../src/secrets/mask.ts";
-import { endOf, readLog } from "../log-file.ts";
-import type { Release } from "../release.ts";
-import { MAX_SETUP_MINUTES, type Service, type Target } from "../target.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
+import { mask, secretValues } from "../../../lib/secrets/mask.ts";
+import { endOf, readLog } from "../release/log-file.ts";
+import type { Release } from "../release/release.ts";
+import { maxSetupMinutes, type Service, type Target } from "../release/target.ts";
 import { type Docker, dockerCommand, requireEngine } from "./command.ts";
 import { CONTAINER_VARIABLES, dockerfileFor } from "./dockerfile.ts";
 import { freePort, passVariables, runOptions } from "./run-options.ts";
@@ -59,7 +59,7 @@ export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
 async function build(docker: Docker, release: Release, service: Service): Promise<void> {
   await writeFile(dockerfile(release), dockerfileFor(release.code, service));
   const args = ["build", "--tag", nameOf(release), "--file", dockerfile(release), release.code];
-  const { ok, output } = await docker(args, { timeout: MAX_SETUP_MINUTES * 60_000 });
+  const { ok, output } = await docker(args, { timeout: maxSetupMinutes * 60_000 });
   await writeFile(buildLog(release), mask(output, secretValues(service.env)));
   if (!ok) throw new InputError("`docker build` failed.");
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Service } from "../target.ts";
+import type { Service } from "../release/target.ts";
 
 export const CONTAINER_PORT = 8080;
 

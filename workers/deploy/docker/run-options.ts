@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { InputError, quote } from "../../../config/input-error.ts";
-import { steersPrograms } from "../../../src/secrets/steering-names.ts";
-import type { Service } from "../target.ts";
+import { InputError, quote } from "../../../lib/errors/input-error.ts";
+import { steersPrograms } from "../../../lib/secrets/steering-names.ts";
+import type { Service } from "../release/target.ts";
 import { CONTAINER_PORT } from "./dockerfile.ts";
 
 export function runOptions({ campaign, mounts }: Service, port: number): string[] {

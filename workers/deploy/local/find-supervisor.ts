@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { runProgramSync } from "../../../lib/processes.ts";
 import { attempt } from "../../sandbox/paths.ts";
 import { TOOLS_ENV } from "../../sandbox/system.ts";
-import type { Release } from "../release.ts";
+import type { Release } from "../release/release.ts";
 
 /** Longer than the time that the supervisor gives the service to exit. */
 const GRACE_MS = 5000;

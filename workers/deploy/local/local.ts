@@ -1,14 +1,14 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { InputError } from "../../../config/input-error.ts";
-import { packageFile } from "../../../config/package-files.ts";
+import { InputError } from "../../../lib/errors/input-error.ts";
+import { packageFile } from "../../../lib/package-files.ts";
 import { descriptor, runProgram } from "../../../lib/processes.ts";
-import { secretValues } from "../../../src/secrets/mask.ts";
+import { secretValues } from "../../../lib/secrets/mask.ts";
 import { describeHost } from "../../sandbox/host.ts";
 import { openSandbox, type SandboxOptions } from "../../sandbox/open-sandbox.ts";
 import { runVariables } from "../../sandbox/variables.ts";
-import { readLog, writeLog } from "../log-file.ts";
-import { MAX_SETUP_MINUTES, type Started, type Target } from "../target.ts";
+import { readLog, writeLog } from "../release/log-file.ts";
+import { maxSetupMinutes, type Started, type Target } from "../release/target.ts";
 import { findSupervisor, pidFile, stopSupervisor, tagOf } from "./find-supervisor.ts";
 import { homeOf, logFile, type SupervisorConfig, sandboxPolicyOf } from "./supervisor-config.ts";
 
@@ -28,12 +28,12 @@ export function localTarget(sandbox: SandboxOptions): Target {
 }
 
 async function setUp({ release, service, sandbox }: SupervisorConfig): Promise<void> {
-  const cell = (await openSandbox(sandbox)).cell(sandboxPolicyOf(release, service));
+  const runner = (await openSandbox(sandbox)).runner(sandboxPolicyOf(release, service));
   const onLine = writeLog(logFile(release), secretValues(service.env));
   // With no setup an empty command runs, so that a fault of the sandbox is reported by the deploy itself.
   const command = ["/bin/sh", "-c", service.setup ?? ":"];
-  const { exitCode, timedOut } = await cell.run(command, { onLine, timeoutMs: MAX_SETUP_MINUTES * 60_000 });
-  if (timedOut) throw new InputError(`\`setup\` took over ${MAX_SETUP_MINUTES} minutes.`);
+  const { exitCode, timedOut } = await runner.run(command, { onLine, timeoutMs: maxSetupMinutes * 60_000 });
+  if (timedOut) throw new InputError(`\`setup\` took over ${maxSetupMinutes} minutes.`);
   if (exitCode !== 0) {
     throw new InputError(`\`setup\` ended with ${exitCode === null ? "a signal" : `code ${exitCode}`}.`);
   }

@@ -19,14 +19,14 @@ export async function serve(
   const front = createServer({ allowHalfOpen: true, pauseOnConnect: true, noDelay: true }).listen(0, "127.0.0.1");
   await once(front, "listening");
   const { port } = front.address() as AddressInfo;
-  const walls = sandboxPolicyOf(release, {
+  const policy = sandboxPolicyOf(release, {
     ...service,
     env: { ...service.env, HOST: "127.0.0.1", PORT: String(port) },
   });
 
   if (sandbox.kind === "none") {
     await once(front.close(), "close");
-    const program = sandbox.cell(walls).start(["/bin/sh", "-c", service.start]);
+    const program = sandbox.runner(policy).start(["/bin/sh", "-c", service.start]);
     program.stdin.end();
     return { program, port };
   }
@@ -46,8 +46,8 @@ export async function serve(
   await once(back.listen("in.sock"), "listening");
   await once(egressProxy({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");
 
-  const cell = sandbox.cell({ ...walls, network: false });
-  const program = cell.start([process.execPath, bridge, service.start], { readable: [folder] });
+  const runner = sandbox.runner({ ...policy, network: false });
+  const program = runner.start([process.execPath, bridge, service.start], { readable: [folder] });
   front.on("connection", (caller) => {
     callers.push(caller.on("error", () => {}));
     program.stdin.write("\n");

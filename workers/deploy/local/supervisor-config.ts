@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { SandboxOptions } from "../../sandbox/open-sandbox.ts";
-import type { Walls } from "../../sandbox/sandbox.ts";
-import type { Release } from "../release.ts";
-import type { Service } from "../target.ts";
+import type { SandboxPolicy } from "../../sandbox/sandbox.ts";
+import type { Release } from "../release/release.ts";
+import type { Service } from "../release/target.ts";
 
 /** The supervisor reads this from standard input, so that no secret is in a file or a command line. */
 export interface SupervisorConfig {
@@ -11,7 +11,7 @@ export interface SupervisorConfig {
   sandbox: SandboxOptions;
 }
 
-export function sandboxPolicyOf(release: Release, { env, mounts }: Service): Walls {
+export function sandboxPolicyOf(release: Release, { env, mounts }: Service): SandboxPolicy {
   return { cwd: release.code, home: homeOf(release), writable: [], readable: mounts, gpu: false, network: true, env };
 }
 

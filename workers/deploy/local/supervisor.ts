@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { secretValues } from "../../../src/secrets/mask.ts";
+import { secretValues } from "../../../lib/secrets/mask.ts";
 import { splitLines } from "../../sandbox/lines.ts";
 import { openSandbox } from "../../sandbox/open-sandbox.ts";
 import { attempt } from "../../sandbox/paths.ts";
-import { writeLog } from "../log-file.ts";
-import { currentIn } from "../release.ts";
+import { writeLog } from "../release/log-file.ts";
+import { currentIn } from "../release/release.ts";
 import { serve } from "./serve.ts";
 import { logFile, type SupervisorConfig } from "./supervisor-config.ts";
 

@@ -1,0 +1,102 @@
+import { createConnection, type Socket } from "node:net";
+import { userInfo } from "node:os";
+import { createInterface } from "node:readline";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { Answer, type Call, type CallName, calls, type Input, type Output, type Update } from "./calls.ts";
+
+/** One connection to a hub. While it is open, a background hub stays up. */
+export interface Connection {
+  call<Name extends CallName>(
+    name: Name,
+    input: Input<Name>,
+    onUpdate?: (update: Update) => void,
+  ): Promise<Output<Name>>;
+  closed: Promise<void>;
+  close(): void;
+}
+
+export type LocalDoor = Call["caller"]["door"];
+
+export class HubGone extends Error {
+  constructor() {
+    super("The hub stopped before it answered. Run `kapso status` to see what took effect.");
+  }
+}
+
+/** The hub's "no", with its code. */
+export class HubRefusal extends InputError {
+  readonly code: string;
+
+  constructor(message: string, code: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Null when no hub listens there. */
+export function dial(path: string, door: LocalDoor): Promise<Connection | null> {
+  return new Promise((resolve) => {
+    const socket = createConnection(path, () => resolve(over(socket, door)));
+    socket.on("error", () => resolve(null));
+  });
+}
+
+function over(socket: Socket, door: LocalDoor): Connection {
+  const caller = { door, name: userName() };
+  const waiting = new Map<number, (answer: Answer | null) => void>();
+  let lastId = 0;
+
+  const lines = createInterface({ input: socket }).on("error", () => {});
+  lines.on("line", (line) => {
+    // A hub that was killed can leave half a line.
+    const answer = Answer.safeParse(parseOrNull(line)).data;
+    if (answer) waiting.get(answer.id)?.(answer);
+    else socket.destroy();
+  });
+  const closed = new Promise<void>((resolve) => socket.once("close", () => resolve()));
+  closed.then(() => {
+    for (const hear of waiting.values()) hear(null);
+  });
+
+  async function call<Name extends CallName>(
+    name: Name,
+    input: Input<Name>,
+    onUpdate?: (update: Update) => void,
+  ): Promise<Output<Name>> {
+    if (socket.destroyed) throw new HubGone();
+    const id = ++lastId;
+    const output = await new Promise((resolve, reject) => {
+      waiting.set(id, (answer) => {
+        if (!answer) reject(new HubGone());
+        else if ("update" in answer) Promise.resolve(answer.update).then(onUpdate).catch(reject);
+        else if ("error" in answer) reject(errorFrom(answer.error));
+        else resolve(answer.output);
+      });
+      socket.write(`${JSON.stringify({ id, name, caller, input })}\n`);
+    }).finally(() => waiting.delete(id));
+    return calls[name].output.parse(output) as Output<Name>;
+  }
+
+  return { call, closed, close: () => socket.destroy() };
+}
+
+function errorFrom({ message, code }: { message: string; code: string | null }): Error {
+  return code === null ? new Error(message) : new HubRefusal(message, code);
+}
+
+function parseOrNull(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return null;
+  }
+}
+
+/** A container's user often has no entry in the password file. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return "operator";
+  }
+}

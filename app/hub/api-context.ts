@@ -1,0 +1,38 @@
+import type { Environment } from "../../config/environment.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Caller } from "../../src/rules/policy/rights.ts";
+import { takeIssues } from "../../src/service/labelled-issues.ts";
+import { openPullRequests } from "../../src/service/pull-requests.ts";
+import type { ApiContext } from "../../src/service/request-context.ts";
+import { openTokens } from "../../src/service/tokens.ts";
+import { readTranscript } from "../../storage/git/transcripts.ts";
+import { openGitHubClient } from "../../storage/github/client.ts";
+import type { Hub } from "./open-hub.ts";
+
+export function apiContext({ context, service, store, hubJobs }: Hub, environment: Environment): ApiContext {
+  const { events, inboxIndex, campaigns, settings, now } = context;
+  const github = openGitHubClient(environment);
+  return {
+    events,
+    inboxIndex,
+    campaigns,
+    settings,
+    now,
+    service,
+    tokens: openTokens(context, store.passes),
+    pullRequests: openPullRequests(context, service, github),
+    takeIssue: takeIssues(context, service, github),
+    queueStats: () => store.queueStats(labelsIn(settings())),
+    transcript: ({ folder }, commit) => readTranscript(folder, commit),
+    record: hubJobs.record,
+  };
+}
+
+export function labelsIn({ labels, projects }: Settings): string[] {
+  return [...new Set([...labels, ...projects.flatMap(({ requires }) => requires ?? [])])];
+}
+
+/** The code is in the fragment, which no server, proxy or link preview is sent. */
+export async function consoleLink({ tokens }: ApiContext, url: string, caller: Caller): Promise<string> {
+  return `${url}/#code=${await tokens.linkCode(caller)}`;
+}

@@ -1,0 +1,176 @@
+import { type Campaign, closedExperiments, itemOf } from "../../src/model/campaign.ts";
+import { type Item, type ItemOf, takesReply } from "../../src/model/items.ts";
+import { itemJson } from "../../src/views/item-json.ts";
+import type { Audience } from "./audience.ts";
+import { campaignCard } from "./campaign-card.ts";
+import type { Card } from "./card.ts";
+import { closingCard } from "./closing-card.ts";
+import { headline, itemCard } from "./item-card.ts";
+import { noticeCard } from "./notice-card.ts";
+import { saying } from "./plain.ts";
+import { receiptCard } from "./receipt-card.ts";
+import { followOnCard, outcomeLine, reminderLine, resultLine } from "./thread-lines.ts";
+
+/** A card and where it belongs. */
+export interface PlacedCard {
+  /** Names it in the log and in its marker, so a spelling never changes. */
+  key: string;
+  /** The key of its thread's root, or null for the channel. */
+  under: string | null;
+  card: Card;
+  /** Whether someone needs it in order to act. Such a card is posted again when it is deleted. */
+  vital?: boolean;
+  reactions?: ("✅" | "❌")[];
+  /** Whether the chart and the diff go with it. */
+  delivers?: boolean;
+}
+
+/** A bot that was away for a thousand experiments does not post them all. */
+const maxResults = 50;
+
+export function placedRoot(campaign: Campaign): PlacedCard {
+  return { key: "campaign", under: null, card: campaignCard(campaign), vital: true };
+}
+
+/** All else that the chat should show of a campaign, roots before their threads. */
+export function placedCards(campaign: Campaign, audience: Audience): PlacedCard[] {
+  const results = closedExperiments(campaign)
+    .slice(-maxResults)
+    .map(({ number }) => ({ key: `result/${number}`, under: "campaign", card: resultLine(campaign, number) }));
+  return [
+    ...campaign.items.flatMap((item) => placedItems(campaign, item, audience)),
+    ...receipts(campaign, null, "campaign"),
+    ...results,
+    ...closing(campaign, audience),
+    ...campaign.followOns.flatMap(({ begunAt, result }) =>
+      result ? [{ key: `errand/${begunAt}`, under: null, card: followOnCard(campaign, result) }] : [],
+    ),
+  ];
+}
+
+/** The items that share the thread under `headline/<first>`, oldest first. */
+export function itemsInThread(campaign: Campaign, first: number): Item[] {
+  return campaign.items.filter((item) => firstOfThread(campaign, item) === first);
+}
+
+/** The notices that the message `item/<first>` shows. */
+export function noticesIn({ items }: Campaign, first: number): ItemOf<"notice">[] {
+  return items
+    .filter((item) => item.kind === "notice")
+    .filter(({ number, foldedInto }) => (foldedInto ?? number) === first);
+}
+
+function firstOfThread(campaign: Campaign, item: Item): number {
+  if (item.kind === "notice") return item.foldedInto ?? item.number;
+  if (item.kind !== "request" || item.previous === null) return item.number;
+  return firstOfThread(campaign, itemOf(campaign, item.previous));
+}
+
+function placedItems(campaign: Campaign, item: Item, audience: Audience): PlacedCard[] {
+  if (takesReply(item)) return placedQuestions(campaign, item, audience);
+  const key = `item/${item.number}`;
+  if (item.kind === "notice") return item.muted ? [] : placedNotices(campaign, item, audience);
+  if (item === itemOfStop(campaign)) return [];
+
+  const aboutAStop = item.kind === "failed" || item.kind === "budget";
+  // One that was dealt with before the chat ever showed it is no news.
+  if (aboutAStop && !campaign.chat.posts[key]) return [];
+  const calling = item.mentionsOwner && item.state === "open" && !aboutAStop ? audience.approvers.slice(0, 3) : [];
+  const card = itemCard(campaign, itemJson(campaign, item), audience, { calling });
+  const under = item.kind === "tool_call" || item.kind === "denied" ? "campaign" : null;
+  return [
+    { key, under, card, vital: item.state === "open" },
+    ...reminders(campaign, item, key, audience.approvers, audience),
+  ];
+}
+
+function placedQuestions(campaign: Campaign, item: ItemOf<"request" | "question">, audience: Audience): PlacedCard[] {
+  if (item.kind === "question" && campaign.tools.unattended) return [];
+  const first = firstOfThread(campaign, item);
+  const under = `headline/${first}`;
+  const json = itemJson(campaign, item);
+  const calling = item.mentionsOwner && item.state === "open" ? audience.owner : [];
+  const card = itemCard(campaign, json, audience, { calling: first === item.number ? [] : calling });
+  const thread: PlacedCard[] = [
+    {
+      key: `item/${item.number}`,
+      under,
+      card,
+      vital: item.state === "open",
+      reactions: item.kind === "request" ? ["✅", "❌"] : ["❌"],
+    },
+    ...reminders(campaign, item, under, audience.owner, audience),
+    ...receipts(campaign, item.number, under),
+    ...outcome(campaign, item, under),
+  ];
+  if (first !== item.number) return thread;
+
+  const latest = itemsInThread(campaign, first).at(-1) ?? item;
+  return [
+    {
+      key: under,
+      under: null,
+      card: headline(json, itemJson(campaign, latest), calling),
+      vital: latest.state === "open",
+    },
+    ...thread,
+  ];
+}
+
+function placedNotices(campaign: Campaign, item: ItemOf<"notice">, audience: Audience): PlacedCard[] {
+  const key = `item/${firstOfThread(campaign, item)}`;
+  const shown = noticesIn(campaign, item.number)
+    .map((each) => itemJson(campaign, each))
+    .filter((each) => each.kind === "notice");
+  const root = shown[0] ? [{ key, under: null, card: noticeCard(shown[0], shown, audience) }] : [];
+  return [...root, ...receipts(campaign, item.number, key)];
+}
+
+function receipts(campaign: Campaign, item: number | null, under: string): PlacedCard[] {
+  return campaign.messages
+    .filter((message) => message.item === item)
+    .map((message) => ({ key: `receipt/${message.number}`, under, card: receiptCard(campaign, message) }));
+}
+
+function reminders(
+  campaign: Campaign,
+  item: Item,
+  under: string,
+  calling: string[],
+  { admins }: Audience,
+): PlacedCard[] {
+  return item.reminders.flatMap(({ at, toAdmins }, index) => {
+    const key = `reminder/${item.number}/${index}`;
+    const isDue = item.state === "open" && index === item.reminders.length - 1;
+    const card = reminderLine(campaign, item, at, toAdmins ? admins : calling);
+    return isDue || campaign.chat.posts[key] ? [{ key, under, card, vital: isDue }] : [];
+  });
+}
+
+function outcome(campaign: Campaign, item: ItemOf<"request" | "question">, under: string): PlacedCard[] {
+  if (!item.resumed) return [];
+  const resumed = { key: `resumed/${item.number}`, under, card: saying("The session has resumed.") };
+  const card = item.kind === "request" && outcomeLine(campaign, item);
+  return card ? [resumed, { key: `past/${item.number}`, under, card }] : [resumed];
+}
+
+/** The message that ends a run of the campaign. It doubles as the card of the item that the stop raised. */
+function closing(campaign: Campaign, audience: Audience): PlacedCard[] {
+  const { stop } = campaign;
+  if (!stop || stop.reason === "waiting_for_user") return [];
+  const item = itemOfStop(campaign);
+  const card = closingCard(campaign, item && itemJson(campaign, item), audience);
+  return [
+    {
+      key: item ? `item/${item.number}` : `closing/${stop.version}`,
+      under: null,
+      card,
+      delivers: stop.reason !== "failed",
+    },
+  ];
+}
+
+function itemOfStop({ items, stop }: Campaign): Item | null {
+  const item = items.findLast(({ kind }) => kind === "failed" || kind === "budget");
+  return stop && item?.openedAt === stop.at ? item : null;
+}

@@ -1,0 +1,85 @@
+import type { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
+import type { Settings } from "../../config/settings.ts";
+import { InputError } from "../../lib/errors/input-error.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import { messageKey } from "../../src/model/posts.ts";
+import type { Folders } from "../../src/ports/folders.ts";
+import type { InboxIndex } from "../../src/ports/inbox-index.ts";
+import type { KeyValueStore } from "../../src/ports/stores.ts";
+import type { Caller } from "../../src/rules/policy/rights.ts";
+import type { Campaigns } from "../../src/service/campaigns.ts";
+import type { PullRequests } from "../../src/service/pull-requests.ts";
+import type { Service } from "../../src/service/service.ts";
+import { saying } from "../cards/plain.ts";
+import { type Chat, type ChatHistory, type Interaction, nullIfGone } from "./chat.ts";
+
+/** What the conversation works with, on one chat service. */
+export interface BotContext extends Pick<InboxIndex, "markerAt">, Pick<Folders, "diff"> {
+  chat: Chat & ChatHistory;
+  /** For what people do. */
+  service: Service;
+  /** For the bot's own reading and book-keeping. */
+  campaigns: Campaigns;
+  values: KeyValueStore;
+  pullRequests: Pick<PullRequests, "open">;
+  consoleLink(caller: Caller): Promise<string>;
+  deployments: {
+    status(campaign: string): Promise<{ url: string; healthy: boolean } | null>;
+    logs(campaign: string): Promise<string>;
+    stop(campaign: string): Promise<boolean>;
+  };
+  unfinished(): AsyncIterable<Campaign>;
+  /** The user groups or roles of people who were lately met. */
+  groups: LRUCache<string, string[]>;
+  settings(): Settings;
+  log: Logger;
+}
+
+/** How long "only once" is remembered. It outlasts any service's repeats. */
+export const rememberMs = 30 * 24 * 3600_000;
+
+/** Looks up the groups of someone whom the config does not name. It comes before `callerFor`. */
+export async function loadGroups({ chat, groups, settings, log }: BotContext, user: string): Promise<void> {
+  const { people, groups: configured } = settings();
+  const wanted = configured.flatMap((group) => group[chat.service] ?? []);
+  const isListed = people.some((person) => person[chat.service] === user);
+  if (wanted.length === 0 || isListed || groups.has(user)) return;
+  await chat.groupsOf(user, wanted).then(
+    (theirs) => groups.set(user, theirs),
+    (err: unknown) => log.warn({ err }, "Could not look up a person's groups"),
+  );
+}
+
+export function callerFor({ chat, groups }: BotContext, user: string): Caller {
+  return { door: chat.service, user, groups: groups.get(user, { allowStale: true }) };
+}
+
+/** The address never changes, so the service is asked for it once. A card that is gone has none. */
+export async function linkToCard(
+  { chat, values }: BotContext,
+  { home, chat: { posts } }: Pick<Campaign, "home" | "chat">,
+): Promise<string | null> {
+  if (!posts.campaign || home?.service !== chat.service) return null;
+  const name = `link/${messageKey(chat.service, posts.campaign)}`;
+  const known = await values.get(name);
+  if (known) return known;
+  const link = await chat.linkTo(posts.campaign).catch(nullIfGone);
+  if (link) await values.set(name, link);
+  return link;
+}
+
+/** A command or a button is never delivered again, so whatever goes wrong is told to the person at once. */
+export async function answering(
+  bot: BotContext,
+  to: Pick<Interaction, "respond">,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof InputError) return to.respond(saying(error.message));
+    bot.log.error({ err: error }, "A chat command failed");
+    await to.respond(saying("Something went wrong on Kapso's side, and its log has the cause. Check `/kapso status`."));
+  }
+}

@@ -1,0 +1,90 @@
+import { RESTJSONErrorCodes as Code, Routes, SnowflakeUtil } from "discord.js";
+import { z } from "zod";
+import type { MessageRef, Place, Posted } from "../../conversation/chat.ts";
+import { type Api, channelOf, type Identity } from "./api.ts";
+import { nullOn } from "./errors.ts";
+import { markerIn } from "./marker.ts";
+
+export const Id = z.string().regex(/^\d+$/);
+export const Author = z.object({ id: Id, bot: z.boolean().default(false) });
+/** Only a server's own emoji has an id. */
+export const Emoji = z.object({ id: Id.nullish(), name: z.string().nullish() });
+
+/** A message as events and history both give it. */
+export const Message = z.object({
+  id: Id,
+  channel_id: Id,
+  type: z.number(),
+  author: Author,
+  webhook_id: Id.optional(),
+  content: z.string(),
+  flags: z.number().default(0),
+  edited_timestamp: z.string().nullish(),
+  attachments: z.array(z.object({ id: Id, filename: z.string(), size: z.number(), url: z.string() })).default([]),
+  mentions: z.array(z.object({ id: Id, username: z.string() })).default([]),
+  reactions: z.array(z.object({ emoji: Emoji, count: z.number(), me: z.boolean() })).default([]),
+  referenced_message: z.object({ id: Id, author: Author }).nullish(),
+  thread: z.object({ last_message_id: Id.nullish() }).optional(),
+});
+export type Message = z.infer<typeof Message>;
+
+const Messages = z.array(Message);
+
+export const pageSize = 100;
+
+/** The messages that follow an id, oldest first. A thread that nobody has started has none. */
+export async function pageAfter({ rest }: Api, place: Place, after: string): Promise<Message[]> {
+  const query = new URLSearchParams({ after, limit: String(pageSize) });
+  const asked = rest.get(Routes.channelMessages(channelOf(place)), { query });
+  const page = await (place.thread === null ? asked : asked.catch(nullOn(Code.UnknownChannel)));
+  return Messages.parse(page ?? []).sort(byAge);
+}
+
+/** The messages in a place from a moment on, a page at a time. */
+export async function* messagesIn(api: Api, place: Place, since: number): AsyncIterable<Message> {
+  for (let after: string | null = idBefore(since); after !== null; ) {
+    const page = await pageAfter(api, place, after);
+    yield* page;
+    after = nextAfter(page);
+  }
+}
+
+export function nextAfter(page: Message[]): string | null {
+  return page.at(pageSize - 1)?.id ?? null;
+}
+
+/** A native reply counts as being in a thread but lies in the channel, so both are tried. */
+export async function messageAt({ rest }: Api, { channel, thread, id }: MessageRef): Promise<Message | null> {
+  const get = (where: string) => rest.get(Routes.channelMessage(where, id));
+  const inThread = thread && (await get(thread).catch(nullOn(Code.UnknownMessage, Code.UnknownChannel)));
+  const found = inThread || (await get(channel).catch(nullOn(Code.UnknownMessage)));
+  return found ? Message.parse(found) : null;
+}
+
+/** Anyone can type a marker, so it counts only on the bot's own message. */
+export function markerOn({ author, content }: Message, self: Identity): string | null {
+  return author.id === self.user.id ? markerIn(content) : null;
+}
+
+export function posted({ channel, thread }: Place, id: string): Posted {
+  return { channel, thread, id, at: timeOf(id) };
+}
+
+export function editedAtOf({ edited_timestamp }: Message): number | null {
+  return Date.parse(edited_timestamp ?? "") || null;
+}
+
+/** An id begins with the time at which it was made. */
+export function timeOf(id: string): number {
+  return SnowflakeUtil.timestampFrom(id);
+}
+
+/** The last id that could have been made before this millisecond. */
+export function idBefore(time: number): string {
+  const elapsed = BigInt(Math.floor(time)) - SnowflakeUtil.epoch;
+  return elapsed > 0n ? String((elapsed << 22n) - 1n) : "0";
+}
+
+export function byAge(a: { id: string }, b: { id: string }): number {
+  return Number(BigInt(a.id) - BigInt(b.id));
+}

@@ -1,0 +1,84 @@
+import type { webApi } from "@slack/bolt";
+import { z } from "zod";
+import type { MessageRef, Place, Posted } from "../../conversation/chat.ts";
+import { nullOn } from "./errors.ts";
+import type { Identity } from "./tokens.ts";
+
+export const Timestamp = z.string().regex(/^\d+\.\d+$/);
+
+/** A message as events and history both give it. */
+export const Message = z.object({
+  ts: Timestamp,
+  thread_ts: Timestamp.optional(),
+  latest_reply: Timestamp.optional(),
+  subtype: z.string().optional(),
+  user: z.string().optional(),
+  bot_id: z.string().nullish(),
+  text: z.string().default(""),
+  parent_user_id: z.string().optional(),
+  edited: z.object({ ts: Timestamp.optional() }).optional(),
+  metadata: z.object({ event_type: z.string(), event_payload: z.unknown() }).optional().catch(undefined),
+  // A file that was deleted, or is hidden from the bot, has nothing but its id.
+  files: z
+    .array(
+      z.object({
+        id: z.string(),
+        name: z.string().nullish(),
+        title: z.string().nullish(),
+        size: z.number().optional(),
+        url_private_download: z.string().optional(),
+      }),
+    )
+    .default([]),
+});
+export type Message = z.infer<typeof Message>;
+
+const Page = z.object({ messages: z.array(Message) });
+const Marked = z.object({ event_type: z.literal("kapso_card"), event_payload: z.object({ marker: z.string() }) });
+
+/** The messages in a place from a moment on, a page at a time. */
+export async function* messagesIn(client: webApi.WebClient, place: Place, since: number): AsyncIterable<Message> {
+  const method = place.thread === null ? "conversations.history" : "conversations.replies";
+  const pages = client.paginate(method, {
+    channel: place.channel,
+    ts: place.thread ?? undefined,
+    oldest: timestampOf(since),
+    inclusive: true,
+    include_all_metadata: true,
+  });
+  // Slack puts a thread's root at the top of its replies, whatever was asked for.
+  for await (const page of pages) yield* Page.parse(page).messages.filter(({ ts }) => ts !== place.thread);
+}
+
+/** Unlike a channel's history, `replies` finds a message by its id alone, in a thread or not. */
+export async function messageAt(client: webApi.WebClient, { channel, id }: MessageRef): Promise<Message | null> {
+  const page = await client.conversations
+    .replies({ channel, ts: id, oldest: id, latest: id, inclusive: true, include_all_metadata: true })
+    .catch(nullOn("thread_not_found", "message_not_found"));
+  return (page && Page.parse(page).messages.find(({ ts }) => ts === id)) ?? null;
+}
+
+export function metadataFor(marker: string): z.infer<typeof Marked> {
+  return { event_type: "kapso_card", event_payload: { marker } };
+}
+
+/** Any app can write any metadata, so a marker counts only on the bot's own message. */
+export function markerOn(message: Message, self: Identity): string | null {
+  if (message.bot_id !== self.bot_id) return null;
+  return Marked.safeParse(message.metadata).data?.event_payload.marker ?? null;
+}
+
+export function posted(channel: string, { ts, thread_ts }: Pick<Message, "ts" | "thread_ts">): Posted {
+  // Once a root has replies, it names itself as its thread.
+  return { channel, thread: thread_ts === ts ? null : (thread_ts ?? null), id: ts, at: millisecondsOf(ts) };
+}
+
+/** For `oldest`, which is left out to read from the beginning. */
+export function timestampOf(milliseconds: number): string | undefined {
+  return milliseconds > 0 ? (milliseconds / 1000).toFixed(6) : undefined;
+}
+
+export function millisecondsOf(timestamp: string): number {
+  const [seconds, fraction = ""] = timestamp.split(".");
+  return Number(seconds) * 1000 + Number(fraction.padEnd(3, "0").slice(0, 3));
+}

@@ -1,0 +1,36 @@
+/** The start of a text, at most `most` characters long, never cut inside a surrogate pair. */
+export function clip(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** The end of a text, which is where a program says what went wrong. */
+export function clipStart(text: string, most: number): string {
+  return text.length <= most ? text : `…${text.slice(1 - most).replace(/^[\udc00-\udfff]/, "")}`;
+}
+
+/** A text on one line, for a heading or a list. */
+export function oneLine(text: string, most: number): string {
+  return clip(text.replace(/\s+/g, " ").trim(), most);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+const divider = "\n[standard error]\n";
+
+/** The end of each stream, since a traceback on one can be far behind the last lines of the other. */
+export function endOfBoth(stdout: string, stderr: string, maxLength: number): string {
+  if (!stdout || !stderr) return clipStart(stdout || stderr, maxLength);
+  const room = maxLength - divider.length;
+  const errors = clipStart(stderr, Math.max(Math.floor(room / 2), room - stdout.length));
+  return clipStart(stdout.trimEnd(), room - errors.length) + divider + errors;
+}
+
+/** Shortens an output that `endOfBoth` may have made, and keeps the end of both streams. */
+export function shortenOutput(output: string, maxLength: number): string {
+  const at = output.lastIndexOf(divider);
+  return at < 0
+    ? clipStart(output, maxLength)
+    : endOfBoth(output.slice(0, at), output.slice(at + divider.length), maxLength);
+}

@@ -1,0 +1,106 @@
+import { type Campaign, followOnOf, hasTask, unclosedSessions } from "../model/campaign.ts";
+import type { Event, Stop } from "../model/events.ts";
+import type { ItemContent } from "../model/items.ts";
+import { orphanedCalls } from "../rules/approvals/tool-calls.ts";
+import { draftStep, verdictOnProposal } from "../rules/evaluator/versions.ts";
+import { blockingItems, isReadyToResume, waitsForCaller } from "../rules/inbox/waiting.ts";
+import { followOnStep } from "../rules/lifecycle/follow-on.ts";
+import { baselineStep, likeFailures } from "../rules/search/baseline.ts";
+import { answerStep, targetInUnit } from "../rules/search/brief-questions.ts";
+import { closingStep } from "../rules/search/closing-comparison.ts";
+import { reasonToEnd } from "../rules/search/ending.ts";
+import { budgetItem } from "../rules/search/extension.ts";
+import { isAboutToClose } from "../rules/search/gain.ts";
+import { nextStep, openExperiment } from "../rules/search/steps.ts";
+
+const waiting: Stop = { reason: "waiting_for_user", detail: null, fault: null };
+
+/** The next thing that follows from the state alone. It is asked again until it has nothing to add. */
+export function advance(campaign: Campaign, now: number): Event[] {
+  const moot = mootItems(campaign);
+  if (moot.length > 0) return moot;
+
+  const verdict = verdictOnProposal(campaign);
+  if (verdict.length > 0) return verdict;
+  const answer = answerStep(campaign);
+  if (answer.length > 0) return answer;
+  const converted = targetInUnit(campaign);
+  if (converted) return [converted];
+
+  const ready = unclosedSessions(campaign).filter((session) => isReadyToResume(campaign, session));
+  if (ready.length > 0) return ready.map(({ id }) => ({ type: "SessionWoken", task: id }));
+
+  // One at a time, since each step may change what the next experiment has to beat or can afford.
+  for (const experiment of campaign.experiments) {
+    const step = experiment.closed ? null : nextStep(campaign, experiment, now);
+    if (step) return [step];
+  }
+
+  if (campaign.halting) return finishHalting(campaign, campaign.halting);
+  if (campaign.stop) return wakeUp(campaign);
+  return goOn(campaign, now);
+}
+
+/** A held call ends with its run, and an item about a stop ends when the campaign goes on. */
+function mootItems(campaign: Campaign): Event[] {
+  // An errand leaves alone the item of the stop that it will return to.
+  const since = (followOnOf(campaign)?.returnTo?.at ?? -1) + 1;
+  const aboutAStop = campaign.items.filter(
+    ({ kind, state, openedAt }) => state === "open" && (kind === "failed" || kind === "budget") && openedAt >= since,
+  );
+  const moot = [...orphanedCalls(campaign), ...(campaign.stop ? [] : aboutAStop)];
+  return moot.map(({ number }) => ({ type: "ItemSettled", item: number, state: "closed" }));
+}
+
+function finishHalting(campaign: Campaign, { reason, detail, fault }: Stop): Event[] {
+  if (hasTask(campaign, "running")) return [];
+  if (followOnOf(campaign) && reason === "stopped" && detail === null) {
+    return [{ type: "ErrandEnded", result: { ok: false, said: "It was stopped.", url: null } }];
+  }
+  // A pause that leaves only open items is an ordinary wait, which the reply ends.
+  const onlyWaits = detail === "paused" && !hasTask(campaign, "due") && blockingItems(campaign).length > 0;
+  return stopping(campaign, onlyWaits ? waiting : { reason, detail, fault });
+}
+
+function wakeUp(campaign: Campaign): Event[] {
+  if (campaign.stop?.reason !== "waiting_for_user" || waitsForCaller(campaign)) return [];
+  const mayGoOn = blockingItems(campaign).length === 0 || (hasTask(campaign, "due") && !campaign.callback);
+  return mayGoOn ? [{ type: "CampaignResumed" }] : [];
+}
+
+function goOn(campaign: Campaign, now: number): Event[] {
+  const { seed, experiments, brief } = campaign;
+  const busy = hasTask(campaign, "due", "running");
+  if (blockingItems(campaign).length > 0) return busy ? [] : stopping(campaign, waiting);
+  const followOn = followOnOf(campaign);
+  if (followOn) return followOnStep(campaign, followOn);
+  const open = experiments.filter(({ closed }) => !closed).length;
+  // With no experiment open, a live task is a run of the baseline or the closing comparison, and nothing starts beside it.
+  if (!seed || (busy && open === 0)) return [];
+
+  if (campaign.evaluator.version === 0) return draftStep(campaign, seed.commit);
+  const calibration = baselineStep(campaign, seed.commit);
+  if (calibration) return [calibration];
+
+  const ending = reasonToEnd(campaign, now);
+  const fault = likeFailures(campaign);
+  if (!ending && !fault && !isAboutToClose(campaign, now)) {
+    const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
+    return hasRoom ? [openExperiment(campaign, seed.commit)] : [];
+  }
+  if (busy) return [];
+  if (fault) return stopping(campaign, { reason: "failed", detail: null, fault });
+
+  const closing = closingStep(campaign, now);
+  if (closing && closing !== "cut") return [closing];
+  return ending ? stopping(campaign, closing ? { ...ending, detail: "finishing_cut" } : ending, ending) : [];
+}
+
+/** A stop that someone can do something about leaves an item in the inbox. */
+function stopping(campaign: Campaign, stop: Stop, cause = stop): Event[] {
+  const content: ItemContent | null = stop.fault ? { kind: "failed", fault: stop.fault } : budgetItem(campaign, cause);
+  const stopped: Event = { type: "CampaignStopped", stop, rules: 2 };
+  return content
+    ? [stopped, { type: "ItemOpened", content, session: null, waits: false, mentionsOwner: true }]
+    : [stopped];
+}

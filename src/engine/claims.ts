@@ -1,0 +1,56 @@
+import type { AgentSettings } from "../../config/settings.ts";
+import { type Campaign, isInHand } from "../model/campaign.ts";
+import { type Decision, record, refuse } from "../model/decision.ts";
+import type { Event } from "../model/events.ts";
+import type { Session, Task } from "../model/tasks.ts";
+import { type Funds, fund } from "../rules/approvals/caps.ts";
+import { followUpFor } from "../rules/inbox/follow-up.ts";
+import { haltOn } from "../rules/lifecycle/lifecycle.ts";
+import { jobFor } from "./outbox.ts";
+
+/** `funds` is what the daily caps leave, where any apply. */
+export type Claim = { type: "Claim"; job: string; funds?: Funds };
+
+/** Past this many runs lost in a row, the work itself is the likely killer. */
+const maxLosses = 5;
+
+/** The queue delivers a running task's job again only when it has given up on the worker, so the new claim wins. */
+export function claim(campaign: Campaign, { job, funds }: Claim, now: number): Decision {
+  const task = campaign.tasks.find(
+    (candidate) =>
+      (candidate.state === "due" || candidate.state === "running") && jobFor(campaign, candidate).id === job,
+  );
+  const held = campaign.halting !== null || campaign.stop !== null || (task !== undefined && !isInHand(campaign, task));
+  if (!task || (held && task.state === "due")) return refuse("not_owed", `${job} is no longer owed.`);
+
+  const lost: Event[] = task.state === "running" ? [{ type: "RunLost", task: task.id }] : [];
+  if (held) return record(...lost);
+  if (lost.length > 0 && task.losses + 1 >= maxLosses) return record(...lost, ...giveUp(campaign, task));
+
+  const claimed: Event = { type: "RunClaimed", task: task.id };
+  if (task.kind === "evaluation") return record(...lost, claimed);
+  const funding = funds ? fund(campaign, task, funds, now) : { events: [], granted: true };
+  if (!funding.granted) return record(...lost, ...funding.events);
+  const followUp = followUpFor(campaign, task);
+  return record(...lost, ...funding.events, claimed, {
+    type: "RunBriefed",
+    task: task.id,
+    agent: agentFor(campaign, task),
+    followUp,
+  });
+}
+
+/** A resume can name another agent, but a conversation stays with the kind of program that holds it. */
+function agentFor(campaign: Campaign, session: Session): AgentSettings {
+  const { role } = session;
+  const wanted = campaign.agents[role === "ideate" || role === "judge" ? role : "implement"] ?? session.agent;
+  return session.save?.memo && wanted.kind !== session.agent.kind ? session.agent : wanted;
+}
+
+function giveUp(campaign: Campaign, task: Task): Event[] {
+  return haltOn(campaign, {
+    kind: "other",
+    cause: `The worker died ${maxLosses} times in a row while it ran this ${task.kind}.`,
+    fix: "Look in the hub's log for the cause, such as running out of memory.",
+  });
+}

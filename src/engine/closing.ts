@@ -1,0 +1,145 @@
+import type { AgentKind } from "../../config/settings.ts";
+import type { Fault } from "../../lib/errors/fault.ts";
+import { clipStart } from "../../lib/text/clip.ts";
+import type { Measurement } from "../metrics/measurement.ts";
+import { type Campaign, evaluationOf, sessionOf } from "../model/campaign.ts";
+import type { Comparison } from "../model/comparison.ts";
+import { type Decision, record } from "../model/decision.ts";
+import type { Event } from "../model/events.ts";
+import type { Proposed } from "../model/proposal.ts";
+import { isLive, type RunId, refuseStale } from "../model/run-id.ts";
+import type { Spend } from "../model/runs.ts";
+import type { FollowUp, LeftOut, Save, Session, SessionFailure } from "../model/tasks.ts";
+import { lateReplies } from "../rules/inbox/follow-up.ts";
+import { haltOn } from "../rules/lifecycle/lifecycle.ts";
+import { readReport } from "../rules/search/reports.ts";
+import { deservesRetry } from "../rules/search/retries.ts";
+
+export type SessionEnding =
+  | { kind: "finished" }
+  /** Ended from outside: a stop, a pause, a worker shutting down, or the grace after it asked. */
+  | { kind: "interrupted" }
+  | { kind: "failed"; failure: SessionFailure }
+  | { kind: "fault"; fault: Fault; mayHaveActed: boolean };
+
+export interface CloseSession {
+  type: "CloseSession";
+  run: RunId;
+  ending: SessionEnding;
+  /** Null when the run added nothing to the conversation, or could not be saved. */
+  save: Save | null;
+  leftOut: LeftOut[];
+  /** Files that were kept out of the save because they hold a secret. */
+  leaked: string[];
+  /** For a drafting session: the brief that it proposes. */
+  proposed?: Proposed;
+  /** Messages that the program took in during the run. */
+  steered: number[];
+  spend: Spend;
+  /** What the agent said, with its closing tags. */
+  text: string;
+}
+
+export interface CloseEvaluation {
+  type: "CloseEvaluation";
+  run: RunId;
+  ending:
+    | { kind: "measured"; measurement: Measurement }
+    | { kind: "compared"; comparison: Comparison }
+    | { kind: "interrupted" }
+    | { kind: "fault"; fault: Fault };
+}
+
+const fixesForNoCost: Partial<Record<AgentKind, string>> = {
+  command: "Have it print <cost_usd>0.25</cost_usd>, or lift the limit.",
+  acp: "Use an agent that reports its cost in US dollars, or lift the limit.",
+};
+
+const maxLeftOut = 20;
+const maxReportLength = 64_000;
+
+export function closeSession(campaign: Campaign, command: CloseSession): Decision {
+  const { run, save, spend } = command;
+  const spent: Event = { type: "RunSpent", task: run.task, spend };
+  // A run that was taken over has still cost money.
+  if (!isLive(campaign, run)) return record(spent);
+
+  const session = sessionOf(campaign, run.task);
+  const { items = [], messages = [] } = (save && session.followUp) || {};
+  const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
+  const leftOut = command.leftOut.slice(0, maxLeftOut);
+  const leaked = command.leaked.slice(0, maxLeftOut);
+  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut, leaked }] : [];
+  return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
+}
+
+function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSession, heard: FollowUp): Event[] {
+  const { ending, save } = command;
+  const task = session.id;
+  const ended = (next: Extract<Event, { type: "RunEnded" }>["next"]): Event => ({ type: "RunEnded", task, next });
+  const waits = session.waitingOn.some((item) => !heard.items.includes(item));
+
+  // However the run ended after asking, what matters is saved. A fault that lasts will show again on the resume.
+  if (save && waits) return [ended("suspended")];
+  if (ending.kind === "fault") {
+    const { fault, mayHaveActed } = ending;
+    return [
+      { type: "RunBroke", task, fault, mayHaveActed },
+      ended(save ? "interrupted" : "due"),
+      ...haltOn(campaign, fault),
+    ];
+  }
+  if (ending.kind === "interrupted" || waits) return [ended(save ? "interrupted" : "due")];
+
+  const report = reportOf(campaign, session, command);
+  if (ending.kind === "failed") {
+    return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
+  }
+  const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
+  return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
+}
+
+function reportOf(campaign: Campaign, session: Session, { text, ending, proposed }: CloseSession): Event[] {
+  if (session.role === "learn" || session.role === "deploy") {
+    return [{ type: "ErrandReported", text: clipStart(text, maxReportLength) }];
+  }
+  if (session.role !== "draft") {
+    return readReport(campaign, session, text, ending.kind === "failed" ? ending.failure : null);
+  }
+  const nothing = { commit: session.commit, evaluate: "", direction: campaign.brief.direction, case: "", diff: "" };
+  return [{ type: "EvaluatorProposed", proposed: proposed ?? nothing }];
+}
+
+/** Whether an operator's own program reports its cost shows only once it has run. */
+function haltIfUnpriced(campaign: Campaign, { agent, role, experiment }: Session, { costUsd }: Spend): Event[] {
+  const isLimited =
+    campaign.brief.budget.costUsd !== null || campaign.experiments[experiment ?? -1]?.reservedUsd != null;
+  const fix = fixesForNoCost[agent.kind];
+  if (!isLimited || costUsd !== null || !fix || role !== "implement") return [];
+  const cause = `The cost limit cannot be enforced, because the \`${agent.kind}\` agent reported no cost.`;
+  return haltOn(campaign, { kind: "other", cause, fix });
+}
+
+export function closeEvaluation(campaign: Campaign, { run, ending }: CloseEvaluation): Decision {
+  if (!isLive(campaign, run)) return refuseStale(run);
+  const { task } = run;
+  switch (ending.kind) {
+    case "measured": {
+      const { measurement } = ending;
+      if (!deservesRetry(campaign, evaluationOf(campaign, task), measurement)) {
+        return record({ type: "Measured", task, measurement }, { type: "RunEnded", task, next: "closed" });
+      }
+      const problem = measurement.problem ?? Object.values(measurement.unread ?? {})[0] ?? "";
+      return record({ type: "RunRetried", task, problem }, { type: "RunEnded", task, next: "due" });
+    }
+    case "compared":
+      return record(
+        { type: "Compared", task, comparison: ending.comparison },
+        { type: "RunEnded", task, next: "closed" },
+      );
+    case "interrupted":
+      return record({ type: "RunEnded", task, next: "due" });
+    case "fault":
+      return record({ type: "RunEnded", task, next: "due" }, ...haltOn(campaign, ending.fault));
+  }
+}

@@ -1,0 +1,43 @@
+import { type Campaign, followOnOf, isInHand } from "../model/campaign.ts";
+import type { Job, QueueName } from "../model/jobs.ts";
+import type { Task } from "../model/tasks.ts";
+import { isLeftToHub } from "../rules/lifecycle/follow-on.ts";
+import { isCallback } from "../rules/search/callback.ts";
+import { nextTick } from "./tick.ts";
+
+/** What must happen next. A debt stands until a result changes the state, whatever becomes of its job. */
+export function outboxOf(campaign: Campaign): Job[] {
+  const { id, home, chat } = campaign;
+  const live = !campaign.halting && !campaign.stop;
+  const jobs = campaign.tasks
+    .filter(
+      (task) =>
+        task.state === "running" || (live && task.state === "due" && !isCallback(task) && isInHand(campaign, task)),
+    )
+    .map((task) => jobFor(campaign, task));
+
+  if (live && !campaign.seed) jobs.push(job(id, "chores", "seed", campaign.resumed.version));
+  const followOn = followOnOf(campaign);
+  if (live && followOn && isLeftToHub(campaign, followOn)) jobs.push(job(id, "chores", "errand", followOn.begunAt));
+  const at = nextTick(campaign);
+  if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
+  // The id holds still while the chat is behind, so a burst of changes is one delivery.
+  if (home && chat.shownAt < chat.changedAt) jobs.push(job(id, home.service, "show", chat.shownAt));
+  return [...jobs, recordJob(campaign)];
+}
+
+/** The one debt that no event clears: the log cannot say that its own copy is complete. */
+export function recordJob({ id, version }: Campaign): Job {
+  return job(id, "chores", "record", version);
+}
+
+export function jobFor(campaign: Campaign, task: Task): Job {
+  const id = `${campaign.id}_task${task.id}_v${task.dueAt}`;
+  const where = { campaign: campaign.id, ...(campaign.label && { label: campaign.label }) };
+  if (task.kind === "evaluation") return { id, queue: "evaluations", kind: "run", ...where };
+  return { id, queue: "sessions", kind: task.save ? "resume" : "run", ...where };
+}
+
+function job(campaign: string, queue: QueueName, kind: Job["kind"], version: number): Job {
+  return { id: `${campaign}_${kind}_v${version}`, queue, kind, campaign };
+}

@@ -1,0 +1,178 @@
+import { z } from "zod";
+import { AgentSettings } from "../../config/settings.ts";
+import { Fault } from "../../lib/errors/fault.ts";
+import { Brief } from "../brief/brief.ts";
+import { Measurement } from "../metrics/measurement.ts";
+import { Actor } from "./actor.ts";
+import { Comparison, Plan } from "./comparison.ts";
+import { CallbackResult, Judgement, Submission, TooExpensive } from "./experiment.ts";
+import { FollowOnKind, FollowOnResult } from "./follow-on.ts";
+import { checkFormat, formatVersion } from "./format.ts";
+import { ItemContent, Receipt, SettledState } from "./items.ts";
+import { Agents, Launch, Pinned, Seed } from "./launch.ts";
+import { chatEvents } from "./posts.ts";
+import { Proposed } from "./proposal.ts";
+import { Role, Spend } from "./runs.ts";
+import { FollowUp, LeftOut, Purpose, Queued, Save, SessionFailure } from "./tasks.ts";
+
+export const Stop = z.object({
+  reason: z.enum([
+    "goal_achieved",
+    "max_iterations",
+    "budget_exhausted",
+    "cost_budget_exhausted",
+    "plateau",
+    "waiting_for_user",
+    "stopped",
+    "failed",
+  ]),
+  detail: z.enum(["time_budget", "cost_budget", "attempt_would_not_fit", "finishing_cut", "paused"]).nullable(),
+  fault: Fault.nullable(),
+});
+export type Stop = z.infer<typeof Stop>;
+
+const id = z.number();
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<Shape & { type: z.ZodLiteral<Type> }> {
+  return z.object({ ...shape, type: z.literal(type) });
+}
+
+const lifeEvents = [
+  event("CampaignCreated", { launch: Launch }),
+  event("CampaignStarted", { seed: Seed, pinned: Pinned }),
+  event("TermsChanged", { brief: Brief, agents: Agents }),
+  event("HaltRequested", { stop: Stop }),
+  /** `rules` says which rules gave the result, so that one recorded under the first stays as it was. */
+  event("CampaignStopped", { stop: Stop, rules: z.literal([1, 2]).default(1) }),
+  event("CampaignResumed", {}),
+  /** The log was rebuilt from a copy that may lag, so runs that it does not know of may be alive. */
+  event("CampaignRestored", {}),
+  event("NoticesMuted", { muted: z.boolean() }),
+] as const;
+
+const taskEvents = [
+  event("SessionOpened", { role: Role, agent: AgentSettings, experiment: id.nullable(), commit: z.string() }),
+  event("EvaluationOrdered", {
+    purpose: Purpose,
+    experiment: id.nullable(),
+    commit: z.string(),
+    fingerprint: z.string().optional(),
+    plan: Plan.optional(),
+  }),
+  event("TaskQueued", { task: id, queued: Queued }),
+  event("RunCheckpointed", { task: id, code: z.string() }),
+  event("RunClaimed", { task: id }),
+  event("RunBriefed", { task: id, agent: AgentSettings, followUp: FollowUp }),
+  event("RunProgressed", { task: id, line: z.string() }),
+  event("RunRetried", { task: id, problem: z.string() }),
+  event("RunLost", { task: id }),
+  event("RunSpent", { task: id, spend: Spend }),
+  event("RunSaved", { task: id, save: Save, heard: FollowUp, leftOut: z.array(LeftOut), leaked: z.array(z.string()) }),
+  event("RunBroke", { task: id, fault: Fault, mayHaveActed: z.boolean() }),
+  event("RunFailed", { task: id, failure: SessionFailure }),
+  event("RunEnded", { task: id, next: z.enum(["due", "interrupted", "suspended", "closed"]) }),
+  event("SessionWoken", { task: id }),
+  /** Its transcript is gone, and a person chose to go on from its branch with a new conversation. */
+  event("SessionRestarted", { task: id }),
+] as const;
+
+const searchEvents = [
+  event("ExperimentOpened", { parent: id.nullable(), parentCommit: z.string() }),
+  event("ExperimentFunded", { experiment: id, reservedUsd: z.number() }),
+  event("IdeaProposed", { experiment: id, idea: z.string() }),
+  event("MemoryWritten", { experiment: id, memory: z.string() }),
+  event("LessonRead", { experiment: id, lesson: z.string() }),
+  event("Assumed", { experiment: id, text: z.string() }),
+  event("CandidateSubmitted", { experiment: id, submission: Submission }),
+  event("Measured", { task: id, measurement: Measurement }),
+  event("Compared", { task: id, comparison: Comparison }),
+  event("BaselineChecked", {}),
+  /** `item` is the question whose answer it follows from. */
+  event("BriefAmended", { item: id.nullable(), brief: Brief }),
+  /** One of Kapso's own questions was settled with no answer that it can use, so it may be asked again. */
+  event("QuestionDropped", { item: id }),
+  /** A result that needed no run: a trial's, or a refusal to run at all. */
+  event("MeasurementSettled", { experiment: id, measurement: Measurement, tooDear: TooExpensive.nullable() }),
+  event("CallbackReturned", { experiment: id, result: CallbackResult }),
+  event("Judged", { experiment: id, judgement: Judgement }),
+  event("ExperimentClosed", { experiment: id, gained: z.boolean() }),
+] as const;
+
+const inboxEvents = [
+  event("ItemOpened", { content: ItemContent, session: id.nullable(), waits: z.boolean(), mentionsOwner: z.boolean() }),
+  event("ItemJoined", { item: id, session: id }),
+  event("ItemSettled", {
+    item: id,
+    state: SettledState,
+    reason: z.string().optional(),
+    forTurn: z.boolean().optional(),
+  }),
+  event("ItemDeleted", { item: id }),
+  event("CapChecked", { item: id }),
+  event("ItemSnoozed", { item: id, until: z.number() }),
+  event("ReminderSent", { item: id, level: z.number(), toAdmins: z.boolean() }),
+  event("MessageReceived", { item: id.nullable(), text: z.string(), origin: z.string().nullable(), receipt: Receipt }),
+  event("MessageTaken", { message: id, task: id }),
+  event("MessageRewritten", { message: id, text: z.string() }),
+  event("EditMissed", { message: id }),
+] as const;
+
+const evaluatorEvents = [
+  event("EvaluatorProposed", { proposed: Proposed }),
+  event("EvaluatorAccepted", { keep: z.boolean().optional() }),
+  event("EvaluatorRefused", {}),
+] as const;
+
+const followOnEvents = [
+  event("ErrandBegun", { errand: FollowOnKind, commit: z.string() }),
+  event("ErrandReported", { text: z.string() }),
+  event("ErrandEnded", { result: FollowOnResult }),
+] as const;
+
+export const Event = z.discriminatedUnion("type", [
+  ...lifeEvents,
+  ...taskEvents,
+  ...searchEvents,
+  ...inboxEvents,
+  ...evaluatorEvents,
+  ...followOnEvents,
+  ...chatEvents,
+]);
+export type Event = z.infer<typeof Event>;
+export type LifeEvent = z.infer<(typeof lifeEvents)[number]>;
+export type TaskEvent = z.infer<(typeof taskEvents)[number]>;
+export type SearchEvent = z.infer<(typeof searchEvents)[number]>;
+export type EvaluatorEvent = z.infer<(typeof evaluatorEvents)[number]>;
+export type FollowOnEvent = z.infer<(typeof followOnEvents)[number]>;
+export type InboxEvent = z.infer<(typeof inboxEvents)[number]>;
+
+/** When a command was decided, and who sent it. */
+export const Stamp = z.object({ at: z.number(), by: Actor.nullable() });
+export type Stamp = z.infer<typeof Stamp>;
+
+/** One line of a campaign's log. Versions count from 1. */
+export const Entry = Stamp.extend({ format: z.literal(formatVersion), version: z.number(), event: Event });
+export type Entry = z.infer<typeof Entry>;
+
+const AnyFormat = z.object({ format: z.number() });
+
+export function readEntry(line: string): Entry {
+  const stored: unknown = JSON.parse(line);
+  checkFormat(AnyFormat.parse(stored).format);
+  return Entry.parse(stored);
+}
+
+function among<E extends Event>(schemas: readonly { shape: { type: { value: E["type"] } } }[]): (e: Event) => e is E {
+  const types = new Set<string>(schemas.map((schema) => schema.shape.type.value));
+  return (candidate: Event): candidate is E => types.has(candidate.type);
+}
+
+export const isLifeEvent = among<LifeEvent>(lifeEvents);
+export const isTaskEvent = among<TaskEvent>(taskEvents);
+export const isSearchEvent = among<SearchEvent>(searchEvents);
+export const isInboxEvent = among<InboxEvent>(inboxEvents);
+export const isEvaluatorEvent = among<EvaluatorEvent>(evaluatorEvents);
+export const isFollowOnEvent = among<FollowOnEvent>(followOnEvents);

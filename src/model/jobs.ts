@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { chatServices } from "../../config/settings.ts";
+
+export const queueNames = ["sessions", "evaluations", "chores", ...chatServices] as const;
+export type QueueName = (typeof queueNames)[number];
+
+/** A job carries ids only. Its own id holds the version that owed it, so no id is needed twice. */
+export const Job = z.object({
+  id: z.string(),
+  queue: z.enum(queueNames),
+  kind: z.enum(["run", "resume", "seed", "errand", "tick", "record", "show"]),
+  campaign: z.string(),
+  /** Only workers with this label take it. */
+  label: z.string().optional(),
+  /** When it falls due, if that is not at once. */
+  at: z.number().optional(),
+});
+export type Job = z.infer<typeof Job>;

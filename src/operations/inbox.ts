@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { itemOf } from "../model/campaign.ts";
+import { SettledState } from "../model/items.ts";
+import { noSuchItem } from "../rules/inbox/refusals.ts";
+import { actOn } from "../service/act-on.ts";
+import type { ItemAct } from "../service/item-act.ts";
+import { Refused } from "../service/refused.ts";
+import type { RequestContext } from "../service/request-context.ts";
+import { ApiItem, Deleted, History, Inbox, ItemActed } from "../views/api-shapes.ts";
+import { allowSecret, everyone, flag, type Operation, operation, page } from "./define.ts";
+import { howToRetry, retrying } from "./jobs.ts";
+import { historyPage, inboxPage } from "./results/inbox.ts";
+import { itemViewer } from "./results/item.ts";
+
+const id = z
+  .string()
+  .regex(/^[\w-]{1,64}\.\d{1,9}$/, "an item's id looks like churn-7.1")
+  .describe("Such as churn-7.1");
+const confirmed = flag("Also delete an open request or question, which declines it");
+
+export const inboxOperations: Operation[] = [
+  operation({
+    name: "list_inbox",
+    summary: "What needs you, in the order to deal with it",
+    route: "GET /api/inbox",
+    input: { ...page, everyone },
+    output: Inbox,
+    run: inboxPage,
+  }),
+  operation({
+    name: "list_history",
+    summary: "Your items in every state, the latest campaign first",
+    route: "GET /api/inbox/history",
+    input: { ...page, everyone, state: z.enum(["open", ...SettledState.options]).optional() },
+    output: History,
+    run: historyPage,
+  }),
+  operation({
+    name: "read_item",
+    summary: "One item, in any state",
+    route: "GET /api/inbox/:id",
+    input: { id },
+    output: ApiItem,
+    async run(context, input) {
+      const [job, number] = split(input.id);
+      const campaign = await context.service.campaign(context.caller, job);
+      const item = campaign.items[number - 1];
+      if (!item) throw new Refused(noSuchItem(campaign, number).refusal);
+      return (await itemViewer(context))(campaign, item);
+    },
+  }),
+  onItem(
+    "reply",
+    "Answer a request, a question or a notice. The note is kept as plain text, so put no secret in it",
+    { note: z.string().nullish().describe("None means done"), allow_secret: allowSecret },
+    ({ note, allow_secret }) => ({ act: "reply", note: note ?? null, allowSecret: allow_secret }),
+  ),
+  onItem("decline", "Tell the agent to go on without what it asked for", {}, () => ({ act: "decline" })),
+  onItem(
+    "approve",
+    "Approve a step, an access or a held job, or extend a budget",
+    { for_turn: flag("Also pass similar calls until the agent's turn ends") },
+    ({ for_turn }) => ({ act: "approve", forTurn: for_turn }),
+  ),
+  onItem(
+    "deny",
+    "Deny a step, an access or a held job",
+    { reason: z.string().default("").describe("Whoever asked is given it") },
+    ({ reason }) => ({ act: "deny", reason }),
+  ),
+  onItem("ack", "Acknowledge a notice, or work that stopped", {}, () => ({ act: "ack" })),
+  onItem("snooze", "Put off an item's next reminder", {}, () => ({ act: "snooze" })),
+  { ...onItem("read", "Mark an item as read", {}, () => ({ act: "read" })), name: "mark_read" },
+  {
+    ...onItem("retry", "Retry the work that an item says has failed", retrying, (input) => ({
+      act: "retry",
+      how: howToRetry(input),
+    })),
+    query: ["fresh"],
+  },
+  {
+    ...onItem("delete", "Take an item out of the history", { confirmed }, (input) => ({
+      act: "delete",
+      confirmed: input.confirmed,
+    })),
+    route: "DELETE /api/inbox/:id",
+  },
+  operation({
+    name: "delete_several",
+    summary: "Take several items out of the history. One that is refused does not hold up the rest",
+    route: "POST /api/inbox/delete",
+    input: { ids: z.array(id).min(1).max(200), confirmed },
+    output: Deleted,
+    async run(context, input) {
+      const result: Deleted = { deleted: [], refused: [] };
+      for (const each of new Set(input.ids)) {
+        try {
+          await act(context, each, { act: "delete", confirmed: input.confirmed });
+          result.deleted.push(each);
+        } catch (error) {
+          if (!(error instanceof Refused)) throw error;
+          result.refused.push({ id: each, code: error.code, error: error.message });
+        }
+      }
+      return result;
+    },
+  }),
+];
+
+function onItem<Input extends z.ZodRawShape>(
+  name: ItemAct["act"],
+  summary: string,
+  fields: Input,
+  actOf: (input: z.output<z.ZodObject<Input>>) => ItemAct,
+): Operation {
+  return {
+    name,
+    summary,
+    route: `POST /api/inbox/:id/${name}`,
+    input: { id, ...fields },
+    output: ItemActed,
+    run: (context, input) => act(context, input.id as string, actOf(input as z.output<z.ZodObject<Input>>)),
+  };
+}
+
+async function act(context: RequestContext, item: string, deed: ItemAct): Promise<ItemActed> {
+  const [job, number] = split(item);
+  const { said, campaign: now } = await actOn(context.service, context.caller, job, number, deed);
+  const campaign = now.id === job ? now : await context.campaigns.get(job);
+  await context.record(now.id);
+  return { said, job: now.id, item: (await itemViewer(context))(campaign, itemOf(campaign, number)) };
+}
+
+function split(item: string): [campaign: string, number: number] {
+  const [campaign = "", number] = item.toLowerCase().split(".");
+  return [campaign, Number(number)];
+}

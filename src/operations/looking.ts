@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { oneLine } from "../../lib/text/clip.ts";
+import { formatDuration } from "../../lib/text/format.ts";
+import { isLocal, may } from "../rules/policy/rights.ts";
+import { Refused } from "../service/refused.ts";
+import { Conversation, Diff, Fleet, Job, Jobs, Me, ProjectBrief, Projects, Reviews } from "../views/api-shapes.ts";
+import { ExperimentJson, TraceJson } from "../views/shapes.ts";
+import { experimentJson, traceJson } from "../views/trace.ts";
+import { everyone, flag, type Operation, operation, page } from "./define.ts";
+import { jobId as id } from "./jobs.ts";
+import { conversationView } from "./results/conversation.ts";
+import { fleetView } from "./results/fleet.ts";
+import { jobsPage, jobView } from "./results/jobs.ts";
+import { meOf } from "./results/me.ts";
+
+const experiment = z.coerce.number().int().min(0).describe("An experiment's number");
+const maxDiffLength = 1024 * 1024;
+
+function lightened(whole: ExperimentJson): ExperimentJson {
+  return { ...whole, output: null, feedback: null, summary: whole.summary && oneLine(whole.summary, 120) };
+}
+
+export const lookingOperations: Operation[] = [
+  operation({
+    name: "who_am_i",
+    summary: "Your name and role",
+    route: "GET /api/me",
+    input: {},
+    output: Me,
+    run: async (context) => meOf(context),
+  }),
+  operation({
+    name: "list_projects",
+    summary: "The projects that you may build",
+    route: "GET /api/projects",
+    input: {},
+    output: Projects,
+    run: async ({ settings, caller }) => ({
+      projects: settings().projects.flatMap(({ name }) =>
+        may(settings(), caller, "build", { project: name }) ? [{ name }] : [],
+      ),
+      example: isLocal(caller),
+    }),
+  }),
+  operation({
+    name: "read_brief",
+    summary: "What a project's own kapso.yaml says",
+    route: "GET /api/projects/:project/brief",
+    input: { project: z.string().max(64) },
+    output: ProjectBrief,
+    async run({ service, caller }, { project }) {
+      const { objective, evaluate, target, direction, budget } = await service.draft(caller, project);
+      return {
+        project,
+        objective: objective ?? null,
+        evaluate: evaluate ?? null,
+        target: target ?? null,
+        minimize: direction === "minimize",
+        iterations: budget?.iterations ?? null,
+        time: budget?.timeMs ? formatDuration(budget.timeMs) : null,
+        cost: budget?.costUsd ?? null,
+      };
+    },
+  }),
+  operation({
+    name: "read_fleet",
+    summary: "Campaigns, workers, your inbox and the work that stopped",
+    route: "GET /api/fleet",
+    input: { everyone },
+    output: Fleet,
+    run: (context, input) => fleetView(context, input.everyone),
+  }),
+  operation({
+    name: "list_campaigns",
+    summary: "The campaigns, the latest first",
+    route: "GET /api/jobs",
+    input: page,
+    output: Jobs,
+    run: jobsPage,
+  }),
+  operation({
+    name: "read_campaign",
+    summary: "A campaign's status, its open items and, once it has stopped, its Solution",
+    route: "GET /api/jobs/:id",
+    input: { id },
+    output: Job,
+    run: async (context, input) => jobView(context, await context.service.campaign(context.caller, input.id)),
+  }),
+  operation({
+    name: "read_trace",
+    summary: "Each experiment and each decision of a campaign",
+    route: "GET /api/jobs/:id/trace",
+    input: { id, light: flag("Leave out the experiments' output and feedback, and shorten their summaries") },
+    output: TraceJson,
+    async run({ service, caller }, input) {
+      const trace = traceJson(await service.campaign(caller, input.id));
+      return input.light ? { ...trace, experiments: trace.experiments.map(lightened) } : trace;
+    },
+  }),
+  operation({
+    name: "read_experiment",
+    summary: "One experiment in full",
+    route: "GET /api/jobs/:id/experiments/:experiment",
+    input: { id, experiment },
+    output: ExperimentJson,
+    async run({ service, caller }, input) {
+      const campaign = await service.campaign(caller, input.id);
+      const found = campaign.experiments[input.experiment];
+      if (found) return experimentJson(campaign, found);
+      throw new Refused({ code: "not_found", message: `${campaign.id} has no experiment ${input.experiment}.` });
+    },
+  }),
+  operation({
+    name: "read_diff",
+    summary: "The delivered change, or one experiment's change against its parent",
+    route: "GET /api/jobs/:id/diff",
+    input: { id, experiment: experiment.optional() },
+    output: Diff,
+    async run({ service, caller }, input) {
+      const diff = await service.diff(caller, input.id, input.experiment);
+      return { diff: diff.slice(0, maxDiffLength), truncated: diff.length > maxDiffLength };
+    },
+  }),
+  operation({
+    name: "read_conversation",
+    summary: "A session's conversation, as of its last save",
+    route: "GET /api/jobs/:id/sessions/:session",
+    input: { id, session: z.string().max(100).describe("Such as churn-7-s1") },
+    output: Conversation,
+    run: async (context, input) =>
+      conversationView(context, await context.service.campaign(context.caller, input.id), input.session),
+  }),
+  operation({
+    name: "list_reviews",
+    summary: "Kapso's pull requests that are still open",
+    route: "GET /api/reviews",
+    input: {},
+    output: Reviews,
+    run: ({ pullRequests, caller }) => pullRequests.reviews(caller),
+  }),
+];

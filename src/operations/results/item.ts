@@ -1,0 +1,44 @@
+import type { Campaign } from "../../model/campaign.ts";
+import type { Item, Kind } from "../../model/items.ts";
+import type { RequestContext } from "../../service/request-context.ts";
+import type { ApiItem } from "../../views/api-shapes.ts";
+import { isoTime, itemJson } from "../../views/item-json.ts";
+import { itemTitle, nowHappening } from "../../views/item-words.ts";
+import { codeRows, itemRows, itemState } from "../../views/rows.ts";
+import { itemActions } from "./actions.ts";
+import { nameOf } from "./me.ts";
+
+export const groups: Record<Kind, ApiItem["group"]> = {
+  tool_call: "decide",
+  job_start: "decide",
+  access: "decide",
+  request: "answer",
+  question: "answer",
+  failed: "stopped",
+  denied: "stopped",
+  budget: "news",
+  notice: "news",
+};
+
+/** Reads the person's marks once, and gives the way to show them any number of items. */
+export async function itemViewer(context: RequestContext): Promise<(campaign: Campaign, item: Item) => ApiItem> {
+  const read = new Set(await context.inboxIndex.readMarks(nameOf(context)));
+  return (campaign, item) => itemView(context, campaign, item, !read.has(`${campaign.id}.${item.number}`));
+}
+
+export function itemView(context: RequestContext, campaign: Campaign, item: Item, isUnmarked: boolean): ApiItem {
+  const json = itemJson(campaign, item);
+  return {
+    ...json,
+    title: itemTitle(json),
+    rows: itemRows(json).map(([label, value]) => ({ label, value, code: codeRows.includes(label) })),
+    state_words: itemState(json),
+    happening: item.state === "open" ? null : nowHappening(json),
+    settled_at: item.settledAt === null ? null : isoTime(item.settledAt),
+    door: item.settledBy?.door ?? null,
+    project: campaign.project,
+    group: groups[item.kind],
+    unread: (item.state === "open" || json.not_resumed !== null) && isUnmarked,
+    ...(item.deleted ? { actions: [], cannot: null } : itemActions(context, campaign, json)),
+  };
+}

@@ -1,0 +1,15 @@
+import { may, permit } from "../../rules/policy/rights.ts";
+import { accepted } from "../../service/refused.ts";
+import type { RequestContext } from "../../service/request-context.ts";
+import type { Me } from "../../views/api-shapes.ts";
+
+export function meOf(context: RequestContext): Me {
+  const name = nameOf(context);
+  const isAdmin = may(context.settings(), context.caller, "administer", { project: null });
+  const listed = context.settings().people.find((person) => person.name === name);
+  return { name, role: isAdmin || !listed ? "admin" : listed.role, sees_everyone: isAdmin };
+}
+
+export function nameOf({ settings, caller }: RequestContext): string {
+  return accepted(permit(settings(), caller, "read", { project: null })).name;
+}

@@ -1,0 +1,60 @@
+// Lists look at hundreds of campaigns, for every viewer and at every change. Each is read once, until it changes.
+import { LRUCache } from "lru-cache";
+import type { Campaign } from "../../model/campaign.ts";
+import type { Item } from "../../model/items.ts";
+import { type Partition, partitionOf } from "../../rules/inbox/deck.ts";
+import { listedItems } from "../../rules/inbox/waiting.ts";
+import type { ApiContext } from "../../service/request-context.ts";
+import type { Fleet, JobRow } from "../../views/api-shapes.ts";
+import { itemJson } from "../../views/item-json.ts";
+import { itemTitle } from "../../views/item-words.ts";
+import { groups } from "./item.ts";
+import { jobRow } from "./job-row.ts";
+
+/** What lists need of a campaign. It is the same for everyone. */
+export interface Summary extends Pick<Campaign, "id" | "project" | "owner"> {
+  row: JobRow;
+  /** Those that were not deleted. */
+  items: (Pick<Item, "number" | "state" | "settledBy"> & { partition: Partition })[];
+  stopped: Fleet["stopped"];
+}
+
+type Kept = LRUCache<string, { summary: Promise<Summary | null>; unsubscribe(): void }>;
+
+const maxKept = 2000;
+const keptFor = new WeakMap<ApiContext["events"], Kept>();
+
+/** Null when the campaign has been erased. */
+export function readSummary(
+  { events, campaigns }: Pick<ApiContext, "events" | "campaigns">,
+  id: string,
+): Promise<Summary | null> {
+  const kept: Kept = keptFor.get(events) ?? new LRUCache({ max: maxKept, dispose: (old) => old.unsubscribe() });
+  keptFor.set(events, kept);
+  const found = kept.get(id);
+  if (found) return found.summary;
+
+  // It subscribes before it reads, so that no change falls between the two.
+  const unsubscribe = events.subscribe(id, (activity) => activity === null && kept.delete(id));
+  const summary = campaigns.find(id).then((campaign) => campaign && summaryOf(campaign));
+  summary.catch(() => kept.delete(id));
+  kept.set(id, { summary, unsubscribe });
+  return summary;
+}
+
+function summaryOf(campaign: Campaign): Summary {
+  const { id, project, owner } = campaign;
+  const items = campaign.items
+    .filter(({ deleted }) => !deleted)
+    .map((item) => ({
+      number: item.number,
+      state: item.state,
+      settledBy: item.settledBy,
+      partition: partitionOf(campaign, item),
+    }));
+  const stopped = listedItems(campaign)
+    .filter(({ kind }) => groups[kind] === "stopped")
+    .map((item) => itemJson(campaign, item))
+    .map((item) => ({ title: itemTitle(item), cause: item.subject, item: item.id, job: id, at: item.opened_at }));
+  return { id, project, owner, row: jobRow(campaign), items, stopped };
+}

@@ -1,0 +1,54 @@
+import type { Tree } from "../brief/load-brief.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { Entry } from "../model/events.ts";
+import type { Launch, Pinned, Seed } from "../model/launch.ts";
+import type { Card } from "../rules/lessons/card.ts";
+
+export type { Seed };
+
+export interface Source {
+  /** An absolute path or a git URL. */
+  repo: string;
+  /** A ref of the source. Null takes a local source as it stands, and a remote one at its default branch. */
+  base: string | null;
+}
+
+/** The hub's files. Its methods throw an InputError for what a person can mend. */
+export interface Folders {
+  treeOf(source: Source): Promise<Tree>;
+  /** The env file that a campaign of this source reads, once it is known to be readable. */
+  findEnvFile(source: Source, named: { path: string; mustExist: boolean } | null): Promise<string | null>;
+  /** Takes a folder for a new campaign. Null when the default one for that id is in use. */
+  reserve(id: string, output: string | null): Promise<string | null>;
+  register(launch: Launch): Promise<void>;
+  /** Where a harness of this name is, once it and the sources of lessons are known to be sound. */
+  checkAttachments(wanted: Launch["kit"]): Promise<string | null>;
+  /** The bank of a repository that is no project's. */
+  bankFor(name: string): string;
+  seed(campaign: Campaign): Promise<{ seed: Seed; pinned: Pinned }>;
+  /** Every campaign folder that this hub knows of. */
+  known(): Promise<string[]>;
+  readLog(folder: string): Promise<Entry[]>;
+  /** Why a finished campaign's folder must stay, or null. */
+  whyKeep(campaign: Campaign): Promise<string | null>;
+  remove(campaign: Campaign): Promise<void>;
+  /** Brings the readable record and the branches up to this state. */
+  record(campaign: Campaign, read: (after: number) => Promise<Entry[]>): Promise<void>;
+  diff(campaign: Campaign, from: string, to: string): Promise<string>;
+  setVariable(envFile: string, name: string, value: string, options?: { onlyIfSet: boolean }): Promise<void>;
+  /** Returns the name that the file got in `kapso_datasets/`. */
+  addDataset(campaign: Campaign, upload: Upload): Promise<string>;
+}
+
+export interface Upload {
+  name: string;
+  content: AsyncIterable<Uint8Array>;
+  maxBytes: number;
+}
+
+/** Commits cards to the lesson store at a path. `files` is given the cards as they are under the store's lock. */
+export type CommitLessons = (
+  path: string,
+  files: (existing: Card[]) => Record<string, string>,
+  message: string,
+) => Promise<unknown>;

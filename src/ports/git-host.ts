@@ -1,0 +1,34 @@
+import type { Campaign } from "../model/campaign.ts";
+
+/** A project's git host. Its methods throw an InputError for what a person can mend. */
+export interface GitHubClient {
+  /** Puts the change from the seed to `commit` on a new branch. A branch that is there already is left as it is. */
+  push(campaign: Campaign, change: { commit: string; branch: string; message: string }): Promise<Pushed>;
+  /** `owner/name`, when the source is on GitHub. */
+  repositoryOf(repo: string): Promise<string | null>;
+  /** Null with no GITHUB_TOKEN. */
+  github: {
+    /** Returns the URL of the branch's pull request, which it opens if there has been none. */
+    open(repository: string, pull: { branch: string; base: string; title: string; body: string }): Promise<string>;
+    openPulls(repository: string): Promise<Omit<Review, "job">[]>;
+  } | null;
+}
+
+export interface Pushed {
+  /** Where it went, less any credentials. */
+  remote: string;
+  repository: string | null;
+  base: string;
+  /** Whether it stands on the very commit that the campaign started from. */
+  onSource: boolean;
+  leftOut: { path: string; why: "dataset" | "holdout" | "submodule" | "lfs" }[];
+}
+
+export interface Review {
+  title: string;
+  url: string;
+  repository: string;
+  number: number;
+  job: string;
+  opened_at: string;
+}

@@ -1,0 +1,64 @@
+import { type Campaign, itemOf, unclosedSessions } from "../../model/campaign.ts";
+import { type Decision, record, refuse, unchanged } from "../../model/decision.ts";
+import type { Event } from "../../model/events.ts";
+import type { Item, Receipt } from "../../model/items.ts";
+import type { RunId } from "../../model/run-id.ts";
+import { checkText } from "./refusals.ts";
+import { blockingItems } from "./waiting.ts";
+
+export interface Say {
+  type: "Say";
+  text: string;
+  /** The notice that it replies to. */
+  item: number | null;
+  origin: string | null;
+  allowSecret: boolean;
+}
+
+/** A live run's program has taken a message into its conversation. */
+export type Taken = { type: "Taken"; run: RunId; message: number };
+
+const maxMessages = 5000;
+
+/** An ordinary message to the agent. It takes the place of the answer to a question, and leaves requests open. */
+export function say(campaign: Campaign, { text, item, origin, allowSecret }: Say): Decision {
+  if (origin !== null && campaign.messages.some((message) => message.origin === origin)) return unchanged;
+  if (!text.trim()) {
+    return refuse("wrong_kind", "The message is empty, so nothing was sent. Write what to tell the agent.");
+  }
+  const unfit = checkText(text, allowSecret);
+  if (unfit) return unfit;
+  if (campaign.messages.length >= maxMessages) {
+    return refuse("too_many", `${campaign.id} has had ${maxMessages} messages, which is the limit.`);
+  }
+
+  const abandoned = blockingItems(campaign).filter(({ kind }) => kind === "question");
+  const notice = item === null ? null : itemOf(campaign, item);
+  return record(
+    { type: "MessageReceived", item, text, origin, receipt: receiptFor(campaign, abandoned) },
+    ...(notice?.state === "open" ? [{ type: "ItemSettled", item: notice.number, state: "answered" } as const] : []),
+    ...abandoned.map(
+      ({ number }): Event => ({
+        type: "ItemSettled",
+        item: number,
+        state: "closed",
+        reason: "A message came in its place.",
+      }),
+    ),
+  );
+}
+
+function receiptFor(campaign: Campaign, abandoned: Item[]): Receipt {
+  const stillOpen = blockingItems(campaign).flatMap((item) => (abandoned.includes(item) ? [] : [item.number]));
+  const receipt = (next: Receipt["next"]): Receipt => ({ next, stillOpen, first: null });
+  const stop = campaign.halting ?? campaign.stop;
+  const listening = unclosedSessions(campaign).some(
+    ({ state, role, agent }) => state === "running" && role !== "judge" && agent.kind !== "command",
+  );
+
+  if (stop && stop.reason !== "waiting_for_user") return receipt("held");
+  if (stillOpen.length > 0 && (stop || !listening)) return receipt("other_items");
+  if (stop && campaign.callback) return receipt("caller");
+  if (abandoned.length > 0) return receipt(stop ? "resume" : "resume_after_close");
+  return receipt(listening ? "next_turn" : "next_session");
+}

@@ -1,0 +1,86 @@
+// An errand is work for a campaign that has stopped. The campaign runs again for it alone, with the inbox and all, and
+// then returns to the stop that it came from.
+import { type Campaign, closedExperiments, followOnOf, hasTask, sessionOf } from "../../model/campaign.ts";
+import { type Decision, record, refuse, unchanged } from "../../model/decision.ts";
+import type { Event } from "../../model/events.ts";
+import type { FollowOn, FollowOnKind, FollowOnResult } from "../../model/follow-on.ts";
+import { askedClosingStep } from "../search/closing-comparison.ts";
+import { gainOf, goalAchieved } from "../search/gain.ts";
+import { bestCandidate } from "../search/ranking.ts";
+
+export type BeginErrand = { type: "BeginErrand"; errand: FollowOnKind };
+export type FinishErrand = { type: "FinishErrand"; begunAt: number; result: FollowOnResult };
+
+export function beginFollowOn(campaign: Campaign, { errand: followOn }: BeginErrand): Decision {
+  const { id, stop, seed } = campaign;
+  const pending = followOnOf(campaign);
+  if (pending) return refuse("still_stopping", `${id} has a ${pending.kind} job under way. Let it finish, or stop it.`);
+  if (!stop || stop.reason === "waiting_for_user") {
+    return refuse("still_stopping", `${id} has not finished. Wait for it, or stop it.`);
+  }
+  const best = bestCandidate(campaign);
+  if (followOn.kind !== "learn" && !best)
+    return refuse("not_found", `${id} has no valid candidate to ${followOn.kind}.`);
+  if (followOn.kind === "confirm" && campaign.brief.cost) {
+    return refuse("not_allowed", `${id}'s candidates cost money to run, so each is measured once and no more.`);
+  }
+  if (!seed || campaign.experiments.length === 0) return refuse("not_found", `${id} has no experiment to learn from.`);
+  const learnt = campaign.followOns.findLast(({ kind, result }) => kind === "learn" && result?.ok);
+  const begun: Event = { type: "ErrandBegun", errand: followOn, commit: best?.commit ?? seed.commit };
+  // A second session would only put the same experiments in other words.
+  if (followOn.kind === "learn" && learnt?.experiments === closedExperiments(campaign).length) {
+    return record(begun, {
+      type: "ErrandEnded",
+      result: { ok: true, said: "Nothing has happened since it was last learnt from.", url: null },
+    });
+  }
+  return record(begun);
+}
+
+/** Opens the errand's session if it needs one. What is left after that is the hub's own job. */
+export function followOnStep(campaign: Campaign, followOn: FollowOn): Event[] {
+  if (followOn.kind === "confirm") return hasTask(campaign, "due", "running") ? [] : confirmStep(campaign, followOn);
+  if (isLeftToHub(campaign, followOn) || followOn.session !== null) return [];
+  return [
+    {
+      type: "SessionOpened",
+      role: followOn.kind,
+      agent: campaign.agents.implement,
+      experiment: null,
+      commit: followOn.commit,
+    },
+  ];
+}
+
+function confirmStep(campaign: Campaign, { returnTo }: FollowOn): Event[] {
+  const step = askedClosingStep(campaign);
+  if (step) return [step];
+  const gain = gainOf(campaign);
+  const said =
+    gain?.verdict === "gain" ? "The gain is confirmed." : (gain?.reason ?? "No candidate is valid any more.");
+  const ended: Event = { type: "ErrandEnded", result: { ok: true, said, url: null } };
+  // Nobody has asked for more sessions, so a campaign whose goal turns out to be unmet waits to be resumed.
+  return returnTo?.reason === "goal_achieved" && !goalAchieved(campaign)
+    ? [ended, { type: "CampaignStopped", stop: { reason: "stopped", detail: null, fault: null }, rules: 2 }]
+    : [ended];
+}
+
+export function isLeftToHub(campaign: Campaign, followOn: FollowOn): boolean {
+  if (followOn.session !== null) return sessionOf(campaign, followOn.session).state === "closed";
+  return (
+    followOn.kind === "deploy" && (campaign.brief.start !== null || entryPointFor(campaign, followOn) !== undefined)
+  );
+}
+
+/** The errand whose session wrote the entry point: this one, or an earlier one that deployed the same candidate. */
+export function entryPointFor({ followOns }: Campaign, followOn: FollowOn): FollowOn | undefined {
+  if (followOn.session !== null) return followOn;
+  return followOns.findLast(
+    ({ kind, commit, session, result }) =>
+      kind === "deploy" && commit === followOn.commit && session !== null && result?.ok,
+  );
+}
+
+export function finishFollowOn(campaign: Campaign, { begunAt, result }: FinishErrand): Decision {
+  return followOnOf(campaign)?.begunAt === begunAt ? record({ type: "ErrandEnded", result }) : unchanged;
+}

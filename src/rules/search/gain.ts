@@ -1,0 +1,98 @@
+import { plural } from "../../../lib/text/clip.ts";
+import { formatDuration } from "../../../lib/text/format.ts";
+import type { Check } from "../../metrics/measurement.ts";
+import { estimate, mean } from "../../metrics/statistics.ts";
+import { type Campaign, experimentOf } from "../../model/campaign.ts";
+import type { Comparison } from "../../model/comparison.ts";
+import type { Experiment } from "../../model/experiment.ts";
+import { againstBaseline } from "../../model/experiment.ts";
+import { closingStep, contender } from "./closing-comparison.ts";
+import { leads, meetsTarget } from "./comparison.ts";
+import { gainByFirstRules, hasFirstRulesResult } from "./first-rules.ts";
+import { holdoutOf } from "./holdout.ts";
+import { canRepeat, isNoisy, measuresOnce } from "./noise.ts";
+import { paceOf } from "./plans.ts";
+import { acceptedByJudge, bestCandidate, lastGain } from "./ranking.ts";
+import { guardsOnOneRun } from "./selection.ts";
+import type { Gain, Verdict } from "./verdict.ts";
+import { gained, noGain, noLead, unconfirmed } from "./verdict.ts";
+
+/** Null when there is no candidate. */
+export function gainOf(campaign: Campaign): Gain | null {
+  const best = bestCandidate(campaign);
+  if (!best) return null;
+  const experiment = experimentOf(campaign, best.number);
+  if (hasFirstRulesResult(campaign, experiment)) return gainByFirstRules(campaign, best, goalAchieved(campaign));
+  const { closing } = experiment.comparisons;
+  return { ...verdictOn(campaign, experiment), fresh: closing ? freshRuns(closing) : null };
+}
+
+/**
+ * With a target, the measurement decides, unless the closing comparison or the hold-out contradicts it. Without one,
+ * the judge does.
+ */
+export function goalAchieved(campaign: Campaign): boolean {
+  if (campaign.brief.target === null) return acceptedByJudge(campaign) !== null;
+  const best = bestCandidate(campaign);
+  if (!best || !meetsTarget(campaign.brief, best.score) || (best.runs.length < 2 && isNoisy(campaign))) return false;
+
+  const experiment = experimentOf(campaign, best.number);
+  if (hasFirstRulesResult(campaign, experiment)) return true;
+  return contender(campaign) !== null && verdictOn(campaign, experiment).verdict !== "no_measurable_gain";
+}
+
+/** Whether the goal seems to be met, and the comparisons that will settle it are still to be made. */
+export function isAboutToClose(campaign: Campaign, now: number): boolean {
+  const best = lastGain(campaign);
+  const step = best && meetsTarget(campaign.brief, best.score) ? closingStep(campaign, now) : null;
+  return step !== null && step !== "cut";
+}
+
+function verdictOn(campaign: Campaign, experiment: Experiment): Verdict {
+  const { closing } = experiment.comparisons;
+  const holdout = holdoutOf(campaign, experiment);
+  if (!contender(campaign)) return noLead;
+  if (holdout?.state === "worse") return noGain("It is worse on the hold-out, so it may only fit the evaluation.");
+  if (closing && !closing.passed) return noGain(whyNot(campaign, closing));
+  if (!closing && !measuresOnce(campaign)) return unconfirmed(whyUncompared(campaign, experiment));
+
+  const broken = guardsOf(campaign, experiment).find(({ passed }) => !passed);
+  if (broken) return noGain(`It broke the guard on ${broken.name}.`);
+  return holdout?.state === "unknown" ? unconfirmed("The hold-out gave no score.") : gained;
+}
+
+/** How its guards came out, by the best evidence that there is. */
+export function guardsOf(campaign: Campaign, experiment: Experiment): Check[] {
+  const { measurement } = experiment;
+  const onOneRun = measurement ? guardsOnOneRun(campaign, campaign.brief.guards, measurement) : [];
+  return againstBaseline(experiment)?.guards ?? onOneRun;
+}
+
+function whyNot({ brief }: Campaign, { scores, problem }: Comparison): string {
+  const ahead = leads(brief, scores);
+  const inPairs = `In ${plural(ahead.length, "fresh pair")} of runs`;
+  if (problem) return problem;
+  if (mean(ahead) > 0) return `${inPairs}, its lead over the baseline was too small to tell from noise.`;
+  return `${inPairs}, it did no better than the baseline.`;
+}
+
+function whyUncompared(campaign: Campaign, experiment: Experiment): string {
+  const pace = paceOf(campaign, experiment);
+  const unmade = "it has not been compared with the baseline side by side.";
+  if (!canRepeat(campaign, pace)) {
+    return `One run takes ${formatDuration(pace.durationMs)}, which is too slow to repeat unasked, so ${unmade}`;
+  }
+  if (campaign.stop?.detail === "finishing_cut") return `The time ran out, so ${unmade}`;
+  return `The search has not finished, so ${unmade}`;
+}
+
+function freshRuns({ scores: { candidate, rival } }: Comparison): Gain["fresh"] {
+  if (candidate.length === 0) return null;
+  const differences = rival.map((score, index) => (candidate[index] ?? score) - score);
+  return {
+    runs: candidate.length,
+    candidate: estimate(candidate),
+    baseline: rival.length > 0 ? estimate(rival) : null,
+    difference: rival.length > 0 ? estimate(differences) : null,
+  };
+}

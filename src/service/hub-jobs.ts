@@ -1,0 +1,46 @@
+import { takeTurns } from "../../lib/async/in-turn.ts";
+import { faultOf } from "../../lib/errors/fault.ts";
+import { recordJob } from "../engine/outbox.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { ConfirmLock } from "../ports/stores.ts";
+import { fundsFor } from "../rules/approvals/caps.ts";
+import type { Context } from "./context.ts";
+
+/** The jobs that touch the hub's own files. */
+export interface HubJobs {
+  seed(id: string): Promise<void>;
+  tick(id: string): Promise<void>;
+  /** Resolves, with the state that it wrote, once the campaign's folder has caught up with the log. */
+  record(id: string): Promise<Campaign>;
+}
+
+export function openHubJobs({ campaigns, folders, events, outbox, locks, settings }: Context): HubJobs {
+  const inTurn = takeTurns();
+  const alone = <T>(id: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T> =>
+    inTurn(id, () => locks.withLock(`folder/${id}`, work));
+  return {
+    async seed(id) {
+      const campaign = await campaigns.get(id);
+      if (campaign.seed || campaign.stop) return;
+      const command = await alone(`${id}/seed`, () => folders.seed(campaign)).then(
+        (seeded) => ({ type: "Start", ...seeded }) as const,
+        (error: unknown) => ({ type: "Fail", fault: faultOf(error) }) as const,
+      );
+      await campaigns.send(id, command);
+    },
+
+    async tick(id) {
+      const payer = await campaigns.get(id);
+      await campaigns.send(id, (ledger) => ({ type: "Tick", funds: fundsFor(settings(), payer, ledger) }));
+    },
+
+    record: (id) =>
+      alone(id, async (confirm) => {
+        const campaign = await campaigns.get(id);
+        await folders.record(campaign, (after) => events.read(id, after).finally(confirm));
+        // Writing the folder emits no event, so its outbox entry is removed here.
+        await outbox.remove(recordJob(campaign));
+        return campaign;
+      }),
+  };
+}

@@ -1,0 +1,137 @@
+import { type Campaign, closedExperiments, followOnOf, isInHand, unclosedSessions } from "../model/campaign.ts";
+import type { Stop } from "../model/events.ts";
+import { branchOf } from "../model/experiment.ts";
+import { formatVersion } from "../model/format.ts";
+import { isDecision, takesReply } from "../model/items.ts";
+import type { Role } from "../model/runs.ts";
+import type { Purpose, Task } from "../model/tasks.ts";
+import { blockingItems, listedItems } from "../rules/inbox/waiting.ts";
+import { isNoisy } from "../rules/search/noise.ts";
+import { bestCandidate, lastGain, scoreUnit } from "../rules/search/ranking.ts";
+import { baselineCheckRows } from "./baseline-check.ts";
+import { shownBaseline } from "./figures.ts";
+import { isoTime, itemJson, sessionName } from "./item-json.ts";
+import { envFileOf } from "./places.ts";
+import type { ItemJson, StatusJson } from "./shapes.ts";
+import { describeStop } from "./stop-words.ts";
+
+export function statusJson(campaign: Campaign): StatusJson {
+  const { stop, brief } = campaign;
+  const followOn = campaign.followOns.at(-1);
+  const offer = campaign.items.findLast(
+    ({ kind, state }) => (kind === "budget" || kind === "failed") && state === "open",
+  );
+  return {
+    format_version: formatVersion,
+    campaign: campaign.id,
+    version: campaign.chat.changedAt,
+    folder: campaign.folder,
+    env_file: envFileOf(campaign),
+    owner: campaign.owner.name,
+    objective: brief.objective,
+    state: stateOf(campaign),
+    phase: phaseOf(campaign),
+    ...stopJson(stop),
+    unit: scoreUnit(campaign),
+    measuring: baselineCheckRows(campaign).map(([label, value]) => ({ label, value })),
+    target: brief.target,
+    baseline: shownBaseline(campaign),
+    best_score: (isNoisy(campaign) ? lastGain(campaign) : bestCandidate(campaign))?.score ?? null,
+    experiments: closedExperiments(campaign).length,
+    iterations: brief.budget.iterations,
+    cost_usd: campaign.spend.costUsd,
+    requests: requestsJson(campaign),
+    offer: offer ? itemJson(campaign, offer) : null,
+    errand: followOn?.result ? { kind: followOn.kind, ...followOn.result } : null,
+    updated_at: isoTime(campaign.updatedAt),
+  };
+}
+
+/** What the work waits for: not notices, nor the items about a stop. */
+export function requestsJson(campaign: Campaign): ItemJson[] {
+  const awaited = listedItems(campaign).filter((item) => takesReply(item) || isDecision(item));
+  return awaited.map((item) => itemJson(campaign, item));
+}
+
+export function stopJson(stop: Stop | null): Pick<StatusJson, "stopped_reason" | "stop_detail" | "error"> {
+  const error = stop?.fault ? { cause: stop.fault.cause, fix: stop.fault.fix } : null;
+  return { stopped_reason: stop?.reason ?? null, stop_detail: stop?.detail ?? null, error };
+}
+
+/** The checkpoint: where a resume would go on from. It stays `running` until the goal or the budget ends the search. */
+export function runStateJson(campaign: Campaign): object {
+  const reason = campaign.stop?.reason ?? null;
+  const goesOn = reason === null || ["waiting_for_user", "stopped", "failed"].includes(reason);
+  return {
+    format_version: formatVersion,
+    campaign: campaign.id,
+    version: campaign.chat.changedAt,
+    status: goesOn ? "running" : "completed",
+    last_stop: reason,
+    completed_iterations: closedExperiments(campaign).length,
+    cost_usd: campaign.spend.costUsd,
+    sessions: unclosedSessions(campaign).map((session) => ({
+      id: sessionName(campaign, session),
+      role: session.role,
+      agent: session.agent.kind,
+      state: session.state,
+      branch: session.experiment === null ? null : branchOf(session.experiment),
+      commit: session.save?.code ?? session.commit,
+      waiting_on: session.waitingOn,
+    })),
+  };
+}
+
+function stateOf({ stop, halting, seed }: Campaign): StatusJson["state"] {
+  if (stop) return "done";
+  if (halting) return "stopping";
+  return seed ? "running" : "starting";
+}
+
+function phaseOf(campaign: Campaign): string {
+  const held = blockingItems(campaign);
+  if (campaign.stop?.reason === "waiting_for_user" && held.length > 0 && held.every(isDecision)) {
+    return "waiting for approval";
+  }
+  if (campaign.stop) return describeStop(stopJson(campaign.stop));
+  if (campaign.halting) return "saving its work";
+  if (!campaign.seed) return "copying the repository";
+  const tasks = campaign.tasks.filter(
+    (task) => (task.state === "running" || task.state === "due") && isInHand(campaign, task),
+  );
+  if (tasks.length === 0) return followOnOf(campaign)?.kind === "deploy" ? "deploying" : "storing the lessons";
+  return tasks
+    .map((task) => (task.state === "due" ? `${waiting(campaign, task)}: ${doing(task)}` : doing(task)))
+    .join(", ");
+}
+
+function waiting({ label }: Campaign, { queued }: Task): string {
+  if (queued?.unserved) return label ? `no worker with the label ${label} is connected` : "no worker is connected";
+  return queued ? `number ${queued.ahead + 1} in the queue` : "queued";
+}
+
+const evaluating: Partial<Record<Purpose, string>> = {
+  gates: "running the gates of",
+  price: "pricing",
+  verify: "verifying",
+  callback: "the calling script (if it has gone, call build({ resume: true })) is evaluating",
+  confirm: "confirming",
+  holdout: "running the hold-out on",
+  guards: "checking the guards of",
+  closing: "confirming",
+  closing_baseline: "measuring the baseline beside",
+};
+
+function doing(task: Task): string {
+  const subject = task.experiment === null ? "the baseline" : `experiment ${task.experiment}`;
+  if (task.kind === "evaluation") return `${evaluating[task.purpose] ?? "measuring"} ${subject}`;
+  const doings: Record<Role, string> = {
+    ideate: `choosing an idea for ${subject}`,
+    implement: `implementing ${subject}`,
+    judge: `judging ${subject}`,
+    draft: "drafting the evaluator",
+    learn: "writing down the lessons",
+    deploy: "writing the entry point",
+  };
+  return doings[task.role];
+}

@@ -1,0 +1,17 @@
+import { formatScore } from "../../../lib/text/format.ts";
+import type { JobRow } from "../../../src/views/api-shapes.ts";
+import type { Tone } from "./notes.tsx";
+
+/** How a campaign stands, in a word and a colour. */
+export function standingOf({ state, stopped_reason, stop_detail }: JobRow): { word: string; tone: Tone } {
+  if (state !== "done") return { word: state, tone: "live" };
+  if (stopped_reason === "waiting_for_user") return { word: "waiting", tone: "answer" };
+  if (stopped_reason === "failed") return { word: "failed", tone: "bad" };
+  if (stopped_reason === "goal_achieved") return { word: "achieved", tone: "good" };
+  if (stopped_reason === "stopped") return { word: stop_detail === "paused" ? "paused" : "stopped", tone: "plain" };
+  return { word: "finished", tone: "plain" };
+}
+
+export function scoreOrDash(score: number | null): string {
+  return score === null ? "–" : formatScore(score);
+}

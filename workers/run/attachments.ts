@@ -1,0 +1,28 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { PinnedHarness } from "../../src/model/harness.ts";
+import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
+import type { RunEnvironment } from "./run-environment.ts";
+
+/** What was pinned at the launch, laid out for one run. */
+export interface Attachments {
+  harness: (PinnedHarness & { folder: string }) | null;
+  lessons: Card[];
+}
+
+export async function unpackAttachments(
+  { workspace }: RunEnvironment,
+  { pinned: { harness, experience } }: Campaign,
+): Promise<Attachments> {
+  const lessons: Card[] = [];
+  for (const [index, { commit }] of experience.entries()) {
+    const folder = await workspace.unpack(commit, `lessons-${index}`);
+    for (const path of (await readdir(folder, { recursive: true })).filter(isCardPath)) {
+      const card = readCard(path, await readFile(join(folder, path), "utf8"));
+      // Two sources may use one id.
+      lessons.push(lessons.some(({ id }) => id === card.id) ? { ...card, id: `${card.id}@${index + 1}` } : card);
+    }
+  }
+  return { harness: harness && { ...harness, folder: await workspace.unpack(harness.commit, "harness") }, lessons };
+}

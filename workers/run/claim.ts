@@ -1,0 +1,86 @@
+import { setMaxListeners } from "node:events";
+import { type Campaign, taskOf } from "../../src/model/campaign.ts";
+import type { Job } from "../../src/model/jobs.ts";
+import { isLive, type RunId } from "../../src/model/run-id.ts";
+import { capsOn, fundsFor } from "../../src/rules/approvals/caps.ts";
+import type { WorkerContext } from "./worker-context.ts";
+
+/** The right to run one task. */
+export interface Claim {
+  run: RunId;
+  /** As it stood when the claim was made. */
+  campaign: Campaign;
+  /** Fires when the run must end: the campaign is halting, the claim was taken over, or the worker is leaving. */
+  ended: AbortSignal;
+  /** Hears the campaign now and after each change, for as long as the claim is held. */
+  onChange(listener: (campaign: Campaign) => void): void;
+  /** Waits until `find` gives something. Null when the run ends or the signal fires first. */
+  until<T>(find: (campaign: Campaign) => T | null | undefined, signal?: AbortSignal): Promise<T | null>;
+}
+
+/** Does the work if the job is still owed. It is not when it was delivered twice, or stopped meanwhile. */
+export async function withClaim(
+  job: Job,
+  { campaigns, log, settings }: WorkerContext,
+  leaving: AbortSignal,
+  work: (claim: Claim) => Promise<void>,
+): Promise<void> {
+  const claim = { type: "Claim", job: job.id } as const;
+  const payer = await campaigns.get(job.campaign);
+  const isCapped = job.queue === "sessions" && capsOn(settings(), payer).length > 0;
+  const sent = await campaigns.send(
+    job.campaign,
+    isCapped ? (ledger) => ({ ...claim, funds: fundsFor(settings(), payer, ledger) }) : claim,
+  );
+  if ("refusal" in sent) return;
+  const [task] = sent.entries.flatMap(({ event }) => (event.type === "RunClaimed" ? [event.task] : []));
+  if (task === undefined) return;
+
+  const { campaign } = sent;
+  const run = { task, epoch: taskOf(campaign, task).epoch };
+  const ended = new AbortController();
+  const released = new AbortController();
+  const listeners = new Set<(campaign: Campaign) => void>();
+  let latest = campaign;
+
+  async function watch(): Promise<void> {
+    for await (const { campaign: now } of campaigns.follow(campaign.id, campaign.version, released.signal)) {
+      if (now.version === latest.version) continue;
+      latest = now;
+      if (now.halting || !isLive(now, run)) ended.abort();
+      for (const listener of listeners) listener(now);
+    }
+  }
+
+  if (leaving.aborted) ended.abort();
+  leaving.addEventListener("abort", () => ended.abort(), { signal: released.signal });
+  // A run that cannot hear a stop must not go on.
+  watch().catch((error: unknown) => {
+    log.error({ err: error, campaign: campaign.id }, "Lost sight of the campaign, so its run ends");
+    ended.abort();
+  });
+  const onChange: Claim["onChange"] = (listener) => {
+    listeners.add(listener);
+    listener(latest);
+  };
+  const until: Claim["until"] = (find, signal) =>
+    new Promise((resolve) => {
+      const done = new AbortController();
+      const settle = (found: ReturnType<typeof find>): void => {
+        listeners.delete(look);
+        done.abort();
+        resolve(found ?? null);
+      };
+      const look = (now: Campaign): void => {
+        const found = find(now);
+        if (found != null) settle(found);
+      };
+      for (const each of [ended.signal, released.signal, signal]) {
+        if (each?.aborted) return settle(null);
+        each?.addEventListener("abort", () => settle(null), { signal: done.signal });
+      }
+      onChange(look);
+    });
+  setMaxListeners(0, ended.signal, released.signal);
+  await work({ run, campaign, ended: ended.signal, onChange, until }).finally(() => released.abort());
+}

@@ -1,0 +1,23 @@
+import type { Logger } from "pino";
+import type { Settings } from "../../config/settings.ts";
+import type { RunResources } from "../../src/ports/run-resources.ts";
+import type { Campaigns } from "../../src/service/campaigns.ts";
+import type { Workspaces } from "../clones/workspace.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { ToolServer } from "../tool-server/tool-server.ts";
+import type { MachineLock } from "./machine-lock.ts";
+
+/** What a worker's jobs work with. */
+export interface WorkerContext {
+  campaigns: Campaigns;
+  resources: RunResources;
+  workspaces: Workspaces;
+  sandbox: Sandbox;
+  tools: ToolServer;
+  machine: MachineLock;
+  /** The config as it is now. */
+  settings(): Settings;
+  /** The worker's own variables. */
+  hostEnv: NodeJS.ProcessEnv;
+  log: Logger;
+}

@@ -1,0 +1,96 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { FaultError } from "../../lib/errors/fault.ts";
+import { programIn } from "../../lib/programs.ts";
+import { trustExtraAuthority } from "./authorities.ts";
+import type { Host } from "./host.ts";
+import { attempt } from "./paths.ts";
+import { runToEnd } from "./run-to-end.ts";
+import type { Extra, Program, Runner, SandboxPolicy } from "./sandbox.ts";
+import { runVariables } from "./variables.ts";
+import { copyDefaultVersions } from "./version-managers.ts";
+
+/** One program, checked and ready to start. */
+export interface Launch {
+  /** Absolute, with its links kept: a virtualenv's `python` knows its home by them. */
+  program: string;
+  args: string[];
+  /** False when only a run's own PATH or folder leads to the program, which then earns no mounts. */
+  chosenByOperator: boolean;
+  cwd: string;
+  env: Record<string, string>;
+  policy: SandboxPolicy;
+  host: Host;
+}
+
+export type Launcher = (launch: Launch) => Program;
+
+export function openRunner(policy: SandboxPolicy, host: Host, launcher: Launcher): Runner {
+  const start = (command: string[], extra: Extra = {}): Program => launcher(prepare(command, extra, policy, host));
+  return { start, run: (command, options = {}) => runToEnd(() => start(command, options), options) };
+}
+
+function prepare(command: string[], extra: Extra, base: SandboxPolicy, host: Host): Launch {
+  const policy = {
+    ...base,
+    writable: [...base.writable, ...(extra.writable ?? [])],
+    readable: [...base.readable, ...(extra.readable ?? [])],
+  };
+  const cwd = resolve(policy.cwd, extra.cwd ?? ".");
+  const given = { ...runVariables(host, policy.home), ...(!extra.withoutEnvFiles && policy.env), ...extra.env };
+  checkText(command, given);
+  makeFolders(policy, cwd);
+  copyDefaultVersions(host, policy.home);
+  const env = { ...trustExtraAuthority(host, policy.home), ...given };
+
+  const [name = "", ...args] = command;
+  const program = locate(name, cwd, env, host);
+  return { program, args, chosenByOperator: program === programIn(name, host.path), cwd, env, policy, host };
+}
+
+function locate(name: string, cwd: string, env: Record<string, string>, host: Host): string {
+  const isPath = name.includes("/");
+  const folders = isPath ? [cwd] : (env.PATH ?? "").split(":").map((folder) => resolve(cwd, folder));
+  const program = programIn(name, folders);
+  if (program) return program;
+  if (!isPath && programIn(name, host.path)) {
+    throw new FaultError({
+      kind: "program",
+      cause: `the \`${name}\` program is on this worker, but not on the PATH that an env file sets`,
+      fix: "Add its folder to that line. For $PATH to work there, set `expand_env: true` in Kapso's config.",
+    });
+  }
+  throw new FaultError({
+    kind: "program",
+    cause: `the \`${name}\` program ${isPath ? "is missing or not executable" : "is not on this worker's PATH"}`,
+    fix: isPath ? "Check the path, and the file's mode (chmod +x)." : "Install it, or add its folder to that PATH.",
+  });
+}
+
+/** bubblewrap's options are separated by NUL, so one inside a value would begin a new option. */
+function checkText(command: string[], env: Record<string, string>): void {
+  if (command.some((word) => word.includes("\0"))) throw fault("the command holds a NUL character", "Remove it.");
+  for (const [name, value] of Object.entries(env)) {
+    if (/^[^=\0]+$/.test(name) && !value.includes("\0")) continue;
+    throw fault(
+      `the variable ${JSON.stringify(name)} cannot be passed to a program`,
+      "Give it a name without `=`, and remove any NUL character from it.",
+    );
+  }
+}
+
+function makeFolders({ home, writable, readable }: SandboxPolicy, cwd: string): void {
+  for (const path of [home, ...writable]) {
+    if (!existsSync(path)) attempt(() => mkdirSync(path, { recursive: true }));
+  }
+  const missing = [cwd, home, ...writable, ...readable].find((path) => !existsSync(path));
+  if (missing === undefined) return;
+  throw fault(
+    `${missing} does not exist on this worker, so a run cannot be given it`,
+    "Create it, or correct the path in the project's `mounts` or `caches`.",
+  );
+}
+
+function fault(cause: string, fix: string): FaultError {
+  return new FaultError({ kind: "sandbox", cause, fix });
+}

@@ -1,0 +1,63 @@
+import { after } from "../../lib/async/timer.ts";
+import { sessionOf } from "../../src/model/campaign.ts";
+import { newsFor } from "../../src/rules/inbox/follow-up.ts";
+import { hasJustAsked } from "../../src/rules/inbox/waiting.ts";
+import { sessionDeadline } from "../../src/rules/search/budget.ts";
+import type { Campaigns } from "../../src/service/campaigns.ts";
+import type { AgentOutcome, AgentRun } from "../agents/agent.ts";
+import { messagePrompt } from "../prompts/prompt-for.ts";
+import type { Claim } from "../run/claim.ts";
+
+export interface Supervised extends AgentOutcome {
+  /** The messages that the program took in while it ran. */
+  steered: number[];
+  /** Why it was stopped, if it was. Null with a stop means that the program met its own cost limit. */
+  stoppedFor: "claim" | "grace" | "time" | null;
+}
+
+/** Stays with a running agent: passes on what people say, and stops it when it must end. */
+export async function superviseAgent(agent: AgentRun, claim: Claim, campaigns: Campaigns): Promise<Supervised> {
+  const { campaign, run } = claim;
+  const offered = new Map<number, Promise<boolean>>();
+  const timers: (() => void)[] = [];
+  let stoppedFor: Supervised["stoppedFor"] = null;
+  let state: "working" | "asked" | "over" = "working";
+
+  const stop = (reason: Supervised["stoppedFor"]) => (): void => {
+    if (state === "over") return;
+    stoppedFor ??= reason;
+    agent.stop();
+  };
+
+  async function pass(message: number, text: string): Promise<boolean> {
+    const taken = await agent.say(text);
+    // Only the receipt depends on this. The save is what counts the message as delivered.
+    if (taken) await campaigns.send(campaign.id, { type: "Taken", run, message }).catch(() => {});
+    return taken;
+  }
+
+  const deadline = sessionDeadline(campaign, sessionOf(campaign, run.task), Date.now());
+  if (deadline !== null) timers.push(after(deadline, stop("time")));
+  if (claim.ended.aborted) stop("claim")();
+  claim.ended.addEventListener("abort", stop("claim"));
+
+  claim.onChange((now) => {
+    if (state !== "working" || claim.ended.aborted) return;
+    const session = sessionOf(now, run.task);
+    if (hasJustAsked(session, sessionOf(campaign, run.task))) {
+      state = "asked";
+      timers.push(after(campaign.inbox.stopGraceSeconds * 1000, stop("grace")));
+      return;
+    }
+    for (const message of newsFor(now, session)) {
+      if (!offered.has(message.number)) offered.set(message.number, pass(message.number, messagePrompt(now, message)));
+    }
+  });
+
+  const outcome = await agent.outcome;
+  state = "over";
+  for (const cancel of timers) cancel();
+  const steered: number[] = [];
+  for (const [message, taken] of offered) if (await taken) steered.push(message);
+  return { ...outcome, steered, stoppedFor };
+}
