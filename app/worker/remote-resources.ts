@@ -10,7 +10,7 @@ import type { HubSettings } from "../../workers/remote/hub-settings.ts";
 export function remoteResources(hub: HubClient, settings: HubSettings, hostEnv: NodeJS.ProcessEnv): RunResources {
   return {
     remote: async (campaign) => `${hub.url}/${campaign}/git`,
-    line: gitTransport(hub, hostEnv),
+    transport: gitTransport(hub, hostEnv),
 
     async env(campaign) {
       // Every run starts here, and must not start under a policy that the operator has since changed.

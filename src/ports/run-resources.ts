@@ -6,7 +6,7 @@ export interface RunResources {
   /** Where git fetches a campaign's commits and pushes its saves. */
   remote(campaign: string): Promise<string>;
   /** Only where the remote is on another machine. */
-  line?: GitTransport;
+  transport?: GitTransport;
   /** The env files as they are now: the campaign's over those it was granted, over the project's. */
   env(campaign: string): Promise<FileVariables>;
   /** Copies what people put in the campaign's `kapso_datasets/` into a fresh clone. Returns the paths it wrote. */

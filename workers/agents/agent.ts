@@ -11,7 +11,7 @@ export interface Agent {
   canBeGated: boolean;
   /** Starts a conversation, or continues the one that `turn.memo` names. It reports failure in the outcome. */
   start(turn: Turn): AgentRun;
-  /** The values of its login, to be masked in all that leaves the run. */
+  /** The login's secret values, which are masked in everything that leaves the run. */
   secrets(settings: AgentSettings, hostEnv: NodeJS.ProcessEnv): Promise<string[]>;
   /** Whether the program and a login are there, found out without calling a model. */
   check(settings: AgentSettings, hostEnv: NodeJS.ProcessEnv): Promise<{ found: string } | { fault: Fault }>;
@@ -33,7 +33,7 @@ export interface Turn {
   /** Saved when the run ends and laid out again for the next. It holds the transcript, and never a login. */
   sessionDir: string;
   tools: { url: string; token: string };
-  /** More servers of tools, which the program starts in the cell. They get the env files' variables too. */
+  /** Extra MCP servers, which the program starts in the sandbox. They get the env files' variables too. */
   mcpServers?: McpServers;
   /** More folders that the program and those servers may read. */
   readable?: string[];
@@ -55,7 +55,7 @@ export interface Turn {
 export type GateAnswer = { allow: true } | { allow: false; reason: string };
 
 export interface AgentRun {
-  /** Never rejects. By then the processes are gone and `sessionDir` holds the transcript. */
+  /** Never rejects. When it resolves, the processes are gone and `sessionDir` holds the transcript. */
   outcome: Promise<AgentOutcome>;
   /** Gives the live turn a message. True only once the program has taken it into the conversation. */
   say(text: string): Promise<boolean>;
@@ -76,7 +76,7 @@ export interface AgentOutcome {
   text: string;
   /** Whether the model answered in this run; for `command`, whether it printed, exited 0 or was stopped. */
   acted: boolean;
-  /** Null when no conversation came into being. */
+  /** Null when no conversation was started. */
   memo: Memo | null;
   /** This run's alone, not the conversation's total. */
   spend: Spend;

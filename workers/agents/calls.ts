@@ -7,7 +7,7 @@ import type { Turn } from "./agent.ts";
 
 export type Call = Omit<ToolCall, "untrusted">;
 
-/** An edit as the gate shows it: where the path really leads, from the clone's top if within it, then the change. */
+/** An edit as the gate shows it: the resolved path, relative to the clone if inside it, then the change. */
 export function editCall({ clone }: Turn, written: string, change: string): Call {
   const top = trace(clone).real;
   const { real } = trace(resolve(clone, written));

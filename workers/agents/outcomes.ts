@@ -9,8 +9,8 @@ import type { AgentOutcome, Turn } from "./agent.ts";
 /** How much is kept of what an agent says, and of its standard error, in bytes. */
 export const maxKeptBytes = { text: 256 * 1024, stderr: 4096 };
 
-/** The outcome of a run that the machinery broke. The conversation is as it was. */
-export function brokenRun({ memo }: Turn, error: unknown, programFix: string): AgentOutcome {
+/** The outcome of a run that hit an infrastructure fault. The conversation is unchanged. */
+export function faultOutcome({ memo }: Turn, error: unknown, programFix: string): AgentOutcome {
   const fault = faultWithFix(error, programFix);
   return { ending: { kind: "fault", fault }, text: "", acted: false, memo, spend: nothingSpent };
 }
@@ -42,7 +42,7 @@ export function reportActivity({ onActivity }: Turn, text: string): void {
 
 export interface Exit {
   exitCode: number | null;
-  /** Its tail. */
+  /** Only the tail. */
   stderr: string;
 }
 

@@ -3,9 +3,9 @@ import type { Call } from "./calls.ts";
 
 /** Puts one run's tool calls to the approval gate. Any failure denies the call. */
 export interface RunGate {
-  /** Allows only if the gate allows each in turn. Never rejects. `withdrawn` aborts if the program stops waiting. */
+  /** Allows only if the gate allows every call. Never rejects. `withdrawn` aborts if the program stops waiting. */
   decide(calls: Call[], withdrawn?: AbortSignal): Promise<GateAnswer>;
-  /** Denies what is held, and all that follows. */
+  /** Denies the pending calls and all later ones. */
   close(): void;
 }
 

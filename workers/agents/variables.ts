@@ -1,7 +1,7 @@
 import type { AgentSettings } from "../../config/settings.ts";
 import type { Turn } from "./agent.ts";
 
-/** What every agent's program gets beyond the cell's variables. */
+/** The variables that every agent gets in addition to the sandbox's. */
 export function agentVariables({ settings, hostEnv, fileEnv, tools }: Turn): Record<string, string> {
   const given = { ...hostEnv, ...fileEnv };
   const direct = [given.NO_PROXY, given.no_proxy, "localhost", "127.0.0.1", "::1", new URL(tools.url).hostname];

@@ -4,26 +4,26 @@ import { posix } from "node:path";
 import { neverCommitted } from "../../src/model/conventions.ts";
 import { environmentFinder } from "./environments.ts";
 import { readable } from "./git.ts";
+import { type Scan, scan } from "./scan.ts";
 import type { Stage } from "./stage.ts";
-import { type Survey, survey } from "./survey.ts";
 import type { LeftOut } from "./workspace.ts";
 
-const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
-const DECOY = "/.kapso-entering";
+const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+const placeholder = "/.kapso-entering";
 const maxNestedRepositories = 16;
 
-type Look = (name: string) => Promise<Stats | null>;
+type Lstat = (name: string) => Promise<Stats | null>;
 
-export interface Added extends Pick<Survey, "hook"> {
+export interface Added extends Pick<Scan, "hook"> {
   tree: string;
   leftOut: LeftOut[];
 }
 
-/** Brings the stage's index up to the clone's files. A tracked file that is left out keeps its last version. */
+/** Updates the stage's index from the clone's files. A tracked file that is left out keeps its last version. */
 export async function addFiles(stage: Stage): Promise<Added> {
-  const look = lookerIn(stage.clone);
-  const { changed, tracked, forced, skipped, hook } = await surveyNested(stage, look);
-  const environmentOf = environmentFinder(new Set([...tracked].filter((name) => !name.endsWith(DECOY))), look);
+  const statOf = cachedLstat(stage.clone);
+  const { changed, tracked, forced, skipped, hook } = await scanNested(stage, statOf);
+  const environmentOf = environmentFinder(new Set([...tracked].filter((name) => !name.endsWith(placeholder))), statOf);
   const gone: string[] = [];
   const present: string[] = [];
   const leftOut: LeftOut[] = [];
@@ -32,7 +32,7 @@ export async function addFiles(stage: Stage): Promise<Added> {
       leftOut.push({ path: readable(name), reason: `repositories nest over ${maxNestedRepositories} deep there` });
       continue;
     }
-    const found = await look(name);
+    const found = await statOf(name);
     if (!found?.isFile() && !found?.isSymbolicLink()) {
       if (!skipped.has(name)) gone.push(name);
       continue;
@@ -47,19 +47,19 @@ export async function addFiles(stage: Stage): Promise<Added> {
   return { tree, leftOut, hook };
 }
 
-/** Git enters a nested repository only if it tracks something there, so each gets an entry that names no file. */
-async function surveyNested(stage: Stage, look: Look): Promise<Survey> {
+/** Git enters a nested repository only if it tracks a path there, so each gets a placeholder entry. */
+async function scanNested(stage: Stage, statOf: Lstat): Promise<Scan> {
   for (let depth = 0; ; depth++) {
-    const found = await survey(stage);
+    const found = await scan(stage);
     const nested: string[] = [];
     for (const name of new Set(found.changed)) {
       // A tracked file that has become a repository is listed as a file still.
       const dir = name.replace(/\/$/, "");
-      if ((await look(dir))?.isDirectory()) nested.push(dir);
+      if ((await statOf(dir))?.isDirectory()) nested.push(dir);
     }
     if (nested.length === 0 || depth === maxNestedRepositories) return found;
-    const decoys = nested.map((dir) => `100644 ${EMPTY_BLOB}\t${dir}${DECOY}`);
-    await stage.run("git update-index --replace -z --index-info", decoys);
+    const placeholders = nested.map((dir) => `100644 ${emptyBlob}\t${dir}${placeholder}`);
+    await stage.run("git update-index --replace -z --index-info", placeholders);
   }
 }
 
@@ -72,12 +72,12 @@ function refusalOf(path: string, found: Stats): LeftOut | null {
   return neverCommitted(path, found.size) ?? (found.mode & 0o400 ? null : { path, reason: "it may not be read" });
 }
 
-/** Looks at a file without passing through a link: an index may name files under a folder that has become one. */
-function lookerIn(root: string): Look {
+/** A cached `lstat` that follows no link: the index may name files under a folder that has become a link. */
+function cachedLstat(root: string): Lstat {
   const seen = new Map<string, Stats | null>();
-  return async function look(name): Promise<Stats | null> {
+  return async function statOf(name): Promise<Stats | null> {
     const parent = posix.dirname(name);
-    if (parent !== "." && !(await look(parent))?.isDirectory()) return null;
+    if (parent !== "." && !(await statOf(parent))?.isDirectory()) return null;
     if (!seen.has(name)) {
       const path = Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
       seen.set(name, await lstat(path).catch(absent));

@@ -1,8 +1,8 @@
 import { git, readable, start } from "./git.ts";
 
-export const ABSENT = "000000";
-export const LINK = "120000";
-export const EXECUTABLE = "100755";
+export const absentMode = "000000";
+export const linkMode = "120000";
+export const executableMode = "100755";
 
 export interface Version {
   mode: string;
@@ -37,14 +37,14 @@ export async function readFileAt(gitDir: string, commit: string, path: string): 
 
 /** Each object's size, by its id. */
 export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string, number>> {
-  const listed = await git(gitDir, ["cat-file", "--batch-check"], { input: lines(ids) });
+  const listed = await git(gitDir, ["cat-file", "--batch-check"], { input: asLines(ids) });
   return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = "", size]) => [id, Number(size)]));
 }
 
 /** Reads blobs one after another through one process, holding one at a time. */
 export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<[id: string, content: Buffer]> {
   const sizes = [...(await sizesOf(gitDir, ids))];
-  const input = lines(sizes.map(([id]) => id));
+  const input = asLines(sizes.map(([id]) => id));
   const reader = await start(gitDir, "git", ["cat-file", "--batch="], { input });
   const chunks: AsyncIterator<Uint8Array, undefined> = reader.stdout[Symbol.asyncIterator]();
   async function nextChunk(): Promise<Uint8Array> {
@@ -72,6 +72,6 @@ export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<
   }
 }
 
-function lines(ids: string[]): Buffer {
+function asLines(ids: string[]): Buffer {
   return Buffer.from(ids.map((id) => `${id}\n`).join(""));
 }

@@ -4,21 +4,21 @@ import { FaultError } from "../../lib/errors/fault.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
 import { HIDDEN_REF } from "../../src/model/conventions.ts";
 import type { Change } from "./changes.ts";
-import { ABSENT, changesBetween } from "./changes.ts";
+import { absentMode, changesBetween } from "./changes.ts";
 import { git, joinList, readable, transfer } from "./git.ts";
 import { copyIndex, makeRepository } from "./repository.ts";
 import type { RunFolder } from "./run-folder.ts";
+import { allFinished } from "./run-folder.ts";
 import { mayBeAdded } from "./tampering.ts";
-import { together } from "./together.ts";
 import type { Wanted } from "./workspace.ts";
 
-/** Fills a run's folder. Git may still work in the clone from outside the cell, since nothing has run there yet. */
+/** Fills a run's folder. Git can safely run in the clone outside the sandbox, since no agent has run there yet. */
 export async function checkOut(folder: RunFolder, hub: string, wanted: Wanted): Promise<void> {
   const { commit, branch, transcript } = wanted;
-  await together(layCode(folder, hub, commit), transcript && layTranscript(folder, hub, transcript));
+  await allFinished(checkOutCode(folder, hub, commit), transcript && checkOutTranscript(folder, hub, transcript));
 
   const cloneGit = join(folder.clone, ".git");
-  await together(
+  await allFinished(
     makeRepository(cloneGit, { head: `ref: refs/heads/${branch}` }).then(() =>
       writeFile(join(cloneGit, "refs/heads", branch), `${commit}\n`),
     ),
@@ -28,12 +28,12 @@ export async function checkOut(folder: RunFolder, hub: string, wanted: Wanted): 
 }
 
 /** Brings the files and the objects to a commit. A folder that holds an earlier commit needs only the changes. */
-export async function layCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
+export async function checkOutCode(folder: RunFolder, hub: string, commit: string): Promise<void> {
   const { privateRepo, clone } = folder;
   await fetchCode(folder, hub, commit);
-  await together(
+  await allFinished(
     git(privateRepo, ["read-tree", "--reset", "-u", "base"], { env: { GIT_WORK_TREE: clone } }),
-    // Copied while the vault holds this commit's history and nothing else.
+    // Copied now, while the private repository holds only this commit's history.
     cp(join(privateRepo, "objects"), join(clone, ".git/objects"), {
       recursive: true,
       force: false,
@@ -47,8 +47,8 @@ export async function fetchCode(folder: RunFolder, hub: string, commit: string):
   await fetch(folder, commit, "refs/heads/base");
 }
 
-/** Through a repository of its own, so that it cannot be among the objects that the clone gets. */
-async function layTranscript(run: RunFolder, hub: string, commit: string): Promise<void> {
+/** Uses a separate repository, so that the transcript's objects never reach the clone. */
+async function checkOutTranscript(run: RunFolder, hub: string, commit: string): Promise<void> {
   const folder = { ...run, privateRepo: join(run.path, "transcript.git") };
   await makeRepository(folder.privateRepo, { hub });
   await fetch(folder, commit, "refs/heads/transcript").catch((cause: Error) => {
@@ -58,23 +58,23 @@ async function layTranscript(run: RunFolder, hub: string, commit: string): Promi
       fix: "Put the campaign's folder back from a backup, or retry with a new session.",
     });
   });
-  await layOver(folder, "transcript", folder.session);
+  await checkOutInto(folder, "transcript", folder.session);
 }
 
-/** Whatever a candidate put at the hold-out's paths goes first: it could stand in for a part of the evaluator. */
-export async function layHiddenFiles(folder: RunFolder): Promise<void> {
+/** First removes whatever the candidate put at the hold-out's paths, since it could replace part of the evaluator. */
+export async function checkOutHidden(folder: RunFolder): Promise<void> {
   await fetch(folder, HIDDEN_REF, "refs/heads/hidden");
   const commit = readable(await git(folder.privateRepo, ["cat-file", "commit", "hidden"]));
   const [, , paths = ""] = commit.split("\n\n");
   for (const path of paths.split("\n").filter(Boolean)) await clear(folder.clone, path.split("/"));
-  await layOver(folder, "hidden", folder.clone);
+  await checkOutInto(folder, "hidden", folder.clone);
 }
 
 export async function unpack(folder: RunFolder, commit: string, name: string): Promise<string> {
   const dir = join(folder.home, name);
   await mkdir(dir);
   await fetch(folder, commit, `refs/heads/${name}`);
-  await layOver(folder, name, dir);
+  await checkOutInto(folder, name, dir);
   return dir;
 }
 
@@ -85,7 +85,7 @@ async function overlay(folder: RunFolder, { commit, paths }: NonNullable<Wanted[
   const changes = (await protectedChanges(privateRepo, commit, "base", paths)).filter((change) => !mayBeAdded(change));
   if (changes.length === 0) return;
   for (const { path } of changes) await clear(clone, path.split("/"));
-  const files = changes.flatMap(({ raw, before }) => (before.mode === ABSENT ? [] : [raw]));
+  const files = changes.flatMap(({ raw, before }) => (before.mode === absentMode ? [] : [raw]));
   await git(privateRepo, ["read-tree", "overlay"], { env });
   await git(privateRepo, ["checkout-index", "--force", "-z", "--stdin"], { env, input: joinList(files) });
 }
@@ -96,7 +96,7 @@ export async function removeAdded(
   protect: string[],
 ): Promise<void> {
   for (const { raw, before } of await protectedChanges(privateRepo, evaluator, "base", protect)) {
-    if (before.mode !== ABSENT) continue;
+    if (before.mode !== absentMode) continue;
     // A folder that held only such files goes too, since an evaluator may count folders.
     const names = raw.split("/");
     const pathOf = (length: number): Buffer =>
@@ -121,7 +121,7 @@ function fetch(folder: RunFolder, what: string, ref: string): Promise<string> {
   return transfer(folder, ["fetch", ...options, "hub", `${what}:${ref}`]);
 }
 
-function layOver({ privateRepo }: RunFolder, branch: string, dir: string): Promise<string> {
+function checkOutInto({ privateRepo }: RunFolder, branch: string, dir: string): Promise<string> {
   const env = { GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(privateRepo, `${branch}.index`) };
   return git(privateRepo, ["read-tree", "--reset", "-u", branch], { env });
 }

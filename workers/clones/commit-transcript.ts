@@ -9,7 +9,7 @@ import type { LeftOut } from "./workspace.ts";
 /** A file is masked as one string, and this leaves room below the longest that Node can hold. */
 const maxFileMb = 250;
 
-/** Commits a masked copy of the session's folder in the vault. No link is followed, since the agent could aim one. */
+/** Commits a masked copy of the session's folder. Links are not followed, since the agent could point one anywhere. */
 export async function commitTranscript(
   { path, session, privateRepo }: RunFolder,
   secrets: string[],
@@ -43,7 +43,7 @@ export async function commitTranscript(
   }
 }
 
-/** Bytes that are not text come back unchanged from Latin-1. */
+/** Latin-1 round-trips bytes that are not valid UTF-8. */
 function maskBytes(content: Buffer, secrets: string[]): Buffer {
   if (isUtf8(content)) return Buffer.from(mask(content.toString(), secrets));
   const asBytes = secrets.map((secret) => Buffer.from(secret).toString("latin1"));

@@ -4,13 +4,13 @@ import { readable } from "./git.ts";
 import type { LeftOut } from "./workspace.ts";
 
 /** What the top folder of each kind of environment holds, whatever that folder is called. */
-const MARKERS = [
+const markers = [
   { marker: "pyvenv.cfg", reason: "it is a Python virtual environment" },
   { marker: "conda-meta", reason: "it is a conda environment" },
 ];
 
 /** An environment's own entries, for a folder that it shares with the repository's files, as after `python -m venv .`. */
-const PARTS = /^(pyvenv\.cfg$|lib64$|(conda-meta|bin|(lib|lib64|include)\/(python|pypy)[\d.t]+)\/)/;
+const environmentParts = /^(pyvenv\.cfg$|lib64$|(conda-meta|bin|(lib|lib64|include)\/(python|pypy)[\d.t]+)\/)/;
 
 interface Environment {
   reason: string;
@@ -23,15 +23,15 @@ interface Environment {
  */
 export function environmentFinder(
   tracked: Set<string>,
-  look: (name: string) => Promise<Stats | null>,
+  statOf: (name: string) => Promise<Stats | null>,
 ): (name: string) => Promise<LeftOut | null> {
   const known = new Map<string, Environment | null>();
   const tracksWithin = (prefix: string): boolean => [...tracked].some((name) => name.startsWith(prefix));
 
   async function environmentAt(prefix: string): Promise<Environment | null> {
-    for (const { marker, reason } of MARKERS) {
+    for (const { marker, reason } of markers) {
       const path = prefix + marker;
-      if (!(await look(path)) || tracked.has(path) || tracksWithin(`${path}/`)) continue;
+      if (!(await statOf(path)) || tracked.has(path) || tracksWithin(`${path}/`)) continue;
       return { reason, isShared: prefix === "" || tracksWithin(prefix) };
     }
     return null;
@@ -44,14 +44,14 @@ export function environmentFinder(
       const found = known.get(prefix);
       if (!found) continue;
       if (!found.isShared) return { path: readable(prefix), reason: found.reason };
-      const part = PARTS.exec(name.slice(prefix.length))?.[0];
+      const part = environmentParts.exec(name.slice(prefix.length))?.[0];
       if (part) return { path: readable(prefix + part), reason: found.reason.replace("it is", "it is part of") };
     }
     return null;
   };
 }
 
-/** From the top down, each as the prefix of its files' names. */
+/** Outermost first, each with a trailing slash. */
 function foldersAbove(name: string): string[] {
   const parent = posix.dirname(name);
   return parent === "." ? [""] : [...foldersAbove(parent), `${parent}/`];

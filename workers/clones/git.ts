@@ -13,14 +13,14 @@ export function git(gitDir: string, args: string[], options: GitOptions = {}): P
   return rawText(lib.gitOnce(cwdOf(options), args, within(gitDir, options)));
 }
 
-/** The same for several commands. */
+/** Like `git`, for a shell script of several commands. */
 export function gitScript(gitDir: string, script: string, args: string[], options: GitOptions = {}): Promise<string> {
   return rawText(lib.gitScript(cwdOf(options), script, args, within(gitDir, options)));
 }
 
 /** A fetch or a push. */
-export function transfer({ privateRepo, line }: RunFolder, args: string[]): Promise<string> {
-  return line ? line.transfer((env) => git(privateRepo, args, { env })) : git(privateRepo, args);
+export function transfer({ privateRepo, transport }: RunFolder, args: string[]): Promise<string> {
+  return transport ? transport.transfer((env) => git(privateRepo, args, { env })) : git(privateRepo, args);
 }
 
 /** For output that is read a piece at a time. */

@@ -1,15 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { mask } from "../../lib/secrets/mask.ts";
-import { ABSENT, type Change, readBlobs } from "./changes.ts";
+import { absentMode, type Change, readBlobs } from "./changes.ts";
 
-/** Large files are searched a window at a time, so that the worker keeps its lock meanwhile. */
-const WINDOW_BYTES = 4 * 1024 * 1024;
-const OVERLAP_BYTES = 64 * 1024;
+/** Large files are searched a window at a time, so that the worker can renew its job lock in between. */
+const windowBytes = 4 * 1024 * 1024;
+const overlapBytes = 64 * 1024;
 
 /** The changes that bring a secret into a file or its name. One that the file held already is not the agent's doing. */
 export async function findLeaks(gitDir: string, changes: Change[], secrets: string[]): Promise<Change[]> {
   if (secrets.length === 0) return [];
-  const written = changes.filter(({ after }) => after.mode !== ABSENT);
+  const written = changes.filter(({ after }) => after.mode !== absentMode);
   const now = await secretsByBlob(
     gitDir,
     written.map(({ after }) => after.id),
@@ -23,7 +23,7 @@ export async function findLeaks(gitDir: string, changes: Change[], secrets: stri
   );
   return written.filter(
     ({ path, before, after }) =>
-      (before.mode === ABSENT && mask(path, secrets) !== path) ||
+      (before.mode === absentMode && mask(path, secrets) !== path) ||
       now.get(after.id)?.some((secret) => !earlier.get(before.id)?.includes(secret)),
   );
 }
@@ -32,8 +32,8 @@ async function secretsByBlob(gitDir: string, ids: string[], secrets: string[]): 
   const found = new Map<string, string[]>();
   if (ids.length === 0) return found;
   for await (const [id, content] of readBlobs(gitDir, ids)) {
-    for (let start = 0; start < content.length; start += WINDOW_BYTES) {
-      const text = content.toString("utf8", start, start + WINDOW_BYTES + OVERLAP_BYTES);
+    for (let start = 0; start < content.length; start += windowBytes) {
+      const text = content.toString("utf8", start, start + windowBytes + overlapBytes);
       const held = secrets.filter((secret) => mask(text, [secret]) !== text);
       if (held.length > 0) found.set(id, [...(found.get(id) ?? []), ...held]);
       await setImmediate();

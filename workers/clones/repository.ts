@@ -4,10 +4,10 @@ import { VERBATIM } from "../../src/model/conventions.ts";
 import { git } from "./git.ts";
 
 /** Ignored in every clone. A repository's own rules can bring them back. */
-const IGNORED = ["*.log", "__pycache__/", "node_modules/", ".venv/"];
+const defaultIgnores = ["*.log", "__pycache__/", "node_modules/", ".venv/"];
 
-/** Nothing is synced, since only what the hub has taken counts. */
-const CONFIG = `[core]
+/** fsync is off, because work counts as saved only once the hub has it. */
+const baseConfig = `[core]
 \trepositoryFormatVersion = 0
 \tlogAllRefUpdates = true
 \tfsync = none
@@ -31,22 +31,24 @@ interface Layout {
 export async function makeRepository(gitDir: string, { head = "ref: refs/heads/main", hub }: Layout): Promise<void> {
   const folders = ["objects/info", "refs/heads", "info", "hooks"];
   await Promise.all(folders.map((name) => mkdir(join(gitDir, name), { recursive: true })));
-  const config = `${CONFIG}[core]\n${await traitsOf(gitDir)}`;
+  const config = `${baseConfig}[core]\n${await traitsOf(gitDir)}`;
   const files = {
     HEAD: `${head}\n`,
     config: hub === undefined ? config : `${config}[remote "hub"]\n\turl = ${quoted(hub)}\n`,
     "info/attributes": VERBATIM,
-    "info/exclude": `${IGNORED.join("\n")}\n`,
+    "info/exclude": `${defaultIgnores.join("\n")}\n`,
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(gitDir, name), text)));
 }
 
-/** It spares git from reading every file again. Git trusts no entry as new as the index, so the time must be kept. */
+/**
+ * A copied index saves git from rereading every file. Git distrusts entries as new as the index, so its time is kept.
+ */
 export function copyIndex(gitDir: string, to: string): Promise<void> {
   return cp(join(gitDir, "index"), to, { preserveTimestamps: true });
 }
 
-/** By device. */
+/** Cached by device number. */
 const traits = new Map<number, string>();
 
 /** What `git init` finds out about a file system: whether it has modes and links, and how it compares names. */

@@ -5,24 +5,24 @@ import { ownPath, runProgram } from "../../lib/processes.ts";
 import { removeTree } from "./run-folder.ts";
 
 /**
- * Copies a folder, and returns a function that undoes whatever has changed in it since. Only what has changed is copied
- * back, so a run that leaves a large install alone costs one look at each file.
+ * Copies a folder, and returns a function that undoes later changes to it. Only changed files are copied back, so a
+ * large install that is left alone costs one `lstat` per file.
  */
 export async function restorePoint(folder: string, copy: string): Promise<() => Promise<void>> {
   const seen = new Map<string, BigIntStats>();
-  const look = (path: string): Promise<BigIntStats | null> =>
+  const statOf = (path: string): Promise<BigIntStats | null> =>
     lstat(join(folder, path), { bigint: true }).catch(() => null);
   const namesIn = (root: string, path: string): Promise<string[]> => readdir(join(root, path)).catch(() => []);
 
   async function remember(path: string): Promise<void> {
-    const found = await look(path);
+    const found = await statOf(path);
     if (found) seen.set(path, found);
     if (found?.isDirectory())
       await Promise.all((await namesIn(folder, path)).map((name) => remember(join(path, name))));
   }
 
   async function restore(path: string): Promise<void> {
-    const [before, now] = [seen.get(path), await look(path)];
+    const [before, now] = [seen.get(path), await statOf(path)];
     if (before?.isDirectory() && now?.isDirectory() && before.ino === now.ino) {
       if (before.mode !== now.mode) await chmod(join(folder, path), Number(before.mode));
       const names = new Set([...(await namesIn(folder, path)), ...(await namesIn(copy, path))]);
@@ -47,7 +47,7 @@ export async function restorePoint(folder: string, copy: string): Promise<() => 
   };
 }
 
-/** With links, modes and times, which build tools go by. */
+/** Preserves links, modes and times, which build tools rely on. */
 async function copyAll(from: string, to: string): Promise<void> {
   await runProgram("cp", ["-a", "--", from, to], { env: { PATH: ownPath() } });
 }

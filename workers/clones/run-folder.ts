@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ownPath, runProgram } from "../../lib/processes.ts";
 import type { GitTransport } from "../../src/ports/run-resources.ts";
 
-/** Where one run's things are. Its programs are given `clone`, `home` and `session`, and nothing else. */
+/** One run's paths. Its programs can see only `clone`, `home` and `session`. */
 export interface RunFolder {
   path: string;
   clone: string;
@@ -12,66 +12,66 @@ export interface RunFolder {
   session: string;
   /** The worker's own repository, through which every fetch and push goes. */
   privateRepo: string;
-  /** How the vault reaches a hub on another machine. */
-  line?: GitTransport;
-  /** The same folder for another run. This object is of no use afterwards. */
+  /** How git reaches a hub on another machine. */
+  transport?: GitTransport;
+  /** Renames the folder for another run. This object must not be used afterwards. */
   renamed(name: string): Promise<RunFolder>;
   /** Marks the folder as the only copy of someone's work. */
   keep(why: string): Promise<void>;
-  /** Takes that mark off. */
+  /** Undoes `keep`. */
   release(): Promise<void>;
-  /** Gives the folder up, and removes it unless it is kept. */
-  leave(): Promise<void>;
+  /** Gives up ownership, and removes the folder unless it is kept. */
+  close(): Promise<void>;
 }
 
 /** A named pipe that the owner holds open. Unlike a process id it dies with its holder, and works across containers. */
-const OWNER = "owner";
+const ownerPipe = "owner";
 /** The pipe is renamed to mark a folder: a save may have failed on a full disk, and a new name needs no room. */
-const KEPT = "kept";
-/** A folder has no owner's pipe for a moment as it is made, and for good if its maker was killed just then. */
-const MAKING_MS = 60_000;
+const keptPipe = "kept";
+/** A folder has no owner pipe while it is being created, or ever if its creator was killed at that moment. */
+const creationGraceMs = 60_000;
 
-export async function makeRunFolder(root: string, name: string, line?: GitTransport): Promise<RunFolder> {
+export async function makeRunFolder(root: string, name: string, transport?: GitTransport): Promise<RunFolder> {
   await mkdir(root, { recursive: true, mode: 0o700 });
   const path = await newFolder(await realpath(root), name);
   const pipe = join(path, "pipe");
   await runProgram("mkfifo", [pipe], { env: { PATH: ownPath() } });
   const owner = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
-  await rename(pipe, join(path, OWNER));
+  await rename(pipe, join(path, ownerPipe));
   await Promise.all(["clone", "home", "session"].map((child) => mkdir(join(path, child))));
-  return folderAt(path, owner, line);
+  return folderAt(path, owner, transport);
 }
 
 function newFolder(root: string, name: string): Promise<string> {
   return mkdtemp(join(root, `run-${name}-`));
 }
 
-function folderAt(path: string, owner: number, line?: GitTransport): RunFolder {
+function folderAt(path: string, owner: number, transport?: GitTransport): RunFolder {
   const at = (child: string): string => join(path, child);
-  let hasLeft = false;
+  let isClosed = false;
   return {
     path,
     clone: at("clone"),
     home: at("home"),
     session: at("session"),
     privateRepo: at("vault.git"),
-    line,
+    transport,
     async renamed(name) {
       const to = await newFolder(dirname(path), name);
       await rename(path, to);
-      return folderAt(to, owner, line);
+      return folderAt(to, owner, transport);
     },
     async keep(why) {
-      if (!existsSync(at(KEPT))) await rename(at(OWNER), at(KEPT));
+      if (!existsSync(at(keptPipe))) await rename(at(ownerPipe), at(keptPipe));
       await writeFile(at("README.txt"), `${why}\n`, { flush: true }).catch(() => {});
     },
     async release() {
-      if (existsSync(at(KEPT))) await rename(at(KEPT), at(OWNER));
+      if (existsSync(at(keptPipe))) await rename(at(keptPipe), at(ownerPipe));
     },
-    async leave() {
-      if (!hasLeft) closeSync(owner);
-      hasLeft = true;
-      if (!existsSync(at(KEPT))) await removeTree(path);
+    async close() {
+      if (!isClosed) closeSync(owner);
+      isClosed = true;
+      if (!existsSync(at(keptPipe))) await removeTree(path);
     },
   };
 }
@@ -80,25 +80,33 @@ export async function sweepRunFolders(root: string): Promise<void> {
   const names = existsSync(root) ? await readdir(root) : [];
   for (const path of names.filter((name) => name.startsWith("run-")).map((name) => join(root, name))) {
     // In this order: an owner may mark its folder and leave between the two checks.
-    if ((await isAbandoned(path)) && !existsSync(join(path, KEPT))) await removeTree(path);
+    if ((await isAbandoned(path)) && !existsSync(join(path, keptPipe))) await removeTree(path);
   }
 }
 
 async function isAbandoned(path: string): Promise<boolean> {
   try {
-    closeSync(openSync(join(path, OWNER), constants.O_WRONLY | constants.O_NONBLOCK));
+    closeSync(openSync(join(path, ownerPipe), constants.O_WRONLY | constants.O_NONBLOCK));
     return false;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code !== "ENOENT") return code === "ENXIO";
     const made = await stat(path).catch(() => null);
-    return made !== null && Date.now() - made.mtimeMs > MAKING_MS;
+    return made !== null && Date.now() - made.mtimeMs > creationGraceMs;
   }
 }
 
-/** Node's own `rm` takes several times as long over a checkout, and all of it on the thread that holds the locks. */
+/** Node's `rm` is several times slower on a checkout, and runs on the thread that renews the job locks. */
 export async function removeTree(path: string): Promise<void> {
   // Go, for one, leaves folders that not even their owner may write.
   const script = 'rm -rf -- "$1" || { chmod -R u+rwX "$1"; rm -rf -- "$1"; }';
   await runProgram("/bin/sh", ["-c", script, "sh", path], { env: { PATH: ownPath() } });
+}
+
+/** Like `Promise.all`, but waits for every step before it throws, since the caller may remove their folder next. */
+export async function allFinished<Steps extends unknown[]>(
+  ...steps: Steps
+): Promise<{ [Index in keyof Steps]: Awaited<Steps[Index]> }> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
 }

@@ -1,77 +1,79 @@
 import { FaultError } from "../../lib/errors/fault.ts";
+import { mask } from "../../lib/secrets/mask.ts";
+import { clipStart } from "../../lib/text/clip.ts";
+import { shellWord } from "../../lib/text/shell-word.ts";
 import type { Runner } from "../sandbox/sandbox.ts";
 import { commitCode } from "./commit-code.ts";
 import { commitTranscript } from "./commit-transcript.ts";
 import { transfer } from "./git.ts";
 import type { RunFolder } from "./run-folder.ts";
-import { commitFault, complaintOf, SessionPushError } from "./save-errors.ts";
+import { allFinished } from "./run-folder.ts";
 import type { Commits } from "./stage.ts";
-import { together } from "./together.ts";
 import type { Saved, SavedCode, Saving, Wanted } from "./workspace.ts";
 
 /** One save of a run. `number` counts them from 1, so that each has refs of its own. */
-interface Turn {
+interface SaveContext {
   folder: RunFolder;
   wanted: Wanted;
   number: number;
   runner: Runner;
 }
 
-export async function save(turn: Turn, what: Saving): Promise<Saved> {
+export async function save(context: SaveContext, what: Saving): Promise<Saved> {
   try {
-    const saved = await commitBoth(turn, what);
-    await pushBoth(turn, saved, what.secrets);
-    if (what.code) await turn.folder.release();
+    const saved = await commitBoth(context, what);
+    await pushBoth(context, saved, what.secrets);
+    if (what.code) await context.folder.release();
     return saved;
   } catch (error) {
-    await turn.folder.keep(complaintOf(error, what.secrets));
+    await context.folder.keep(maskedMessage(error, what.secrets));
     throw error;
   }
 }
 
-export async function snapshot(turn: Turn, secrets: string[]): Promise<SavedCode> {
-  const { folder, runner, wanted } = turn;
+export async function snapshot(context: SaveContext, secrets: string[]): Promise<SavedCode> {
+  const { folder, runner, wanted } = context;
   const commit = (): Promise<SavedCode> =>
     commitCode(folder, runner, { commits: commitsOf(wanted), message: "Snapshot", secrets, runHook: false });
   try {
     // Git gives up on a file that changes as it reads it, and the agent is still at work.
     const saved = await commit().catch(commit);
-    await push(folder, [`${saved.code}:${refOf(turn, "code")}`]);
+    await push(folder, [`${saved.code}:${refOf(context, "code")}`]);
     return saved;
   } catch (error) {
-    throw new FaultError({ kind: "save", cause: `no snapshot was taken: ${complaintOf(error, secrets)}`, fix: null });
+    throw new FaultError({ kind: "save", cause: `no snapshot was taken: ${maskedMessage(error, secrets)}`, fix: null });
   }
 }
 
-async function commitBoth({ folder, runner, wanted }: Turn, { code, message, secrets }: Saving): Promise<Saved> {
+async function commitBoth({ folder, runner, wanted }: SaveContext, { code, message, secrets }: Saving): Promise<Saved> {
   try {
     const unchanged: SavedCode = { code: wanted.commit, leftOut: [], leaked: [] };
-    const [saved, { transcript, leftOut }] = await together(
+    const [saved, { transcript, leftOut }] = await allFinished(
       code ? commitCode(folder, runner, { commits: commitsOf(wanted), message, secrets, runHook: true }) : unchanged,
       commitTranscript(folder, secrets),
     );
     return { ...saved, transcript, leftOut: [...saved.leftOut, ...leftOut] };
   } catch (error) {
-    throw commitFault(complaintOf(error, secrets), folder.clone);
+    throw commitFault(maskedMessage(error, secrets), folder.clone);
   }
 }
 
-async function pushBoth(turn: Turn, { code, transcript }: Saved, secrets: string[]): Promise<void> {
-  const { folder, wanted, number } = turn;
-  const transcriptSpec = `${transcript}:${refOf(turn, "transcript")}`;
-  await push(folder, [`${code}:${refOf(turn, "code")}`, transcriptSpec]).catch((error) => {
-    // Not the experiment's branch: the hub keeps that where the log says, and the log has not heard of this save.
+async function pushBoth(context: SaveContext, { code, transcript }: Saved, secrets: string[]): Promise<void> {
+  const { folder, wanted, number } = context;
+  const transcriptSpec = `${transcript}:${refOf(context, "transcript")}`;
+  await push(folder, [`${code}:${refOf(context, "code")}`, transcriptSpec]).catch((error) => {
+    // Not the experiment's branch: the hub resets that from the event log, which has no record of this save.
     const name = `rescued/${wanted.run}-${number}`;
-    const [branch, ref] = folder.line
+    const [branch, ref] = folder.transport
       ? [`kapso/runs/${name}`, `refs/kapso/runs/${name}`]
       : [name, `refs/heads/${name}`];
-    const options = ["-C", folder.privateRepo, ...(folder.line?.byHand ?? [])];
+    const options = ["-C", folder.privateRepo, ...(folder.transport?.byHand ?? [])];
     const command = ["git", ...options, "push", "hub", `${code}:${ref}`, transcriptSpec];
-    throw new SessionPushError(complaintOf(error, secrets), { folder: folder.path, branch, command });
+    throw new SessionPushError(maskedMessage(error, secrets), { folder: folder.path, branch, command });
   });
 }
 
-/** The campaign's folder is set to sync what it receives before it answers. */
+/** The campaign's repository fsyncs a push before it acknowledges it. */
 function push(folder: RunFolder, refspecs: string[]): Promise<string> {
   return transfer(folder, ["push", "--quiet", "--atomic", "hub", ...refspecs]);
 }
@@ -80,6 +82,40 @@ function commitsOf({ commit, seed, overlay }: Wanted): Commits {
   return { base: commit, seed, overlay: overlay?.commit ?? null };
 }
 
-function refOf({ wanted, number }: Turn, part: "code" | "transcript"): string {
+function refOf({ wanted, number }: SaveContext, part: "code" | "transcript"): string {
   return `refs/kapso/runs/${wanted.run}/${number}/${part}`;
+}
+
+const maxMessageLength = 2000;
+
+/** The hub did not take a save, so the run's folder holds the only copy. */
+export class SessionPushError extends FaultError {
+  override readonly name = "SessionPushError";
+  readonly folder: string;
+  /** A shell command that pushes the work to the campaign's folder once the cause is fixed. */
+  readonly rescue: string;
+
+  constructor(message: string, { folder, branch, command }: { folder: string; branch: string; command: string[] }) {
+    const rescue = command.map(shellWord).join(" ");
+    super({
+      kind: "save",
+      cause: `the hub did not take the session's work: ${message}`,
+      fix: `The work is kept in ${folder}. Fix the cause, then put it on the branch ${branch} with:\n${rescue}`,
+    });
+    this.folder = folder;
+    this.rescue = rescue;
+  }
+}
+
+function commitFault(message: string, clone: string): FaultError {
+  return new FaultError({
+    kind: "save",
+    cause: `the session's work could not be committed: ${message}`,
+    fix: `Its files are kept in ${clone}. Fix the cause, then resume the campaign.`,
+  });
+}
+
+/** Masked before it is cut, or the cut could leave a part of a secret that no longer matches. */
+export function maskedMessage(error: unknown, secrets: string[]): string {
+  return clipStart(mask(error instanceof Error ? error.message : String(error), secrets), maxMessageLength);
 }

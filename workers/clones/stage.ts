@@ -20,22 +20,22 @@ export interface Commits {
 }
 
 /**
- * A throwaway repository over the clone's files, used only from inside the cell. A save is made here and not in the
- * clone's `.git`, which the agent may have left on another branch, mid-merge, locked, or not at all.
+ * A temporary repository over the clone's files, used only inside the sandbox. Saves are made here because the agent
+ * may have left the clone's `.git` on another branch, mid-merge, locked or deleted.
  */
 export interface Stage extends Commits {
   gitDir: string;
   clone: string;
-  /** What a program in the cell needs to work on the stage. */
+  /** What a sandboxed program needs to work on the stage. */
   extra: Extra;
-  /** Entering the cell costs more than a git command does, so several go in one script. Returns raw text. */
+  /** Starting a sandbox costs more than a git command, so several share one script. Returns raw text. */
   run(script: string, list?: string[]): Promise<string>;
-  /** Commits the index. The bundle comes out through a pipe, so the worker opens no file that the cell could replace. */
+  /** Commits the index. The bundle is piped out, so the worker opens no file that the agent could replace. */
   bundle(file: string): Promise<void>;
 }
 
 /** Ends a git that hangs, as on a named pipe in the place of a `.gitignore`. */
-const GIT_LIMIT_MS = 15 * 60_000;
+const gitLimitMs = 15 * 60_000;
 
 export async function openStage(
   { path, privateRepo, clone }: RunFolder,
@@ -56,14 +56,14 @@ export async function openStage(
       env: { ...AS_KAPSO, LC_ALL: "C", ...env },
       withoutEnvFiles: true,
     });
-    const timer = setTimeout(program.end, GIT_LIMIT_MS);
-    const complaint = keepTail();
+    const timer = setTimeout(program.end, gitLimitMs);
+    const stderr = keepTail();
     program.stdin.end(joinList(list));
     try {
-      const heard = program.stderr.forEach(complaint.push);
-      const [result, exitCode] = await Promise.all([read(program.stdout), program.exited, heard]);
+      const drained = program.stderr.forEach(stderr.push);
+      const [result, exitCode] = await Promise.all([read(program.stdout), program.exited, drained]);
       if (exitCode === 0) return result;
-      throw new Error(complaint.text().trim() || "git was ended before it finished");
+      throw new Error(stderr.text().trim() || "git was ended before it finished");
     } finally {
       clearTimeout(timer);
       program.end();

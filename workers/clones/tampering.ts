@@ -2,21 +2,21 @@ import { posix } from "node:path";
 import { scriptsIn } from "../../src/brief/npm-scripts.ts";
 import { matcherFor } from "../../src/brief/paths.ts";
 import { DATASETS, NOTES } from "../../src/model/conventions.ts";
-import { ABSENT, type Change, changesBetween, EXECUTABLE, LINK, readFileAt } from "./changes.ts";
+import { absentMode, type Change, changesBetween, executableMode, linkMode, readFileAt } from "./changes.ts";
 import { git, readable, splitList } from "./git.ts";
+import { shadowFinder } from "./import-shadowing.ts";
 import * as runner from "./runner-files.ts";
-import { shadowFinder } from "./shadows.ts";
 import type { Tampering, TamperingCheck } from "./workspace.ts";
 
 /** An evaluator that the agent runs may write its results beside itself. */
-const OUTPUT = /\.(txt|md|log|csv|tsv|jsonl?|png|jpe?g|svg|pdf|html)$/i;
-const STEERS_TOOLS = /(^|\/)(package|[jt]sconfig[^/]*|deno|composer)\.json$|(^|\/)(node_modules|[^/]+-info)\//i;
+const outputFile = /\.(txt|md|log|csv|tsv|jsonl?|png|jpe?g|svg|pdf|html)$/i;
+const steersTools = /(^|\/)(package|[jt]sconfig[^/]*|deno|composer)\.json$|(^|\/)(node_modules|[^/]+-info)\//i;
 
-/** Output and a test of the candidate's own may be added among protected files. Neither is there when it is scored. */
+/** Output files and the candidate's own tests may be added among protected files. Both are removed before scoring. */
 export function mayBeAdded({ path, before, after }: Change): boolean {
-  if (before.mode !== ABSENT || after.mode === LINK || STEERS_TOOLS.test(path)) return false;
+  if (before.mode !== absentMode || after.mode === linkMode || steersTools.test(path)) return false;
   if (runner.isRunnerFile(path, []) || runner.sharedFile.test(path)) return false;
-  return runner.isTest(path) || (OUTPUT.test(path) && after.mode !== EXECUTABLE);
+  return runner.isTest(path) || (outputFile.test(path) && after.mode !== executableMode);
 }
 
 export async function findTampering(privateRepo: string, check: TamperingCheck): Promise<Tampering[]> {
@@ -30,32 +30,32 @@ export async function findTampering(privateRepo: string, check: TamperingCheck):
   const fromSeed = await changesBetween(privateRepo, seed, commit);
   const fromEvaluator = evaluator === seed ? fromSeed : await changesBetween(privateRepo, evaluator, commit);
   const changes = [...fromEvaluator.filter(isGuarded), ...fromSeed.filter((change) => !isGuarded(change))];
-  const addsFiles = changes.some(({ before }) => before.mode === ABSENT);
+  const addsFiles = changes.some(({ before }) => before.mode === absentMode);
   const shadowed = addsFiles ? await shadowFinder(privateRepo, evaluator, isProtected) : () => null;
   const steers = runnerCheck(privateRepo, check, isProtected);
   const isEditable = editable.length > 0 ? matcherFor([...editable, ...NOTES, DATASETS]) : () => true;
 
   function amongProtected(change: Change): string | null {
     const { path, before, after } = change;
-    if (after.mode === ABSENT) return "was removed";
-    if (after.mode === LINK) return "was made a link";
+    if (after.mode === absentMode) return "was removed";
+    if (after.mode === linkMode) return "was made a link";
     // Making the evaluator executable changes nothing that it does.
-    if (before.mode !== ABSENT) return before.id === after.id && before.mode !== LINK ? null : "was changed";
+    if (before.mode !== absentMode) return before.id === after.id && before.mode !== linkMode ? null : "was changed";
     return mayBeAdded(change) && !roots.includes(path) ? null : "was added among the protected files";
   }
 
-  async function offence(change: Change): Promise<string | null> {
+  async function violation(change: Change): Promise<string | null> {
     const { path, before } = change;
     const direct = isGuarded(change) ? amongProtected(change) : await steers(change);
-    const name = !direct && before.mode === ABSENT ? shadowed(path) : null;
+    const name = !direct && before.mode === absentMode ? shadowed(path) : null;
     if (name) return `would be loaded in the place of the evaluator's import of ${name}`;
-    const isOutside = !isEditable(path) && !(isGuarded(change) && before.mode !== ABSENT);
+    const isOutside = !isEditable(path) && !(isGuarded(change) && before.mode !== absentMode);
     return direct ?? (isOutside ? "is not among the `editable` files" : null);
   }
 
   const found: Tampering[] = [];
   for (const change of changes.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))) {
-    const what = await offence(change);
+    const what = await violation(change);
     if (what) found.push({ path: change.path, what });
   }
   return found;
@@ -81,7 +81,7 @@ function runnerCheck(
     if (!runner.isRunnerFile(path, ["vitest"]) && !runner.sharedFile.test(path)) return null;
     context ??= findContext();
     const { run, hasRunner } = await context;
-    // Only its very name lets such a file change: a pattern such as src/** was not written with it in mind.
+    // Only its exact name makes such a file editable, since a pattern such as src/** was not written with it in mind.
     const steersRunner = hasRunner && !editable.includes(path);
     const fix = "To allow that, name it under `editable`";
     if (!runner.sharedFile.test(path)) {

@@ -33,11 +33,11 @@ export interface Workspace {
   /** A scratch home. */
   home: string;
   sessionDir: string;
-  /** What a cell for this workspace must be able to write, beyond the clone and the home. */
+  /** What the sandbox must let a run write, besides the clone and the home. */
   writable: string[];
   /**
-   * Commits inside the cell, then pushes to new private refs. It may be called again later in the same run.
-   * Throws a FaultError of kind `save`, which is a SessionPushError when the hub did not take the push.
+   * Commits inside the sandbox, then pushes to new private refs. It can be called more than once in a run. Throws a
+   * FaultError of kind `save`, which is a SessionPushError when the push failed.
    */
   save(runner: Runner, what: Saving): Promise<Saved>;
   /** Pushes the tree while the agent is still at work. It runs no hook, and leaves the agent's index and HEAD alone. */
@@ -46,18 +46,18 @@ export interface Workspace {
   tampering(check: TamperingCheck): Promise<Tampering[]>;
   /** Removes from the clone the protected files that another commit, the seed or the overlay, does not have. */
   removeAdded(evaluator: string, protect: string[]): Promise<void>;
-  /** Notes how the clone and the home are now, and returns the way to bring them back to that. */
+  /** Records the state of the clone and the home, and returns a function that restores it. */
   restorePoint(): Promise<() => Promise<void>>;
   tree(commit: string): Promise<Tree>;
-  /** The same for two commits that differ at most in the agent's own notes. */
+  /** Equal for two commits that differ only in the agent's notes. */
   fingerprint(commit: string): Promise<string>;
-  /** Lays a commit out in a new folder under the home, and returns its path. Call it before anything runs. */
+  /** Checks a commit out into a new folder under the home, and returns its path. Call it before anything runs. */
   unpack(commit: string, name: string): Promise<string>;
   /** The change to some paths and patterns, between the seed or the overlay and a commit of this workspace. */
   diff(from: string, to: string, paths: string[]): Promise<string>;
-  /** Lays the hold-out over the tree, if the workspace was opened for it. */
+  /** Adds the hold-out's files, if the workspace was opened with `hidden`. */
   layHidden(): Promise<void>;
-  /** Makes checkouts ahead for the runs that follow, in the background. `remove` waits for them. */
+  /** Makes spare checkouts for later runs, in the background. `remove` waits for them. */
   stockSpares(): void;
   /** Does nothing after a save that failed: the folder then holds the only copy. */
   remove(): Promise<void>;
@@ -98,7 +98,7 @@ export interface TamperingCheck {
 
 export interface Tampering {
   path: string;
-  /** Reads on from the path: "was removed". */
+  /** Completes a sentence that starts with the path, such as "was removed". */
   what: string;
 }
 

@@ -6,15 +6,13 @@ import { FaultError } from "../../lib/errors/fault.ts";
 import { NOTES } from "../../src/model/conventions.ts";
 import type { RunResources } from "../../src/ports/run-resources.ts";
 import { readFileAt } from "./changes.ts";
-import { checkOut, layHiddenFiles, protectedChanges, removeAdded, unpack } from "./check-out.ts";
+import { checkOut, checkOutHidden, protectedChanges, removeAdded, unpack } from "./check-out.ts";
 import { git, readable, splitList } from "./git.ts";
 import { restorePoint } from "./restore-point.ts";
-import { makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
-import { complaintOf } from "./save-errors.ts";
-import { save, snapshot } from "./saves.ts";
+import { allFinished, makeRunFolder, type RunFolder, sweepRunFolders } from "./run-folder.ts";
+import { maskedMessage, save, snapshot } from "./saves.ts";
 import { openSpares } from "./spares.ts";
 import { findTampering } from "./tampering.ts";
-import { together } from "./together.ts";
 import type { Wanted, Workspace, Workspaces } from "./workspace.ts";
 
 const Name = z.string().regex(/^\w[\w.-]*$/);
@@ -31,7 +29,7 @@ const Names = z.object({
 
 /** `root` is for run folders alone, and should be hidden from the sandbox. Workers on one machine may share it. */
 export function openWorkspaces({ root, resources }: { root: string; resources: RunResources }): Workspaces {
-  const spares = openSpares((name) => makeRunFolder(root, name, resources.line));
+  const spares = openSpares((name) => makeRunFolder(root, name, resources.transport));
 
   return {
     async open(wanted) {
@@ -44,9 +42,9 @@ export function openWorkspaces({ root, resources }: { root: string; resources: R
         return workspaceIn(folder, wanted, () => spares.stock(seed, hub, folder));
       } catch (error) {
         // The spares may be what has filled the disk.
-        await Promise.all([folder.leave(), spares.clear()]);
+        await Promise.all([folder.close(), spares.clear()]);
         if (error instanceof FaultError) throw error;
-        const cause = `${wanted.branch} could not be checked out: ${complaintOf(error, [])}`;
+        const cause = `${wanted.branch} could not be checked out: ${maskedMessage(error, [])}`;
         const fix = "Check that the campaign's folder is in its place, and that the worker's disk has room.";
         throw new FaultError({ kind: "other", cause, fix }, { cause: error });
       }
@@ -81,7 +79,7 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
     unpack: (commit, name) => unpack(folder, Commit.parse(commit), Name.parse(name)),
     removeAdded: (evaluator, protect) => removeAdded(folder, evaluator, protect),
     async restorePoint() {
-      const restores = await together(
+      const restores = await allFinished(
         restorePoint(folder.clone, join(folder.path, "clone-copy")),
         restorePoint(folder.home, join(folder.path, "home-copy")),
       );
@@ -98,13 +96,13 @@ function workspaceIn(folder: RunFolder, wanted: Wanted, stock: () => Promise<voi
         await git(folder.privateRepo, ["diff-tree", "--patch", "--no-ext-diff", from, to, "--", ...paths]),
       );
     },
-    layHidden: async () => (wanted.hidden ? layHiddenFiles(folder) : undefined),
+    layHidden: async () => (wanted.hidden ? checkOutHidden(folder) : undefined),
     stockSpares() {
       stocking ??= stock();
     },
     async remove() {
       await stocking;
-      await inTurn(folder.leave);
+      await inTurn(folder.close);
     },
   };
 }

@@ -1,19 +1,27 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { FaultError } from "../../lib/errors/fault.ts";
-import { InputError } from "../../lib/errors/input-error.ts";
+import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { resolveVariables } from "../../lib/files/env-references.ts";
+import { gitLine } from "../../lib/git.ts";
 import { mask, secretValues } from "../../lib/secrets/mask.ts";
 import type { Deployments } from "../../src/ports/deployments.ts";
 import { dockerTarget } from "./docker/docker.ts";
 import { localTarget } from "./local/local.ts";
-import { checkOut } from "./release/check-out.ts";
 import { awaitHealth, isHealthy, makeTestCall } from "./release/health.ts";
 import { endOf, readLog } from "./release/log-file.ts";
-import type { Release } from "./release/release.ts";
-import { beginRelease, clearCurrent, currentIn, endTrial, leftovers, makeCurrent } from "./release/release.ts";
+import {
+  beginRelease,
+  clearCurrent,
+  currentIn,
+  endTrial,
+  leftovers,
+  makeCurrent,
+  type Release,
+  type Service,
+  type Started,
+} from "./release/release.ts";
 import { checkCampaign, checkRequest } from "./release/request.ts";
-import type { Service, Started } from "./release/target.ts";
 
 interface Options {
   root: string;
@@ -23,7 +31,7 @@ interface Options {
   healthLimitMs?: number;
 }
 
-const LOG_BYTES_IN_ERROR = 1500;
+const logBytesInError = 1500;
 
 export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimitMs = 120_000 }: Options): Deployments {
   const targets = {
@@ -50,7 +58,7 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
     const lines = [
       `${campaign} was not deployed: ${mask(cause, secretValues(env))}`,
       currentIn(homeOf(campaign)) && "The previous deployment is untouched.",
-      log.trim() && `The end of the log:\n${endOf(log.trim(), LOG_BYTES_IN_ERROR)}`,
+      log.trim() && `The end of the log:\n${endOf(log.trim(), logBytesInError)}`,
     ];
     return new InputError(lines.filter(Boolean).join("\n"));
   }
@@ -106,5 +114,24 @@ export function openDeployments({ root, sandboxMode, hostEnv, hidden, healthLimi
       await sweep(home);
       return release !== undefined;
     },
+  };
+}
+
+/** Writes a commit's files into the release, and returns its full id. The repository is only read. */
+async function checkOut(repository: string, commit: string, release: Release): Promise<string> {
+  const id = await gitLine(repository, ["rev-parse", "--verify", "--end-of-options", `${commit}^{commit}`]).catch(
+    refuse(`${repository} has no commit ${quote(commit)}.`),
+  );
+  // With no settings of the operator's, the commit's .gitattributes can name no filter to run.
+  const env = { GIT_WORK_TREE: release.code, GIT_INDEX_FILE: join(release.folder, "index") };
+  await gitLine(repository, ["read-tree", "--reset", "-u", id], { env }).catch(
+    refuse("git could not check the commit out:"),
+  );
+  return id;
+}
+
+function refuse(failure: string): (cause: Error) => never {
+  return ({ message }) => {
+    throw new InputError(`${failure} ${message}`);
   };
 }

@@ -11,7 +11,7 @@ import { describeResult } from "../../src/views/trace-words.ts";
 /** However long a campaign runs, a prompt holds this many experiments in full and this many in one line. */
 const shown = { inFull: 5, inBrief: 40 };
 
-/** What was tried, oldest first. The latest and the best are told in full. */
+/** What was tried, oldest first. The latest and the best experiments are shown in full. */
 export function historyOf(campaign: Campaign): object {
   const closed = closedExperiments(campaign);
   const best = bestCandidate(campaign)?.number;

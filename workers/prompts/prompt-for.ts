@@ -24,11 +24,11 @@ import { render } from "./render.ts";
 const maxEarlierLength = 21_000;
 const maxEarlierRequests = 20;
 
-interface Occasion {
+interface PromptContext {
   /** The end of the set-up command's output, if it failed. */
   setupFailure: string | null;
   harness?: Attachments["harness"];
-  /** The names of the tools that the run has. The prompt speaks of no other. */
+  /** The names of the run's tools. The prompt mentions no others. */
   tools: string[];
   now: number;
 }
@@ -37,14 +37,14 @@ interface Occasion {
 export function promptFor(
   campaign: Campaign,
   session: Session,
-  { setupFailure, harness = null, tools, now }: Occasion,
+  { setupFailure, harness = null, tools, now }: PromptContext,
 ): string {
   const view = {
     ...briefOf(campaign, now),
     ...experimentView(campaign, session),
     ...historyOf(campaign),
-    ...newsOf(campaign, session),
-    ...pastOf(campaign),
+    ...followUpView(campaign, session),
+    ...earlierWorkView(campaign),
     setupFailure,
     harness,
     ...Object.fromEntries(tools.map((name) => [name, true])),
@@ -118,7 +118,7 @@ function experimentView(campaign: Campaign, session: Session): object {
   };
 }
 
-function newsOf(campaign: Campaign, session: Session): object {
+function followUpView(campaign: Campaign, session: Session): object {
   const { items = [], messages: numbers = [] } = session.followUp ?? {};
   const messages = numbers.map((number) => messageOf(campaign, number));
   // A conversation that starts again from its branch is told of all its items, not only the latest.
@@ -178,7 +178,7 @@ function said(campaign: Campaign, { by, item, text }: Message): object {
   };
 }
 
-/** The latest that was written down on the way from the baseline to this experiment. */
+/** The nearest memory on this experiment or its ancestors. */
 function memoryFor(campaign: Campaign, experiment: number): string | null {
   for (let number: number | null = experiment; number !== null; number = experimentOf(campaign, number).parent) {
     const { memory } = experimentOf(campaign, number);
@@ -188,7 +188,7 @@ function memoryFor(campaign: Campaign, experiment: number): string | null {
 }
 
 /** For the sessions that come before and after the search. */
-function pastOf(campaign: Campaign): object {
+function earlierWorkView(campaign: Campaign): object {
   const draft = campaign.proposals.at(-1);
   const requests = campaign.items.filter((item) => item.kind === "request").slice(-maxEarlierRequests);
   return {

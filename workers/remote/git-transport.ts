@@ -43,7 +43,7 @@ export function gitTransport(
   };
 }
 
-/** Git reads one file of authorities, so NODE_EXTRA_CA_CERTS is joined to the machine's own for as long as it runs. */
+/** Git reads a single CA file, so NODE_EXTRA_CA_CERTS is merged with the system's bundle in a temporary file. */
 async function withAuthorities<T>(
   hostEnv: NodeJS.ProcessEnv,
   use: (variables: Record<string, string>) => Promise<T>,

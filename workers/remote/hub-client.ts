@@ -33,7 +33,7 @@ export function openHubClient(hubUrl: string, token: string, log: Logger): HubCl
   const authorization = `Basic ${Buffer.from(`worker:${token}`).toString("base64")}`;
   // The hub is reached directly, like Redis, and never through a proxy for the outside world.
   const dispatcher = new Agent();
-  let away: HubUnavailable | null = null;
+  let outage: HubUnavailable | null = null;
 
   async function request(path: string, init: RequestInit = {}): Promise<Response> {
     const headers = { authorization, "content-type": "application/json" };
@@ -54,13 +54,13 @@ export function openHubClient(hubUrl: string, token: string, log: Logger): HubCl
     for (;;) {
       try {
         const result = await attempt();
-        if (away) log.info("The hub is back");
-        away = null;
+        if (outage) log.info("The hub is back");
+        outage = null;
         return result;
       } catch (error) {
         if (!(error instanceof HubUnavailable)) throw error;
-        if (error.status !== away?.status) log.warn(`Waiting for the hub: ${error.message}`);
-        away = error;
+        if (error.status !== outage?.status) log.warn(`Waiting for the hub: ${error.message}`);
+        outage = error;
       }
       await delay(retryMs);
     }

@@ -10,7 +10,7 @@ import { type HubClient, maxSilenceMs, throwUnavailable } from "./hub-client.ts"
 export function hubDatasets({ request, retrying }: HubClient, campaign: string): Omit<DatasetStore, "read"> {
   const datasets = `/${campaign}/datasets`;
 
-  /** A large file may take long, so only silence ends the try. */
+  /** A large file may take a long time, so only inactivity times out. */
   async function download(path: string, to: string): Promise<void> {
     const silent = new AbortController();
     const timer = setTimeout(() => silent.abort(), maxSilenceMs);

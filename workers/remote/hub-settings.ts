@@ -4,7 +4,7 @@ import { InputError } from "../../lib/errors/input-error.ts";
 import { type HubClient, HubUnavailable, throwUnavailable } from "./hub-client.ts";
 
 export interface HubSettings {
-  /** As the hub last gave them. */
+  /** The settings that the hub last sent. */
   current(): Settings;
   refresh(): Promise<void>;
 }

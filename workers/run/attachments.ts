@@ -5,7 +5,7 @@ import type { PinnedHarness } from "../../src/model/harness.ts";
 import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
 import type { RunEnvironment } from "./run-environment.ts";
 
-/** What was pinned at the launch, laid out for one run. */
+/** The harness and lessons that were pinned at launch, unpacked for one run. */
 export interface Attachments {
   harness: (PinnedHarness & { folder: string }) | null;
   lessons: Card[];

@@ -8,21 +8,23 @@ import type { WorkerContext } from "./worker-context.ts";
 /** The right to run one task. */
 export interface Claim {
   run: RunId;
-  /** As it stood when the claim was made. */
+  /** The campaign at the time of the claim. */
   campaign: Campaign;
-  /** Fires when the run must end: the campaign is halting, the claim was taken over, or the worker is leaving. */
+  /**
+   * Aborts when the run must end: the campaign is halting, the claim was taken over, or the worker is shutting down.
+   */
   ended: AbortSignal;
-  /** Hears the campaign now and after each change, for as long as the claim is held. */
+  /** Calls the listener now and after each change, for as long as the claim is held. */
   onChange(listener: (campaign: Campaign) => void): void;
-  /** Waits until `find` gives something. Null when the run ends or the signal fires first. */
+  /** Waits until `find` returns a value. Null when the run ends or the signal aborts first. */
   until<T>(find: (campaign: Campaign) => T | null | undefined, signal?: AbortSignal): Promise<T | null>;
 }
 
-/** Does the work if the job is still owed. It is not when it was delivered twice, or stopped meanwhile. */
+/** Claims the job and does the work. Does nothing if the job was delivered twice or has been cancelled. */
 export async function withClaim(
   job: Job,
   { campaigns, log, settings }: WorkerContext,
-  leaving: AbortSignal,
+  shutdown: AbortSignal,
   work: (claim: Claim) => Promise<void>,
 ): Promise<void> {
   const claim = { type: "Claim", job: job.id } as const;
@@ -52,9 +54,9 @@ export async function withClaim(
     }
   }
 
-  if (leaving.aborted) ended.abort();
-  leaving.addEventListener("abort", () => ended.abort(), { signal: released.signal });
-  // A run that cannot hear a stop must not go on.
+  if (shutdown.aborted) ended.abort();
+  shutdown.addEventListener("abort", () => ended.abort(), { signal: released.signal });
+  // Without updates the run would miss a stop, so it ends.
   watch().catch((error: unknown) => {
     log.error({ err: error, campaign: campaign.id }, "Lost sight of the campaign, so its run ends");
     ended.abort();
@@ -67,11 +69,11 @@ export async function withClaim(
     new Promise((resolve) => {
       const done = new AbortController();
       const settle = (found: ReturnType<typeof find>): void => {
-        listeners.delete(look);
+        listeners.delete(check);
         done.abort();
         resolve(found ?? null);
       };
-      const look = (now: Campaign): void => {
+      const check = (now: Campaign): void => {
         const found = find(now);
         if (found != null) settle(found);
       };
@@ -79,7 +81,7 @@ export async function withClaim(
         if (each?.aborted) return settle(null);
         each?.addEventListener("abort", () => settle(null), { signal: done.signal });
       }
-      onChange(look);
+      onChange(check);
     });
   setMaxListeners(0, ended.signal, released.signal);
   await work({ run, campaign, ended: ended.signal, onChange, until }).finally(() => released.abort());

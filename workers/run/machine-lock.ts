@@ -1,54 +1,54 @@
-/** A worker's machine. Runs share it, unless an exclusive evaluation has it to itself. */
+/** A read-write lock on the worker's machine. Runs share it, and an exclusive evaluation takes it alone. */
 export interface MachineLock {
   share(): Promise<LockHandle>;
-  /** Waits for the other runs to leave, and lets no new one in meanwhile. */
+  /** Waits for the other runs to release it, and blocks new ones meanwhile. */
   takeAll(): Promise<LockHandle>;
 }
 
 export interface LockHandle {
   leave(): void;
-  /** Gives the seat up while the run only waits, as it does for its own evaluation. */
-  aside<T>(wait: () => Promise<T>): Promise<T>;
+  /** Releases the lock while the run only waits, as for its own evaluation, and then takes it again. */
+  releaseDuring<T>(wait: () => Promise<T>): Promise<T>;
 }
 
 export function openMachineLock(): MachineLock {
-  const line: { exclusive: boolean; admit(): void }[] = [];
+  const queue: { exclusive: boolean; grant(): void }[] = [];
   const holders = { count: 0, exclusive: false };
 
-  function admitNext(): void {
-    for (let [next] = line; next && (holders.count === 0 || !(holders.exclusive || next.exclusive)); [next] = line) {
-      line.shift();
+  function grantNext(): void {
+    for (let [next] = queue; next && (holders.count === 0 || !(holders.exclusive || next.exclusive)); [next] = queue) {
+      queue.shift();
       holders.count += 1;
       holders.exclusive = next.exclusive;
-      next.admit();
+      next.grant();
     }
   }
 
-  function enter(exclusive: boolean): Promise<void> {
-    return new Promise((admit) => {
-      line.push({ exclusive, admit });
-      admitNext();
+  function acquire(exclusive: boolean): Promise<void> {
+    return new Promise((grant) => {
+      queue.push({ exclusive, grant });
+      grantNext();
     });
   }
 
   async function take(exclusive: boolean): Promise<LockHandle> {
-    await enter(exclusive);
-    let state: "seated" | "aside" | "left" = "seated";
-    const rise = (next: typeof state): void => {
-      if (state === "seated") holders.count -= 1;
+    await acquire(exclusive);
+    let state: "held" | "paused" | "released" = "held";
+    const releaseAs = (next: typeof state): void => {
+      if (state === "held") holders.count -= 1;
       state = next;
-      admitNext();
+      grantNext();
     };
     return {
-      leave: () => rise("left"),
-      async aside(wait) {
-        if (state !== "seated") return wait();
-        rise("aside");
+      leave: () => releaseAs("released"),
+      async releaseDuring(wait) {
+        if (state !== "held") return wait();
+        releaseAs("paused");
         return wait().finally(async () => {
-          await enter(exclusive);
-          const hasLeft = state === "left";
-          state = "seated";
-          if (hasLeft) rise("left");
+          await acquire(exclusive);
+          const wasReleased = state === "released";
+          state = "held";
+          if (wasReleased) releaseAs("released");
         });
       },
     };

@@ -14,12 +14,12 @@ import type { WorkerContext } from "./worker-context.ts";
 export interface RunEnvironment {
   workspace: Workspace;
   runner: Runner;
-  /** The same, cut off from the network. */
+  /** A runner with no network. */
   offline: Runner;
   fileEnv: Record<string, string>;
   /** Values to keep out of everything that leaves the run. */
   secrets: string[];
-  /** Shows watchers a line, masked, and at most a few times a second. */
+  /** Publishes a masked line of activity, at most a few times a second. */
   showActivity(line: string): void;
   lastActivity(): string;
 }

@@ -7,7 +7,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { ToolServer } from "../tool-server/tool-server.ts";
 import type { MachineLock } from "./machine-lock.ts";
 
-/** What a worker's jobs work with. */
+/** The dependencies of a worker's jobs. */
 export interface WorkerContext {
   campaigns: Campaigns;
   resources: RunResources;

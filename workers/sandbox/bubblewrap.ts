@@ -11,16 +11,16 @@ import type { Launch, Launcher } from "./runner.ts";
 import { signalGroup, supervise } from "./supervise.ts";
 import { gpuDevices } from "./system.ts";
 
-const ISOLATION = [
+const isolationOptions = [
   ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--die-with-parent", "--new-session"],
   // Root would otherwise keep its capabilities, and could unmount a cover or make a mount writable.
   ...["--cap-drop", "ALL"],
 ];
 
 /** bubblewrap reports death by a signal as 128 plus its number. Other codes up there are programs' own. */
-const DEATHS = (["SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGPIPE", "SIGTERM"] as const).map(
-  (signal) => 128 + constants.signals[signal],
-);
+const signalExitCodes = (
+  ["SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGPIPE", "SIGTERM"] as const
+).map((signal) => 128 + constants.signals[signal]);
 
 /** bubblewrap writes one line as it starts, and one at the end only if the program really ran. */
 const Status = z.object({ "child-pid": z.number().int().min(2).optional(), "exit-code": z.number().optional() });
@@ -51,7 +51,9 @@ export function bubblewrap(bwrap: string): Launcher {
     const reported = finished(statusPipe.on("data", lines.push), { writable: false }).catch(() => {});
     return {
       ...program,
-      exited: Promise.all([program.exited, reported]).then(([code]) => (code && DEATHS.includes(code) ? null : code)),
+      exited: Promise.all([program.exited, reported]).then(([code]) =>
+        code && signalExitCodes.includes(code) ? null : code,
+      ),
       fault: (stderr) => (status["exit-code"] === undefined ? faultIn(stderr) : null),
     };
   };
@@ -70,7 +72,7 @@ function faultIn(stderr: string): Fault | null {
 function optionsFor(launch: Launch): string[] {
   const { policy, cwd, env } = launch;
   return [
-    ...ISOLATION,
+    ...isolationOptions,
     ...(policy.network ? [] : ["--unshare-net"]),
     ...mountArguments(grantsFor(launch)),
     ...["--proc", "/proc", "--dev", "/dev"],

@@ -33,8 +33,8 @@ export function mountArguments({ readable, writable, covered, hidden, own }: Gra
 }
 
 /**
- * A cover comes off when its file is replaced by a rename, and a file that is not there yet cannot be covered.
- * Env files are both, so their folder is rebuilt from its other entries.
+ * A mount over a file is lost when the file is replaced by a rename, and a missing file cannot be mounted over. Both
+ * happen to env files, so their folder is rebuilt from its other entries.
  */
 function leaveOut(path: string, mounts: Mounts): void {
   if (isFolder(path) || above(path, mounts) !== "read") return;

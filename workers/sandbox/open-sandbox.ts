@@ -6,9 +6,10 @@ import { InputError } from "../../lib/errors/input-error.ts";
 import { findProgram, installLine } from "../../lib/programs.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { describeHost, type Host } from "./host.ts";
+import type { Launch } from "./runner.ts";
 import { type Launcher, openRunner } from "./runner.ts";
-import type { Sandbox } from "./sandbox.ts";
-import { unconfined } from "./unconfined.ts";
+import type { Program, Sandbox } from "./sandbox.ts";
+import { signalGroup, supervise } from "./supervise.ts";
 import { runVariables } from "./variables.ts";
 
 export interface SandboxOptions {
@@ -19,12 +20,12 @@ export interface SandboxOptions {
   hidden: string[];
 }
 
-interface Obstacle {
+interface Unavailable {
   cause: string;
   fix: string;
 }
 
-const PROBE_TIMEOUT_MS = 30_000;
+const probeTimeoutMs = 30_000;
 
 export async function openSandbox({ mode, hostEnv, hidden }: SandboxOptions): Promise<Sandbox> {
   const host = describeHost(hostEnv);
@@ -44,8 +45,8 @@ export async function openSandbox({ mode, hostEnv, hidden }: SandboxOptions): Pr
   );
 }
 
-/** Being installed is not enough: containers and AppArmor often forbid the namespaces, so try a real cell. */
-async function findBubblewrap(host: Host): Promise<Launcher | Obstacle> {
+/** Containers and AppArmor often forbid the namespaces, so this runs a real program in the sandbox. */
+async function findBubblewrap(host: Host): Promise<Launcher | Unavailable> {
   if (process.platform !== "linux") {
     return { cause: "bubblewrap exists only on Linux", fix: "Run the worker on Linux" };
   }
@@ -54,10 +55,10 @@ async function findBubblewrap(host: Host): Promise<Launcher | Obstacle> {
     return { cause: "bubblewrap is not installed", fix: `Install it (${installLine("bwrap")})` };
   }
   const launcher = bubblewrap(bwrap);
-  const complaint = await probe(host, launcher);
-  if (complaint === null) return launcher;
+  const failure = await probe(host, launcher);
+  if (failure === null) return launcher;
   return {
-    cause: `bubblewrap cannot run here (${complaint})`,
+    cause: `bubblewrap cannot run here (${failure})`,
     fix: "Allow it user namespaces (docs/sandbox.md has the steps for Ubuntu and Docker)",
   };
 }
@@ -67,7 +68,7 @@ async function probe(host: Host, launcher: Launcher): Promise<string | null> {
   try {
     const policy = { cwd: folder, home: folder, writable: [], readable: [], gpu: false, network: true, env: {} };
     const runner = openRunner(policy, host, launcher);
-    const { exitCode, output } = await runner.run(["/bin/sh", "-c", ":"], { timeoutMs: PROBE_TIMEOUT_MS });
+    const { exitCode, output } = await runner.run(["/bin/sh", "-c", ":"], { timeoutMs: probeTimeoutMs });
     return exitCode === 0 ? null : output.trim() || "it gave no reason";
   } catch (error) {
     if (error instanceof FaultError) return error.fault.cause;
@@ -75,4 +76,16 @@ async function probe(host: Host, launcher: Launcher): Promise<string | null> {
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Confines nothing, but gives the same variables and the same process clean-up as bubblewrap. */
+export function unconfined({ program, args, cwd, env, host }: Launch): Program {
+  const { TMPDIR } = host.env;
+  return supervise({
+    command: [program, ...args],
+    cwd,
+    env: { ...(TMPDIR && { TMPDIR }), ...env, PWD: cwd },
+    channels: 0,
+    askToEnd: (pid) => signalGroup(pid, "SIGTERM"),
+  }).program;
 }

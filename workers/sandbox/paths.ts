@@ -7,16 +7,16 @@ export interface Link {
 }
 
 /** Where a path really leads, and the links on the way there. */
-export interface Trail {
+export interface ResolvedPath {
   real: string;
   links: Link[];
 }
 
-/** Linux gives up after as many. */
+/** Linux's own limit. */
 const maxLinks = 40;
 
 /** Resolves a path as the kernel does. Its end need not exist. */
-export function trace(path: string): Trail {
+export function trace(path: string): ResolvedPath {
   const ahead = resolve(path).split("/");
   const links: Link[] = [];
   let real = "/";
@@ -31,7 +31,7 @@ export function trace(path: string): Trail {
   return { real, links };
 }
 
-/** It looks first, since most names are no links and an exception for each is slow. */
+/** Checks with `lstat` first, since most names are not links and throwing for each is slow. */
 function targetOf(path: string): string | undefined {
   return attempt(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined));
 }
@@ -44,7 +44,7 @@ export function entriesOf(folder: string): Dirent[] {
   return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-/** What the worker cannot read is, for a run, not there. */
+/** Returns undefined instead of throwing. */
 export function attempt<T>(read: () => T): T | undefined {
   try {
     return read();

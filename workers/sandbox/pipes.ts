@@ -2,10 +2,12 @@ import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import { PassThrough, type Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { setImmediate } from "node:timers/promises";
 import { runProgramSync } from "../../lib/processes.ts";
 import { attempt } from "./paths.ts";
-import { TOOLS_ENV } from "./system.ts";
+import { toolsEnv } from "./system.ts";
 
 interface Pipe {
   reader: Readable;
@@ -13,8 +15,8 @@ interface Pipe {
   writer: number;
 }
 
-/** Node cannot make a pipe, and stands still while `mkfifo` does, so they are made a batch at a time. */
-const BATCH = 32;
+/** Node cannot make a pipe and blocks while `mkfifo` runs, so they are made in batches. */
+const batchSize = 32;
 const unused: { reader: number; writer: number }[] = [];
 
 /**
@@ -37,8 +39,8 @@ function makeBatch(): void {
   const folder = attempt(() => mkdtempSync(join(tmpdir(), "kapso-pipes-")));
   if (!folder) return;
   try {
-    const paths = Array.from({ length: BATCH }, (_, index) => join(folder, String(index)));
-    if (runProgramSync("mkfifo", paths, { ...TOOLS_ENV, reject: false }).failed) return;
+    const paths = Array.from({ length: batchSize }, (_, index) => join(folder, String(index)));
+    if (runProgramSync("mkfifo", paths, { ...toolsEnv, reject: false }).failed) return;
     const opened = paths.map((path) => ({
       // The reading end first, or opening the other would wait for it.
       reader: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
@@ -48,4 +50,34 @@ function makeBatch(): void {
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+interface Relay {
+  stream: Readable;
+  /** Drains the pipe, even if nobody is reading yet, and ends the stream. */
+  finish(): Promise<void>;
+}
+
+/** How long a process that escaped the sweep may hold the pipe open. */
+const drainMs = 1000;
+
+/** Node discards a child's output when nobody reads it in time. This keeps it for a late reader. */
+export function relay(pipe: Readable): Relay {
+  const stream = new PassThrough();
+  let draining = false;
+  pipe.on("data", (chunk: Buffer) => {
+    if (stream.writable && !stream.write(chunk) && !draining) pipe.pause();
+  });
+  stream.on("drain", () => pipe.resume()).on("close", () => pipe.resume());
+
+  const finish = async (): Promise<void> => {
+    draining = true;
+    // After a timeout, one more turn of the loop reads what a busy worker had not got to.
+    await finished(pipe.resume(), { writable: false, signal: AbortSignal.timeout(drainMs) }).catch(() =>
+      setImmediate(),
+    );
+    pipe.destroy();
+    stream.end();
+  };
+  return { stream, finish };
 }

@@ -1,21 +1,23 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { after } from "../../lib/async/timer.ts";
 import { FaultError } from "../../lib/errors/fault.ts";
 import { programIn } from "../../lib/programs.ts";
 import { trustExtraAuthority } from "./authorities.ts";
 import type { Host } from "./host.ts";
+import { splitLines } from "./lines.ts";
 import { attempt } from "./paths.ts";
-import { runToEnd } from "./run-to-end.ts";
-import type { Extra, Program, Runner, SandboxPolicy } from "./sandbox.ts";
+import type { Extra, Finished, Program, Runner, RunOptions, SandboxPolicy } from "./sandbox.ts";
+import { keepTail } from "./tail.ts";
 import { runVariables } from "./variables.ts";
 import { copyDefaultVersions } from "./version-managers.ts";
 
 /** One program, checked and ready to start. */
 export interface Launch {
-  /** Absolute, with its links kept: a virtualenv's `python` knows its home by them. */
+  /** Absolute, with links unresolved: a virtualenv's `python` finds its environment through them. */
   program: string;
   args: string[];
-  /** False when only a run's own PATH or folder leads to the program, which then earns no mounts. */
+  /** False when only the run's own PATH or folder leads to the program, which then gets no extra mounts. */
   chosenByOperator: boolean;
   cwd: string;
   env: Record<string, string>;
@@ -93,4 +95,43 @@ function makeFolders({ home, writable, readable }: SandboxPolicy, cwd: string): 
 
 function fault(cause: string, fix: string): FaultError {
   return new FaultError({ kind: "sandbox", cause, fix });
+}
+
+async function runToEnd(start: () => Program, options: RunOptions): Promise<Finished> {
+  const { input, timeoutMs, signal, onLine, maxLineLength } = options;
+  if (signal?.aborted) return { exitCode: null, timedOut: false, stdout: "", output: "" };
+
+  const program = start();
+  const stdout = keepTail();
+  const output = keepTail();
+  let timedOut = false;
+  const timeOut = (): void => {
+    timedOut = true;
+    program.end();
+  };
+  const cancelTimer = timeoutMs === undefined ? undefined : after(timeoutMs, timeOut);
+  signal?.addEventListener("abort", program.end);
+  program.stdin.end(input);
+
+  const read = async (name: "stdout" | "stderr"): Promise<void> => {
+    const lines = onLine && splitLines((line, cut) => onLine(line, name, cut), maxLineLength);
+    for await (const text of program[name].setEncoding("utf8")) {
+      if (name === "stdout") stdout.push(text);
+      output.push(text);
+      lines?.push(text.replace(/\r\n?/g, "\n"));
+    }
+    lines?.end();
+  };
+  try {
+    const [exitCode] = await Promise.all([program.exited, read("stdout"), read("stderr")]);
+    const fault = program.fault?.(output.text());
+    if (fault) throw new FaultError(fault);
+    return { exitCode, timedOut, stdout: stdout.text(), output: output.text() };
+  } finally {
+    cancelTimer?.();
+    signal?.removeEventListener("abort", program.end);
+    // It is still running only if `onLine` threw.
+    program.end();
+    await program.exited;
+  }
 }

@@ -1,14 +1,14 @@
 import type { Readable, Writable } from "node:stream";
 import type { Fault } from "../../lib/errors/fault.ts";
 
-/** Starts programs where they can harm little, and makes sure that they end. */
+/** Starts programs in confinement, and makes sure that they end. */
 export interface Sandbox {
   readonly kind: "bubblewrap" | "none";
   /** Why runs are not confined, or null when they are. */
   readonly reason: string | null;
-  /** What a run with this scratch home gets without env files. */
+  /** The variables that a run with this scratch home gets before env files are applied. */
   variables(home: string): Record<string, string>;
-  /** A cell holds no process and needs no closing. */
+  /** A runner holds no process and needs no closing. */
   runner(policy: SandboxPolicy): Runner;
 }
 
@@ -18,11 +18,11 @@ export interface SandboxPolicy {
   cwd: string;
   /** The scratch home. Writable. */
   home: string;
-  /** One that does not exist is made, as a folder. */
+  /** A missing path is created as a folder. */
   writable: string[];
-  /** One that does not exist is a fault. */
+  /** A missing path is a fault. */
   readable: string[];
-  /** Never visible, like the sandbox's own hidden paths. What these walls name beneath one still is. */
+  /** Never visible, except for paths beneath them that this policy grants. */
   hidden?: string[];
   gpu: boolean;
   network: boolean;
@@ -37,13 +37,13 @@ export interface Runner {
   run(command: string[], options?: RunOptions): Promise<Finished>;
 }
 
-/** What one program gets beyond the cell's walls. */
+/** What one program gets in addition to the runner's policy. */
 export interface Extra extends Partial<Pick<SandboxPolicy, "cwd" | "writable" | "readable" | "env">> {
-  /** For Kapso's own programs, which an env file's PATH, GIT_* or LD_* must not steer: the walls' `env` is left out. */
+  /** Leaves out the policy's `env`, so that an env file's PATH, GIT_* or LD_* cannot affect Kapso's own programs. */
   withoutEnvFiles?: boolean;
 }
 
-/** Read or resume both outputs: a program whose output nobody takes is made to wait. */
+/** Read or resume both outputs, or the program blocks when their buffers fill. */
 export interface Program {
   stdin: Writable;
   stdout: Readable;

@@ -5,8 +5,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { attempt } from "./paths.ts";
-import { closeWriters, outputPipes } from "./pipes.ts";
-import { relay } from "./relay.ts";
+import { closeWriters, outputPipes, relay } from "./pipes.ts";
 import type { Program } from "./sandbox.ts";
 import { startWatcher } from "./watcher.ts";
 
@@ -16,13 +15,13 @@ interface Spawn {
   env: Record<string, string>;
   /** How many pipes it gets after the standard three. */
   channels: number;
-  /** Sends SIGTERM. False means that nothing was there to hear it. */
+  /** Sends SIGTERM. False when there was no process to receive it. */
   askToEnd(pid: number): boolean;
 }
 
-const GRACE_MS = 2000;
+const graceMs = 2000;
 /** As in a shell. */
-const COULD_NOT_START = 126;
+const couldNotStart = 126;
 
 /** Starts a process in a group of its own, and sees to it that nothing it starts outlives it or the worker. */
 export function supervise({ command, cwd, env, channels, askToEnd }: Spawn): { program: Program; channels: Duplex[] } {
@@ -64,7 +63,7 @@ export function supervise({ command, cwd, env, channels, askToEnd }: Spawn): { p
   });
   const end = (): void => {
     if (!running || deadline) return;
-    deadline = setTimeout(() => signalGroup(pid, "SIGKILL"), askToEnd(pid) ? GRACE_MS : 0);
+    deadline = setTimeout(() => signalGroup(pid, "SIGKILL"), askToEnd(pid) ? graceMs : 0);
   };
   const extraPipes = child.stdio.slice(3) as Duplex[];
   // A program may exit without reading its input.
@@ -84,7 +83,7 @@ function neverStarted(cause: Promise<Error>): Program {
   const stderr = new PassThrough();
   const exited = cause.then(({ message }) => {
     stderr.end(`The program could not start: ${message}\n`);
-    return COULD_NOT_START;
+    return couldNotStart;
   });
   return { stdin: new PassThrough().resume(), stdout: new PassThrough().end(), stderr, exited, end: () => {} };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { entriesOf } from "./paths.ts";
 
-export const SYSTEM = [
+export const systemPaths = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store"],
   // Often links out of /etc, into /run or /var.
   ...["/etc/resolv.conf", "/etc/hosts", "/etc/localtime", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem"],
@@ -10,19 +10,19 @@ export const SYSTEM = [
 ];
 
 /** A worker that runs as root owns these, so their modes would not keep a run out. */
-export const SYSTEM_SECRETS = [
+export const systemSecrets = [
   ...["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-"],
   ...["/etc/ssh", "/etc/ssl/private", "/etc/letsencrypt", "/etc/redis", "/etc/valkey"],
 ];
 
-/** Everyone's files are in these. No toolchain is a reason to show one whole. */
-export const COMMON_GROUND = ["/home", "/root", "/srv", "/var/lib", "/var/tmp", "/mnt", "/media", "/run", "/tmp"];
+/** These hold many users' files, so they are never mounted whole for a toolchain. */
+export const sharedFolders = ["/home", "/root", "/srv", "/var/lib", "/var/tmp", "/mnt", "/media", "/run", "/tmp"];
 
 /** How the sandbox starts the POSIX tools that it uses itself, whatever the worker's PATH. The last folder is NixOS's. */
-export const TOOLS_ENV = { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" } };
+export const toolsEnv = { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" } };
 
 /** Where CUDA, ROCm and Mesa look for cards and their drivers. */
-export const GPU_SYSTEM = ["/sys/bus", "/sys/class", "/sys/dev", "/sys/devices", "/sys/module"];
+export const gpuPaths = ["/sys/bus", "/sys/class", "/sys/dev", "/sys/devices", "/sys/module"];
 
 /** NVIDIA's devices, the render nodes, AMD's compute device, and WSL's. */
 export function gpuDevices(dev = "/dev"): string[] {

@@ -13,11 +13,19 @@ export interface Need {
 }
 
 /** Thousands of links, all to other system folders. */
-const DISTRIBUTION_BINS = new Set(["/bin", "/sbin", "/usr/bin", "/usr/sbin"]);
-/** What only the root of an installation holds: conda, Homebrew, Node, Go, a JDK, Rust, CUDA. */
-const LANDMARKS = ["conda-meta", "Cellar", "lib/node_modules", "pkg/tool", "lib/modules", "lib/rustlib", "nvvm"];
-const VIRTUALENV_PARTS = ["pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc"];
-const LIBRARIES = ["lib", "lib64", "libexec"];
+const distributionBins = new Set(["/bin", "/sbin", "/usr/bin", "/usr/sbin"]);
+/** Paths that mark the root of an installation: conda, Homebrew, Node, Go, a JDK, Rust, CUDA. */
+const installationMarkers = [
+  "conda-meta",
+  "Cellar",
+  "lib/node_modules",
+  "pkg/tool",
+  "lib/modules",
+  "lib/rustlib",
+  "nvvm",
+];
+const virtualenvParts = ["pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc"];
+const libraryFolders = ["lib", "lib64", "libexec"];
 
 /** What the programs on the worker's PATH need, in order to run as they do outside. */
 export function toolchainNeeds(host: Host): Need[] {
@@ -25,7 +33,7 @@ export function toolchainNeeds(host: Host): Need[] {
     const root = host.env[name];
     return root ? [join(root, "bin")] : [];
   });
-  const bins = [...host.path, ...named].filter((folder) => !DISTRIBUTION_BINS.has(folder) && existsSync(folder));
+  const bins = [...host.path, ...named].filter((folder) => !distributionBins.has(folder) && existsSync(folder));
   return [
     ...Object.values(managerRoots(host)).map(installed),
     ...bins.flatMap((bin) => [plain(bin), ...installationAround(bin, host), ...linkedFrom(bin, host)]),
@@ -63,22 +71,22 @@ function installationAround(folder: string, host: Host): Need[] {
   if (["/", "/usr", host.home, trace(join(host.home, ".local")).real].includes(root)) return [];
   if (existsSync(join(root, "pyvenv.cfg"))) return virtualenv(root);
   if (isInstallation(root)) return [installed(root)];
-  return LIBRARIES.map((name) => plain(join(root, name)));
+  return libraryFolders.map((name) => plain(join(root, name)));
 }
 
-/** By its parts, since `python -m venv .` makes one of a whole repository. */
+/** Mounts only its parts, since `python -m venv .` turns a whole repository into a virtualenv. */
 function virtualenv(root: string): Need[] {
   const config = attempt(() => readFileSync(join(root, "pyvenv.cfg"), "utf8")) ?? "";
   const baseBin = /^home\s*=\s*(\/.*?)\s*$/m.exec(config)?.[1];
   const python = join(root, "bin/python");
   const bases = [dirname(dirname(trace(python).real)), ...(baseBin ? [dirname(baseBin)] : [])];
-  const parts = VIRTUALENV_PARTS.map((name) => join(root, name));
+  const parts = virtualenvParts.map((name) => join(root, name));
   return [...parts, python, ...bases.filter((base) => base !== root && isInstallation(base))].map(installed);
 }
 
 function isInstallation(root: string): boolean {
   const hasPython = entriesOf(join(root, "lib")).some(({ name }) => /^(python|pypy)\d/.test(name));
-  return hasPython || LANDMARKS.some((landmark) => existsSync(join(root, landmark)));
+  return hasPython || installationMarkers.some((marker) => existsSync(join(root, marker)));
 }
 
 function interpreterOf(program: string): string[] {

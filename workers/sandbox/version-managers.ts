@@ -9,7 +9,7 @@ import { attempt } from "./paths.ts";
  * Shims look for their versions under HOME, which in a run is a scratch folder, so a variable must say where.
  * nvm, fnm, conda and uv put real programs on PATH and need no entry.
  */
-const ROOTS = [
+const versionManagers = [
   { program: "pyenv", variable: "PYENV_ROOT", usually: ".pyenv" },
   { program: "rbenv", variable: "RBENV_ROOT", usually: ".rbenv" },
   { program: "nodenv", variable: "NODENV_ROOT", usually: ".nodenv" },
@@ -24,7 +24,7 @@ const ROOTS = [
 /** The roots of the version managers in use, each under the variable that names it. */
 export function managerRoots({ env, home, path }: Host): Record<string, string> {
   const roots: Record<string, string> = {};
-  for (const { program, variable, usually } of ROOTS) {
+  for (const { program, variable, usually } of versionManagers) {
     const root = env[variable] || join(env.HOME || home, usually);
     const inUse = path.some((folder) => isWithin(folder, root)) || programIn(program, path);
     if (inUse && existsSync(root)) roots[variable] = root;

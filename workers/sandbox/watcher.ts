@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { TOOLS_ENV } from "./system.ts";
+import { toolsEnv } from "./system.ts";
 
 /** A small process that kills a program's descendants once its pipe closes, as it does when the worker dies. */
 export interface Watcher {
@@ -11,12 +11,12 @@ export interface Watcher {
   sweep(): Promise<void>;
 }
 
-const MARK = "KAPSO_PROCESS_MARK";
+const markVariable = "KAPSO_PROCESS_MARK";
 /** A process that is stuck in the kernel outlasts any number of signals. */
 const maxRounds = 200;
 
 /** POSIX sh, with /proc where there is one and BSD ps on macOS. */
-const SCRIPT = `
+const watcherScript = `
 trap '' HUP INT TERM
 read -r mark || exit
 read -r group && { read -r _; kill -s KILL -- "-$group"; }
@@ -37,17 +37,17 @@ done
 
 export function startWatcher(): Watcher {
   const id = randomUUID();
-  const watcher = spawn("/bin/sh", ["-c", SCRIPT], {
+  const watcher = spawn("/bin/sh", ["-c", watcherScript], {
     cwd: "/",
-    ...TOOLS_ENV,
+    ...toolsEnv,
     // Out of the worker's own group, so that what kills that group spares the watcher.
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
   const ended = new Promise((resolve) => watcher.once("exit", resolve).on("error", resolve));
-  watcher.stdin?.on("error", () => {}).write(`${MARK}=${id}\n`);
+  watcher.stdin?.on("error", () => {}).write(`${markVariable}=${id}\n`);
   return {
-    mark: { [MARK]: id },
+    mark: { [markVariable]: id },
     watch: (group) => watcher.stdin?.write(`${group}\n`),
     sweep: async () => {
       watcher.stdin?.end();

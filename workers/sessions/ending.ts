@@ -5,7 +5,7 @@ import type { Session } from "../../src/model/tasks.ts";
 import { maskedFault } from "../run/masked-fault.ts";
 import type { Supervised } from "./supervise-agent.ts";
 
-/** Whether the experiment bears how a run ended, or the machinery does. */
+/** Decides whether a run's ending counts against the experiment or is an infrastructure fault. */
 export function endingOf(
   { ending, acted, stoppedFor }: Supervised,
   session: Session,
@@ -15,7 +15,7 @@ export function endingOf(
     case "finished":
       return ending;
     case "fault":
-      // What it did is about to be saved, so nothing is in doubt.
+      // Its work is about to be saved, so nothing that it did goes unrecorded.
       return {
         kind: "fault",
         fault: maskedFault({ ...ending.fault, retryAt: ending.retryAt }, secrets),
@@ -30,7 +30,7 @@ export function endingOf(
     case "refused": {
       const error = clipStart(mask(ending.error, secrets), 2000);
       if (acted || !session.save) return { kind: "failed", failure: { exit: ending.kind, error } };
-      // It never took up its conversation again, so the reply that it was owed must not be used up.
+      // The conversation never resumed, so its pending reply must not be consumed.
       return { kind: "fault", fault: { kind: "program", cause: error, fix: null }, mayHaveActed: false };
     }
   }

@@ -8,7 +8,7 @@ import type { GateAnswer, Turn } from "../agents/agent.ts";
 import type { SessionContext } from "../run/session-context.ts";
 import { agents } from "./agents.ts";
 
-/** Undefined when nothing is ever held. Under `ask` there is always a gate, which an agent that has none refuses. */
+/** Undefined when no call can be held. Under `ask` there is always a gate, and an agent that cannot be gated fails. */
 export function gateFor(context: SessionContext): Turn["gate"] {
   const { worker, claim, session, environment } = context;
   const { mode, rules } = worker.settings().approvals;

@@ -20,11 +20,10 @@ import type { SessionContext } from "../run/session-context.ts";
 import type { WorkerContext } from "../run/worker-context.ts";
 import { toolsFor } from "../tools/tools-for.ts";
 import { agents } from "./agents.ts";
-import { saveNowAndThen } from "./checkpoints.ts";
 import { endingOf } from "./ending.ts";
 import { gateFor } from "./gate.ts";
 import { proposalOf } from "./proposal.ts";
-import { type Supervised, superviseAgent } from "./supervise-agent.ts";
+import { type Supervised, startCheckpoints, superviseAgent } from "./supervise-agent.ts";
 
 type Result = Omit<CloseSession, "type" | "run">;
 
@@ -40,13 +39,13 @@ const nothing: Omit<Result, "ending"> = {
 };
 
 /** One run of a session: check out, converse, commit and save, record the cost, delete the clone. */
-export async function runSession(job: Job, worker: WorkerContext, leaving: AbortSignal): Promise<void> {
+export async function runSession(job: Job, worker: WorkerContext, shutdown: AbortSignal): Promise<void> {
   const lock = await worker.machine.share();
-  await runWithLock(job, worker, leaving, lock).finally(lock.leave);
+  await runWithLock(job, worker, shutdown, lock).finally(lock.leave);
 }
 
-function runWithLock(job: Job, worker: WorkerContext, leaving: AbortSignal, lock: LockHandle): Promise<void> {
-  return withClaim(job, worker, leaving, async (claim) => {
+function runWithLock(job: Job, worker: WorkerContext, shutdown: AbortSignal, lock: LockHandle): Promise<void> {
+  return withClaim(job, worker, shutdown, async (claim) => {
     const { campaign, run } = claim;
     const session = sessionOf(campaign, run.task);
 
@@ -82,8 +81,8 @@ function checkOut(worker: WorkerContext, { campaign, run }: Claim, session: Sess
 }
 
 /**
- * Spare checkouts are made beside an agent, once it is past its start, and not beside an evaluation, whose timings
- * they would disturb. Returns the way to make them at once.
+ * Spare checkouts are made while an agent runs, once it has started, and not during an evaluation, whose timings they
+ * would disturb. Returns a function that makes them at once.
  */
 function stockSoon({ workspace }: RunEnvironment): () => void {
   const timer = setTimeout(workspace.stockSpares, agentStartMs);
@@ -131,7 +130,7 @@ async function converse(context: SessionContext): Promise<Supervised | null> {
       gate: gateFor(context),
       mcpServers: attachments.harness ? serversAt(attachments.harness, attachments.harness.folder) : undefined,
     });
-    return await superviseAgent(running, claim, worker.campaigns).finally(saveNowAndThen(context));
+    return await superviseAgent(running, claim, worker.campaigns).finally(startCheckpoints(context));
   } finally {
     tools.revoke();
   }

@@ -1,5 +1,6 @@
 import { after } from "../../lib/async/timer.ts";
 import { sessionOf } from "../../src/model/campaign.ts";
+import { writesCode } from "../../src/model/runs.ts";
 import { newsFor } from "../../src/rules/inbox/follow-up.ts";
 import { hasJustAsked } from "../../src/rules/inbox/waiting.ts";
 import { sessionDeadline } from "../../src/rules/search/budget.ts";
@@ -7,6 +8,7 @@ import type { Campaigns } from "../../src/service/campaigns.ts";
 import type { AgentOutcome, AgentRun } from "../agents/agent.ts";
 import { messagePrompt } from "../prompts/prompt-for.ts";
 import type { Claim } from "../run/claim.ts";
+import type { SessionContext } from "../run/session-context.ts";
 
 export interface Supervised extends AgentOutcome {
   /** The messages that the program took in while it ran. */
@@ -15,7 +17,7 @@ export interface Supervised extends AgentOutcome {
   stoppedFor: "claim" | "grace" | "time" | null;
 }
 
-/** Stays with a running agent: passes on what people say, and stops it when it must end. */
+/** Passes people's messages to a running agent, and stops it when it must end. */
 export async function superviseAgent(agent: AgentRun, claim: Claim, campaigns: Campaigns): Promise<Supervised> {
   const { campaign, run } = claim;
   const offered = new Map<number, Promise<boolean>>();
@@ -60,4 +62,38 @@ export async function superviseAgent(agent: AgentRun, claim: Claim, campaigns: C
   const steered: number[] = [];
   for (const [message, taken] of offered) if (await taken) steered.push(message);
   return { ...outcome, steered, stoppedFor };
+}
+
+/**
+ * Pushes a live run's files every few minutes, to limit what a killed worker loses. Returns a function that stops it.
+ */
+export function startCheckpoints({
+  worker,
+  claim: { campaign, run },
+  session,
+  environment,
+}: SessionContext): () => void {
+  let stopped = false;
+  let cancel = (): void => {};
+  let saved = session.checkpoint ?? session.save?.code ?? session.commit;
+
+  async function save(): Promise<void> {
+    const { code } = await environment.workspace.snapshot(environment.runner, environment.secrets);
+    if ((await environment.workspace.fingerprint(code)) === (await environment.workspace.fingerprint(saved))) return;
+    await worker.campaigns.send(campaign.id, { type: "Checkpoint", run, code });
+    saved = code;
+  }
+
+  function wait(): void {
+    if (stopped || !writesCode(session.role)) return;
+    const warn = (err: unknown): void =>
+      worker.log.warn({ err, campaign: campaign.id }, "A live run's files were not saved");
+    cancel = after(worker.settings().saveEveryMs, () => save().catch(warn).then(wait));
+  }
+
+  wait();
+  return () => {
+    stopped = true;
+    cancel();
+  };
 }

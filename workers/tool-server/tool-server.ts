@@ -2,10 +2,12 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+// Imported eagerly: Node never retries a failed import, so one failure would leave later sessions without tools.
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import type { Logger } from "pino";
-// Not on first use: Node never retries an import that failed, and every later session would go without its tools.
-import { answerCall } from "./answer-call.ts";
-import type { Tool } from "./tool.ts";
+import type { z } from "zod";
 
 /** Serves each run its tools over MCP, on loopback. */
 export interface ToolServer {
@@ -56,7 +58,7 @@ export async function openToolServer(log: Logger): Promise<ToolServer> {
   };
 }
 
-/** Null when it is too large. The rest is read and dropped, so that the caller gets to hear why. */
+/** Null when the body is too large. The rest is read and dropped, so that the caller receives the error. */
 async function readBody(request: IncomingMessage): Promise<string | null> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -69,4 +71,33 @@ async function readBody(request: IncomingMessage): Promise<string | null> {
 
 function refusal(status: number, error: string): Response {
   return Response.json({ error }, { status });
+}
+
+/** Shared, because creating one is most of the cost of a server. */
+const jsonSchemaValidator = new AjvJsonSchemaValidator();
+
+/** Stateless: every request gets a new server, so no call needs a handshake first. */
+async function answerCall(tools: Tool[], body: string): Promise<Response> {
+  const mcp = new McpServer({ name: "kapso", version: "1" }, { jsonSchemaValidator });
+  for (const { name, description, input, call } of tools) {
+    mcp.registerTool(name, { description, inputSchema: input }, async (given) => ({
+      content: [{ type: "text", text: await call(given) }],
+    }));
+  }
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await mcp.connect(transport);
+  // A script's one-line POST rarely names either type.
+  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+  return transport
+    .handleRequest(new Request("http://localhost/mcp", { method: "POST", headers, body }))
+    .finally(() => mcp.close());
+}
+
+/** Something that an agent can call. */
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** What it returns, or the message of what it throws, is what the agent reads. */
+  call(input: Input): Promise<string>;
 }

@@ -5,7 +5,7 @@ import { accepted } from "../../src/service/refused.ts";
 import { evaluatorDiff } from "../evaluation/evaluator-files.ts";
 import { render } from "../prompts/render.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 
 const Input = z.object({
   evidence: z.string().trim().min(1).max(4000).describe("What shows that the evaluator is wrong."),
@@ -24,7 +24,7 @@ export function changeEvaluator({
       const { code: commit } = await environment.workspace.snapshot(environment.runner, environment.secrets);
       const diff = await evaluatorDiff(environment, campaign, commit);
       if (!diff) throw new Error("The protected files are as they were. Make the change first, then call again.");
-      // The owner is shown the protected files only, so nothing outside them may ride along.
+      // The owner reviews only the protected files, so other tampering must not be approved with them.
       const base = campaign.evaluator.commit ?? campaign.seed?.commit ?? commit;
       const { protect } = campaign.brief;
       const found = await environment.workspace.tampering({

@@ -3,7 +3,7 @@ import { cardText } from "../../src/rules/lessons/card.ts";
 import { searchLessons } from "../../src/rules/lessons/search.ts";
 import { render } from "../prompts/render.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 
 const Search = z.object({ query: z.string().trim().min(1).max(1000) });
 const Read = z.object({ id: z.string().trim().max(1000) });

@@ -4,7 +4,7 @@ import { oneLine } from "../../lib/text/clip.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { render } from "../prompts/render.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 
 const text = z.string().trim().min(1);
 const Question = z.object({ question: text.max(16_000), options: z.array(text.max(500)).max(10).nullish() });

@@ -5,7 +5,7 @@ import { grantable } from "../../src/rules/approvals/access.ts";
 import { accepted } from "../../src/service/refused.ts";
 import { render } from "../prompts/render.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 
 const Input = z.object({ name: z.string().trim().max(200), reason: z.string().trim().min(1).max(4000) });
 

@@ -10,7 +10,7 @@ import { datasetsOf, envFileOf } from "../../src/views/places.ts";
 import { render } from "../prompts/render.ts";
 import type { RunEnvironment } from "../run/run-environment.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 
 const text = z.string().trim().min(1).max(16_000);
 

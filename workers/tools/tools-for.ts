@@ -1,6 +1,6 @@
 import { grantable } from "../../src/rules/approvals/access.ts";
 import type { SessionContext } from "../run/session-context.ts";
-import type { Tool } from "../tool-server/tool.ts";
+import type { Tool } from "../tool-server/tool-server.ts";
 import { changeEvaluator } from "./change-evaluator.ts";
 import { lessonTools } from "./lessons.ts";
 import { askUser, notifyUser } from "./messages.ts";

@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SessionPushError } from "../../../workers/clones/save-errors.ts";
+import { SessionPushError } from "../../../workers/clones/saves.ts";
 import { read, write } from "../../support/repos.ts";
 import { hub } from "./hub.ts";
 
@@ -68,7 +68,7 @@ test("a folder that may not be entered fails the save, rather than hide its chan
 
 test("after a rejected push the folder outlives every clean-up, and the printed line rescues the work", async () => {
   const { open, folder, sweep, show } = await hub();
-  const mend = refusePushes(folder);
+  const allowPushes = refusePushes(folder);
   const run = await open();
   await run.sh('echo v2 > model.py; echo hello > "$SESSION/turns"');
 
@@ -79,7 +79,7 @@ test("after a rejected push the folder outlives every clean-up, and the printed 
   await run.remove();
   await (await open({ run: "s0-1" })).remove();
   await sweep();
-  mend();
+  allowPushes();
   expect(read(run.clone, "model.py")).toBe("v2\n");
   expect(read(error.folder, "README.txt")).toContain(error.rescue);
 
@@ -92,12 +92,12 @@ test("after a rejected push the folder outlives every clean-up, and the printed 
 
 test("a later save that works frees the folder, and a failed snapshot never holds it", async () => {
   const { open, folder } = await hub();
-  const mend = refusePushes(folder);
+  const allowPushes = refusePushes(folder);
   const [saver, snapper] = [await open(), await open()];
   await expect(saver.save()).rejects.toThrow(SessionPushError);
   await expect(snapper.snapshot()).rejects.toThrow("no room");
 
-  mend();
+  allowPushes();
   await saver.save();
   await Promise.all([saver.remove(), snapper.remove()]);
   expect([saver.clone, snapper.clone].filter(existsSync)).toEqual([]);

@@ -7,8 +7,8 @@ import type { Agent, AgentOutcome, Turn } from "../agent.ts";
 import { type Connection, openConnection } from "../driven/connection.ts";
 import type { ConversationState } from "../driven/driver.ts";
 import { endingOf, transcriptFix } from "../driven/ending.ts";
-import { keepTranscript, layOutTranscript } from "../driven/transcript.ts";
-import { brokenRun } from "../outcomes.ts";
+import { restoreTranscript, saveTranscript } from "../driven/transcript.ts";
+import { faultOutcome } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 
@@ -19,14 +19,14 @@ const login = {
   baseUrl: "its API base",
 };
 
-/** Any program that speaks the Agent Client Protocol on its standard streams. */
+/** Runs any program that speaks the Agent Client Protocol on its standard streams. */
 export const acpAgent: Agent = {
   ...ownProgram,
   canBeGated: true,
   start(turn) {
     const connection = openConnection(turn);
     const outcome = run(turn, connection)
-      .catch((error) => brokenRun(turn, error, programFix))
+      .catch((error) => faultOutcome(turn, error, programFix))
       .finally(connection.close);
     return { outcome, say: connection.say, stop: connection.stop };
   },
@@ -45,7 +45,7 @@ async function run(turn: Turn, connection: Connection): Promise<AgentOutcome> {
     sessionDir: join(turn.sessionDir, "home"),
     clone: turn.clone,
   };
-  if (before) await layOutTranscript(transcripts, before.id);
+  if (before) await restoreTranscript(transcripts, before.id);
 
   const own = join(turn.sessionDir, "own");
   const env = { ...agentVariables(turn), KAPSO_SESSION_DIR: own };
@@ -58,7 +58,7 @@ async function run(turn: Turn, connection: Connection): Promise<AgentOutcome> {
   const id = conversation.id();
   if (!acted || !id) return outcome;
   const secrets = [...passedSecrets(turn.settings, { ...turn.hostEnv, ...turn.fileEnv }), turn.tools.token];
-  await keepTranscript(transcripts, id, secrets);
+  await saveTranscript(transcripts, id, secrets);
   return { ...outcome, memo: { program: "acp", id, costUsd: totals.costUsd ?? 0 } };
 }
 

@@ -7,13 +7,13 @@ import { maxKeptBytes } from "../outcomes.ts";
 import { openPermissions } from "./permissions.ts";
 import { failureOf, openSession } from "./session.ts";
 
-const goOn = "Go on with your task. If it is done, end with your closing tags again.";
+const continuePrompt = "Go on with your task. If it is done, end with your closing tags again.";
 
-/** One run of an agent. The protocol takes nothing during a turn, so messages and reasons each start another. */
+/** One run of an agent. The protocol takes no input during a turn, so messages and denial reasons start a new turn. */
 export function converse(turn: Turn, before: ConversationState | null, wire: Wire): Conversation {
   const permissions = openPermissions(turn, wire);
   const waiting = new Map<string, string>();
-  /** The messages in the latest prompt, until the agent shows that it has them. */
+  /** The ids of the messages in the latest prompt, until the agent's first answer confirms them. */
   let offered: string[] = [];
   let sessionId: string | null = null;
   let interrupted = false;
@@ -40,9 +40,9 @@ export function converse(turn: Turn, before: ConversationState | null, wire: Wir
       const { stopReason } = await request.finally(endSpeech);
       const reasons = permissions.takeReasons();
       // Some agents give up their turn at a denial.
-      const canGoOn = stopReason === "end_turn" || (stopReason === "cancelled" && reasons.length > 0);
-      if (!canGoOn || reasons.length + waiting.size === 0) return verdictOf(stopReason);
-      text = [...reasons, ...waiting.values(), goOn].join("\n\n");
+      const canContinue = stopReason === "end_turn" || (stopReason === "cancelled" && reasons.length > 0);
+      if (!canContinue || reasons.length + waiting.size === 0) return verdictOf(stopReason);
+      text = [...reasons, ...waiting.values(), continuePrompt].join("\n\n");
       offered = [...waiting.keys()];
       waiting.clear();
     }

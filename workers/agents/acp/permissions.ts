@@ -9,25 +9,25 @@ export interface Permissions {
   /** A request may name only the call's id, and leave the rest to earlier updates. */
   note(update: ToolCallUpdate): void;
   answer(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
-  /** The protocol's denial carries no words. This gives each denial's reason once, for the next prompt. */
+  /** The protocol's denial carries no text. Returns each denial's reason once, for the next prompt. */
   takeReasons(): string[];
 }
 
-const Line = z.object({
+const ShellInput = z.object({
   command: z.union([z.string(), z.array(z.string()).transform((words) => words.map(shellWord).join(" "))]),
 });
-const Page = z.object({ url: z.string() });
+const FetchInput = z.object({ url: z.string() });
 
 export function openPermissions(turn: Turn, wire: Wire): Permissions {
-  const underWay = new Map<string, ToolCallUpdate>();
+  const inProgress = new Map<string, ToolCallUpdate>();
   const denials = new Set<string>();
-  let told = 0;
+  let reported = 0;
   // "Always" would be remembered, and later calls would not come to the gate.
-  const waysToAllow = turn.gate ? ["allow_once"] : ["allow_once", "allow_always"];
+  const allowKinds = turn.gate ? ["allow_once"] : ["allow_once", "allow_always"];
 
   function merged(update: ToolCallUpdate): ToolCallUpdate {
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
-    return { ...underWay.get(update.toolCallId), ...Object.fromEntries(given), toolCallId: update.toolCallId };
+    return { ...inProgress.get(update.toolCallId), ...Object.fromEntries(given), toolCallId: update.toolCallId };
   }
 
   async function decide(toolCall: ToolCallUpdate, withdrawn: AbortSignal): Promise<GateAnswer> {
@@ -37,20 +37,20 @@ export function openPermissions(turn: Turn, wire: Wire): Permissions {
 
   return {
     note(update) {
-      if (update.status === "completed" || update.status === "failed") underWay.delete(update.toolCallId);
-      else underWay.set(update.toolCallId, merged(update));
+      if (update.status === "completed" || update.status === "failed") inProgress.delete(update.toolCallId);
+      else inProgress.set(update.toolCallId, merged(update));
     },
     async answer({ toolCall: update, options }, withdrawn) {
       const toolCall = merged(update);
       const decision = await decide(toolCall, withdrawn);
       if (!decision.allow) denials.add(`Kapso denied "${toolCall.title ?? toolCall.toolCallId}": ${decision.reason}`);
-      const kinds = decision.allow ? waysToAllow : ["reject_once"];
+      const kinds = decision.allow ? allowKinds : ["reject_once"];
       const [option] = kinds.flatMap((wanted) => options.filter(({ kind }) => kind === wanted));
       return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
     },
     takeReasons() {
-      const fresh = [...denials].slice(told);
-      told = denials.size;
+      const fresh = [...denials].slice(reported);
+      reported = denials.size;
       return fresh;
     },
   };
@@ -58,8 +58,9 @@ export function openPermissions(turn: Turn, wire: Wire): Permissions {
 
 function callsOf(turn: Turn, { kind, name, title, rawInput, content, locations }: ToolCallUpdate): Call[] {
   const input = rawInput === undefined ? (title ?? "") : JSON.stringify(rawInput);
-  if (kind === "execute") return [{ tool: "shell", command: Line.safeParse(rawInput).data?.command ?? title ?? input }];
-  if (kind === "fetch") return [{ tool: "web", command: Page.safeParse(rawInput).data?.url ?? input }];
+  if (kind === "execute")
+    return [{ tool: "shell", command: ShellInput.safeParse(rawInput).data?.command ?? title ?? input }];
+  if (kind === "fetch") return [{ tool: "web", command: FetchInput.safeParse(rawInput).data?.url ?? input }];
   if (kind === "edit" || kind === "delete" || kind === "move") {
     const diffs = (content ?? []).flatMap((part) => (part.type === "diff" ? part : []));
     const others = (locations ?? []).filter(({ path }) => !diffs.some((diff) => diff.path === path));

@@ -27,7 +27,7 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   }).end(line);
 });`;
 
-/** Starts a session, or loads the one named. Gives its id, or why there is none. */
+/** Starts a session, or loads the one named. Returns its id, or the failure. */
 export async function openSession(agent: ClientContext, turn: Turn, id: string | null): Promise<string | Failure> {
   const { protocolVersion, agentCapabilities: can = {} } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
@@ -62,7 +62,7 @@ export function failureOf(error: unknown, kind: Failure["kind"] = "error"): Fail
   return { kind: error.code === authRequired ? "login" : kind, cause };
 }
 
-/** The protocol wants a program's whole path, and does not promise a server any of the agent's variables. */
+/** The protocol needs a program's absolute path, and a server may not inherit the agent's variables. */
 function otherServers({ mcpServers = {}, fileEnv }: Turn): McpServer[] {
   return Object.entries(mcpServers).map(([name, { command, env }]) => ({
     name,

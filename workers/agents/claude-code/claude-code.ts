@@ -82,7 +82,7 @@ function argumentsFor(turn: Turn, mcpConfig: string): string[] {
     ...(settings.model ? [`--model=${settings.model}`] : []),
     // It refuses a budget of zero.
     ...(budgetUsd === null ? [] : [`--max-budget-usd=${Math.max(budgetUsd, 0.0001).toFixed(4)}`]),
-    // A new login is how a person fixes a spent or revoked one.
+    // People fix an exhausted or revoked login by switching to another account.
     ...(memo ? [`--resume=${memo.id}`, "--allow-account-switch"] : []),
   ];
 }

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { Spend } from "../../../src/model/runs.ts";
 import { nothingSpent } from "../../../src/model/runs.ts";
 import type { Turn } from "../agent.ts";
+import { spentSince } from "../driven/driven-agent.ts";
 import type { Conversation, ConversationState, Failure, Wire } from "../driven/driver.ts";
-import { spentSince } from "../driven/memo.ts";
 import { type Answer, Event, type Notice, type Result, spendOf, tokensOf, totalsOf, verdictOf } from "./events.ts";
 import { answerPermissions } from "./permissions.ts";
 
@@ -47,7 +47,7 @@ export function converse(turn: Turn, before: ConversationState | null, wire: Wir
         abandon({ kind: "server", cause: `claude could not start the MCP server ${down.join(" or ")}.` });
       }
     } else if (notice.error_status === 401 && notice.attempt > 1) {
-      // It would go on for minutes. The first retry is allowed, since that is how a token gets refreshed.
+      // Claude would retry for minutes. The first retry is allowed, because it refreshes the token.
       abandon({ kind: "login", cause: `The model API turned claude's login away: 401 ${notice.error}` });
     } else {
       wire.did(`Retrying the model after ${notice.error_status ?? "no answer"} (${notice.error})`);

@@ -16,7 +16,7 @@ const Question = z.object({ subtype: z.literal("can_use_tool"), tool_name: z.str
 const harmless = /^(Read|Glob|Grep|ToolSearch|TodoWrite|Task(Create|Get|List|Update)|Agent|ListAgents|mcp__kapso__.*)$/;
 
 export function permissionArguments({ gate }: Turn): string[] {
-  // The user's settings are the empty scratch folder's. The repository's hooks and servers stay out.
+  // The user settings come from the empty scratch folder. The repository's hooks and servers are not loaded.
   if (!gate) return ["--dangerously-skip-permissions", "--setting-sources=user"];
   return [
     "--permission-mode=manual",

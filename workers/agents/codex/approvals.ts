@@ -14,7 +14,7 @@ const Servers = z.object({
 });
 
 /** A thread's settings that make Codex ask first, also for the servers that the operator's `command` adds. */
-export async function askingSettings(rpc: Rpc): Promise<{ approvalPolicy: string; [setting: string]: unknown }> {
+export async function approvalSettings(rpc: Rpc): Promise<{ approvalPolicy: string; [setting: string]: unknown }> {
   const { kapso: _, ...outside } = Servers.parse(await rpc.call("config/read", {})).config.mcp_servers;
   const modes = Object.entries(outside).flatMap(([server, { tools }]) => [
     `mcp_servers.${server}.default_tools_approval_mode`,
@@ -44,7 +44,7 @@ export function answerApprovals(
     wire.send({ id, result: { [field]: decision.allow ? "accept" : "decline" } });
   }
 
-  /** A decline carries no words, so the reason goes in as a note. Newer subagents take none, and their parent is told. */
+  /** A decline carries no text, so the reason is injected as a note. If a subagent refuses it, its parent is told. */
   async function explain(threadId: string, reason: string): Promise<void> {
     const note = (to: string | null, text: string): Promise<unknown> => {
       const items = [{ type: "message", role: "developer", content: [{ type: "input_text", text }] }];

@@ -65,7 +65,7 @@ function configFor(turn: Turn, login: Login, clonePaths: string[]): object {
     // Unless told otherwise, the app server trusts a folder that it may write to, and loads its hooks and servers.
     projects: Object.fromEntries(clonePaths.map((path) => [path, { trust_level: "untrusted" }])),
     tools: { experimental_request_user_input: { enabled: false } },
-    // A login shell would reset PATH, and the env files' keys are there to be used.
+    // A login shell would reset PATH, and by default Codex hides the env files' keys from commands.
     allow_login_shell: false,
     shell_environment_policy: { ignore_default_excludes: true },
     features: {
@@ -82,7 +82,7 @@ function configFor(turn: Turn, login: Login, clonePaths: string[]): object {
   };
 }
 
-/** With a gate, the thread's own settings make Codex ask before each of their calls. */
+/** With a gate, `approvalSettings` overrides the approval mode that is set here. */
 function otherServers({ mcpServers = {}, fileEnv }: Turn): Record<string, object> {
   const servers = Object.entries(mcpServers).map(([name, { command, env }]) => [
     name,
@@ -90,7 +90,7 @@ function otherServers({ mcpServers = {}, fileEnv }: Turn): Record<string, object
       command: command[0],
       args: command.slice(1),
       env,
-      // It gives a server only a few of its own variables, and these.
+      // Codex passes a server only a few variables unless they are listed here.
       env_vars: Object.keys(fileEnv),
       required: true,
       startup_timeout_sec: serverStartSeconds,

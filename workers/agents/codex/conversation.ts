@@ -1,9 +1,9 @@
 import type { Spend } from "../../../src/model/runs.ts";
 import { nothingSpent } from "../../../src/model/runs.ts";
 import type { Turn } from "../agent.ts";
+import { spentSince } from "../driven/driven-agent.ts";
 import type { Conversation, ConversationState, Failure, Wire } from "../driven/driver.ts";
-import { spentSince } from "../driven/memo.ts";
-import { answerApprovals, askingSettings } from "./approvals.ts";
+import { answerApprovals, approvalSettings } from "./approvals.ts";
 import { describeItem, failureOf, type Item, Notification, resetIn, ThreadOpened } from "./events.ts";
 import { openRpc } from "./rpc.ts";
 
@@ -25,7 +25,7 @@ export function converse(turn: Turn, before: ConversationState | null, wire: Wir
     const thread = {
       cwd: turn.clone,
       model: turn.settings.model,
-      ...(turn.gate ? await askingSettings(rpc) : { approvalPolicy: "never" }),
+      ...(turn.gate ? await approvalSettings(rpc) : { approvalPolicy: "never" }),
       sandbox: "danger-full-access",
     };
     const opened = threadId
@@ -54,7 +54,7 @@ export function converse(turn: Turn, before: ConversationState | null, wire: Wir
       turnId = params.turn.id;
     } else if (method === "error") {
       const failure = failureOf(params.error);
-      // It has already tried to refresh the login, so its retries of a 401 are in vain.
+      // Codex has already tried to refresh the login, so retrying a 401 cannot help.
       if (failure.kind === "login") wire.end(failure);
       else if (params.willRetry) wire.did(`Retrying the model after ${failure.cause}`);
     } else if (method === "thread/tokenUsage/updated") {

@@ -87,7 +87,10 @@ export function describeItem(item: Item): string {
   return item.type === "mcpToolCall" ? item.tool : "";
 }
 
-/** Codex reports a line quoted, behind its shell. The model may choose that shell, and an unusual one stays in view. */
+/**
+ * Unwraps the command from the shell call that Codex reports. The model can choose the shell, so an unusual one is left
+ * visible.
+ */
 export function shellLineOf(reported: string): string {
   const [, quoted] = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (.*)$/s.exec(reported) ?? [];
   const command = quoted === undefined ? undefined : parse(`sh ${quoted}`).commands[0]?.command;

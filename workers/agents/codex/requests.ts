@@ -34,7 +34,7 @@ const Item = z.discriminatedUnion("type", [
 type Item = z.infer<typeof Item>;
 
 const inThread = z.object({ threadId: z.string() });
-const Asking = z.discriminatedUnion("method", [
+const ApprovalRequest = z.discriminatedUnion("method", [
   z.object({
     method: z.literal("item/commandExecution/requestApproval"),
     id: RequestId,
@@ -58,16 +58,16 @@ const Announcement = z.object({ method: z.enum(["item/started", "item/completed"
 
 /** Must be given every message, because a request leaves out what an earlier item has announced. */
 export function readRequests(turn: Turn): (message: unknown) => Request | null {
-  const underWay = new Map<string, Item>();
+  const inProgress = new Map<string, Item>();
 
-  function callsOf({ method, params }: z.infer<typeof Asking>): Call[] {
+  function callsOf({ method, params }: z.infer<typeof ApprovalRequest>): Call[] {
     if (method === "item/commandExecution/requestApproval") return [shellCall(turn, params.command, params.cwd)];
     if (method === "item/fileChange/requestApproval") {
-      const item = underWay.get(params.itemId);
+      const item = inProgress.get(params.itemId);
       return item?.type === "fileChange" ? item.changes.flatMap((change) => editCalls(turn, change)) : [];
     }
     const command = JSON.stringify(params._meta.tool_params ?? {});
-    const tools = [...underWay.values()].flatMap((item) => {
+    const tools = [...inProgress.values()].flatMap((item) => {
       const fits = item.type === "mcpToolCall" && item.server === params.serverName;
       return fits && JSON.stringify(item.arguments ?? {}) === command ? `mcp:${item.server}/${item.tool}` : [];
     });
@@ -76,18 +76,18 @@ export function readRequests(turn: Turn): (message: unknown) => Request | null {
   }
 
   return (message) => {
-    const { data: news } = Announcement.safeParse(message);
-    if (news?.method === "item/started") underWay.set(news.params.item.id, news.params.item);
-    else if (news) underWay.delete(news.params.item.id);
+    const { data: announcement } = Announcement.safeParse(message);
+    if (announcement?.method === "item/started") inProgress.set(announcement.params.item.id, announcement.params.item);
+    else if (announcement) inProgress.delete(announcement.params.item.id);
 
-    const { data: asking } = Asking.safeParse(message);
-    if (!asking) return null;
-    const field = asking.method === "mcpServer/elicitation/request" ? "action" : "decision";
-    return { id: asking.id, threadId: asking.params.threadId, calls: callsOf(asking), field };
+    const { data: approval } = ApprovalRequest.safeParse(message);
+    if (!approval) return null;
+    const field = approval.method === "mcpServer/elicitation/request" ? "action" : "decision";
+    return { id: approval.id, threadId: approval.params.threadId, calls: callsOf(approval), field };
   };
 }
 
-/** Whoever decides must see that a line runs somewhere other than the clone's top. */
+/** The approver must see when a command runs outside the clone's root. */
 function shellCall({ clone }: Turn, reported: string, cwd: string): Call {
   const move = trace(cwd).real === trace(clone).real ? "" : `cd '${cwd.replaceAll("'", "'\\''")}'\n`;
   return { tool: "shell", command: move + shellLineOf(reported) };

@@ -20,7 +20,7 @@ export function openRpc(send: (message: object) => void): Rpc {
       const { data: message } = Message.safeParse(raw);
       if (!message) return false;
       const { id, method } = message;
-      // A request wants a person's answer, and Codex would wait for ever without one.
+      // Codex would wait forever for an answer to its request.
       if (method)
         send(createJSONRPCErrorResponse(id, JSONRPCErrorCode.MethodNotFound, `Nobody here answers ${method}.`));
       else client.receive({ ...message, jsonrpc: "2.0" } as JSONRPCResponse);

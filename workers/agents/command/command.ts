@@ -5,7 +5,7 @@ import type { Memo, Spend } from "../../../src/model/runs.ts";
 import { nothingSpent } from "../../../src/model/runs.ts";
 import { entriesOf, statOf } from "../../sandbox/paths.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
-import { brokenRun, exitReport } from "../outcomes.ts";
+import { exitReport, faultOutcome } from "../outcomes.ts";
 import { foldersNamedBy, ownProgram, programFix } from "../own-program.ts";
 import { agentVariables } from "../variables.ts";
 import { type CommandResult, runCommand } from "./run-command.ts";
@@ -17,7 +17,7 @@ export function commandAgent(resultGraceMs = 5000): Agent {
     canBeGated: false,
     start(turn) {
       const stop = new AbortController();
-      const outcome = run(turn, stop.signal, resultGraceMs).catch((error) => brokenRun(turn, error, programFix));
+      const outcome = run(turn, stop.signal, resultGraceMs).catch((error) => faultOutcome(turn, error, programFix));
       // Its input closed after the prompt, so a message has to wait for the next run.
       return { outcome, say: async () => false, stop: () => stop.abort() };
     },
@@ -43,14 +43,14 @@ async function run(turn: Turn, stop: AbortSignal, resultGraceMs: number): Promis
   const readable = [...foldersNamedBy(command), ...(turn.readable ?? [])];
   const extra = { env: variablesFor(turn), readable, writable: [turn.sessionDir] };
   const prompt = turn.memo?.owed ? `${turn.memo.owed}\n${turn.prompt}` : turn.prompt;
-  const notesBefore = stateOfNotes(turn.sessionDir);
+  const notesBefore = fingerprintOf(turn.sessionDir);
   const result = await runCommand({ ...turn, prompt }, turn.runner.start(command, extra), stop, resultGraceMs);
 
   const { text } = result;
   const acted = text !== "" || result.exitCode === 0 || result.endedFor === "stop";
-  // A stopped run's files are saved, which uses up its follow-up. With no note of it, the next run must be told again.
-  const isOwed = result.endedFor === "stop" && stateOfNotes(turn.sessionDir) === notesBefore;
-  const memo: Memo = isOwed ? { program: "command", owed: prompt } : { program: "command" };
+  // Saving a stopped run consumes its follow-up. If the agent wrote no notes, the next run needs the prompt again.
+  const mustRepeat = result.endedFor === "stop" && fingerprintOf(turn.sessionDir) === notesBefore;
+  const memo: Memo = mustRepeat ? { program: "command", owed: prompt } : { program: "command" };
   return { ending: endingOf(command, result), text, acted, memo: acted ? memo : turn.memo, spend: spendIn(text) };
 }
 
@@ -76,7 +76,7 @@ function endingOf(command: string[], result: CommandResult): AgentOutcome["endin
   return { kind: "error", error: cause };
 }
 
-/** A missing interpreter or script would fail every experiment alike, so it is the machinery's fault. */
+/** A missing interpreter or script would fail every experiment, so it counts as a fault and not as a result. */
 function neverRan(command: string[], { text, exitCode, stderr }: CommandResult): boolean {
   if (text !== "") return false;
   if (exitCode === 126 || exitCode === 127 || stderr.startsWith("bwrap: execvp")) return true;
@@ -88,11 +88,11 @@ function spendIn(text: string): Spend {
   return { ...nothingSpent, costUsd: Number.isFinite(cost) && cost >= 0 ? cost : null };
 }
 
-/** A text that differs once a file in the session's folder has been added, written or removed. */
-function stateOfNotes(folder: string): string {
+/** A fingerprint that changes when a file in the session's folder is added, written or removed. */
+function fingerprintOf(folder: string): string {
   const states = entriesOf(folder).map((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return stateOfNotes(path);
+    if (entry.isDirectory()) return fingerprintOf(path);
     const file = entry.isFile() ? statOf(path) : undefined;
     return file ? `${path} ${file.size} ${file.mtimeMs}\n` : "";
   });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { parseJson } from "../../../lib/text/json.ts";
 import { splitLines } from "../../sandbox/lines.ts";
 import type { Program } from "../../sandbox/sandbox.ts";
@@ -6,7 +7,6 @@ import type { Turn } from "../agent.ts";
 import { exitReport, maxKeptBytes, readOutput, reportActivity } from "../outcomes.ts";
 import { openRunGate } from "../run-gate.ts";
 import type { Conversation, ConversationState, Driver, Verdict, Wire } from "./driver.ts";
-import { openMessages } from "./messages.ts";
 
 /** One run's connection to its program. It takes `say` and `stop` even before the program has started. */
 export interface Connection {
@@ -58,7 +58,7 @@ export function openConnection(turn: Turn): Connection {
     decide: gate.decide,
     acted() {
       acted = true;
-      // Not sooner: a run that the model never answered keeps no transcript, and would lose what it had taken.
+      // Messages wait for the first answer: a run without one keeps no transcript, so they would be lost.
       messages.deliverTo((id, said) => conversation?.say(id, said));
     },
     said(said) {
@@ -96,6 +96,57 @@ export function openConnection(turn: Turn): Connection {
       for (const deadline of deadlines) clearTimeout(deadline);
       messages.close();
       gate.close();
+    },
+  };
+}
+
+/** Queues people's messages to a live run until the program accepts them or the run ends. */
+interface Messages {
+  say(text: string): Promise<boolean>;
+  /** Sends the queued messages, and each later one as it arrives. */
+  deliverTo(send: Send): void;
+  settle(id: string, taken: boolean): void;
+  /** Stops sending. A message that was already sent may still be accepted. */
+  refuseMore(): void;
+  /** Resolves every pending message as not accepted. */
+  close(): void;
+}
+
+type Send = (id: string, text: string) => void;
+
+function openMessages(): Messages {
+  const unsettled = new Map<string, (taken: boolean) => void>();
+  const waiting: [id: string, text: string][] = [];
+  let send: Send | null = null;
+  let open = true;
+
+  function flush(): void {
+    if (open && send) for (const [id, text] of waiting.splice(0)) send(id, text);
+  }
+  function settle(id: string, taken: boolean): void {
+    unsettled.get(id)?.(taken);
+    unsettled.delete(id);
+  }
+  return {
+    async say(text) {
+      if (!open) return false;
+      const id = randomUUID();
+      const taken = new Promise<boolean>((resolve) => unsettled.set(id, resolve));
+      waiting.push([id, text]);
+      flush();
+      return taken;
+    },
+    deliverTo(sender) {
+      send = sender;
+      flush();
+    },
+    settle,
+    refuseMore() {
+      open = false;
+    },
+    close() {
+      open = false;
+      for (const id of unsettled.keys()) settle(id, false);
     },
   };
 }

@@ -1,17 +1,18 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { z } from "zod";
 import { FaultError } from "../../../lib/errors/fault.ts";
+import { type Memo, Spend } from "../../../src/model/runs.ts";
 import type { Agent, AgentOutcome, Turn } from "../agent.ts";
-import { brokenRun, faultWithFix } from "../outcomes.ts";
+import { faultOutcome, faultWithFix } from "../outcomes.ts";
 import { checkProgram } from "../own-program.ts";
 import { agentVariables, passedSecrets } from "../variables.ts";
 import { type Connection, openConnection } from "./connection.ts";
-import type { Driver } from "./driver.ts";
+import type { ConversationState, Driver } from "./driver.ts";
 import { endingOf, transcriptFix } from "./ending.ts";
 import { findLogin, loginSecrets } from "./login.ts";
-import { memoOf, stateIn } from "./memo.ts";
 import { shareLogin } from "./share-login.ts";
-import { keepTranscript, layOutTranscript } from "./transcript.ts";
+import { restoreTranscript, saveTranscript } from "./transcript.ts";
 
 export function drivenAgent(driver: Driver): Agent {
   return {
@@ -19,7 +20,7 @@ export function drivenAgent(driver: Driver): Agent {
     start(turn) {
       const connection = openConnection(turn);
       const outcome = inScratchConfig(turn, (configDir) => run(driver, turn, configDir, connection))
-        .catch((error) => brokenRun(turn, error, installFix(driver)))
+        .catch((error) => faultOutcome(turn, error, installFix(driver)))
         .finally(connection.close);
       return { outcome, say: connection.say, stop: connection.stop };
     },
@@ -41,7 +42,7 @@ export function drivenAgent(driver: Driver): Agent {
 async function run(driver: Driver, turn: Turn, configDir: string, connection: Connection): Promise<AgentOutcome> {
   const before = turn.memo && stateIn(driver, turn.memo);
   const transcripts = { configDir, folder: driver.transcripts, sessionDir: turn.sessionDir };
-  if (before) await layOutTranscript(transcripts, before.id);
+  if (before) await restoreTranscript(transcripts, before.id);
 
   const login = await findLogin(driver.login, turn.hostEnv, turn.fileEnv);
   const { args, env, readable = [] } = await driver.launch(turn, configDir, login);
@@ -66,7 +67,7 @@ async function run(driver: Driver, turn: Turn, configDir: string, connection: Co
 
   try {
     const secrets = [...Object.values(login.keys), ...shared.secrets(), turn.tools.token];
-    if (await keepTranscript(transcripts, id, secrets)) return { ...outcome, memo: memoOf(driver, { id, totals }) };
+    if (await saveTranscript(transcripts, id, secrets)) return { ...outcome, memo: memoOf(driver, { id, totals }) };
     if (verdict.kind !== "finished") return outcome;
     const cause = `\`${driver.program}\` left no transcript of conversation ${id}.`;
     throw new FaultError({ kind: "transcript", cause, fix: transcriptFix });
@@ -75,17 +76,40 @@ async function run(driver: Driver, turn: Turn, configDir: string, connection: Co
   }
 }
 
-/** The repository's `setup` ran in this home before, and its hooks run after. Neither meets the program's config. */
+/** The repository's `setup` and hooks run in the same home, so the program's config exists only during the run. */
 async function inScratchConfig<T>({ home }: Turn, use: (configDir: string) => Promise<T>): Promise<T> {
   const configDir = await mkdtemp(join(home, ".agent-"));
   try {
     return await use(configDir);
   } finally {
-    // What cannot be removed here goes with the home.
+    // Anything left over is removed with the home.
     await rm(configDir, { recursive: true, force: true }).catch(() => {});
   }
 }
 
 function installFix({ npmPackage }: Driver): string {
   return `Install it on the worker (npm i -g ${npmPackage}), or give its path as the agent's \`command\` in the config.`;
+}
+
+function memoOf({ program }: Driver, { id, totals }: ConversationState): Memo {
+  return { program, id, ...totals, costUsd: totals.costUsd ?? 0 };
+}
+
+/** Both programs take an id that is not a UUID for a name, and may then silently start a new conversation. */
+function stateIn({ program }: Driver, memo: Memo): ConversationState {
+  const parsed = Spend.extend({ program: z.literal(program), id: z.guid() }).safeParse(memo);
+  if (parsed.success) return { id: parsed.data.id, totals: Spend.parse(parsed.data) };
+  const cause = `This session is not a conversation that \`${program}\` began, so it cannot continue it.`;
+  throw new FaultError({ kind: "transcript", cause, fix: transcriptFix });
+}
+
+/** The programs count from a conversation's start. One that was killed may have lost its count and begun again. */
+export function spentSince(before: Spend, now: Spend): Spend {
+  if (now.inputTokens < before.inputTokens) return now;
+  return {
+    costUsd: now.costUsd === null ? null : Math.max(0, now.costUsd - (before.costUsd ?? 0)),
+    inputTokens: now.inputTokens - before.inputTokens,
+    cachedTokens: Math.max(0, now.cachedTokens - before.cachedTokens),
+    outputTokens: Math.max(0, now.outputTokens - before.outputTokens),
+  };
 }

@@ -46,7 +46,7 @@ export interface Login {
 export interface Conversation {
   onMessage(message: unknown): void;
   say(id: string, text: string): void;
-  /** Asks the program to drop its turn and write its transcript. False when it has no turn to drop. */
+  /** Asks the program to abort its turn and write its transcript. False when no turn is running. */
   interrupt(): boolean;
   /** The conversation's id, once the program has given one. */
   id(): string | null;
@@ -64,7 +64,7 @@ export interface Wire {
   did(line: string): void;
   /** Whether a message from `say` entered the conversation. */
   taken(id: string, taken: boolean): void;
-  /** The first verdict stands, and the program is then ended. */
+  /** Ends the program. Only the first verdict counts. */
   end(verdict: Verdict): void;
 }
 

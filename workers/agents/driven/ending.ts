@@ -4,7 +4,7 @@ import type { LoginSources, Verdict } from "./driver.ts";
 export const transcriptFix =
   "Continue with the agent that began the session, from a campaign folder that has its saves, or stop the campaign.";
 
-/** Decides whether a failure is the experiment's own, or a fault of the machinery. */
+/** Decides whether a failure counts against the experiment or is an infrastructure fault. */
 export function endingOf(
   driver: { program: string; login: Pick<LoginSources, "fix" | "baseUrl"> },
   verdict: Verdict,

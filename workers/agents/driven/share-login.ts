@@ -12,20 +12,20 @@ const maxLoginBytes = 64 * 1024;
 export interface SharedLogin {
   /** Every token that the login has held during the run. */
   secrets(): string[];
-  /** Hands back a last refresh. */
+  /** Stops syncing, after copying back any last token refresh. */
   close(): Promise<void>;
 }
 
 /**
- * Gives a run a copy of the operator's login and keeps the two alike, because a refresh spends the token that it
- * replaces. Both programs save by renaming a new file into place, which defeats a link or a mount of the one file.
+ * Gives a run a copy of the operator's login and keeps the two in sync, because a refresh invalidates the old token.
+ * Both programs save by renaming a new file into place, so a link or a file mount would not work.
  */
 export async function shareLogin(sources: LoginSources, file: string | null, configDir: string): Promise<SharedLogin> {
   if (!file) return { secrets: () => [], close: async () => {} };
   const original = await realpath(file);
   const copy = join(configDir, sources.file.name);
   const secrets = new Set<string>();
-  let agreed: object | null = null;
+  let lastSynced: object | null = null;
 
   async function sync(): Promise<void> {
     const originalText = await readFile(original, "utf8");
@@ -34,12 +34,12 @@ export async function shareLogin(sources: LoginSources, file: string | null, con
     for (const token of [operators, runs].flatMap(tokensIn)) secrets.add(token);
 
     if (!operators) return; // They logged out, and a run must not log them in again.
-    if (!isDeepStrictEqual(operators, agreed)) {
+    if (!isDeepStrictEqual(operators, lastSynced)) {
       await replace(copy, operators);
-      agreed = operators;
-    } else if (runs && !isDeepStrictEqual(runs, agreed)) {
+      lastSynced = operators;
+    } else if (runs && !isDeepStrictEqual(runs, lastSynced)) {
       await replace(original, { ...JSON.parse(originalText), ...runs });
-      agreed = runs;
+      lastSynced = runs;
     }
   }
 

@@ -17,13 +17,13 @@ interface Places {
 
 /** A shorter value is a placeholder, as local model servers take, and masking it would break the JSON around it. */
 const minSecretLength = 12;
-/** Every file's name might hold a shorter one. */
+/** A shorter id could match unrelated file names. */
 const minIdLength = 8;
 const anyClone = "{clone}";
 const neverTranscripts = [".cache", ".npm", "node_modules", "site-packages"];
 
-/** When there is nothing to lay out, the program says so itself. */
-export async function layOutTranscript(places: Places, id: string): Promise<void> {
+/** Copies the saved transcript into the config folder. If there is none, the program reports that itself. */
+export async function restoreTranscript(places: Places, id: string): Promise<void> {
   const { configDir, sessionDir, folder, clone } = places;
   for (const path of await filesOf(id, sessionDir, folder)) {
     const target = join(trace(configDir).real, clone ? path.replace(anyClone, folderNameOf(clone)) : path);
@@ -34,8 +34,8 @@ export async function layOutTranscript(places: Places, id: string): Promise<void
   }
 }
 
-/** Keeps the conversation's own files, less any login that the agent printed. False when there are none. */
-export async function keepTranscript(places: Places, id: string, secrets: string[]): Promise<boolean> {
+/** Saves the conversation's files, masking any login that the agent printed. False when there are none. */
+export async function saveTranscript(places: Places, id: string, secrets: string[]): Promise<boolean> {
   const { configDir, sessionDir, folder, clone } = places;
   const hidden = secrets.filter((secret) => secret.length >= minSecretLength);
   const paths = await filesOf(id, configDir, folder);

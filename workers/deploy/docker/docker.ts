@@ -6,9 +6,9 @@ import { InputError } from "../../../lib/errors/input-error.ts";
 import { mask, secretValues } from "../../../lib/secrets/mask.ts";
 import { endOf, readLog } from "../release/log-file.ts";
 import type { Release } from "../release/release.ts";
-import { maxSetupMinutes, type Service, type Target } from "../release/target.ts";
+import { maxSetupMinutes, type Service, type Target } from "../release/release.ts";
 import { type Docker, dockerCommand, requireEngine } from "./command.ts";
-import { CONTAINER_VARIABLES, dockerfileFor } from "./dockerfile.ts";
+import { containerVariables, dockerfileFor } from "./dockerfile.ts";
 import { freePort, passVariables, runOptions } from "./run-options.ts";
 
 const Container = z.object({
@@ -16,7 +16,7 @@ const Container = z.object({
   Config: z.object({ Env: z.array(z.string()) }),
 });
 
-/** Both the image and the container. */
+/** Names both the image and the container. */
 const nameOf = ({ id }: Release): string => id.replace(/^docker/, "kapso");
 const dockerfile = ({ folder }: Release): string => join(folder, "Dockerfile");
 const buildLog = ({ folder }: Release): string => join(folder, "build.log");
@@ -24,7 +24,7 @@ const buildLog = ({ folder }: Release): string => join(folder, "build.log");
 export function dockerTarget(hostEnv: NodeJS.ProcessEnv): Target {
   const docker = dockerCommand(hostEnv);
   return {
-    variables: () => CONTAINER_VARIABLES,
+    variables: () => containerVariables,
 
     async start(release, service) {
       await requireEngine(docker);

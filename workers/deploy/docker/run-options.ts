@@ -2,13 +2,13 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { InputError, quote } from "../../../lib/errors/input-error.ts";
 import { steersPrograms } from "../../../lib/secrets/steering-names.ts";
-import type { Service } from "../release/target.ts";
-import { CONTAINER_PORT } from "./dockerfile.ts";
+import type { Service } from "../release/release.ts";
+import { containerPort } from "./dockerfile.ts";
 
 export function runOptions({ campaign, mounts }: Service, port: number): string[] {
   return [
     ...["--detach", "--init", "--restart", "unless-stopped", "--label", `kapso.campaign=${campaign}`],
-    ...["--publish", `127.0.0.1:${port}:${CONTAINER_PORT}`, "--cap-drop", "ALL", "--security-opt", "no-new-privileges"],
+    ...["--publish", `127.0.0.1:${port}:${containerPort}`, "--cap-drop", "ALL", "--security-opt", "no-new-privileges"],
     ...["--log-driver", "json-file", "--log-opt", "max-size=1m", "--log-opt", "max-file=2"],
     ...mounts.flatMap((path) => [
       "--mount",
@@ -24,7 +24,7 @@ export function runOptions({ campaign, mounts }: Service, port: number): string[
 export function passVariables(env: Record<string, string>): { file: string; inherited: Record<string, string> } {
   const inherited: Record<string, string> = {};
   let file = "";
-  for (const [name, value] of Object.entries({ ...env, HOST: "0.0.0.0", PORT: String(CONTAINER_PORT) })) {
+  for (const [name, value] of Object.entries({ ...env, HOST: "0.0.0.0", PORT: String(containerPort) })) {
     const spansLines = /[\r\n]/.test(value);
     if (!/^\w+$/.test(name) || (spansLines && (steersPrograms(name) || /^(DOCKER|BUILDX)_/.test(name)))) {
       throw new InputError(`the variable ${quote(name)} cannot be passed to a container. Rename it in the env file.`);
@@ -35,7 +35,7 @@ export function passVariables(env: Record<string, string>): { file: string; inhe
   return { file, inherited };
 }
 
-/** Left to choose, Docker would take another port at each restart. */
+/** If Docker chose the port, it would change at each restart. */
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

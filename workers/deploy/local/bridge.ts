@@ -28,7 +28,7 @@ program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signa
 // The program gets the same signal, and may want to finish its calls.
 process.on("SIGTERM", () => {});
 
-// The supervisor writes one byte for each caller that waits.
+// The supervisor writes one byte for each incoming connection.
 process.stdin.on("data", (callers: Buffer) => {
   for (const _ of callers) join(connect({ port, allowHalfOpen: true, noDelay: true }), "in.sock");
 });

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { runProgramSync } from "../../../lib/processes.ts";
 import { attempt } from "../../sandbox/paths.ts";
-import { TOOLS_ENV } from "../../sandbox/system.ts";
+import { toolsEnv } from "../../sandbox/system.ts";
 import type { Release } from "../release/release.ts";
 
 /** Longer than the time that the supervisor gives the service to exit. */
-const GRACE_MS = 5000;
+const graceMs = 5000;
 
 // Release 0.1.0 called the supervisor "keeper". Its spellings stay, so that each release finds the other's deployments.
 export const tagOf = ({ id }: Release): string[] => ["keeper.js", id];
@@ -24,7 +24,7 @@ export async function stopSupervisor(release: Release): Promise<void> {
     const pid = findSupervisor(release);
     if (pid === null) return;
     attempt(() => process.kill(pid, signal));
-    const deadline = Date.now() + GRACE_MS;
+    const deadline = Date.now() + graceMs;
     while (findSupervisor(release) !== null && Date.now() < deadline) await setTimeout(20);
   }
   if (findSupervisor(release) !== null) throw new Error(`Process ${findSupervisor(release)} could not be ended.`);
@@ -33,5 +33,5 @@ export async function stopSupervisor(release: Release): Promise<void> {
 function commandLine(pid: number): string | undefined {
   return existsSync("/proc/self/cmdline")
     ? attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " "))
-    : attempt(() => runProgramSync("ps", ["-ww", "-o", "command=", "-p", String(pid)], TOOLS_ENV).stdout);
+    : attempt(() => runProgramSync("ps", ["-ww", "-o", "command=", "-p", String(pid)], toolsEnv).stdout);
 }

@@ -8,7 +8,7 @@ import { describeHost } from "../../sandbox/host.ts";
 import { openSandbox, type SandboxOptions } from "../../sandbox/open-sandbox.ts";
 import { runVariables } from "../../sandbox/variables.ts";
 import { readLog, writeLog } from "../release/log-file.ts";
-import { maxSetupMinutes, type Started, type Target } from "../release/target.ts";
+import { maxSetupMinutes, type Started, type Target } from "../release/release.ts";
 import { findSupervisor, pidFile, stopSupervisor, tagOf } from "./find-supervisor.ts";
 import { homeOf, logFile, type SupervisorConfig, sandboxPolicyOf } from "./supervisor-config.ts";
 

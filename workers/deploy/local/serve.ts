@@ -8,9 +8,9 @@ import { egressProxy } from "./egress-proxy.ts";
 import { type SupervisorConfig, sandboxPolicyOf } from "./supervisor-config.ts";
 
 /**
- * Starts the program. In bubblewrap it has a network of its own, so whatever it binds, the only way in is a port on
- * this machine's loopback. For each caller there, the bridge inside is asked to connect to our unix socket. If we
- * connected to a socket of its own, the program could replace that with a link to any other on the machine.
+ * Starts the service. In bubblewrap it has its own network, so the only way in is a port on this machine's loopback.
+ * For each connection there, the bridge inside is asked to connect to our unix socket. We never connect to a socket
+ * inside, because the service could replace it with a link to any other socket on the machine.
  */
 export async function serve(
   sandbox: Sandbox,

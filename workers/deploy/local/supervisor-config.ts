@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { SandboxOptions } from "../../sandbox/open-sandbox.ts";
 import type { SandboxPolicy } from "../../sandbox/sandbox.ts";
-import type { Release } from "../release/release.ts";
-import type { Service } from "../release/target.ts";
+import type { Release, Service } from "../release/release.ts";
 
 /** The supervisor reads this from standard input, so that no secret is in a file or a command line. */
 export interface SupervisorConfig {

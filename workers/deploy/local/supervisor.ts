@@ -12,7 +12,7 @@ import { currentIn } from "../release/release.ts";
 import { serve } from "./serve.ts";
 import { logFile, type SupervisorConfig } from "./supervisor-config.ts";
 
-const CHECK_EVERY_MS = 2000;
+const checkEveryMs = 2000;
 
 const deployer = createInterface(process.stdin);
 const detached = once(deployer, "close");
@@ -31,7 +31,7 @@ void detached.then(() => {
     if (attempt(() => currentIn(dirname(release.folder))?.release.id !== release.id)) program.end();
   };
   endIfReplaced();
-  setInterval(endIfReplaced, CHECK_EVERY_MS);
+  setInterval(endIfReplaced, checkEveryMs);
 });
 
 const [code] = await Promise.all([program.exited, record(program.stdout), record(program.stderr)]);

@@ -16,19 +16,19 @@ interface Answer {
   text: string;
 }
 
-const HEALTH: Call = { method: "GET", path: "/health" };
-const HEALTH_TIMEOUT_MS = 5000;
-const CALL_TIMEOUT_MS = 60_000;
+const healthCall: Call = { method: "GET", path: "/health" };
+const healthTimeoutMs = 5000;
+const callTimeoutMs = 60_000;
 const maxAnswerLength = 64 * 1024;
 
 export async function isHealthy(url: string): Promise<boolean> {
-  return isUp(await send(url, HEALTH, HEALTH_TIMEOUT_MS));
+  return isUp(await send(url, healthCall, healthTimeoutMs));
 }
 
 export async function awaitHealth(url: string, isRunning: () => Promise<boolean>, limitMs: number): Promise<void> {
   const deadline = Date.now() + limitMs;
   for (let pause = 25; ; pause = Math.min(2 * pause, 500)) {
-    const answer = await send(url, HEALTH, HEALTH_TIMEOUT_MS);
+    const answer = await send(url, healthCall, healthTimeoutMs);
     if (!(await isRunning())) {
       throw new InputError("the start command ended before it answered. It must stay in the foreground.");
     }
@@ -41,10 +41,10 @@ export async function awaitHealth(url: string, isRunning: () => Promise<boolean>
   }
 }
 
-/** A service need not have a page at `/`, so the default call fails only on a server error. */
+/** A service may have no page at `/`, so the default call fails only on a server error. */
 export async function makeTestCall(url: string, named: Call | null, secrets: string[]): Promise<void> {
   const call = named ?? { method: "GET", path: "/" };
-  const answer = await send(url, call, CALL_TIMEOUT_MS);
+  const answer = await send(url, call, callTimeoutMs);
   if (named ? answer.status !== null && answer.status < 400 : isUp(answer)) return;
   const outcome = answer.status === null ? "got no answer" : `answered ${answer.status}`;
   const said = mask(answer.text, secrets).trim().slice(0, 300);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import type { Deployed } from "../../../src/ports/deployments.ts";
+import type { Deployed, DeployRequest } from "../../../src/ports/deployments.ts";
 import { attempt, entriesOf } from "../../sandbox/paths.ts";
 
 export const TargetName = z.enum(["local", "docker"]);
@@ -20,10 +20,10 @@ export interface Release {
 
 const StoredDeployed = z.object({ url: z.string(), target: TargetName, commit: z.string(), started_at: z.string() });
 
-const RELEASE_ID = /^(local|docker)-[0-9a-f-]{36}$/;
-const Current = z.object({ release: z.string().regex(RELEASE_ID), deployed: StoredDeployed });
+const releaseIdPattern = /^(local|docker)-[0-9a-f-]{36}$/;
+const Current = z.object({ release: z.string().regex(releaseIdPattern), deployed: StoredDeployed });
 
-/** A new release is on trial, and is left alone by other deploys, until `endTrial` or the death of this process. */
+/** Other deploys leave a new release alone until `endTrial` is called or this process dies. */
 export function beginRelease(home: string, target: TargetName): Release {
   const release = releaseIn(home, `${target}-${randomUUID()}`);
   mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -56,7 +56,7 @@ export function clearCurrent(home: string): void {
 
 /** The releases that were replaced, or whose deploy was killed. */
 export function leftovers(home: string): Release[] {
-  const releases = entriesOf(home).flatMap(({ name }) => (RELEASE_ID.test(name) ? [releaseIn(home, name)] : []));
+  const releases = entriesOf(home).flatMap(({ name }) => (releaseIdPattern.test(name) ? [releaseIn(home, name)] : []));
   // In this order, because a release becomes current before its trial ends.
   return releases.filter((release) => !isOnTrial(release) && currentIn(home)?.release.id !== release.id);
 }
@@ -74,3 +74,26 @@ function releaseIn(home: string, id: string): Release {
 
 const currentFile = (home: string): string => join(home, "current.json");
 const trialFile = ({ folder }: Release): string => `${folder}.trial`;
+
+/** What to run, and what it may use. */
+export type Service = Pick<DeployRequest, "campaign" | "start" | "setup" | "mounts"> & { env: Record<string, string> };
+
+/** A place where releases run. Only `start` needs more than the release's folder, so any process can do the rest. */
+export interface Target {
+  /** The variables that a release gets before env files are applied. */
+  variables(release: Release): Record<string, string>;
+  start(release: Release, service: Service): Promise<Started>;
+  isRunning(release: Release): Promise<boolean>;
+  /** Bounded, with secrets masked. */
+  log(release: Release): Promise<string>;
+  /** Resolves once the service is gone. Does nothing for a release that has ended or never started. */
+  stop(release: Release): Promise<void>;
+}
+
+export interface Started {
+  url: string;
+  /** Lets the service outlive this process. */
+  detach(): void;
+}
+
+export const maxSetupMinutes = 30;

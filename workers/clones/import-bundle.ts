@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { neverCommitted } from "../../src/model/conventions.ts";
-import { ABSENT, type Change, changesBetween, sizesOf } from "./changes.ts";
+import { absentMode, type Change, changesBetween, sizesOf } from "./changes.ts";
 import { git, gitScript, joinList } from "./git.ts";
 import { findLeaks } from "./leaks.ts";
 import { copyIndex } from "./repository.ts";
 import type { LeftOut, SavedCode } from "./workspace.ts";
 
-interface Arrival {
+interface BundleImport {
   bundle: string;
   base: string;
   message: string;
@@ -14,13 +14,16 @@ interface Arrival {
 }
 
 /**
- * Takes a bundle from the cell into the vault. The agent's hook ran where the bundle was made, so nothing in it is
- * trusted: the commit to push is built afresh on the base, from those changes that pass.
+ * Imports a bundle from the sandbox into the private repository. The agent's hook ran where the bundle was made, so
+ * nothing in it is trusted: the commit is rebuilt on the base from the changes that pass the checks.
  */
-export async function admit(privateRepo: string, { bundle, base, message, secrets }: Arrival): Promise<SavedCode> {
-  const arrived = /^[0-9a-f]{40}\b/.exec(await git(privateRepo, ["bundle", "unbundle", bundle]))?.[0];
-  if (!arrived) throw new Error("the bundle from the sandbox holds no commit");
-  const changes = await changesBetween(privateRepo, base, arrived);
+export async function importBundle(
+  privateRepo: string,
+  { bundle, base, message, secrets }: BundleImport,
+): Promise<SavedCode> {
+  const head = /^[0-9a-f]{40}\b/.exec(await git(privateRepo, ["bundle", "unbundle", bundle]))?.[0];
+  if (!head) throw new Error("the bundle from the sandbox holds no commit");
+  const changes = await changesBetween(privateRepo, base, head);
   const sizes = await sizesOf(
     privateRepo,
     changes.map(({ after }) => after.id),
@@ -28,7 +31,7 @@ export async function admit(privateRepo: string, { bundle, base, message, secret
 
   const leftOut: LeftOut[] = [];
   const allowed = changes.filter(({ path, after }) => {
-    if (after.mode === ABSENT) return true;
+    if (after.mode === absentMode) return true;
     const size = sizes.get(after.id);
     const refusal = size === undefined ? { path, reason: "it is not a file" } : neverCommitted(path, size);
     if (refusal) leftOut.push(refusal);
@@ -41,7 +44,7 @@ export async function admit(privateRepo: string, { bundle, base, message, secret
   return { code, leftOut, leaked: [...leaks].map(({ path }) => path) };
 }
 
-/** The vault's own index is always that of the base. */
+/** The private repository's index always matches the base. */
 async function commit(privateRepo: string, base: string, changes: Change[], message: string): Promise<string> {
   const env = { GIT_INDEX_FILE: join(privateRepo, "admitted.index") };
   const entries = changes.map(({ raw, after }) => `${after.mode} ${after.id}\t${raw}`);

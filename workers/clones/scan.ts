@@ -2,9 +2,9 @@ import { DATASETS, EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/model
 import { readable, splitList } from "./git.ts";
 import type { Stage } from "./stage.ts";
 
-/** How the clone's files stand against the stage's index. Names are raw. */
-export interface Survey {
-  /** What may have changed or gone, what no rule ignores, and what is always kept. A nested repository ends in `/`. */
+/** How the clone's files differ from the stage's index. Names are raw. */
+export interface Scan {
+  /** Files that changed, were deleted, are new and not ignored, or are always kept. A nested repository ends in `/`. */
   changed: string[];
   tracked: Set<string>;
   /** What only the agent's own index holds, as after `git add --force`. The agent can write any name there. */
@@ -16,52 +16,52 @@ export interface Survey {
 }
 
 /** Kept even where ignore rules cover them. */
-const ALWAYS_KEPT = ["PLAN.md", "changes.log", DATASETS];
+const alwaysKept = ["PLAN.md", "changes.log", DATASETS];
 
-/** No name begins with a slash. */
-const NEXT = String.raw`printf '\000/next\000'`;
+/** Separates the script's lists. It cannot be a file's name, since none begins with a slash. */
+const printSeparator = String.raw`printf '\000/next\000'`;
 
-const UNDER_RULES = `git -c "core.excludesFile=$GIT_WORK_TREE/.git/info/exclude" ls-files --exclude-standard`;
+const listWithIgnores = `git -c "core.excludesFile=$GIT_WORK_TREE/.git/info/exclude" ls-files --exclude-standard`;
 
 /**
- * Lists the evaluator's files that outlast ignore rules, then those of them that the folder's own .gitignore names.
- * Rules that let through an evaluator of the repository's own were written for it, and tell its output from its code.
- * Any others would drop a draft, so they do not count.
+ * Lists the evaluator's files that are saved despite ignore rules, then those that the folder's own .gitignore names.
+ * If the repository's rules let its own evaluator through, they were written for it and are respected. Other rules
+ * would drop a drafted evaluator, so they are overridden.
  */
 const evaluatorScript = ({ seed, overlay }: Stage): string => `
   folder=${EVALUATOR_FOLDER}
   if [ -d $folder ] && [ ! -L $folder ]; then
     ${overlay ? `git ls-tree -r -z --name-only ${overlay} -- $folder` : ""}
-    ${NEXT}
+    ${printSeparator}
     if [ -z "$(git ls-tree ${seed} -- $folder)" ] ||
-      [ "$(git ls-files -- $folder)" = "$(${UNDER_RULES} --cached --ignored -- $folder)" ]; then
+      [ "$(git ls-files -- $folder)" = "$(${listWithIgnores} --cached --ignored -- $folder)" ]; then
       git ls-files -z --others ${EVALUATOR_LEFTOVERS.map((pattern) => `-x '${pattern}'`).join(" ")} -- $folder
-      ${NEXT}
+      ${printSeparator}
       GIT_WORK_TREE=$GIT_WORK_TREE/$folder GIT_INDEX_FILE=$GIT_DIR/no-index \\
         git -C $folder ls-files -z --others --ignored --exclude-per-directory=.gitignore
     fi
   fi`;
 
-const SCRIPT = `
+const scanScript = `
   # Git only warns of a folder that it may not enter, and the changes in there would be lost.
-  { complaint=$(git diff-files -z --name-only 2>&1 >&3) || { echo "$complaint" >&2; exit 1; }; } 3>&1
-  case $complaint in *": Permission denied"*) echo "$complaint" >&2; exit 1 ;; esac
-  ${UNDER_RULES} -z --others
-  git ls-files -z --others -- ${ALWAYS_KEPT.join(" ")}
-  ${NEXT}
+  { errors=$(git diff-files -z --name-only 2>&1 >&3) || { echo "$errors" >&2; exit 1; }; } 3>&1
+  case $errors in *": Permission denied"*) echo "$errors" >&2; exit 1 ;; esac
+  ${listWithIgnores} -z --others
+  git ls-files -z --others -- ${alwaysKept.join(" ")}
+  ${printSeparator}
   git ls-files -z
-  ${NEXT}
+  ${printSeparator}
 
-  # The clone's own repository. A broken one has nothing to say.
+  # The clone's own repository. A broken one prints nothing.
   unset GIT_INDEX_FILE
   GIT_DIR=$GIT_WORK_TREE/.git
   git -c core.fsmonitor=false ls-files -z -t 2>/dev/null || true
-  ${NEXT}
+  ${printSeparator}
   hook=$(git rev-parse --git-path hooks/pre-commit 2>/dev/null) || exit 0
   [ ! -x "$hook" ] || printf %s "$hook"`;
 
-export async function survey(stage: Stage): Promise<Survey> {
-  const script = `(${SCRIPT})\n${NEXT}\n${evaluatorScript(stage)}`;
+export async function scan(stage: Stage): Promise<Scan> {
+  const script = `(${scanScript})\n${printSeparator}\n${evaluatorScript(stage)}`;
   const parts = (await stage.run(script)).split("\0/next\0").map(splitList);
   const [changed = [], indexed, tagged = [], [hook] = [], overlaid = [], inEvaluator = [], ignored = []] = parts;
   const tracked = new Set(indexed);
