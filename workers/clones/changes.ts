@@ -45,7 +45,7 @@ export async function sizesOf(gitDir: string, ids: string[]): Promise<Map<string
 export async function* readBlobs(gitDir: string, ids: string[]): AsyncGenerator<[id: string, content: Buffer]> {
   const sizes = [...(await sizesOf(gitDir, ids))];
   const input = asLines(sizes.map(([id]) => id));
-  const reader = await start(gitDir, "git", ["cat-file", "--batch="], { input });
+  const reader = await start(gitDir, ["cat-file", "--batch="], { input });
   const chunks: AsyncIterator<Uint8Array, undefined> = reader.stdout[Symbol.asyncIterator]();
   async function nextChunk(): Promise<Uint8Array> {
     const { value } = await chunks.next();

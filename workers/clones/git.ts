@@ -26,7 +26,6 @@ export function transfer({ privateRepo, transport }: RunFolder, args: string[]):
 /** For output that is read a piece at a time. */
 export async function start(
   gitDir: string,
-  _program: "git",
   args: string[],
   options: GitOptions,
 ): Promise<{ stdout: Readable; kill(): void }> {
