@@ -52,6 +52,19 @@ test("a deployment outlives the hub, and a later process can see and stop it", a
   expect(readdirSync(home)).toEqual(["last.log"]);
 });
 
+test("an env file's NODE_OPTIONS reaches the service, and not Kapso's bridge beside it", async () => {
+  const { deploy } = site();
+  const preload = `require("node:fs").appendFileSync("loaded", require("node:path").basename(process.argv[1]) + " ")`;
+  const routes = `response.end(fs.readFileSync("loaded") + Object.keys(process.env).filter((name) => /^KAPSO_SERVICE/.test(name)))`;
+
+  const { url } = await deploy(server(routes), {
+    setup: `echo '${preload}' > preload.cjs`,
+    env: { NODE_OPTIONS: "--require ./preload.cjs" },
+  });
+
+  expect(await get(url)).toBe("server.mjs ");
+});
+
 test("a program that binds every address is reachable on loopback alone, and sees only its mounts", async () => {
   const { base, folder, deploy } = site();
   const data = join(base, "data");

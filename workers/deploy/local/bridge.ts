@@ -7,7 +7,14 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream";
 
 const [, self = "", start = ""] = process.argv;
-const port = Number(process.env.PORT);
+// The service's variables arrive with a prefix. They come last, so that they override the sandbox's.
+const prefix = "KAPSO_SERVICE_";
+const given = Object.entries(process.env);
+const variables = Object.fromEntries([
+  ...given.filter(([name]) => !name.startsWith(prefix)),
+  ...given.flatMap(([name, value]) => (name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : [])),
+]);
+const port = Number(variables.PORT);
 const cwd = process.cwd();
 process.chdir(dirname(self));
 
@@ -21,7 +28,7 @@ await once(egressProxy, "listening");
 const proxy = `http://127.0.0.1:${proxyPort}`;
 const proxies = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: "localhost,127.0.0.1,::1" };
 const inLowerCase = Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]));
-const env = { ...process.env, ...proxies, ...inLowerCase, NODE_USE_ENV_PROXY: "1" };
+const env = { ...variables, ...proxies, ...inLowerCase, NODE_USE_ENV_PROXY: "1" };
 
 const program = spawn("/bin/sh", ["-c", start], { cwd, env, stdio: ["ignore", "inherit", "inherit"] });
 program.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));

@@ -47,7 +47,13 @@ export async function serve(
   await once(egressProxy({ ...options.hostEnv, ...service.env }).listen("out.sock"), "listening");
 
   const runner = sandbox.runner({ ...policy, network: false });
-  const program = runner.start([process.execPath, bridge, service.start], { readable: [folder] });
+  // The bridge is Kapso's own program. The prefix keeps variables such as NODE_OPTIONS from affecting it.
+  const env = Object.fromEntries(Object.entries(policy.env).map(([name, value]) => [`KAPSO_SERVICE_${name}`, value]));
+  const program = runner.start([process.execPath, bridge, service.start], {
+    readable: [folder],
+    env,
+    withoutEnvFiles: true,
+  });
   front.on("connection", (caller) => {
     callers.push(caller.on("error", () => {}));
     program.stdin.write("\n");
