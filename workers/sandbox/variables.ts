@@ -18,7 +18,8 @@ const passedOn = new Set([
 
 /** The variables that a run with this scratch home gets before env files are applied. */
 export function runVariables(host: Host, home: string): Record<string, string> {
-  return { ...hostVariables(host), ...managerRoots(host), HOME: resolve(home) };
+  // In a fresh home npm checks for its own updates every time, which adds about 0.4 s to a timed `npm test`.
+  return { ...hostVariables(host), ...managerRoots(host), HOME: resolve(home), npm_config_update_notifier: "false" };
 }
 
 /** The few of the worker's variables that a run gets. The rest may be its tokens. */

@@ -28,6 +28,7 @@ describe.each(KINDS)("a cell of kind %s", (kind) => {
 
     expect(JSON.parse(stdout)).toMatchObject({
       HOME: policy.home,
+      npm_config_update_notifier: "false",
       LC_TIME: "C",
       no_proxy: "a",
       TZ: "Asia/Tokyo",
