@@ -7,14 +7,14 @@ import { InputError } from "../lib/errors/input-error.ts";
 import { errorCode } from "../lib/files/unreadable.ts";
 import type { Upload } from "../src/ports/folders.ts";
 import { datasetsOf } from "../src/views/places.ts";
-import { blobId, look } from "./git/files.ts";
+import { blobId, statOrNull } from "./git/files.ts";
 
-/** Streams a file into a campaign's `kapso_datasets/`, never over another. Returns the name that it got. */
+/** Streams a file into a campaign's `kapso_datasets/` without overwriting another. Returns the name that it got. */
 export async function addDataset(folder: string, { name, content, maxBytes }: Upload): Promise<string> {
   const datasets = datasetsOf(folder);
   const draft = join(folder, ".kapso", `upload-${randomUUID()}`);
-  // The branch that is checked out there is an agent's, and could have made this a link to anywhere.
-  if ((await look(datasets))?.isSymbolicLink()) await rm(datasets);
+  // The checked-out branch is an agent's, which could have made this a link to anywhere.
+  if ((await statOrNull(datasets))?.isSymbolicLink()) await rm(datasets);
   await mkdir(datasets, { recursive: true });
   try {
     await pipeline(limited(content, maxBytes), createWriteStream(draft, { flush: true }));
@@ -28,7 +28,7 @@ export async function addDataset(folder: string, { name, content, maxBytes }: Up
   }
 }
 
-/** One plain part of a path: no folders, and not hidden, so that it is never `.env` or `.git`. */
+/** A plain file name: no folders, and not hidden, so that it is never `.env` or `.git`. */
 function safeName(name: string): string {
   const last = name.normalize("NFC").split(/[/\\]/).findLast(Boolean) ?? "";
   const plain = last.replace(/[^\p{L}\p{N}._ +-]/gu, "_").replace(/^[.\s-]+|[.\s]+$/g, "");

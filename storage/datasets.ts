@@ -5,7 +5,7 @@ import { DATASETS } from "../src/model/conventions.ts";
 import { Supplied } from "../src/model/datasets.ts";
 import type { DatasetStore } from "../src/ports/run-resources.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets, type Version } from "./git/dataset-ledger.ts";
-import { blobId, look, obstacle } from "./git/files.ts";
+import { blobId, blockingParent, statOrNull } from "./git/files.ts";
 
 /** Copies what people put or changed in the campaign's `kapso_datasets/` into a fresh clone. Returns what it wrote. */
 export function copyDatasets(folder: string, clone: string): Promise<string[]> {
@@ -26,13 +26,13 @@ export function folderDatasets(folder: string): DatasetStore {
           path,
           blob,
           versions,
-          link: (await look(file))?.isSymbolicLink() ? await readlink(file) : null,
+          link: (await statOrNull(file))?.isSymbolicLink() ? await readlink(file) : null,
         });
       }
       return supplied;
     },
     async read(path) {
-      if (await obstacle(folder, Supplied.shape.path.parse(path))) throw new Error(`${path} lies behind a link.`);
+      if (await blockingParent(folder, Supplied.shape.path.parse(path))) throw new Error(`${path} lies behind a link.`);
       return (await open(join(folder, path), constants.O_RDONLY | constants.O_NOFOLLOW)).createReadStream();
     },
     copy: (path, to) => copyFile(join(folder, path), to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE),
@@ -47,9 +47,9 @@ export async function copyDatasetsFrom(store: Omit<DatasetStore, "read">, clone:
   const [head = "", ...ancestors] = (await gitLine(clone, ["rev-list", "HEAD", "--"])).split("\n");
   const copied: Version[] = [];
   for (const { path, blob, link, versions } of supplied) {
-    const inClone = (await obstacle(clone, path)) ? null : await blobId(join(clone, path));
+    const inClone = (await blockingParent(clone, path)) ? null : await blobId(join(clone, path));
     if (inClone === blob || (inClone && isReworked(inClone, blob, versions, ancestors))) continue;
-    const to = await makeWay(clone, path);
+    const to = await clearPath(clone, path);
     await (link === null ? store.copy(path, to) : symlink(link, to));
     copied.push({ path, blob, copiedOnto: head });
   }
@@ -57,7 +57,7 @@ export async function copyDatasetsFrom(store: Omit<DatasetStore, "read">, clone:
   return copied.map(({ path }) => path);
 }
 
-/** Whether an agent was given this very version earlier on the branch, and made the clone's file out of it. */
+/** Whether the clone's file is an agent's edit of this same version, copied in earlier on the branch. */
 function isReworked(inClone: string, supplied: string, versions: Version[], ancestors: string[]): boolean {
   const given = versions.some(({ blob, copiedOnto }) => blob === supplied && ancestors.includes(copiedOnto ?? ""));
   const older = versions.some(({ blob, copiedOnto }, index) => blob === inClone && (copiedOnto || index === 0));
@@ -65,7 +65,7 @@ function isReworked(inClone: string, supplied: string, versions: Version[], ance
 }
 
 async function filesUnder(folder: string, dir: string): Promise<string[]> {
-  if (!(await look(join(folder, dir)))?.isDirectory()) return [];
+  if (!(await statOrNull(join(folder, dir)))?.isDirectory()) return [];
   const paths: string[] = [];
   for (const entry of await readdir(join(folder, dir), { withFileTypes: true })) {
     const path = `${dir}/${entry.name}`;
@@ -74,10 +74,10 @@ async function filesUnder(folder: string, dir: string): Promise<string[]> {
   return paths.sort();
 }
 
-/** Whatever stands in the way is removed, never followed: an agent may have committed a link there. */
-async function makeWay(clone: string, path: string): Promise<string> {
+/** Removes whatever blocks the path without following it, since an agent may have committed a link there. */
+async function clearPath(clone: string, path: string): Promise<string> {
   const to = join(clone, path);
-  await rm((await obstacle(clone, path)) ?? to, { recursive: true, force: true });
+  await rm((await blockingParent(clone, path)) ?? to, { recursive: true, force: true });
   await mkdir(dirname(to), { recursive: true });
   return to;
 }

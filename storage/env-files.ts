@@ -9,12 +9,12 @@ import { expandedLength, type FileVariables, resolveVariables, substitute } from
 import { type EnvEntry, envLine, parseEnv } from "../lib/files/env-syntax.ts";
 import { errorCode, unreadable } from "../lib/files/unreadable.ts";
 
-/** The variables of an env file, with nothing expanded. An absent file has none. */
+/** The variables of an env file, with nothing expanded. A missing file has none. */
 export async function readEnvFile(path: string): Promise<Record<string, string>> {
   return resolveVariables(await readEnvFiles([path], false), {});
 }
 
-/** The variables of several env files. Of two lines for one name the later counts, and so does the later file. */
+/** The variables of several env files. A later line or file overrides an earlier one. */
 export async function readEnvFiles(paths: string[], expand: boolean): Promise<FileVariables> {
   const files = await Promise.all(paths.map(async (path) => ({ path, entries: await readEntries(path) })));
   return variablesOf(files, expand);
@@ -43,7 +43,7 @@ export function variablesOf(files: { path: string; entries: EnvEntry[] }[], expa
   return Object.fromEntries(variables);
 }
 
-// Writes are rare, and two paths may be one file, so they all wait in one line.
+// Writes are rare, and two paths may name one file, so all writes share one queue.
 let lastWrite: Promise<unknown> = Promise.resolve();
 
 /** Sets one variable and keeps the other lines. Once it returns, the value survives a power cut. */

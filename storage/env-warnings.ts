@@ -5,15 +5,15 @@ import { readEntries, variablesOf } from "./env-files.ts";
 
 interface Reading {
   expand: boolean;
-  /** What a run gets without env files. */
+  /** The variables that a run gets before env files are applied. */
   inherited: Record<string, string>;
 }
 
 const maxPlaces = 5;
 
 /**
- * What a run will get from an env file that its author may not expect. A warning gives line numbers and the names
- * that the lines set. It never gives the name in a reference, which may be the rest of a password.
+ * Warns about lines that may not do what their author expects. A warning gives line numbers and the names that the
+ * lines set. It never gives the name in a reference, which may be the rest of a password.
  */
 export async function envFileWarnings(path: string, { expand, inherited }: Reading): Promise<string[]> {
   const entries = await readEntries(path);

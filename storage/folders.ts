@@ -18,7 +18,7 @@ import { readLessonStore } from "./pinned/lesson-store.ts";
 import { knownFolders, readLog, removeFolder, whyKeep } from "./record/upkeep.ts";
 import { writeRecord } from "./record/write-record.ts";
 
-/** `inherited` is what a run gets without env files. */
+/** `inherited` holds the variables that a run gets before env files are applied. */
 export function openFolders(home: string, settings: () => Settings, inherited: Record<string, string> = {}): Folders {
   const cacheDir = join(home, "sources");
   return {
@@ -98,7 +98,7 @@ export function openFolders(home: string, settings: () => Settings, inherited: R
   };
 }
 
-/** Making `.kapso` is the step that only one of two launches can win. */
+/** Creating `.kapso` is atomic, so only one of two concurrent launches gets the folder. */
 async function take(folder: string): Promise<boolean> {
   try {
     await mkdir(folder, { recursive: true });

@@ -9,7 +9,7 @@ import { recordFile } from "../src/views/places.ts";
 import { copyDatasets } from "./datasets.ts";
 import { readEnvFiles } from "./env-files.ts";
 
-/** The depot for a worker on the hub's own machine. */
+/** The run resources for a worker on the hub's own machine. */
 export function localResources(
   campaignOf: (campaign: string) => Promise<Campaign>,
   settings: () => Settings,

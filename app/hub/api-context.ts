@@ -5,7 +5,7 @@ import { takeIssues } from "../../src/service/labelled-issues.ts";
 import { openPullRequests } from "../../src/service/pull-requests.ts";
 import type { ApiContext } from "../../src/service/request-context.ts";
 import { openTokens } from "../../src/service/tokens.ts";
-import { readTranscript } from "../../storage/git/transcripts.ts";
+import { readTranscript } from "../../storage/git/trees.ts";
 import { openGitHubClient } from "../../storage/github/client.ts";
 import type { Hub } from "./open-hub.ts";
 

@@ -1,13 +1,13 @@
 import { appendFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DatasetVersion as Version } from "../../src/model/datasets.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 
 export type { Version };
 
 /** Each path's versions, oldest first. */
 export async function readDatasetLedger(folder: string): Promise<Map<string, Version[]>> {
-  const text = (await look(ledger(folder))) ? await readFile(ledger(folder), "utf8") : "";
+  const text = (await statOrNull(ledger(folder))) ? await readFile(ledger(folder), "utf8") : "";
   const versions = new Map<string, Version[]>();
   // A line that a crash cut short has no closing brace.
   for (const line of text.split("\n").filter((each) => /,"copiedOnto":(null|"\w+")}$/.test(each))) {
@@ -22,7 +22,7 @@ export async function recordDatasets(folder: string, versions: Version[]): Promi
   if (lines.length > 0) await appendFile(ledger(folder), lines.join(""), { flush: true });
 }
 
-/** Once a person has supplied a path it stays theirs, even if they put the seed's content back. */
+/** Once a person has supplied a path it stays theirs, even if they restore the seed's content. */
 export function isFromPerson(blob: string, versions: Version[] = []): boolean {
   return versions.at(-1)?.copiedOnto !== null || !versions.some((each) => each.blob === blob && !each.copiedOnto);
 }

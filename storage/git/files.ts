@@ -3,8 +3,8 @@ import { createReadStream, type Stats } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 
-/** What is at a path, with no link followed at its end. Null when nothing is. */
-export function look(path: string): Promise<Stats | null> {
+/** `lstat`, or null when nothing is at the path. */
+export function statOrNull(path: string): Promise<Stats | null> {
   return lstat(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT" || error.code === "ENOTDIR") return null;
     throw error;
@@ -13,7 +13,7 @@ export function look(path: string): Promise<Stats | null> {
 
 /** The id that git would give a file or a link. Null for anything else. */
 export async function blobId(path: string): Promise<string | null> {
-  const found = await look(path);
+  const found = await statOrNull(path);
   if (!found?.isFile() && !found?.isSymbolicLink()) return null;
   const hash = createHash("sha1").update(`blob ${found.size}\0`);
   const content = found.isFile() ? createReadStream(path) : [await readlink(path, "buffer")];
@@ -21,12 +21,12 @@ export async function blobId(path: string): Promise<string | null> {
   return hash.digest("hex");
 }
 
-/** The link or file that stands where one of a path's folders should be. */
-export async function obstacle(root: string, path: string): Promise<string | null> {
+/** The link or file that is where one of the path's parent folders should be. */
+export async function blockingParent(root: string, path: string): Promise<string | null> {
   let folder = root;
   for (const name of path.split("/").slice(0, -1)) {
     folder = join(folder, name);
-    const found = await look(folder);
+    const found = await statOrNull(folder);
     if (!found) return null;
     if (!found.isDirectory()) return folder;
   }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { isWithin } from "../../lib/files/is-within.ts";
 import { gitList } from "../../lib/git.ts";
 import { DATASETS, EVALUATOR_FOLDER, EVALUATOR_LEFTOVERS } from "../../src/model/conventions.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 import { repositoryOf } from "./locate.ts";
 import { bareRepository } from "./remote.ts";
 
@@ -19,9 +19,9 @@ export interface SourceFile {
 
 export interface Listing {
   files: SourceFile[];
-  /** What should be there but cannot be had. */
+  /** Files that should be there but are not available. */
   missing: { path: string; reason: string }[];
-  /** Whether the evaluator's folder was taken although ignore rules cover all of it. */
+  /** Whether the evaluator's folder was included although ignore rules cover all of it. */
   tookIgnoredEvaluator?: boolean;
 }
 
@@ -33,7 +33,7 @@ interface Rules {
   exclude?: string[];
 }
 
-/** Lists a folder as it stands, less ignored files. A repository inside it is entered, under its own ignore rules. */
+/** Lists a folder's current files, except ignored ones. A nested repository is listed under its own ignore rules. */
 export async function listFolder(root: string, { cacheDir, always = [], exclude = [] }: Rules): Promise<Listing> {
   const files = new Map<string, SourceFile>();
   const missing: Listing["missing"] = [];
@@ -42,7 +42,7 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
   async function enter(prefix: string, ignored: string[] = []): Promise<void> {
     const dir = join(root, prefix);
     const gitDir = (await repositoryOf(dir))?.gitDir ?? null;
-    const inside = prefix === "" || (await look(join(dir, ".git")));
+    const inside = prefix === "" || (await statOrNull(join(dir, ".git")));
     const env = gitDir && inside ? {} : { GIT_DIR: await bareRepository(cacheDir, "empty"), GIT_WORK_TREE: dir };
 
     const forced = forcedUnder(prefix, [DATASETS, "kapso.yaml", ...always]);
@@ -51,7 +51,7 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
       const full = join(root, path);
       if (exclude.some((excluded) => isWithin(full, excluded)) || !(await isReal(dirname(full)))) continue;
 
-      const found = await look(full);
+      const found = await statOrNull(full);
       if (found?.isFile() || found?.isSymbolicLink()) {
         files.set(path, { path, size: found.size, link: found.isSymbolicLink(), untracked, gitDir });
       } else if (found?.isDirectory()) {
@@ -74,8 +74,8 @@ export async function listFolder(root: string, { cacheDir, always = [], exclude 
     [...files.keys()].some((path) => isWithin(path, EVALUATOR_FOLDER) && !always.some((each) => isWithin(path, each)));
 
   await enter("");
-  // Rules that let a part of the evaluator through tell its code from its output. An allow-list only overlooks it.
-  const isOverlooked = !hasEvaluator() && (await look(join(root, EVALUATOR_FOLDER)))?.isDirectory() === true;
+  // Rules that ignore only part of the evaluator are respected. Ignoring all of it is taken for an oversight.
+  const isOverlooked = !hasEvaluator() && (await statOrNull(join(root, EVALUATOR_FOLDER)))?.isDirectory() === true;
   if (isOverlooked) await enter(`${EVALUATOR_FOLDER}/`, EVALUATOR_LEFTOVERS);
   return { files: [...files.values()], missing, tookIgnoredEvaluator: isOverlooked && hasEvaluator() };
 }

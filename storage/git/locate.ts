@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
 import type { Source } from "../../src/ports/folders.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 import { commitOf, fetchRemote, withoutCredentials } from "./remote.ts";
 
-/** A local folder, as it stands. */
-export interface Standing {
-  kind: "standing";
+/** A local folder, with any uncommitted changes. */
+export interface LocalFolder {
+  kind: "folder";
   dir: string;
   repository: Repository | null;
 }
@@ -28,7 +28,7 @@ interface Repository {
 }
 
 /** Finds a source's files, or says what is wrong with it. */
-export async function locate({ repo, base }: Source, cacheDir: string): Promise<Standing | Committed> {
+export async function locate({ repo, base }: Source, cacheDir: string): Promise<LocalFolder | Committed> {
   if (repo.startsWith("-") || /^[\w+.-]+::|\p{Cc}/u.test(repo)) {
     throw new InputError(`"${withoutCredentials(repo)}" is not a repository. Give a folder, or an https or ssh URL.`);
   }
@@ -40,11 +40,11 @@ export async function locate({ repo, base }: Source, cacheDir: string): Promise<
   }
 
   const dir = await realpath(repo).catch(() => null);
-  if (!dir || !(await look(dir))?.isDirectory()) {
+  if (!dir || !(await statOrNull(dir))?.isDirectory()) {
     throw new InputError(`There is no folder at ${repo}. Check the path, or give a git URL.`);
   }
   const found = await repositoryOf(dir);
-  if (base === null && !found?.bare) return { kind: "standing", dir, repository: found };
+  if (base === null && !found?.bare) return { kind: "folder", dir, repository: found };
   if (!found) throw new InputError(`${repo} is not in a git repository, so it has no "${base}". Leave out --base.`);
 
   const commit = await commitOf(dir, base ?? "HEAD");
@@ -75,7 +75,7 @@ export async function repositoryOf(dir: string): Promise<(Repository & { bare: b
   return prefix && (await isIgnored(dir)) ? null : { gitDir, prefix, bare: bare === "true" };
 }
 
-/** A folder that the repository around it ignores is no part of that repository. */
+/** A folder that its enclosing repository ignores is not part of that repository. */
 function isIgnored(dir: string): Promise<boolean> {
   return git(dir, ["check-ignore", dir], { env: { GIT_LITERAL_PATHSPECS: "0" } }).then(
     () => true,

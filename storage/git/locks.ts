@@ -3,7 +3,7 @@ import { takeTurns } from "../../lib/async/in-turn.ts";
 
 const turns = takeTurns();
 
-/** Changes to one repository take turns. Between hubs, the chores' lock in Redis does that for a campaign's folder. */
+/** Serialises changes to one repository in this process. Across hubs, the hub jobs' lock in Redis does that. */
 export function inTurn<T>(repository: string, job: () => Promise<T>): Promise<T> {
   return turns(resolve(repository), job);
 }

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 import { inTurn } from "./locks.ts";
 
 /** Brings a remote source's cache up to date. The URL is never written to it, since it may hold a token. */
@@ -14,7 +14,7 @@ export async function fetchRemote(
 ): Promise<{ gitDir: string; commit: string }> {
   const gitDir = await bareRepository(cacheDir, digest(url));
   const fetch = (...refspecs: string[]): Promise<string> =>
-    reach(gitDir, ["fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--", url, ...refspecs]);
+    gitRemote(gitDir, ["fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--", url, ...refspecs]);
 
   const commit = await inTurn(gitDir, async () => {
     const ref = `refs/kapso/${digest(base ?? "HEAD")}`;
@@ -24,7 +24,7 @@ export async function fetchRemote(
     } catch (error) {
       if (!/couldn't find remote ref|invalid refspec|not our ref|unadvertised object/.test(String(error))) throw error;
     }
-    // A server knows no short ids and no `main~2`. Those need the history.
+    // A server cannot resolve a short id or `main~2`, so those need the history.
     await fetch("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
     return base === null ? null : commitOf(gitDir, base);
   }).catch((error: Error) => {
@@ -43,22 +43,22 @@ export function commitOf(cwd: string, ref: string): Promise<string | null> {
   return gitLine(cwd, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]).catch(() => null);
 }
 
-/** Made aside and moved into place, so that it is whole or absent. */
+/** Created under a temporary name and renamed, so that it is never half made. */
 export async function bareRepository(cacheDir: string, name: string): Promise<string> {
   const gitDir = resolve(cacheDir, `${name}.git`);
-  if (await look(gitDir)) return gitDir;
+  if (await statOrNull(gitDir)) return gitDir;
   await mkdir(cacheDir, { recursive: true, mode: 0o700 });
   const fresh = await mkdtemp(join(cacheDir, "new-"));
   await git(fresh, ["init", "--bare"]);
   await rename(fresh, gitDir).catch(async (error) => {
     await rm(fresh, { recursive: true });
-    if (!(await look(gitDir))) throw error;
+    if (!(await statOrNull(gitDir))) throw error;
   });
   return gitDir;
 }
 
-/** Runs git with the hub's own credentials, and with every way of asking a person for more turned off. */
-export async function reach(gitDir: string, args: string[]): Promise<string> {
+/** Runs git with the hub's own credentials and every prompt turned off. */
+export async function gitRemote(gitDir: string, args: string[]): Promise<string> {
   const env = { GIT_DIR: gitDir };
   const ssh =
     process.env.GIT_SSH_COMMAND ||

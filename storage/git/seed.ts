@@ -6,34 +6,34 @@ import { git, gitEach, gitLine } from "../../lib/git.ts";
 import { DATASETS, HIDDEN_REF, VERBATIM } from "../../src/model/conventions.ts";
 import type { Seed } from "../../src/ports/folders.ts";
 import { recordDatasets } from "./dataset-ledger.ts";
-import { look } from "./files.ts";
-import { gather, type Seeding, type Taken } from "./gather.ts";
+import { statOrNull } from "./files.ts";
 import { inTurn } from "./locks.ts";
+import { type SeedFile, type SeedOptions, selectFiles } from "./select-files.ts";
 import { treeEntries } from "./trees.ts";
 
-/** Holds the work of seeding. While it exists, the folder is a half-made one of Kapso's and may be made again. */
-const SCRATCH = "kapso-seeding";
-const RECEIPT = "kapso-seed.json";
-/** Campaigns of the same files get the same seed commit, so one spare checkout serves them all. */
-const ONE_DATE = { GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z" };
+/** Temporary files for seeding. While it exists, the folder is incomplete and may be seeded again. */
+const scratchName = "kapso-seeding";
+const receiptName = "kapso-seed.json";
+/** With fixed dates, campaigns on the same files get the same seed commit and can share spare checkouts. */
+const fixedDates = { GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z" };
 const Receipt = z.object({ commit: z.string(), sourceCommit: z.string().nullable(), notes: z.array(z.string()) });
 
 /** Makes a campaign's repository. Called again, it finishes a seed that was cut short, or returns the finished one. */
-export function seedFolder(seeding: Seeding): Promise<Seed> {
-  return inTurn(seeding.folder, async () => {
-    const folder = await claim(seeding.folder);
-    const receipt = join(folder, ".git", RECEIPT);
-    const scratch = join(folder, ".git", SCRATCH);
+export function seedFolder(options: SeedOptions): Promise<Seed> {
+  return inTurn(options.folder, async () => {
+    const folder = await claim(options.folder);
+    const receipt = join(folder, ".git", receiptName);
+    const scratch = join(folder, ".git", scratchName);
 
-    if (!(await look(receipt))) {
-      const seed = await commitSource({ ...seeding, folder }, scratch).catch(async (error) => {
+    if (!(await statOrNull(receipt))) {
+      const seed = await commitSource({ ...options, folder }, scratch).catch(async (error) => {
         await rm(join(folder, ".git"), { recursive: true, force: true });
         throw error;
       });
-      await writeFile(join(scratch, RECEIPT), JSON.stringify(seed), { flush: true });
-      await rename(join(scratch, RECEIPT), receipt);
+      await writeFile(join(scratch, receiptName), JSON.stringify(seed), { flush: true });
+      await rename(join(scratch, receiptName), receipt);
     }
-    if (await look(scratch)) {
+    if (await statOrNull(scratch)) {
       await git(folder, ["read-tree", "--reset", "-u", "main"]);
       await mkdir(join(folder, DATASETS), { recursive: true });
       await rm(scratch, { recursive: true });
@@ -49,25 +49,25 @@ async function claim(folder: string): Promise<string> {
   });
   const names = (await namesIn(folder)).filter((name) => name !== ".kapso");
   const inGit = names.includes(".git") ? await namesIn(join(folder, ".git")) : [];
-  const ours = inGit.includes(SCRATCH) || inGit.includes(RECEIPT);
+  const ours = inGit.includes(scratchName) || inGit.includes(receiptName);
   if (!ours && (inGit.length > 0 || names.some((name) => name !== ".git"))) {
     throw new InputError(`${folder} is not empty. Choose a new or empty folder with --output.`);
   }
   return realpath(folder);
 }
 
-async function commitSource(seeding: Seeding, scratch: string): Promise<Seed> {
-  const { folder } = seeding;
+async function commitSource(options: SeedOptions, scratch: string): Promise<Seed> {
+  const { folder } = options;
   await initialise(folder, scratch);
-  const { root, visible, hidden, hiddenPaths, sourceCommit, notes } = await gather(seeding, scratch);
+  const { root, visible, hidden, hiddenPaths, sourceCommit, notes } = await selectFiles(options, scratch);
 
-  async function commit(ref: string, files: Taken[], message: string): Promise<string> {
+  async function commit(ref: string, files: SeedFile[], message: string): Promise<string> {
     const tree = await writeTree(root, files, {
       GIT_DIR: join(folder, ".git"),
       GIT_WORK_TREE: root,
       GIT_INDEX_FILE: join(scratch, `${ref.replaceAll("/", "-")}.index`),
     });
-    const id = await gitLine(folder, ["commit-tree", "-m", message, tree], { env: ONE_DATE });
+    const id = await gitLine(folder, ["commit-tree", "-m", message, tree], { env: fixedDates });
     await git(folder, ["-c", "core.fsync=reference", "update-ref", ref, id]);
     return id;
   }
@@ -76,7 +76,7 @@ async function commitSource(seeding: Seeding, scratch: string): Promise<Seed> {
   if (hiddenPaths.length > 0) await commit(HIDDEN_REF, hidden, `Hold-out\n\n${hiddenPaths.join("\n")}`);
   // One pack costs one sync where loose objects would cost thousands, and is quicker to clone from.
   await git(folder, ["repack", "-a", "-d", "-n", "--window=0"]);
-  await appendFile(join(folder, ".git/config"), CONFIG, { flush: true });
+  await appendFile(join(folder, ".git/config"), receiveConfig, { flush: true });
 
   const datasets = await treeEntries(folder, ["main", "--", `${DATASETS}/`]);
   await recordDatasets(
@@ -86,8 +86,8 @@ async function commitSource(seeding: Seeding, scratch: string): Promise<Seed> {
   return { commit: seed, sourceCommit, notes };
 }
 
-/** A push into the folder reads these, whoever starts it. */
-const CONFIG = `[core]
+/** Stored in the repository, so that they apply to every push into it. */
+const receiveConfig = `[core]
 \tfsync = objects,reference
 \tfsyncMethod = batch
 [receive]
@@ -98,7 +98,7 @@ async function initialise(folder: string, scratch: string): Promise<void> {
   const gitDir = join(folder, ".git");
   await mkdir(scratch, { recursive: true });
   for (const dir of [gitDir, scratch]) {
-    const stale = (await readdir(dir)).filter((name) => name !== SCRATCH);
+    const stale = (await readdir(dir)).filter((name) => name !== scratchName);
     await Promise.all(stale.map((name) => rm(join(dir, name), { recursive: true })));
   }
   await git(folder, ["init", "--initial-branch=main", "--object-format=sha1"], { env: { GIT_TEMPLATE_DIR: "" } });
@@ -107,14 +107,14 @@ async function initialise(folder: string, scratch: string): Promise<void> {
   await writeFile(join(gitDir, "info/attributes"), VERBATIM, { flush: true });
 }
 
-async function writeTree(root: string, files: Taken[], env: Record<string, string>): Promise<string> {
+async function writeTree(root: string, files: SeedFile[], env: Record<string, string>): Promise<string> {
   const paths = files.map(({ path }) => path);
   await gitEach(root, ["update-index", "--add", "-z", "--stdin"], paths, env);
 
   const entries: string[] = [];
   for (const { path, content } of files) {
     if (content === null) continue;
-    const mode = ((await look(join(root, path)))?.mode ?? 0) & 0o100 ? "100755" : "100644";
+    const mode = ((await statOrNull(join(root, path)))?.mode ?? 0) & 0o100 ? "100755" : "100644";
     entries.push(`${mode} ${await gitLine(root, ["hash-object", "-w", "--no-filters", content], { env })}\t${path}`);
   }
   await gitEach(root, ["update-index", "-z", "--index-info"], entries, env);

@@ -6,7 +6,7 @@ import { InputError } from "../../lib/errors/input-error.ts";
 import { isWithin } from "../../lib/files/is-within.ts";
 import { gitBytes, gitLine, gitList } from "../../lib/git.ts";
 import type { Source } from "../../src/ports/folders.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 import { listFolder } from "./listing.ts";
 import { type Committed, locate } from "./locate.ts";
 
@@ -18,7 +18,7 @@ const maxReadBytes = 1024 * 1024 + 1;
 /** The start of one of a source's files, or null when there is no such file. */
 export async function readSourceFile(source: Source, name: string, cacheDir: string): Promise<Uint8Array | null> {
   const found = await locate(source, cacheDir);
-  return found.kind === "standing" ? readStanding(found.dir, name) : readCommitted(found, name);
+  return found.kind === "folder" ? readLocal(found.dir, name) : readCommitted(found, name);
 }
 
 /** The paths of a source's files, sorted, less ignored ones. */
@@ -31,9 +31,9 @@ export async function listSourceFiles(source: Source, cacheDir: string): Promise
   return files.map(({ path }) => path).sort();
 }
 
-async function readStanding(dir: string, name: string): Promise<Uint8Array | null> {
+async function readLocal(dir: string, name: string): Promise<Uint8Array | null> {
   const path = await realpath(join(dir, name)).catch(() => null);
-  if (!path || !(await look(path))?.isFile()) return null;
+  if (!path || !(await statOrNull(path))?.isFile()) return null;
   if (!isWithin(path, dir)) throw leadsOutside(name);
   return buffer(createReadStream(path, { end: maxReadBytes - 1 })).catch((error: NodeJS.ErrnoException) => {
     throw new InputError(`Could not read ${path} (${error.code}). Let the hub's user read it.`);

@@ -2,7 +2,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
 import { git, gitList } from "../../lib/git.ts";
-import { look } from "./files.ts";
+import { statOrNull } from "./files.ts";
 import { fetchLfs } from "./lfs.ts";
 import type { Listing } from "./listing.ts";
 import { type Committed, isRemote, locate } from "./locate.ts";
@@ -20,7 +20,7 @@ export async function unpack(source: Committed, scratch: string, cacheDir: strin
     const files = entries.filter(({ mode }) => mode !== "160000");
     for (const { mode, name, size } of files) {
       const path = prefix + name;
-      if (!(await look(join(dir, name)))) listing.missing.push({ path, reason: "the name is not UTF-8" });
+      if (!(await statOrNull(join(dir, name)))) listing.missing.push({ path, reason: "the name is not UTF-8" });
       else listing.files.push({ path, size, link: mode === "120000", untracked: false, gitDir: from.gitDir });
     }
     if ("url" in from.origin && files.some(({ name }) => posix.basename(name) === ".gitattributes")) {
@@ -38,7 +38,7 @@ export async function unpack(source: Committed, scratch: string, cacheDir: strin
   return listing;
 }
 
-/** Borrows the source's objects from an empty repository, so that none of the source's own settings apply. */
+/** Reads the source's objects through an empty repository, so that none of the source's own settings apply. */
 async function checkOutInto(dir: string, { gitDir, commit, prefix }: Committed, empty: string): Promise<Entry[]> {
   await rm(empty, { recursive: true, force: true });
   await mkdir(dir, { recursive: true });
@@ -72,6 +72,6 @@ async function submoduleUrl({ gitDir, commit }: Committed, parentUrl: string, pa
 
   const [, host = "", place = ""] = /^(\w+:\/\/[^/]*|[^/]+?:)(.*)$/.exec(parentUrl) ?? [];
   const url = /^\.\.?\//.test(written) ? host + posix.join(place, written) : written;
-  // A repository from elsewhere may not pull in the hub's own folders.
+  // A remote repository must not be able to pull in the hub's own folders.
   return isRemote(url) && (!/^file:/i.test(url) || parentUrl.startsWith("file:")) ? url : null;
 }

@@ -4,20 +4,20 @@ import { isWithin } from "../../lib/files/is-within.ts";
 import { gitEach, gitLine } from "../../lib/git.ts";
 import { DATASETS, neverCommitted } from "../../src/model/conventions.ts";
 import { isFromPerson, readDatasetLedger, recordDatasets } from "./dataset-ledger.ts";
-import { blobId, look, obstacle } from "./files.ts";
+import { blobId, blockingParent, statOrNull } from "./files.ts";
 import { type Change, treeChanges } from "./trees.ts";
 
 /**
- * Brings the folder's files to a commit, then lets `moveHead` catch up. Returns the paths that were left as a person
- * had them. `git checkout` will not do: it refuses over a dropped file, deletes one that has become tracked, and when
- * killed leaves files that look like somebody's edits.
+ * Updates the folder's files to a commit, then calls `moveHead`. Returns the paths where a person's version was kept.
+ * `git checkout` is unsuitable: it refuses to run over an added file, deletes one that has become tracked, and when
+ * killed leaves files that look like someone's edits.
  */
 export async function bringFilesTo(
   folder: string,
   commit: string,
   moveHead: () => Promise<unknown>,
 ): Promise<string[]> {
-  // Names the commits that interrupted checkouts were heading for. Their files are Kapso's own, like HEAD's.
+  // Lists the targets of interrupted checkouts. Their files, like HEAD's, are not a person's edits.
   const journal = join(folder, ".git/kapso-checkouts");
   const interrupted = (await readFile(journal, "utf8").catch(() => "")).match(/^\w{40}$/gm) ?? [];
   const starts = new Set([await gitLine(folder, ["rev-parse", "HEAD"]), ...interrupted]);
@@ -40,7 +40,7 @@ async function apply(folder: string, changes: Change[]): Promise<string[]> {
 
   // Deletions come first, since a file may give way to a folder of the same name.
   for (const change of wanted.filter(({ path }) => !neverCommitted(path, 0))) {
-    const blocked = await obstacle(folder, change.path);
+    const blocked = await blockingParent(folder, change.path);
     const blob = blocked ? null : await blobId(join(folder, change.path));
     if (blob !== null && isEdited(change, blob)) {
       if (blob !== change.after) kept.push(change.path);
@@ -61,10 +61,10 @@ async function editDetector(folder: string, changes: Change[]): Promise<(change:
     isWithin(path, DATASETS) ? isFromPerson(blob, datasets.get(path)) : !known.has(blob + path);
 }
 
-/** Each file is written aside and moved into place, so none is ever half there. Returns those that had no room. */
+/** Each file is written elsewhere and renamed, so none is ever half written. Returns the paths that were blocked. */
 async function writeFiles(folder: string, writes: Change[]): Promise<string[]> {
-  const aside = join(folder, ".git/kapso-checkout");
-  await rm(aside, { recursive: true, force: true });
+  const staging = join(folder, ".git/kapso-checkout");
+  await rm(staging, { recursive: true, force: true });
   const paths = writes.map(({ path }) => path);
   await gitEach(folder, ["checkout-index", "--prefix=.git/kapso-checkout/", "-z", "--stdin"], paths);
   const datasets = writes.filter(({ path }) => isWithin(path, DATASETS));
@@ -75,18 +75,18 @@ async function writeFiles(folder: string, writes: Change[]): Promise<string[]> {
 
   const blocked: string[] = [];
   for (const path of paths) {
-    if (await makeRoom(folder, path)) await rename(join(aside, path), join(folder, path));
+    if (await makeRoom(folder, path)) await rename(join(staging, path), join(folder, path));
     else blocked.push(path);
   }
-  await rm(aside, { recursive: true, force: true });
+  await rm(staging, { recursive: true, force: true });
   return blocked;
 }
 
 async function makeRoom(folder: string, path: string): Promise<boolean> {
-  if (await obstacle(folder, path)) return false;
+  if (await blockingParent(folder, path)) return false;
   const target = join(folder, path);
   await mkdir(dirname(target), { recursive: true });
-  return (await look(target))?.isDirectory() ? removeIfEmpty(target) : true;
+  return (await statOrNull(target))?.isDirectory() ? removeIfEmpty(target) : true;
 }
 
 async function deleteFile(folder: string, path: string): Promise<void> {

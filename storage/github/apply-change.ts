@@ -19,7 +19,7 @@ interface ChangeToApply {
 type Why = Pushed["leftOut"][number]["why"];
 type Env = Record<string, string>;
 
-const SUBMODULE = "160000";
+const submoduleMode = "160000";
 
 /** Applies a campaign's change to its source's tree, which unlike the seed has submodules and LFS pointers. */
 export async function applyChange(
@@ -33,7 +33,7 @@ export async function applyChange(
 
   const entries = await treeEntries(gitDir, [onto]);
   const blobs = new Map(entries.map(({ name, id }) => [name, id]));
-  const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ name }) => name);
+  const submodules = entries.filter(({ mode }) => mode === submoduleMode).map(({ name }) => name);
   const changes = (await treeChanges(gitDir, from, to)).filter(({ path }) => !NOTES.includes(path));
   const inLfs = await keptInLfs(
     gitDir,
@@ -82,8 +82,8 @@ async function patch(gitDir: string, path: string, { from, to, prefix }: ChangeT
 async function keptInLfs(gitDir: string, paths: string[], env: Env): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const input = `${paths.join("\0")}\0`;
-  const said = await git(gitDir, ["check-attr", "--cached", "-z", "--stdin", "filter"], { env, input });
-  const values = [...said.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)];
+  const output = await git(gitDir, ["check-attr", "--cached", "-z", "--stdin", "filter"], { env, input });
+  const values = [...output.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)];
   return new Set(values.flatMap(([, path = "", value]) => (value === "lfs" ? [path] : [])));
 }
 

@@ -8,11 +8,11 @@ import { bareRepository, commitOf, withoutCredentials } from "../git/remote.ts";
 import { applyChange } from "./apply-change.ts";
 import type { Destination } from "./destination.ts";
 
-/** The pushed commit's only parent is one that the destination has, so nothing of the campaign's history goes along. */
+/** The pushed commit's only parent is already at the destination, so none of the campaign's history is published. */
 export async function pushChange(
   campaign: Campaign,
   { commit, branch, message }: Parameters<GitHubClient["push"]>[1],
-  { url, repository, prefix, reach }: Destination,
+  { url, repository, prefix, gitRemote }: Destination,
   cacheDir: string,
 ): Promise<Pushed> {
   const { seed, source, folder, brief } = campaign;
@@ -22,9 +22,9 @@ export async function pushChange(
   const fetch = ["fetch", "--no-tags", "--no-write-fetch-head"];
 
   return inTurn(gitDir, async () => {
-    await reach(gitDir, [...fetch, "--progress", "--prune", "--", url, "+refs/heads/*:refs/heads/*"]);
+    await gitRemote(gitDir, [...fetch, "--progress", "--prune", "--", url, "+refs/heads/*:refs/heads/*"]);
     await git(gitDir, [...fetch, "--", folder, seed.commit, commit]);
-    const advertised = await reach(gitDir, ["ls-remote", "--symref", "--", url, "HEAD"]);
+    const advertised = await gitRemote(gitDir, ["ls-remote", "--symref", "--", url, "HEAD"]);
     const head = /^ref: refs\/heads\/(\S+)/.exec(advertised)?.[1];
 
     const holders = await branchesHolding(gitDir, seed.sourceCommit);
@@ -42,7 +42,7 @@ export async function pushChange(
     });
     if (!(await commitOf(gitDir, `refs/heads/${branch}`))) {
       const made = await gitLine(gitDir, ["commit-tree", "-p", parent, tree], { input: message });
-      await reach(gitDir, ["push", "--progress", "--", url, `${made}:refs/heads/${branch}`]);
+      await gitRemote(gitDir, ["push", "--progress", "--", url, `${made}:refs/heads/${branch}`]);
     }
     return { remote, repository, base, onSource: holders.length > 0, leftOut };
   });

@@ -2,7 +2,7 @@ import { decodeText } from "../../lib/files/decode-text.ts";
 import type { PinnedExperience } from "../../src/model/launch.ts";
 import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
 import { provenanceOf } from "../../src/rules/lessons/experience.ts";
-import { look } from "../git/files.ts";
+import { statOrNull } from "../git/files.ts";
 import { pinFiles } from "./pin.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";
 import { type ResolvedReference, readReference } from "./reference.ts";
@@ -14,14 +14,14 @@ export async function checkExperience(reference: string, cacheDir: string): Prom
   return experienceIn(await readReference(reference, cacheDir, isCardPath));
 }
 
-/** Null for a project's bank that does not exist yet. */
+/** Null for a project's lesson store that does not exist yet. */
 export async function pinExperience(
   campaignFolder: string,
   reference: string,
   scope: PinnedExperience["scope"],
   cacheDir: string,
 ): Promise<PinnedExperience | null> {
-  if (scope === "project" && !(await look(reference))) return null;
+  if (scope === "project" && !(await statOrNull(reference))) return null;
   const resolved = await readReference(reference, cacheDir, isCardPath);
   const { cards: _, ...source } = experienceIn(resolved);
   return { ...source, scope, commit: await pinFiles(campaignFolder, resolved.files, "Experience") };

@@ -5,7 +5,7 @@ import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { git } from "../../lib/git.ts";
 import { outlastLocks } from "../../lib/git-locks.ts";
 import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
-import { look, obstacle } from "../git/files.ts";
+import { blockingParent, statOrNull } from "../git/files.ts";
 import { inTurn } from "../git/locks.ts";
 import { commitOf } from "../git/remote.ts";
 import { readCardsIn } from "./experience.ts";
@@ -14,12 +14,12 @@ type Files = Record<string, string>;
 
 /** The cards in a project's lesson store, the folder that its `bank` names. One that does not exist yet has none. */
 export async function readLessonStore(path: string): Promise<Card[]> {
-  return (await look(path)) ? readCardsIn(path) : [];
+  return (await statOrNull(path)) ? readCardsIn(path) : [];
 }
 
 /**
- * Commits cards, and nothing else that was edited there. Gives the commit, or null when nothing changed.
- * A function is given the cards as they are under the lock, so two writers that add to one card lose nothing.
+ * Commits cards, leaving other edits in the store alone. Returns the commit, or null when nothing changed. When `files`
+ * is a function it is called under the lock, so that concurrent updates to one card are not lost.
  */
 export function commitToLessonStore(
   path: string,
@@ -33,7 +33,7 @@ export function commitToLessonStore(
   };
   return inTurn(path, async () => {
     // A store is made only when there is something to put in it.
-    if (!(await look(path)) && (await cardsToWrite()).length === 0) return null;
+    if (!(await statOrNull(path)) && (await cardsToWrite()).length === 0) return null;
     await mkdir(path, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
       throw new InputError(`Could not make the bank ${path} (${error.code}). Give the project another \`bank\`.`);
     });
@@ -54,15 +54,15 @@ async function commitCards(path: string, cards: [string, string][], message: str
 }
 
 /** One broken card would stop every later launch of the project. */
-async function checkCard(bank: string, name: string, text: string): Promise<void> {
-  const isInside = posix.normalize(name) === name && !/^\/|(^|\/)\./.test(name) && !(await obstacle(bank, name));
-  if (!isInside || !isCardPath(name)) throw new InputError(`${quote(name)} is not a place for a card in ${bank}.`);
+async function checkCard(store: string, name: string, text: string): Promise<void> {
+  const isInside = posix.normalize(name) === name && !/^\/|(^|\/)\./.test(name) && !(await blockingParent(store, name));
+  if (!isInside || !isCardPath(name)) throw new InputError(`${quote(name)} is not a place for a card in ${store}.`);
   readCard(name, text);
 }
 
 async function makeRepository(path: string): Promise<void> {
-  if (await look(join(path, ".git"))) return;
-  if ((await look(join(path, "HEAD"))) && (await look(join(path, "objects")))) {
+  if (await statOrNull(join(path, ".git"))) return;
+  if ((await statOrNull(join(path, "HEAD"))) && (await statOrNull(join(path, "objects")))) {
     throw new InputError(`${path} is a bare repository. Give the project's \`bank\` a clone of it.`);
   }
   await git(path, ["init", "--initial-branch=main"], { env: { GIT_TEMPLATE_DIR: "" } });

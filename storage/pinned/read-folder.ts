@@ -13,7 +13,9 @@ export interface FolderFile {
 const limits = { entries: 20_000, megabytes: 20, depth: 16 };
 const leftOut = /^(\.|node_modules$|__pycache__$)/;
 
-/** The wanted files under `dir`, sorted, less hidden ones, installed packages and env files. Errors call it `place`. */
+/**
+ * The wanted files under `dir`, sorted, without hidden files, packages and env files. Errors call the folder `place`.
+ */
 export async function readFolder(dir: string, place: string, wanted: (path: string) => boolean): Promise<FolderFile[]> {
   const files: FolderFile[] = [];
   let entries = 0;

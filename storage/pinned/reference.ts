@@ -3,14 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { git, gitLine } from "../../lib/git.ts";
-import { look } from "../git/files.ts";
-import { type Committed, locate, type Standing } from "../git/locate.ts";
+import { statOrNull } from "../git/files.ts";
+import { type Committed, type LocalFolder, locate } from "../git/locate.ts";
 import { commitOf, withoutCredentials } from "../git/remote.ts";
 import { unpack } from "../git/unpack.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";
 
 export interface ResolvedReference {
-  /** The reference, fit to be shown and stored. */
+  /** The reference without credentials, safe to show and store. */
   shown: string;
   resolved: string;
   head: string | null;
@@ -21,22 +21,22 @@ export interface ResolvedReference {
 
 type Wanted = (path: string) => boolean;
 
-/** Reads a folder as it stands, or one commit of `REPOSITORY`, `REPOSITORY#REF` or `REPOSITORY#REF:FOLDER`. */
+/** Reads a folder's current files, or one commit of `REPOSITORY`, `REPOSITORY#REF` or `REPOSITORY#REF:FOLDER`. */
 export async function readReference(reference: string, cacheDir: string, wanted: Wanted): Promise<ResolvedReference> {
   const [, repo = "", ref, folder] = /^([^#]*)(?:#([^:]*)(?::(.*))?)?$/s.exec(reference) ?? [];
-  const isPath = ref === undefined || (await look(reference)) !== null;
+  const isPath = ref === undefined || (await statOrNull(reference)) !== null;
   const source = isPath ? { repo: reference, base: null } : { repo, base: ref || "HEAD" };
   const shown = withoutCredentials(source.repo) + reference.slice(source.repo.length);
 
   const found = await locate(source, cacheDir).catch((error: Error) => {
     throw error instanceof InputError ? new InputError(error.message.replaceAll("--base", "`#REF`")) : error;
   });
-  return found.kind === "standing"
-    ? readStanding(found, shown, wanted)
+  return found.kind === "folder"
+    ? readLocal(found, shown, wanted)
     : readCommitted(await within(found, folder ?? "", shown), shown, cacheDir, wanted);
 }
 
-async function readStanding({ dir, repository }: Standing, shown: string, wanted: Wanted): Promise<ResolvedReference> {
+async function readLocal({ dir, repository }: LocalFolder, shown: string, wanted: Wanted): Promise<ResolvedReference> {
   const files = await readFolder(dir, shown, wanted);
   const head = repository && (await commitOf(dir, "HEAD"));
   const edited = head !== null && (await git(dir, ["status", "--porcelain", "--", "."])) !== "";

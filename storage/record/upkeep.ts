@@ -10,7 +10,7 @@ import { recordFile } from "../../src/views/places.ts";
 
 const RegistryLine = z.object({ folder: z.string() });
 
-/** The folders in the registry, and those under the home, since a campaign with no inbox has no line. */
+/** The folders in the registry and those under the home. A campaign with no inbox is not in the registry. */
 export async function knownFolders(home: string, registry: string): Promise<string[]> {
   const listed = (await wholeLines(registry)).map((line) => RegistryLine.parse(JSON.parse(line)).folder);
   const names = await readdir(join(home, "campaigns")).catch(() => []);

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { rename } from "node:fs/promises";
+import { open, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
 import { printable } from "../../lib/text/printable.ts";
 import { type Campaign, itemOf, messageOf, sessionOf } from "../../src/model/campaign.ts";
 import { Entry } from "../../src/model/events.ts";
@@ -13,7 +14,6 @@ import { recordFile } from "../../src/views/places.ts";
 import { solutionJson } from "../../src/views/solution-json.ts";
 import { runStateJson, statusJson } from "../../src/views/status.ts";
 import { checkOut, moveBranches } from "../git/branches.ts";
-import { appendLines, lastLineOf, replaceJson } from "./files.ts";
 import { readSolution, readStatus } from "./read-record.ts";
 import { readLog } from "./upkeep.ts";
 
@@ -37,7 +37,7 @@ export async function writeRecord(campaign: Campaign, read: (after: number) => P
       stored.find(({ version }) => version === common),
     )
   ) {
-    await setAside(folder);
+    await archiveForked(folder);
     return writeRecord(campaign, read);
   }
   if (logged > campaign.version) return;
@@ -67,7 +67,7 @@ async function shownVersion({ folder, stop }: Campaign): Promise<number> {
   return status && isWhole ? status.version : 0;
 }
 
-/** A line for each item that changed, as it now stands. An item's last line is its state. */
+/** Appends the current state of each item that changed. An item's last line wins. */
 async function appendToInbox(campaign: Campaign, entries: Entry[]): Promise<void> {
   const opened = entries.filter(({ event }) => event.type === "ItemOpened").length;
   const changed = new Set(campaign.items.slice(campaign.items.length - opened).map(({ number }) => number));
@@ -118,10 +118,42 @@ function isSame(written: object | undefined, stored: Entry | undefined): boolean
   return isDeepStrictEqual(Entry.safeParse(written).data, stored);
 }
 
-/** Redis has gone another way than the folder, whose own history is kept while the record begins again. */
-async function setAside(folder: string): Promise<void> {
+/** Redis and the folder have diverged. The folder's files are kept under another name, and the record starts again. */
+async function archiveForked(folder: string): Promise<void> {
   for (const name of ["events.jsonl", "inbox.jsonl", "status.json"] as const) {
     const path = recordFile(folder, name);
     if (existsSync(path)) await rename(path, `${path}.forked-${Date.now()}`);
   }
+}
+
+const Versioned = z.looseObject({ version: z.number() });
+
+/** A reader sees the old file or the new one, never a part. One campaign's record has one writer at a time. */
+async function replaceJson(path: string, value: object): Promise<void> {
+  await writeFile(`${path}.new`, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+  await rename(`${path}.new`, path);
+}
+
+/** The last whole line of a JSON Lines file, with version 0 if it has none. A line that a crash cut short is removed. */
+async function lastLineOf(path: string): Promise<{ version: number }> {
+  const file = await open(path, "a+");
+  try {
+    const { size } = await file.stat();
+    for (let length = 4096; ; length *= 8) {
+      const start = Math.max(0, size - length);
+      const { buffer } = await file.read(Buffer.alloc(size - start), 0, size - start, start);
+      const end = buffer.lastIndexOf("\n");
+      const before = end > 0 ? buffer.lastIndexOf("\n", end - 1) : -1;
+      if (before < 0 && start > 0) continue;
+
+      if (start + end + 1 < size) await file.truncate(start + end + 1);
+      return end < 0 ? { version: 0 } : Versioned.parse(JSON.parse(buffer.toString("utf8", before + 1, end)));
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function appendLines(path: string, lines: string[]): Promise<void> {
+  if (lines.length > 0) await writeFile(path, `${lines.join("\n")}\n`, { flag: "a", flush: true });
 }

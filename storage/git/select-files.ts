@@ -7,58 +7,61 @@ import { EVALUATOR_FOLDER, neverCommitted } from "../../src/model/conventions.ts
 import type { Source } from "../../src/ports/folders.ts";
 import { behindPointer } from "./lfs.ts";
 import { type Listing, listFolder } from "./listing.ts";
-import { type Committed, locate, type Standing } from "./locate.ts";
+import { type Committed, type LocalFolder, locate } from "./locate.ts";
 import { commitOf } from "./remote.ts";
 import { unpack } from "./unpack.ts";
 
-export interface Seeding {
+export interface SeedOptions {
   folder: string;
   source: Source;
   /** The hold-out's files and folders, from the top of the source. */
   hidden: string[];
-  /** Absolute paths that are never taken. */
+  /** Absolute paths that are never included. */
   exclude: string[];
   cacheDir: string;
 }
 
 /** A file to commit. `content` is where its bytes are, if the file itself is only an LFS pointer. */
-export interface Taken {
+export interface SeedFile {
   path: string;
   content: string | null;
 }
 
-interface Gathered {
+interface Selection {
   /** The folder that the paths start from. */
   root: string;
-  visible: Taken[];
-  hidden: Taken[];
+  visible: SeedFile[];
+  hidden: SeedFile[];
   hiddenPaths: string[];
   sourceCommit: string | null;
   notes: string[];
 }
 
-/** Decides which of a source's files go into the seed, which are hidden, and what must be said about the rest. */
-export async function gather({ folder, source, cacheDir, ...asked }: Seeding, scratch: string): Promise<Gathered> {
+/** Decides which of a source's files go into the seed and which are hidden, with notes on those left out. */
+export async function selectFiles(
+  { folder, source, cacheDir, ...asked }: SeedOptions,
+  scratch: string,
+): Promise<Selection> {
   const hidden = asked.hidden.map(hiddenPath);
   const isHidden = ({ path }: { path: string }): boolean => hidden.some((each) => isWithin(path, each));
   const found = await locate(source, cacheDir);
-  const root = found.kind === "standing" ? found.dir : join(scratch, "tree");
+  const root = found.kind === "folder" ? found.dir : join(scratch, "tree");
   const excluded = await excludedPaths(found, [...asked.exclude, folder, cacheDir]);
 
   const listing =
-    found.kind === "standing"
+    found.kind === "folder"
       ? await listFolder(root, { cacheDir, always: hidden, exclude: excluded.map((path) => join(root, path)) })
       : await unpack(found, scratch, cacheDir);
   const files = listing.files.filter(({ path }) => !excluded.some((each) => isWithin(path, each)));
   await checkHidden(root, hidden, files);
 
-  const { taken, notes } = await sift(root, { ...listing, files });
+  const { taken, notes } = await filterFiles(root, { ...listing, files });
   const paths = new Set(taken.map(({ path }) => path));
   const isIgnored = (path: string): boolean =>
     listing.tookIgnoredEvaluator === true && isWithin(path, EVALUATOR_FOLDER);
   const anyNew = files.some(({ path, untracked }) => untracked && paths.has(path) && !isIgnored(path));
   if (listing.tookIgnoredEvaluator) notes.push(`${EVALUATOR_FOLDER}/ was taken, although the source ignores it.`);
-  const start = found.kind === "standing" ? await describe(found, anyNew) : { sourceCommit: found.commit, notes: [] };
+  const start = found.kind === "folder" ? await describe(found, anyNew) : { sourceCommit: found.commit, notes: [] };
   return {
     root,
     visible: taken.filter((file) => !isHidden(file)),
@@ -69,8 +72,8 @@ export async function gather({ folder, source, cacheDir, ...asked }: Seeding, sc
   };
 }
 
-async function sift(root: string, { files, missing }: Listing): Promise<{ taken: Taken[]; notes: string[] }> {
-  const taken: Taken[] = [];
+async function filterFiles(root: string, { files, missing }: Listing): Promise<{ taken: SeedFile[]; notes: string[] }> {
+  const taken: SeedFile[] = [];
   const leftOut = new Map<string, Set<string>>();
   const pointers: string[] = [];
   const leaveOut = ({ path, reason }: { path: string; reason: string }): void => {
@@ -91,19 +94,19 @@ async function sift(root: string, { files, missing }: Listing): Promise<{ taken:
     if (lfs && !lfs.content) pointers.push(path);
   }
 
-  const notes = [...leftOut].map(([reason, paths]) => `Left out ${some([...paths])}: ${reason}.`);
+  const notes = [...leftOut].map(([reason, paths]) => `Left out ${listSome([...paths])}: ${reason}.`);
   if (pointers.length > 0) {
     notes.push(
-      `Only the LFS pointer of ${some(pointers)} was available. Install git-lfs; in a local source, run git lfs pull.`,
+      `Only the LFS pointer of ${listSome(pointers)} was available. Install git-lfs; in a local source, run git lfs pull.`,
     );
   }
   return { taken, notes };
 }
 
 async function describe(
-  { dir, repository }: Standing,
+  { dir, repository }: LocalFolder,
   anyNew: boolean,
-): Promise<Pick<Gathered, "sourceCommit" | "notes">> {
+): Promise<Pick<Selection, "sourceCommit" | "notes">> {
   const taken = "so it was taken as it stands, less ignored files.";
   if (!repository) return { sourceCommit: null, notes: [`The source is not a git repository, ${taken}`] };
   const sourceCommit = await commitOf(dir, "HEAD");
@@ -125,7 +128,7 @@ function hiddenPath(written: string): string {
   return path;
 }
 
-/** A mistyped path, or one that is only a link, would leave the hold-out in plain sight. */
+/** A mistyped path, or one that is only a link, would leave the hold-out visible to agents. */
 async function checkHidden(root: string, hidden: string[], files: Listing["files"]): Promise<void> {
   for (const each of hidden) {
     const matches = files.filter(({ path }) => isWithin(path, each));
@@ -144,9 +147,9 @@ async function checkHidden(root: string, hidden: string[], files: Listing["files
   }
 }
 
-/** Those of the absolute paths that lie inside a local source, from its top. A link counts as well as its target. */
-async function excludedPaths(found: Standing | Committed, paths: string[]): Promise<string[]> {
-  const origin = found.kind === "standing" ? found : found.origin;
+/** The given paths that are inside a local source, made relative to it. Both a link and its target count. */
+async function excludedPaths(found: LocalFolder | Committed, paths: string[]): Promise<string[]> {
+  const origin = found.kind === "folder" ? found : found.origin;
   if (!("dir" in origin)) return [];
   const real = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
   return [...paths, ...real]
@@ -161,7 +164,7 @@ function isReadable(path: string): Promise<boolean> {
   );
 }
 
-function some(paths: string[]): string {
+function listSome(paths: string[]): string {
   const more = paths.length > 5 ? ` and ${paths.length - 5} more` : "";
   return paths.slice(0, 5).join(", ") + more;
 }
