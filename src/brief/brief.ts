@@ -66,7 +66,7 @@ export const Brief = FirstKeys.extend({
   guards: z.array(Guard).default([]),
   /** When it is empty, whatever is not protected may change. */
   editable: z.array(z.string()).default([]),
-  /** The part of `protect` that is there only because `evaluate` names it. */
+  /** The part of `protect` that is there only because a command names or runs it. */
   implied: z.array(z.string()).default([]),
   /** Where commands run. Null is the root. */
   workdir: z.string().nullable().default(null),

@@ -1,10 +1,9 @@
-import { posix } from "node:path";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { nearest } from "../../lib/errors/nearest.ts";
 import { checkInput } from "../../lib/files/check-input.ts";
 import type { Brief, BriefDraft } from "./brief.ts";
 import { repositoryPath } from "./fields.ts";
-import { scriptsIn } from "./npm-scripts.ts";
+import { readScripts } from "./protection.ts";
 import { readBrief } from "./read-brief.ts";
 import { checkPaths, resolveBrief } from "./resolve-brief.ts";
 
@@ -27,12 +26,8 @@ export async function loadBrief(tree: Tree, chosen: BriefDraft, options: { mayDr
 
 /** Resolves the drafts, and protects what their commands name in a repository. */
 export async function resolveIn(tree: Tree, drafts: BriefDraft[], { mayDraft = false } = {}): Promise<Brief> {
-  const { workdir } = resolveBrief(drafts, [], { mayDraft });
-  const manifest = await tree.read(posix.join(workdir ?? ".", "package.json"));
-  return resolveBrief(drafts, tree.files, {
-    mayDraft,
-    scripts: scriptsIn(new TextDecoder().decode(manifest ?? undefined)),
-  });
+  const scripts = await readScripts(resolveBrief(drafts, [], { mayDraft }), tree.files, (path) => tree.read(path));
+  return resolveBrief(drafts, tree.files, { mayDraft, scripts });
 }
 
 /** What the repository's own file says. Empty when it has none and none was named. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../../lib/text/json.ts";
 
+/** By name. Where those of several packages are held together, one outside `workdir` is named `folder#name`. */
 export type Scripts = Record<string, string>;
 
 const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });

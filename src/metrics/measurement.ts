@@ -36,7 +36,7 @@ export const Measurement = z.object({
   gates: z.array(Check).optional(),
   /** Of the baseline: the commands that pass only when a failing stage of their pipe is overlooked. */
   loosePipes: z.array(z.string()).optional(),
-  /** The files that it was rejected for changing, when each is protected only because `evaluate` names it. */
+  /** The files that it was rejected for changing, when each is protected only because a command names or runs it. */
   implied: z.array(z.string()).optional(),
 });
 export type Measurement = z.infer<typeof Measurement>;

@@ -56,10 +56,11 @@ function packageSettings(text: string): unknown[] {
 
 /** The sections of pytest and coverage, and any dotted key of theirs in another section. */
 function pythonSettings(text: string): string[] {
-  return text.split(/^(?=\s*\[+[\w"' .:-]+\]+\s*(?:#.*)?$)/m).flatMap((section) => {
-    const lines = section.split("\n").map((line) => line.trim());
-    const [header = ""] = lines.filter(Boolean);
-    const isTheirs = /^\[.*\b(pytest|coverage)/.test(header) || /^\[tool\]/.test(header);
-    return lines.filter((line) => line && !line.startsWith("#") && (isTheirs || /^tool\.(pytest|coverage)/.test(line)));
+  let isTheirs = false;
+  const lines = text.split("\n").map((line) => line.trim());
+  return lines.filter((line) => {
+    const [header] = /^\[+[\w"' .:-]+\]+(?=\s*(?:#|$))/.exec(line) ?? [];
+    if (header) isTheirs = /\b(pytest|coverage)|^\[tool\]/.test(header);
+    return line && !line.startsWith("#") && (isTheirs || /^tool\.(pytest|coverage)/.test(line));
   });
 }

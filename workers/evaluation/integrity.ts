@@ -34,7 +34,7 @@ export async function checkCommit(
   const rejection = rejectionFor(found);
   if (!rejection || !found.every(({ path, what }) => implied.includes(path) && what === "was changed"))
     return rejection;
-  const why = "It is protected because `evaluate` names it, unless the brief lists it under `editable`.";
+  const why = "It is protected because a command names or runs it, unless the brief lists it under `editable`.";
   return { ...rejection, problem: `${rejection.problem} ${why}`, implied: found.map(({ path }) => path) };
 }
 

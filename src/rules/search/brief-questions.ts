@@ -72,7 +72,7 @@ export function targetInUnit(campaign: Campaign): Event | null {
   return target === null ? null : { type: "BriefAmended", item: null, brief: { ...brief, target, targetUnit: null } };
 }
 
-/** Holds an experiment that changed a file which `evaluate` names: `wait` while the owner is being asked. */
+/** Holds an experiment that changed a file which a command names or runs: `wait` while the owner is being asked. */
 export function protectionQuestion(campaign: Campaign, { measurement, number }: Experiment): Event | "wait" | null {
   const paths = measurement?.implied;
   if (!paths || campaign.halting) return null;
@@ -81,7 +81,7 @@ export function protectionQuestion(campaign: Campaign, { measurement, number }: 
 
   const files = paths.map(quote).join(", ");
   const words =
-    `Experiment ${number} changed ${files}, which is protected because the \`evaluate\` command names it. May ` +
+    `Experiment ${number} changed ${files}, which is protected because a command of the brief names or runs it. May ` +
     "experiments change it? They could then change how the score is computed, too. Next time, list it under `editable` in the brief.";
   return ask(campaign, "protection", words, ["Let it change", "Keep it protected"], paths);
 }
