@@ -29,6 +29,7 @@ const metricKeys = {
   file: repositoryPath.nullish().describe("A file that the command writes, to read in the place of its output."),
   path: text(200).nullish().describe("A dotted path in JSON, like results.0.mean."),
   unit: text(20).nullish().describe("What a bare number is in, like ms."),
+  decimal: choice(["point", "comma"]).nullish().describe("How the output writes decimals. With point, 1,234 is 1234."),
 };
 
 const limitKeys = {

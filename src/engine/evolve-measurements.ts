@@ -1,5 +1,6 @@
 import type { Measurement } from "../metrics/measurement.ts";
 import { byName } from "../metrics/measurement.ts";
+import { withoutCounts } from "../metrics/metric.ts";
 import { isConstant } from "../metrics/statistics.ts";
 import type { Campaign } from "../model/campaign.ts";
 import { experimentOf } from "../model/campaign.ts";
@@ -30,7 +31,7 @@ export function measured(campaign: Campaign, evaluation: Evaluation, measurement
     if (purpose === "baseline" && campaign.experiments.length > 0) rankAgain(campaign);
     return;
   }
-  if (isCurrent) campaign.readings = { ...measurement.readings, ...campaign.readings };
+  if (isCurrent) campaign.readings = { ...withoutCounts(measurement.readings), ...campaign.readings };
 
   const experiment = experimentOf(campaign, evaluation.experiment);
   if (purpose === "price") experiment.price = measurement.score;

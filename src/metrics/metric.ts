@@ -1,5 +1,16 @@
 import { z } from "zod";
 
+/** How a program writes decimals, which settles whether `1,234` is above a thousand. */
+const Decimal = z.enum(["point", "comma"]);
+export type Decimal = z.infer<typeof Decimal>;
+
+/**
+ * Where a name stands. `top` begins a line or is a key of a record on a line of its own, `object` is a key of any other
+ * object that begins a line, `inline` comes later in a line, and `nested` is under another name.
+ */
+export const Place = z.enum(["top", "object", "inline", "nested"]);
+export type Place = z.infer<typeof Place>;
+
 /** Says which figure to read. With only a name, it is the one that the output calls so. */
 export const Metric = z.object({
   name: z.string(),
@@ -9,6 +20,7 @@ export const Metric = z.object({
   path: z.string().optional(),
   /** What a bare number is in, and what any other unit is converted to. */
   unit: z.string().optional(),
+  decimal: Decimal.optional(),
 });
 export type Metric = z.infer<typeof Metric>;
 
@@ -35,8 +47,17 @@ export const Reading = z.object({
   /** Whether it was an output of one number, with no name. */
   bare: z.boolean(),
   unit: z.string().nullable(),
+  decimal: Decimal.optional(),
+  /** How many times the figure was given, in a place that counts as much as `place`. */
+  times: z.number().optional(),
+  place: Place.optional(),
 });
 export type Reading = z.infer<typeof Reading>;
+
+/** Where the baseline left no reading, a later run fixes it. Only the baseline may say how often a figure is given. */
+export function withoutCounts(readings: Record<string, Reading> = {}): Record<string, Reading> {
+  return Object.fromEntries(Object.entries(readings).map(([name, { times: _times, ...reading }]) => [name, reading]));
+}
 
 export const defaultMetric: Metric = { name: "score" };
 

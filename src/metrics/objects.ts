@@ -1,11 +1,10 @@
-const token = /"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|[()[\]{},\n]/g;
 const keyed = /^\s*(?:"([^"]*)"|'([^']*)'|([\w$.@/-]+))\s*:([\s\S]*)$/;
 const maxDepth = 4;
 
 /** How many brackets a line leaves open, less those that it closes. */
 export function bracketsOpened(line: string): number {
   let opened = 0;
-  for (const [found] of line.matchAll(token)) opened += depthChange(found);
+  for (const [found] of punctuationIn(line)) opened += depthChange(found);
   return opened;
 }
 
@@ -53,7 +52,7 @@ function looseEntries(text: string, above: string[]): [string[], string][] {
   const pieces: string[] = [];
   let depth = 0;
   let start = 1;
-  for (const { 0: found, index } of text.matchAll(token)) {
+  for (const [found, index] of punctuationIn(text)) {
     depth += depthChange(found);
     if (depth === 0 || (depth === 1 && (found === "," || found === "\n"))) {
       pieces.push(text.slice(start, index));
@@ -70,7 +69,23 @@ function looseEntries(text: string, above: string[]): [string[], string][] {
   });
 }
 
+/** The brackets, commas and line ends outside strings. A quote that its line does not close begins no string. */
+function* punctuationIn(text: string): Generator<[found: string, index: number]> {
+  // Without this, each of a line's many unclosed quotes would be followed to the line's end.
+  const unclosedUntil = { '"': 0, "'": 0 };
+  for (let index = 0; index < text.length; index++) {
+    const found = text.charAt(index);
+    if ("()[]{},\n".includes(found)) yield [found, index];
+    if ((found !== '"' && found !== "'") || index < unclosedUntil[found]) continue;
+    let end = index + 1;
+    while (end < text.length && text[end] !== found && text[end] !== "\n") {
+      end += text[end] === "\\" && text[end + 1] !== "\n" ? 2 : 1;
+    }
+    if (text[end] === found) index = end;
+    else unclosedUntil[found] = end;
+  }
+}
+
 function depthChange(found: string): number {
-  if (found.length > 1) return 0;
   return "([{".includes(found) ? 1 : -Number(")]}".includes(found));
 }

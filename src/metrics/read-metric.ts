@@ -1,12 +1,11 @@
 import { InputError, quote } from "../../lib/errors/input-error.ts";
-import { oneLine } from "../../lib/text/clip.ts";
-import { type Figure, figureIn, readFigure } from "./figure.ts";
-import { type Metric, type Reading, type UsageName, usageOf, usageUnits } from "./metric.ts";
-import type { NamedValue } from "./named-values.ts";
-import { asWritten } from "./objects.ts";
-import { maxLineLength, type Output, plainName } from "./output.ts";
-import { lastMatch } from "./pattern.ts";
-import { convert } from "./units.ts";
+import { decimalIn, type Figure, figureIn, readFigure } from "./figure.ts";
+import { type Decimal, type Metric, type Place, type Reading, type UsageName, usageOf, usageUnits } from "./metric.ts";
+import { type NamedValue, showsProgress } from "./named-values.ts";
+import { nearMiss } from "./near-miss.ts";
+import { type Given, maxLineLength, type Output, plainName, type Tally } from "./output.ts";
+import { findMatches, type Match } from "./pattern.ts";
+import { convert, isMeasure, isPlainWord } from "./units.ts";
 
 /** All that one run of a command gave. */
 export interface Results {
@@ -20,7 +19,8 @@ export interface Results {
 export type Read = { figure: Figure; reading: Reading; warning?: string } | { problem: string };
 
 type Source = Reading["sources"][number];
-type Found = { source: Source; written: string; line: string; bare?: boolean };
+type Found = Pick<Given, "written" | "line"> &
+  Partial<Tally> & { source: Source; bare?: boolean; place?: Place; summary?: NamedValue };
 
 /** A measurement keeps this many named figures, beside the score and the guards'. */
 const maxFigures = 50;
@@ -46,34 +46,39 @@ interface ReadOptions {
 export async function readMetric(metric: Metric, results: Results, options: ReadOptions = {}): Promise<Read> {
   const { fixed = null, mayBeUnnamed = false, hide = String } = options;
   try {
-    const all = await findAll(metric, results, mayBeUnnamed || plainName(metric.name) === "score", fixed);
+    const all = await findAll(metric, results, mayBeUnnamed, fixed);
     const found = fixed ? all.find(({ source }) => source === fixed.sources[0]) : all[0];
     if (!found) return { problem: missing(metric, results, all[0], fixed, hide) };
 
-    const read = readFigure(hide(found.written), { hasDecimalPoint: /\d\.\d/.test(found.line) });
-    const figure = inUnit(metric, read, fixed);
-    const extra = all.find(({ source }) => fixed && !fixed.sources.includes(source));
-    const warning =
-      extra &&
-      `It also printed ${quote(hide(extra.line))} on ${sourceNames[extra.source]}, as the baseline did not. That was ignored.`;
-    const reading = { sources: all.map(({ source }) => source), bare: found.bare ?? false, unit: figure.unit };
+    const decimal = metric.decimal ?? fixed?.decimal ?? decimalOn(found.line);
+    const printed = readFigure(hide(found.written), decimal);
+    const figure = inUnit(metric, printed, fixed);
+    refuseRivals(found, fixed, (written) => figureIn(hide(written), decimal)?.value !== printed.value, hide);
+
+    const { bare = false, times, place } = found;
+    const known = { decimal: metric.decimal ?? decimalIn(found.written) ?? decimal, times, place };
+    const reading = { sources: all.map(({ source }) => source), bare, unit: figure.unit, ...known };
+    const warning = fixed && warningFor(found, all, printed, fixed, hide);
     return { figure, reading, ...(warning && { warning }) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { problem: `The ${metric.name} was not read: ${error.message}` };
+    const settle = "To say which, give `decimal: point` or `decimal: comma` beside its `name` in the brief.";
+    return { problem: `The ${metric.name} was not read: ${error.message.replace("Write the one you mean.", settle)}` };
   }
 }
 
-/** Every figure that the run named, up to the limit. Where both streams have a name, standard output's counts. */
+/** Every figure that the run named, up to the limit, the least nested first. Standard output's value of a name counts. */
 export function namedFigures(
   { stdout, stderr, files }: Results,
   hide: (text: string) => string = String,
 ): Record<string, Figure> {
   const figures = new Map<string, Figure>();
-  for (const { name, written, line } of [stdout, stderr, ...files.values()].flatMap((output) => output.allNamed())) {
+  const depth = ({ name }: NamedValue): number => name.split(".").length;
+  const all = [stdout, stderr, ...files.values()].flatMap((output) => output.allNamed());
+  for (const { name, written, line } of all.sort((a, b) => depth(a) - depth(b))) {
     if (figures.size >= maxFigures) break;
     if (figures.has(name) || name.length > maxNameLength || name === "__proto__") continue;
-    const figure = figureIn(hide(written), { hasDecimalPoint: /\d\.\d/.test(line) });
+    const figure = figureIn(hide(written), decimalOn(line));
     if (figure && hide(name) === name) figures.set(name, figure);
   }
   return Object.fromEntries(figures);
@@ -98,7 +103,7 @@ async function findAll(
       ];
   const all: Found[] = [];
   for (const [source, output] of outputs) {
-    const found = output && (await findIn(metric, output, mayBeUnnamed));
+    const found = output && (await findIn(metric, output, mayBeUnnamed, fixed));
     if (found === "unreadable" && (fixed ? fixed.sources[0] === source : all.length === 0)) {
       throw new InputError(`a line or an object that may hold it is cut short, or is over ${maxLineLength / 1e6} MB.`);
     }
@@ -106,35 +111,114 @@ async function findAll(
   }
 
   const [source, output] = outputs[0] as [Source, Output | undefined];
-  const takesBare = fixed ? fixed.bare : all.length === 0 && (mayBeUnnamed || source === "file");
+  const takesBare = fixed
+    ? fixed.bare
+    : all.length === 0 && (mayBeUnnamed || plainName(metric.name) === "score" || source === "file");
   if (!takesBare || metric.pattern || metric.path) return all;
-  const written = output?.text().trim() ?? "";
+  const line = output?.text().trim() ?? "";
+  const written = mayBeUnnamed ? withoutFileName(line) : line;
   return /^\S{1,60}( \S{1,20})?$/.test(written) && /^[-+]?\.?\d/.test(written)
     ? [{ source, written, line: written, bare: true }]
     : [];
 }
 
+/** `wc` and `du` print a file's name after its size. The `K` of `du -h`, which a tab follows, is 1024 bytes. */
+function withoutFileName(line: string): string {
+  const [, size, gap, name = ""] = /^(\d[\d.,]{0,30}[BKMGT]?)([ \t])(.{1,400})$/.exec(line) ?? [];
+  if (size && gap === "\t" && !isMeasure(name)) return size.replace(/[KMGT]$/, "$&iB");
+  return size && /^(?![\d.,/]+$)\S*[./_-]\S*$/.test(name) && !isMeasure(name) ? size : line;
+}
+
 async function findIn(
-  { name, pattern, path }: Metric,
+  { name, pattern, path, unit }: Metric,
   output: Output,
   mayBeUnnamed: boolean,
-): Promise<Pick<Found, "written" | "line"> | "unreadable" | undefined> {
+  fixed: Reading | null,
+): Promise<Omit<Found, "source"> | "unreadable" | undefined> {
   if (pattern) {
-    const match = await lastMatch(pattern, output.text());
-    return match ? { written: match.group, line: match.line } : undefined;
+    const matches = await findMatches(pattern, output.text());
+    if (!matches) return undefined;
+    return {
+      ...matched(matches.last, unit),
+      times: matches.times,
+      first: matches.first.map((each) => matched(each, unit)),
+    };
   }
-  if (!path) return output.named(name) ?? (mayBeUnnamed ? output.named("score") : undefined);
-  const found = output.atPath(path);
-  return typeof found === "object" ? { written: asWritten(found.value), line: "" } : found;
+  if (path) return output.atPath(path);
+  const used = mayBeUnnamed && !output.named(name) ? "score" : name;
+  const found = output.named(used);
+  if (typeof found !== "object") return found;
+  return { ...found, ...output.tally(used, fixed?.place ?? found.place), summary: output.summaryOf(used) };
+}
+
+/** A group that stops just before a unit takes it in, or `1.9 s` would beat `420 ms`. */
+function matched({ group, after, line }: Match, declared: string | undefined): Given {
+  const unit = /^\s?[\p{L}%]/u.test(after) ? figureIn(group + after, "point")?.unit : null;
+  const takesUnit = unit && (declared ? convert(1, unit, declared) !== null : isMeasure(unit) || /^[kKMG]$/.test(unit));
+  return { written: takesUnit ? group + after : group, line, isProgress: showsProgress(line) };
+}
+
+function decimalOn(line: string): Decimal | undefined {
+  return /\d\.\d/.test(line) ? "point" : undefined;
+}
+
+/** Throws where another value has as good a claim to be the figure as the one that was found. */
+function refuseRivals(
+  { line, summary, first = [] }: Found,
+  fixed: Reading | null,
+  differs: (written: string) => boolean,
+  hide: (text: string) => string,
+): void {
+  if (summary && figureIn(summary.written, "point") && differs(summary.written)) {
+    throw new InputError(
+      `it printed ${quote(hide(line))} and later ${quote(hide(summary.line))}, and either may be meant. ` +
+        `The name ${quote(hide(summary.name))} reads the later one, and a \`pattern\` can read the earlier.`,
+    );
+  }
+  // A training log may have had one epoch on the baseline, and have more now.
+  if (fixed?.times !== 1 || first.every(({ isProgress }) => isProgress)) return;
+  const other = first.find(({ written }) => differs(written));
+  if (!other) return;
+  throw new InputError(
+    `it was given as both ${quote(hide(other.line))} and ${quote(hide(line))}, and the baseline gave it only once.`,
+  );
+}
+
+/** How a run that has its figure differs from the baseline's, where the judge should know. */
+function warningFor(
+  found: Found,
+  all: Found[],
+  printed: Figure,
+  fixed: Reading,
+  hide: (text: string) => string,
+): string {
+  const extra = all.find(({ source }) => !fixed.sources.includes(source));
+  const line = quote(hide(found.line));
+  const isOtherWord = isCounted(printed.unit) && fixed.unit !== null && convert(1, printed.unit, fixed.unit) === null;
+  const warnings = [
+    extra &&
+      `It also printed ${quote(hide(extra.line))} on ${sourceNames[extra.source]}, as the baseline did not. That was ignored.`,
+    (found.times ?? 0) > (fixed.times ?? Number.POSITIVE_INFINITY) &&
+      `It gave the figure ${found.times} times, and the baseline ${fixed.times}. The one that counted is ${line}.`,
+    isOtherWord && `It printed ${line}, where the baseline counted ${quote(fixed.unit ?? "")}.`,
+  ];
+  return warnings.filter(Boolean).join(" ");
+}
+
+/** A plural, as in `7 tests`, says what was counted. Another plain word, as in `0.5 slow`, is a remark. */
+function isCounted(word: string | null): boolean {
+  return word !== null && isPlainWord(word) && /s$/i.test(word);
 }
 
 function inUnit({ unit: declared }: Metric, { value, unit: printed }: Figure, fixed: Reading | null): Figure {
-  const from = printed ?? declared ?? null;
+  const isRemark = printed !== null && isPlainWord(printed) && !isCounted(printed);
+  const from = (isRemark ? null : printed) ?? declared ?? null;
   // A bare multiple, as in `12.5k`, is part of the number.
   const own = convert(1, from, null) === null ? from : null;
   const unit = fixed ? fixed.unit : (declared ?? own);
   const converted = convert(value, from, unit) ?? (own === null && declared ? convert(value, from, null) : null);
   if (converted !== null) return { value: converted, unit };
+  if (!declared && [from, unit].every((word) => word === null || isPlainWord(word))) return { value, unit };
   const words = (of: string | null): string => (of === null ? "has no unit" : `is in ${quote(of)}`);
   throw new InputError(`it ${words(from)}, and ${fixed ? "the baseline's" : "the brief's `unit`"} ${words(unit)}.`);
 }
@@ -156,26 +240,8 @@ function missing(
   if (pattern) return `The evaluation gave no ${name}: nothing in ${where} matches ${quote(pattern)}.`;
   if (path) return `The evaluation gave no ${name}: no JSON in ${where} has the path ${quote(path)}.`;
   if (fixed?.bare) return `The evaluation printed no ${name}. The baseline's output was one number and nothing else.`;
-  const hint = nearMiss(name, results, hide) ?? `It must print a line like \`${name}: 0.83\` or {"${name}": 0.83}.`;
+  const hint =
+    nearMiss(name, [results.stdout, results.stderr], hide) ??
+    `It must print a line like \`${name}: 0.83\` or {"${name}": 0.83}.`;
   return `The evaluation printed no ${name}. ${hint}`;
-}
-
-/** Quotes the line that comes closest, with the `metric` that would read it. */
-function nearMiss(name: string, { stdout, stderr }: Results, hide: (text: string) => string): string | null {
-  const isAlike = (text: string): boolean => plainName(text).includes(plainName(name));
-  const named = [stdout, stderr]
-    .flatMap((output) => output.allNamed())
-    .filter(({ written, line }) => figureIn(written) && hide(line) === line);
-  const suggest = (found: NamedValue): string =>
-    `It printed ${quote(found.line)}, which \`metric: ${found.name}\` reads.`;
-  const alike = named.findLast((found) => isAlike(found.name));
-  if (alike) return suggest(alike);
-
-  const lines = [stderr, stdout].flatMap((output) => output.text().slice(-20_000).split("\n"));
-  const line = lines.findLast((each) => each.length < 300 && isAlike(each) && /\d/.test(each));
-  if (!line) return named[0] ? suggest(named[0]) : null;
-  const word = name.replace(/[^\p{L}\d_ ]/gu, ".");
-  const spelled = new RegExp(word, "iu").exec(line)?.[0] ?? word;
-  const metric = `metric: { name: ${name}, pattern: '${spelled}\\D*?(-?[\\d.]+)' }`;
-  return `It printed ${quote(oneLine(hide(line), 200))}. If the number after that word is the one, write \`${metric}\`.`;
 }

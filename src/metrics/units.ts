@@ -26,13 +26,25 @@ export function convert(value: number, from: string | null, to: string | null): 
   return source.kind === wanted.kind ? Number(((value * source.size) / wanted.size).toPrecision(15)) : null;
 }
 
-/** `time`, `size`, `percent`, a rate such as `size/time`, or else the word itself. */
+/** `time`, `size`, `percent`, a rate such as `size/time`, or else the stem of the word itself. */
 export function kindOf(unit: string | null): string {
   return scaleOf(unit ?? "").kind;
 }
 
 export function isKnownUnit(word: string): boolean {
   return word.includes("/") || /^(time|size|percent|\/time|size\/time|)$/.test(kindOf(word));
+}
+
+/** A time, a size, a percentage, or a rate with one of those in it. A path such as `dist/index` is none. */
+export function isMeasure(word: string): boolean {
+  return /(^|\/)(time|size|percent)($|\/)/.test(kindOf(word));
+}
+
+/** An ordinary word, such as `tests` or `slow`. Unlike `mW` or `million`, it says nothing about a number's scale. */
+export function isPlainWord(word: string): boolean {
+  const scales = /^(hundred|thousand|dozen|[a-z]+illion|(nano|micro|milli|centi|kilo|mega|giga|tera).+)s?$/i;
+  const isSymbol = /^[kKMGTP](FLOP|[fF]lop|OPS|ops?$|IPS)/.test(word);
+  return /^(\p{L}\p{Ll}{2,}|\p{Lu}{4,})$/u.test(word) && !isKnownUnit(word) && !scales.test(word) && !isSymbol;
 }
 
 /** The unit that ends a name such as `predict_ms`. */
@@ -64,7 +76,12 @@ function simpleScale(unit: string): Scale {
 
   // Any other word stands for itself, so `1 op` and `2 ops` agree, and `1.2k ops` or `3 GFLOPS` are scaled.
   const [, multiple, word = unit] = /^([kKMGTP])(?: |(?=W|J$|FLOP|[fF]lop|ops?$))(.+)$/.exec(unit) ?? [];
-  return { kind: word.toLowerCase().replace(/(?<=..)s$/, ""), size: sizeOf(multiple) };
+  return { kind: singular(word.toLowerCase()), size: sizeOf(multiple) };
+}
+
+/** Only ever compared, so it need not be spelled rightly: `entry` and `entries` both give `entri`. */
+function singular(word: string): string {
+  return word.replace(/(?<=..)(e?s|e)$/, "").replace(/y$/, "i");
 }
 
 function sizeOf(prefix = ""): number {

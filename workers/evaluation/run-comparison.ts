@@ -1,6 +1,7 @@
 import { FaultError } from "../../lib/errors/fault.ts";
 import { clipStart } from "../../lib/text/clip.ts";
 import type { Measurement } from "../../src/metrics/measurement.ts";
+import { withoutCounts } from "../../src/metrics/metric.ts";
 import type { Comparison, Plan, Question } from "../../src/model/comparison.ts";
 import type { Evaluation } from "../../src/model/tasks.ts";
 import { compare, type Side } from "../../src/rules/search/comparison.ts";
@@ -42,7 +43,7 @@ export async function runComparison(
         ? await measureHoldout(context, brief.holdout.evaluate, readings)
         : await measure(context, readings);
     claim.ended.throwIfAborted();
-    readings = { ...result.readings, ...readings };
+    readings = { ...withoutCounts(result.readings), ...readings };
     return result;
   };
 

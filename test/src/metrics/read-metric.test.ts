@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { figureWriter } from "../../../src/metrics/format.ts";
+import { withoutCounts } from "../../../src/metrics/metric.ts";
 import { collectOutput } from "../../../src/metrics/output.ts";
-import { lastMatch } from "../../../src/metrics/pattern.ts";
+import { findMatches } from "../../../src/metrics/pattern.ts";
 import { readMetric } from "../../../src/metrics/read-metric.ts";
 import { figuresIn, reads, resultsOf } from "./reading.ts";
 
@@ -52,6 +53,27 @@ test.each([
   ["score: 0.83\nweakest: { score: 0.12 }", 0.83],
   ["{'epoch': 1, 'score': 0.41}\n{'folds': array([0.98, 0.96]), 'score': np.float64(0.97)}", 0.97],
   ["{'epoch': 1, 'score': 0.41}\n{'folds': array([0.98,\n       0.96]), 'score': 0.97}", 0.97],
+  [`{"score":0.9,"cases":[{"log":"${"x".repeat(2500)}"}],"n":3}`, 0.9],
+  ['score: 0.9\nINFO sent {"id": 1, "body": "abc…', 0.9],
+  ['score: 0.9\nINFO sent {"score": 1, "body": "abc…', 0.9],
+  ['score: 0.9\n{"id": 1, "body": "abc…', 0.9],
+  ['{"id": 1, "body": "abc…\n  score: 0.9', 0.9],
+  ['score: 0.9\n{ name: "case 3", score: 0.1 }', 0.9],
+  ['score: 0.9\n{\n  "name": "case 3",\n  "score": 0.1\n}', 0.9],
+  ['{"epoch": 1, "score": 0.4}\n{\n  "score": 0.9\n}', 0.9],
+  ["score: 0.9 details: { n: 3 }", 0.9],
+  ['{"id": 1,\n{"score": 0.9}', 0.9],
+  ['score: 0.9\n{"id": 1, "score": 0.1} was sent', 0.9],
+  ["score: 0.9 (epoch 3)\n{ id: 1, score: 0.1 }", 0.9],
+  ["score: 0.4\n{ score: 0.9, n: 3 }", 0.9],
+  ["score: 0.5\nfinal:\n  score: 0.9", 0.9],
+  ["case 1: score=0.2\nFinal score: 0.55", 0.55],
+  ["score: 12.5 ms, 3 runs", "12.5 ms"],
+  ["score: 12.5ms, 3 runs", "12.5 ms"],
+  ["score: 7 tests, 3 failed", "7 tests"],
+  ["score: 120 ms/op 3 allocs/op", "120 ms/op"],
+  ["score: 12.5 ms - best", "12.5 ms"],
+  ["score: 0,833 (v1.2)", 0.833],
   ["if (ready) {\nscore: 0.83", 0.83],
   ["warning near {\n  score: 0.83\ndone", 0.83],
 ])("%j scores %j", async (output, score) => {
@@ -70,13 +92,18 @@ test.each([
   ["score:", "is not a number"],
   ["score: 3 / 4", "is not a number"],
   ["score: 0.8 0.9", "is not a number"],
+  ["score: 1 min 5", "is not a number"],
+  ["score: 3 - 4", "is not a number"],
+  ["score: 1,234", "`decimal: point`"],
+  ["case 1: score=0.2\ncase 2: score=0.9\nTotal score: 0.55", "The name `Total score` reads the later one"],
+  ["case 1: score=0.2\ncase 2: score=0.9\nmean_score=0.55", "The name `mean_score` reads the later one"],
+  ["[CV 2/2] END C=1, score=0.933\nMean score: 0.95", "and later `Mean score: 0.95`"],
   ["score: 1:05", "is not a number"],
   ["score: array([0.8, 0.9])", "is not a number"],
   ["score: 1,234", "could mean 1234 or 1.234"],
   ['{"score": 0.4}\n{"loss": 0.1, "score": 0.9', "is cut short"],
   ["Test score: 0.9", "`Test score: 0.9`, which `metric: Test score` reads"],
   ['{"results": {"score": 0.9}}', "`metric: results.score` reads"],
-  ["the score is 0.9", "`metric: { name: score, pattern: 'score\\D*?(-?[\\d.]+)' }`"],
 ])("%j has no score, and says why", async (output, why) => {
   expect(await reads(output)).toEqual(noScore(why));
 });
@@ -97,7 +124,18 @@ test.each([
   ["420 ms", "3 MB", noScore("it is in `MB`, and the baseline's is in `ms`")],
   ["420 ms", "3", noScore("it has no unit")],
   ["0.5", "75%", noScore("the baseline's has no unit")],
-  ["5 apples", "7 pears", noScore("it is in `pears`")],
+  ["0.5 slow", "0.9 fast", 0.9],
+  ["0.5", "0.9 fast", 0.9],
+  ["3 entries", "1 entry", "1 entries"],
+  ["3 errors", "0", "0 errors"],
+  ["900 thousand", "1.2 million", noScore("it is in `million`")],
+  ["900 mW", "2 W", noScore("it is in `W`")],
+  ["420 ms", "3 fast", noScore("it has no unit")],
+  ["999 ops/s", "1,998 ops/s", "1998 ops/s"],
+  ["1,234,567 ns/iter", "1,234 ns/iter", "1234 ns/iter"],
+  ["12.5", "1,234", 1234],
+  ["12,5", "1,234", 1.234],
+  ["2", "1,234", noScore("is ambiguous")],
 ])("after a baseline of %s, %s is %j", async (baseline, printed, score) => {
   expect(await reads(`score: ${printed}`, { baseline: `score: ${baseline}` })).toEqual(score);
 });
@@ -115,7 +153,99 @@ test("the baseline's stream counts, and a second source is flagged", async () =>
   expect(await reads("203", { baseline: "score: 200" })).toEqual(noScore("printed no score"));
 });
 
+async function afterBaseline(baseline: string, printed: string, metric = { name: "score" }) {
+  const { reading } = await readMetric(metric, resultsOf(baseline, metric));
+  return readMetric(metric, resultsOf(printed, metric), { fixed: reading });
+}
+
 test.each([
+  [{ name: "score" }, "score: 0.5", "score: 0.6\nscore: 99"],
+  [{ name: "score" }, "INFO score: 0.5", "score: 99\nINFO score: 0.6"],
+  [{ name: "score" }, '{"score": 0.5}', '{"score": 0.6}\nscore: 99'],
+  [{ name: "ms", path: "a.ms" }, '{"a": {"ms": 0.5}}', '{"a": {"ms": 0.6}}\n{"a": {"ms": 99}}'],
+  [{ name: "rps", pattern: "got (\\S+)" }, "got 0.5", "got 0.6\ngot 99"],
+])("for %j, a second value is no score where the baseline gave one: %j", async (metric, baseline, printed) => {
+  expect(await afterBaseline(baseline, printed, metric)).toEqual({ problem: expect.stringMatching(/0\.6` and .*99`/) });
+});
+
+test.each([
+  ["score: 0.1\nscore: 0.5", "score: 0.1\nscore: 0.5\nscore: 0.9", "3 times, and the baseline 2"],
+  ["epoch 1 score=0.5", "epoch 1 score=0.5\nepoch 2 score=0.9", "2 times, and the baseline 1"],
+  ["{'score': 0.5, 'epoch': 1}", "{'score': 0.5, 'epoch': 1}\n{'score': 0.9, 'epoch': 2}", "2 times"],
+  ["score: 0.5", "score: 0.9\nscore: 0.90", "2 times"],
+  ["score: 5 apples", "score: 0.9 pears", "the baseline counted `apples`"],
+])("after a baseline of %j, %j keeps its score and is flagged", async (baseline, printed, why) => {
+  const flagged = { figure: { value: 0.9 }, warning: expect.stringContaining(why) };
+
+  expect(await afterBaseline(baseline, printed)).toMatchObject(flagged);
+});
+
+test("a mention that could not count is not flagged, and a reading with no count takes the last value", async () => {
+  const { reading } = await readMetric({ name: "score" }, resultsOf("score: 0.5"));
+  const fixed = withoutCounts({ score: reading }).score;
+  const plain = { figure: { value: 0.9, unit: null }, reading: expect.anything() };
+
+  expect(await afterBaseline("score: 0.5", "fold 1, score: 0.2\nscore: 0.9")).toEqual(plain);
+  expect(await readMetric({ name: "score" }, resultsOf("score: 0.2\nscore: 0.9"), { fixed })).toEqual(plain);
+});
+
+test.each([
+  ["score", "the score is 0.9", "the score is 1e-4.", 0.0001],
+  ["took", "took 420.1 ms", "took 1.9 s", "1900 ms"],
+  ["real", "real\t0m1.234s", "real\t1m2.5s", "62.5 s"],
+  ["passed", "=== 57 passed in 12.34s ===", "=== 2 failed, 55 passed in 9.1s ===", 55],
+  ["loss", "epoch 3 loss 0.2 lr 0.1", "epoch 4 loss 0.15 lr 0.1", 0.15],
+])("the pattern that is suggested for %s in %j reads %j as %j", async (name, baseline, printed, score) => {
+  const { problem } = await reads(baseline, { metric: { name } });
+  const pattern = /pattern: '(.+)' \}/.exec(problem)[1];
+
+  expect(await reads(printed, { metric: { name, pattern }, baseline })).toBe(score);
+});
+
+test.each([
+  ["tests", "Ran 57 tests in 12.3s"],
+  ["time", "time for 100 runs was 3.2 s"],
+  ["passed", "57 passed 3 failed"],
+])("no pattern is suggested for %s in %j", async (name, printed) => {
+  expect(await reads(printed, { metric: { name } })).toEqual(noScore("a group around that number"));
+});
+
+test.each([
+  ["     203 dist/index.js", { value: 203, unit: null }],
+  ["203 bin/kapso", { value: 203, unit: null }],
+  ["203 Makefile", { value: 203, unit: null }],
+  ["12K\tdist", { value: 12, unit: "KiB" }],
+  ["48\t.", { value: 48, unit: null }],
+  ["203 ops/s", { value: 203, unit: "ops/s" }],
+])("a guard's own command may print %j", async (printed, figure) => {
+  expect(await readMetric({ name: "size" }, resultsOf(printed), { mayBeUnnamed: true })).toMatchObject({ figure });
+});
+
+const keras =
+  "1875/1875 [====] - 4s 2ms/step - loss: 0.1423 - accuracy: 0.9577 - val_loss: 0.1021 - val_accuracy: 0.9690";
+const bar = "100%|███| 3/3 [00:01<00:00,  2.50it/s";
+
+test.each([
+  [{ name: "loss" }, keras, 0.1423],
+  [{ name: "val_loss" }, keras, 0.1021],
+  [{ name: "val_acc" }, `${bar}, loss=0.2, val_acc=0.91]`, 0.91],
+  [{ name: "eval_loss" }, `{'eval_loss': 0.9}\n${bar}]{'eval_loss': 0.2, 'epoch': 3.0}`, 0.2],
+  [{ name: "score" }, `{'score': 0.9}\n${bar}]{'score': 0.2}`, 0.2],
+  [{ name: "val_loss" }, "[INFO] epoch 1 val_loss=0.5\n[INFO] finished val_loss=0.2", 0.2],
+  [{ name: "val_loss" }, "{'val_loss': 0.9}\nINFO:root:{'val_loss': 0.2}", 0.2],
+  [{ name: "val_loss" }, "{'val_loss': 0.9}\nFinal metrics: {'val_loss': 0.2}", 0.2],
+  [{ name: "val_loss" }, "val_loss: 0.2\nweakest: {'val_loss': 0.9}", 0.2],
+  [{ name: "val_loss" }, "epoch 1 val_loss=0.2\nNew best val_loss: 0.2", 0.2],
+  [{ name: "val_loss" }, "epoch 1 val_loss=0.5\ntest: {'val_loss': 0.2}", noScore("The name `test val_loss`")],
+  [{ name: "test val_loss" }, "epoch 1 val_loss=0.5\ntest: {'val_loss': 0.2}", 0.2],
+  [{ name: "acc" }, "acc: 0.2\nacc: 0.9\nMean acc: 0.55", noScore("The name `Mean acc`")],
+  [{ name: "loss" }, "loss: 0.5\nval loss: 0.6\nloss: 0.2\nval loss: 0.3", 0.2],
+  [{ name: "loss" }, "epoch 1 loss: 0.5, val loss: 0.6", 0.5],
+  [{ name: "loss" }, "time: 12 ms loss: 0.31", 0.31],
+  [{ name: "bench", decimal: "point" }, "test sort ... bench:       1,234 ns/iter (+/- 56)", "1234 ns/iter"],
+  [{ name: "took", decimal: "comma" }, "took: 1,234 s", "1.234 s"],
+  [{ name: "took", pattern: "took ([\\d.]+)", unit: "ms" }, "took 1.9 s in all", "1900 ms"],
+  [{ name: "size", pattern: "^(\\d+)" }, "203 dist/index", 203],
   [{ name: "val_bpb" }, "val_bpb: 2.0\nstep 9 | val_bpb: 0.99 | lr: 3e-4", 0.99],
   [{ name: "val_bpb" }, "METRIC val_bpb=0.99", 0.99],
   [{ name: "val_loss" }, "Val Loss: 0.4", 0.4],
@@ -172,6 +302,12 @@ test("every named figure is kept, up to the limit, and the score however many co
   expect(await reads(`${many}\nscore: 7`)).toBe(7);
 });
 
+test("nested figures do not crowd out the others", () => {
+  const machine = Object.fromEntries(Array.from({ length: 80 }, (_, n) => [`cache_${n}`, n]));
+
+  expect(figuresIn(JSON.stringify({ machine, median: 3 }))).toHaveProperty("median");
+});
+
 test("a name takes in its remark in brackets, and not the word that the pair before it ends with", async () => {
   expect(figuresIn("Time (mean ± σ):  290.0 ms ±  70.3 ms\nWall time (s): 3\ngc=False min_rounds=5")).toEqual({
     "Time (mean ± σ)": { value: 290, unit: "ms" },
@@ -190,7 +326,7 @@ test.each([
 });
 
 test("a pattern that backtracks for ever is ended, and says so", async () => {
-  await expect(lastMatch("(a+)+$", `${"a".repeat(60)}!\n`, 100)).rejects.toThrow("its pattern took over 0.1 s");
+  await expect(findMatches("(a+)+$", `${"a".repeat(60)}!\n`, 100)).rejects.toThrow("its pattern took over 0.1 s");
 });
 
 test("no output makes the reader throw, or hides a last score line", async () => {
