@@ -3,25 +3,25 @@ import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
 import { InputError } from "../lib/errors/input-error.ts";
 
-/** Commands wait for a reconnect however long it takes, and it is tried at a steady, quick pace. */
-const patient: RedisOptions = { maxRetriesPerRequest: null, retryStrategy: () => 250, lazyConnect: true };
+/** Commands wait for a reconnect however long it takes. It is retried every 250 ms. */
+const reconnectOptions: RedisOptions = { maxRetriesPerRequest: null, retryStrategy: () => 250, lazyConnect: true };
 
 /** Connects to a URL or a unix socket, and refuses a server that could lose or misread what Kapso stores. */
 export async function connect(address: string, log: Logger): Promise<Redis> {
-  const redis = new Redis(address, { ...patient, ...serverName(address) });
-  let complaint: string | null = null;
+  const redis = new Redis(address, { ...reconnectOptions, ...serverName(address) });
+  let lastError: string | null = null;
   redis.on("error", ({ message }: Error) => {
-    if (message !== complaint) log.warn(`Redis: ${message}`);
-    complaint = message;
+    if (message !== lastError) log.warn(`Redis: ${message}`);
+    lastError = message;
   });
   redis.on("ready", () => {
-    complaint = null;
+    lastError = null;
   });
 
   try {
     await redis.connect().catch(({ message }: Error) => {
       throw new InputError(
-        `KAPSO_REDIS_URL: Redis did not answer (${complaint ?? message}). ` +
+        `KAPSO_REDIS_URL: Redis did not answer (${lastError ?? message}). ` +
           "Start it or correct the URL, or unset the variable and Kapso runs its own.",
       );
     });

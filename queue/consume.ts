@@ -6,7 +6,9 @@ import type { Logger } from "pino";
 import { Job } from "../src/model/jobs.ts";
 import { keys } from "./keys.ts";
 
-/** The signal fires when the worker is shutting down or has lost the job's lock. A handler that throws is run again. */
+/**
+ * The signal aborts when the worker is shutting down or has lost the job's lock. A handler that throws is run again.
+ */
 export type Handler = (job: Job, signal: AbortSignal) => Promise<void>;
 
 export interface Consumer {
@@ -49,7 +51,7 @@ export function consume(redis: Redis, queue: string, concurrency: number, handle
     concurrency,
     lockDuration: lockMs,
     stalledInterval: stallCheckMs,
-    // The claim counts lost runs and stops the campaign with a reason. BullMQ would drop the job in silence.
+    // Kapso counts lost runs itself and stops the campaign with a reason. BullMQ would drop the job silently.
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     runRetryDelay: 250,
   });
@@ -67,7 +69,7 @@ export function consume(redis: Redis, queue: string, concurrency: number, handle
   };
 }
 
-/** A rate limit says how long to wait. */
+/** The delay that a rate-limit error asks for. */
 function retryAfter(error: unknown): number | null {
   return error instanceof Error && "retryAfterMs" in error && typeof error.retryAfterMs === "number"
     ? error.retryAfterMs

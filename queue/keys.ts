@@ -3,10 +3,10 @@ import type { Index } from "../src/ports/inbox-index.ts";
 
 /** Every key that Kapso uses. They share one prefix, so a Redis can be shared. A released spelling never changes. */
 export const keys = {
-  /** A list of entries. */
+  /** A list of the campaign's events. */
   log: (campaign: string): string => `kapso:log:${campaign}`,
   snapshot: (campaign: string): string => `kapso:snapshot:${campaign}`,
-  /** The first outcome, with an expiry. */
+  /** A command's first outcome, returned again if the command is redelivered. It expires. */
   delivery: (id: string): string => `kapso:delivery:${id}`,
   once: (name: string): string => `kapso:once:${name}`,
   /** The holder's id, with an expiry. */
@@ -15,19 +15,19 @@ export const keys = {
   index: (index: Index): string => `kapso:index:${index.replace(/^partition:/, "pile:")}`,
   /** A set of the names of the partitions that may hold an item. */
   partitions: "kapso:piles",
-  /** A sorted set of jobs, by when to make sure that BullMQ has them. */
+  /** A sorted set of jobs, scored by when each is due. */
   outbox: (queue: QueueName): string => `kapso:owed:${queue}`,
   /** Hashes of dollars by account, and a count of the changes to them. */
   reserved: "kapso:reserved",
   ledgerVersion: "kapso:ledger-version",
   spend: (day: string): string => `kapso:spend:${day}`,
   readMarks: (person: string): string => `kapso:read:${person}`,
-  /** A hash of what each token, sign-in link and cookie stands for, by its digest. */
+  /** A hash from the digest of each token, sign-in link and cookie to what it grants. */
   passes: "kapso:passes",
   values: "kapso:values",
   counts: "kapso:counts",
   markers: "kapso:markers",
   bullmq: "kapso:jobs",
-  /** A channel. A message is a campaign's id, and after a space any line of activity. */
+  /** A pub/sub channel. A message is a campaign's id, optionally followed by a space and a line of activity. */
   changes: "kapso:news",
 };

@@ -11,7 +11,7 @@ import { keys } from "./keys.ts";
 export interface OutboxRelay extends Outbox {
   /** Never rejects: the outbox has the jobs, so the reconciler adds what this could not. */
   add(jobs: Job[]): Promise<void>;
-  /** Replaces the jobs that BullMQ lacks. An id that it still has is ignored, so this is safe at any time. */
+  /** Adds the due jobs that BullMQ has lost. BullMQ ignores a duplicate id, so this is safe at any time. */
   reconcile(): Promise<void>;
   /** How many jobs of these queues should be running by now. */
   countDue(queues: QueueName[]): Promise<number>;
@@ -25,7 +25,7 @@ const pageSize = 100;
 const maxPositions = 100;
 const positionAfterMs = 3000;
 /** A campaign's folder is written once for all that happens within this time. */
-const recordAfterMs = 250;
+const recordDebounceMs = 250;
 
 export function openOutboxRelay(redis: Redis, log: Logger): OutboxRelay {
   const queues = new Map<string, Queue<Job>>();
@@ -46,7 +46,7 @@ export function openOutboxRelay(redis: Redis, log: Logger): OutboxRelay {
     adding.delete(added);
   }
 
-  /** Nearly always none, and asking costs far less than an add that BullMQ ignores. */
+  /** Usually none is missing, and checking is much cheaper than an add that BullMQ ignores. */
   async function missing(jobs: Job[]): Promise<Job[]> {
     const named = jobs.map((job) => queueFor(job).toKey(job.id));
     if (jobs.length === 0 || (await redis.exists(named)) === jobs.length) return [];
@@ -123,14 +123,14 @@ function openQueue(name: string, redis: Redis): Queue<Job> {
 function optionsFor({ id, kind, queue, campaign, at }: Job): JobsOptions {
   const timing =
     kind === "record"
-      ? { delay: recordAfterMs, deduplication: { id: campaign, keepLastIfActive: true } }
+      ? { delay: recordDebounceMs, deduplication: { id: campaign, keepLastIfActive: true } }
       : { delay: Math.max(0, (at ?? 0) - Date.now()) };
   return {
     ...timing,
     jobId: id,
     // BullMQ takes jobs with no priority first, which puts resumes ahead of new work.
     priority: queue === "sessions" && kind !== "resume" ? 1 : 0,
-    // A job that lingered would make BullMQ ignore its replacement.
+    // BullMQ would ignore a new job with the id of a finished one that it still holds.
     removeOnComplete: true,
     removeOnFail: true,
   };

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import type { EventStore } from "../src/ports/event-store.ts";
 import { keys } from "./keys.ts";
 
-/** Signals that a log has grown, over one subscription for the whole process. */
+/** Notifies listeners of new events, over one subscription for the whole process. */
 export interface PubSub extends Pick<EventStore, "subscribe" | "publishActivity"> {
   close(): void;
 }
@@ -22,7 +22,7 @@ export async function openPubSub(redis: Redis): Promise<PubSub> {
   });
   await subscriber.subscribe(keys.changes);
 
-  // Signals sent while the connection was down are gone, so everyone looks again.
+  // Messages sent while the connection was down are lost, so every listener is notified.
   subscriber.on("ready", async () => {
     await subscriber.subscribe(keys.changes).catch(() => {});
     for (const campaign of listeners.eventNames()) listeners.emit(campaign, null);

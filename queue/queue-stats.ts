@@ -6,7 +6,7 @@ import type { QueueStats } from "../src/ports/queue-stats.ts";
 import { keys } from "./keys.ts";
 import { bullQueueName } from "./outbox-relay.ts";
 
-/** For looking at the queues: the plain ones, and then those of some labels. */
+/** Read-only access to the default queues and those of the given labels. */
 export interface QueueMonitor {
   stats(labels: string[]): Promise<QueueStats[]>;
   queues(labels: string[]): Queue[];

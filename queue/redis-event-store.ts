@@ -30,9 +30,9 @@ export function redisEventStore(redis: Redis, pubSub: PubSub, relay: OutboxRelay
     }: Pick<Write, "campaign" | "expected" | "delivery" | "expectedLedger">,
     steps: Step[],
   ): Promise<z.infer<typeof Result>> {
-    const named = [keys.log(campaign), keys.delivery(delivery.id), keys.ledgerVersion];
-    const given = [expected, delivery.outcome, delivery.keepMs, JSON.stringify(steps), expectedLedger ?? ""];
-    return Result.parse(await script(named, given));
+    const keyNames = [keys.log(campaign), keys.delivery(delivery.id), keys.ledgerVersion];
+    const args = [expected, delivery.outcome, delivery.keepMs, JSON.stringify(steps), expectedLedger ?? ""];
+    return Result.parse(await script(keyNames, args));
   }
 
   return {
@@ -42,9 +42,9 @@ export function redisEventStore(redis: Redis, pubSub: PubSub, relay: OutboxRelay
     async write(write) {
       const result = await run(write, stepsOf(write));
       if (result[0] === "conflict") return "conflict";
-      // After a reconnect, ioredis sends again what Redis had not answered.
+      // After a reconnect, ioredis resends unanswered commands, so a write can find its own outcome.
       if (result[0] === "repeated" && result[1] !== write.delivery.outcome) return { firstOutcome: result[1] };
-      // The outbox has the jobs, so nobody need wait for BullMQ.
+      // Not awaited: the outbox already holds the jobs.
       relay.add(write.outbox.added);
       return "written";
     },

@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import type { ConfirmLock, Locks } from "../src/ports/stores.ts";
 import { keys } from "./keys.ts";
 
-/** A holder that dies keeps the others waiting for this long at most. */
+/** How long a lock outlives a holder that has died. */
 const leaseMs = 5000;
 const ifHeld = (command: string): string =>
   `if redis.call("GET", KEYS[1]) == ARGV[1] then return redis.call(${command}) end`;

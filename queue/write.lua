@@ -1,4 +1,4 @@
--- Applies one decision, or none of it. It knows no rules: see src/service/write.ts for what it is given.
+-- Applies one decision, or none of it. It holds no rules: see src/service/write.ts for what it is given.
 -- ARGV[1] is the version that the decision was made on, ARGV[2] and ARGV[3] the delivery's outcome and how long to
 -- keep it, ARGV[4] a JSON list of commands, each as { type, name, key, arguments... }, and ARGV[5] the ledger's
 -- version if the decision depended on it.

@@ -40,7 +40,7 @@ export function embeddedRedis(home: string, env: NodeJS.ProcessEnv): EmbeddedRed
       "maxmemory-policy": "noeviction",
     };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
-    // In its own process group, it outlasts the Ctrl-C that tells the hub to save.
+    // In its own process group, it survives the Ctrl-C that tells the hub to save.
     const stdio = ["ignore", "ignore", "ignore", descriptor(lock)] as const;
     runProgram(findRedis(env), args, { detached: true, stdio, reject: false }).unref();
   }
@@ -51,7 +51,7 @@ export function embeddedRedis(home: string, env: NodeJS.ProcessEnv): EmbeddedRed
     async start() {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       const deadline = Date.now() + startLimitMs;
-      for (let launched = false; (await ask(socket, "PING")) !== "+PONG"; await delay(10)) {
+      for (let launched = false; (await sendCommand(socket, "PING")) !== "+PONG"; await delay(10)) {
         const lock = tryLock(lockFile);
         try {
           if ((launched && lock !== null) || Date.now() > deadline) throw await couldNotStart(logFile);
@@ -64,7 +64,7 @@ export function embeddedRedis(home: string, env: NodeJS.ProcessEnv): EmbeddedRed
     },
 
     async stop() {
-      await ask(socket, "SHUTDOWN");
+      await sendCommand(socket, "SHUTDOWN");
       for (const deadline = Date.now() + 5000; Date.now() < deadline; await delay(10)) {
         const lock = tryLock(lockFile);
         if (lock !== null) return closeSync(lock);
@@ -83,7 +83,7 @@ export function findRedis(env: NodeJS.ProcessEnv): string {
 }
 
 /** The first line of the server's answer, or null when there is none. */
-function ask(socket: string, command: string): Promise<string | null> {
+function sendCommand(socket: string, command: string): Promise<string | null> {
   return new Promise((resolve) => {
     const connection = createConnection(socket, () => connection.write(`${command}\r\n`));
     connection.setTimeout(5000, () => connection.destroy());

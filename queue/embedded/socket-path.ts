@@ -6,7 +6,7 @@ import { InputError } from "../../lib/errors/input-error.ts";
 /** The kernel's limit is 104 bytes on macOS and 108 on Linux. */
 const maxPathBytes = 100;
 
-/** Where one of a home's private sockets is. Only the folder's owner can reach it. */
+/** The path of one of a home's sockets. Only the folder's owner can reach it. */
 export function socketPath(home: string, name: "hub" | "redis"): string {
   const folder = runFolder(home);
   const inHome = join(folder, `${name}.sock`);
