@@ -116,7 +116,7 @@ async function attach(client: webApi.WebClient, place: Place, file: Attachment, 
   // A thread is searched whole. A channel can go back years, so only its last day is.
   const since = place.thread === null ? Date.now() - 24 * 3600_000 : 0;
   for await (const { user, files } of messagesIn(client, place, since)) {
-    // Slack may respell a file's name. It keeps the title.
+    // Slack may change a file's name, but it keeps the title.
     if (user === self.user_id && files.some(({ title }) => title === file.name)) return;
   }
   const upload = { channel_id: place.channel, file: Buffer.from(file.content), filename: file.name, title: file.name };

@@ -37,8 +37,8 @@ export function slackHistory({ call, self, isBot }: Api, options: SlackOptions):
         const bot = await self();
         const range = { oldest: timestampOf(since), limit, cursor: page ?? undefined };
         const { messages, next } = pageOf(await client.conversations.replies({ channel, ts: thread, ...range }));
-        const said = messages.flatMap((message) => incomingMessage(channel, message, bot) ?? []);
-        return { found: said.filter(({ id, at }) => id !== thread && at > since), next };
+        const incoming = messages.flatMap((message) => incomingMessage(channel, message, bot) ?? []);
+        return { found: incoming.filter(({ id, at }) => id !== thread && at > since), next };
       }),
 
     async reactionsOn({ channel, id }) {

@@ -11,7 +11,7 @@ import { tryToken } from "./client/tokens.ts";
 export interface Transport {
   receiver: Receiver;
   handleRequest: ((request: IncomingMessage, response: ServerResponse) => void) | null;
-  /** Resolves once Slack can get through. The transport then lasts until it drops or the signal closes it. */
+  /** Resolves once Slack can reach the bot. The transport stays open until it drops or the signal aborts. */
   open(signal: AbortSignal): Promise<{ closed: Promise<unknown> }>;
 }
 
@@ -36,7 +36,7 @@ export function httpTransport(signingSecret: string, { log }: SlackOptions): Tra
     handleRequest(request, response) {
       if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
       if (!listening || listening.aborted) return void response.writeHead(503).end();
-      request.url = eventsPath; // The hub has routed it, and Bolt throws at any other spelling.
+      request.url = eventsPath; // The hub has routed it, and Bolt throws on any other path.
       receiver.requestListener(request, response);
     },
     async open(signal) {
@@ -56,7 +56,7 @@ export function socketTransport(appToken: string, options: SlackOptions): Transp
       tunnel = socket;
     }),
     logger: boltLogger(options.log),
-    // The SDK's own reconnect meets a revoked token or a network fault with an unhandled rejection.
+    // The SDK's own reconnect causes an unhandled rejection on a revoked token or a network error.
     autoReconnectEnabled: false,
     installerOptions: {
       clientOptions: {
@@ -80,7 +80,7 @@ export function socketTransport(appToken: string, options: SlackOptions): Transp
       };
       const release = (): void => signal.removeEventListener("abort", hangUp);
       signal.addEventListener("abort", hangUp);
-      // The SDK would wait for Slack's greeting for ever.
+      // The SDK would wait forever for Slack's greeting.
       const deadline = setTimeout(hangUp, requestTimeoutMs);
       try {
         await tryToken("SLACK_APP_TOKEN", appToken, () => client.start());

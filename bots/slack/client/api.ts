@@ -11,9 +11,9 @@ import { type Identity, identify, refusal } from "./tokens.ts";
 export interface Api {
   /** Whatever the work throws comes out as a ChatError. */
   call<T>(work: (client: webApi.WebClient) => Promise<T>): Promise<T>;
-  /** Asked of Slack until it has answered once. */
+  /** Cached after the first successful call. */
   self(): Promise<Identity>;
-  /** A reaction does not say whether a bot made it. In doubt this says no: only listed people can act anyway. */
+  /** A reaction does not say whether a bot made it. A failed lookup gives false, since only listed people can act. */
   isBot(user: string): Promise<boolean>;
   /** Why Slack refuses the token, until a call works again. */
   problem(): string | null;

@@ -4,11 +4,10 @@ import { chatError } from "./errors.ts";
 import { requestTimeoutMs, type SlackOptions } from "./options.ts";
 
 const fileHosts = /^files\.slack(-gov)?\.com$/;
-/** Where a file host may send a download on: Slack's caches, or the workspace's sign-in page. */
+/** Where a file host may redirect a download: Slack's caches, or the workspace's sign-in page. */
 const slackHosts = /(^|\.)slack(-gov|-edge|-files)?\.com$/;
 const maxRedirects = 3;
 
-/** A file's bytes as they arrive. */
 export async function download(file: SentFile, options: SlackOptions): Promise<AsyncIterable<Uint8Array>> {
   const response = await follow(file.url, options).catch((error) => Promise.reject(chatError(error)));
   const fault = faultOf(response);
@@ -33,9 +32,10 @@ async function follow(address: string, { botToken, apiUrl }: SlackOptions): Prom
     if (response.ok || location === null) return response;
     await response.body?.cancel();
     url = new URL(location, url);
-    if (!isOn(slackHosts, url)) throw new ChatError("refused", `The download was sent on to ${url.host}, not to Slack`);
+    if (!isOn(slackHosts, url))
+      throw new ChatError("refused", `The download was redirected to ${url.host}, not to Slack`);
   }
-  throw new ChatError("refused", `The download was sent on more than ${maxRedirects} times`);
+  throw new ChatError("refused", `The download was redirected more than ${maxRedirects} times`);
 }
 
 function faultOf({ ok, status, headers }: Response): ChatError | null {

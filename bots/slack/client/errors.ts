@@ -28,7 +28,7 @@ const tokenFaults = [
   "not_allowed_token_type",
 ];
 
-/** Sorts whatever the SDK threw by what the caller should do about it. */
+/** Classifies whatever the SDK threw by what the caller should do about it. */
 export function chatError(error: unknown): ChatError {
   if (error instanceof ChatError) return error;
   if (error instanceof webApi.WebAPIRateLimitedError) {
@@ -39,7 +39,7 @@ export function chatError(error: unknown): ChatError {
   return noClearAnswer("Slack", error);
 }
 
-/** Slack's own word for a refusal. The SDK puts any body that is not JSON in the same place, such as a proxy's page. */
+/** Slack's error code. The SDK puts a body that is not JSON, such as a proxy's page, in the same field. */
 export function codeOf(error: unknown): string | null {
   return error instanceof webApi.WebAPIPlatformError && /^\w+$/.test(error.data.error) ? error.data.error : null;
 }
@@ -48,7 +48,7 @@ export function isTokenFault(error: unknown): boolean {
   return tokenFaults.includes(codeOf(error) ?? "");
 }
 
-/** For `catch`: these refusals give null, and any other error is thrown on. */
+/** For `catch`: these codes give null, and any other error is rethrown. */
 export function nullOn(...codes: string[]): (error: unknown) => null {
   return (error) => {
     if (codes.includes(codeOf(error) ?? "")) return null;

@@ -22,7 +22,7 @@ const Identity = z.object({ user_id: z.string(), bot_id: z.string(), user: z.str
 /** Who the bot is, in which workspace. */
 export type Identity = z.infer<typeof Identity>;
 
-/** Tries the tokens and the scopes against Slack without listening, for `kapso doctor`. */
+/** Checks the tokens and the scopes without listening for events, for `kapso doctor`. */
 export async function checkSlack(options: SlackOptions): Promise<{ found: string } | { problem: string }> {
   try {
     const mode = modeOf(options);

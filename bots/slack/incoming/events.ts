@@ -64,7 +64,9 @@ export function handleEvents(app: App, listener: Listener, api: Api, self: Ident
   });
 }
 
-/** Bolt acknowledges an event before its listeners run. Done last, Slack redelivers a reply that was not stored. */
+/**
+ * Bolt acknowledges an event before its listeners run. Acknowledging last makes Slack redeliver what was not stored.
+ */
 function acknowledgeEventsLast(app: App): void {
   const process = app.processEvent.bind(app);
   app.processEvent = async (delivery) => {

@@ -8,7 +8,7 @@ import type { Api } from "../client/api.ts";
 import { renderForm } from "../render/form.ts";
 import { decode } from "./message.ts";
 import { locate, Press } from "./press.ts";
-import { answersTo, Origin } from "./respond.ts";
+import { Origin, responderFor } from "./respond.ts";
 
 /** Slack waits three seconds, network time included. */
 const formDeadlineMs = 2200;
@@ -37,7 +37,7 @@ export function handleInteractions(app: App, listener: Listener, api: Api, chat:
     id,
     user,
     place: origin.place,
-    ...answersTo(user, origin, api, chat),
+    ...responderFor(user, origin, api, chat),
     openForm: (form) =>
       api.call(async (client) => {
         await client.views.open({ trigger_id: id, view: renderForm(form, JSON.stringify(origin)) });
@@ -54,7 +54,7 @@ export function handleInteractions(app: App, listener: Listener, api: Api, chat:
     const { trigger_id, user_id, channel_id, text, response_url } = Command.parse(body);
     const origin: Origin = { on: "channel", place: { channel: channel_id, thread: null }, responseUrl: response_url };
     const command = { ...interaction(trigger_id, user_id, origin), text: decode(text) };
-    await listener.command(command).catch((error) => command.respond(lines([failed(error)])));
+    await listener.command(command).catch((error) => command.respond(textCard([failed(error)])));
   });
 
   app.action({ type: "block_actions" }, async ({ ack, body }) => {
@@ -63,7 +63,7 @@ export function handleInteractions(app: App, listener: Listener, api: Api, chat:
     const { origin, message } = locate(pressed);
     const action = pressed.actions[0].action_id;
     const press = { ...interaction(pressed.trigger_id, pressed.user.id, origin), action, message };
-    await listener.button(press).catch((error) => press.respond(lines([failed(error)])));
+    await listener.button(press).catch((error) => press.respond(textCard([failed(error)])));
   });
 
   app.view({ type: "view_submission" }, async ({ ack, body }) => {
@@ -80,22 +80,22 @@ export function handleInteractions(app: App, listener: Listener, api: Api, chat:
       (error) => ({ [fields[0]?.[0] ?? ""]: failed(error) }),
     );
 
-    const early = await within(formDeadlineMs, outcome);
+    const early = await withTimeout(formDeadlineMs, outcome);
     const names = Object.keys(early ?? {});
     if (early && names.length > 0 && names.every((name) => name in submission.values)) {
       return ack({ response_action: "errors", errors: early });
     }
     await ack();
     const errors = Object.values(await outcome);
-    if (errors.length > 0) await submission.respond(lines(errors));
+    if (errors.length > 0) await submission.respond(textCard(errors));
   });
 }
 
-function lines(texts: string[]): Card {
+function textCard(texts: string[]): Card {
   return { summary: texts.join(" "), parts: texts.map((text) => ({ kind: "text", spans: [text] })) };
 }
 
-function within<T>(ms: number, promise: Promise<T>): Promise<T | null> {
+function withTimeout<T>(ms: number, promise: Promise<T>): Promise<T | null> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(resolve, ms, null);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));

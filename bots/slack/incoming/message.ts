@@ -6,7 +6,7 @@ const slackbot = "USLACKBOT";
 const personSubtypes = [undefined, "thread_broadcast", "file_share", "me_message"];
 const characters: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
-/** What a person said, or null for a bot's message or one of Slack's own, such as "joined the channel". */
+/** Null for a bot's message or a system message, such as "joined the channel". */
 export function incomingMessage(channel: string, message: Message, self: Identity): IncomingMessage | null {
   const { user, text, parent_user_id: rootAuthor } = message;
   if (!user || user === self.user_id || user === slackbot || message.bot_id) return null;

@@ -23,7 +23,7 @@ export const Press = z.union([
   }),
 ]);
 
-/** Where the button was. Only a message that everyone sees can be named. */
+/** Where the button was. An ephemeral message or the Home tab has no message reference. */
 export function locate(press: z.infer<typeof Press>): { origin: Origin; message: MessageRef | null } {
   if ("view" in press) {
     return { origin: { on: "home", place: { channel: press.view.private_metadata, thread: null } }, message: null };

@@ -9,17 +9,17 @@ import { asWritten, content } from "../render/card.ts";
 
 const Place = z.object({ channel: z.string(), thread: z.string().nullable() });
 
-/** Where a person acted. A form carries this, because Slack tells its submission nothing of the kind. */
+/** Where a person acted. A form carries this in its metadata, because Slack's submission does not include it. */
 export const Origin = z.discriminatedUnion("on", [
   z.object({ on: z.enum(["channel", "private card"]), place: Place, responseUrl: z.url() }),
   z.object({ on: z.literal("home"), place: Place }),
 ]);
 export type Origin = z.infer<typeof Origin>;
 
-type Answers = Required<Pick<Interaction, "respond" | "replace">>;
+type Responder = Required<Pick<Interaction, "respond" | "replace">>;
 
 /** The ways to answer one person, from where they acted. */
-export function answersTo(user: string, origin: Origin, api: Api, chat: Chat): Answers {
+export function responderFor(user: string, origin: Origin, api: Api, chat: Chat): Responder {
   if (origin.on === "home") {
     return {
       respond: (card) => chat.direct(user, card),

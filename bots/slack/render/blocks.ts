@@ -1,8 +1,7 @@
 import type { types } from "@slack/bolt";
 import type { Button, Part } from "../../cards/card.ts";
 import { inline, orDash, printable } from "../../cards/text.ts";
-import { escaped, isInert, mrkdwn, plainText } from "./mrkdwn.ts";
-import { type Fit, line, smallPrint } from "./spans.ts";
+import { contextBlock, escaped, type Fit, isInert, line, mrkdwn, plainText } from "./spans.ts";
 
 const labelLimit = 200;
 const figureLimit = 1500;
@@ -14,7 +13,7 @@ export function partBlocks(part: Part, fit: Fit): types.KnownBlock[] {
     case "text":
       return line(part.spans, fit);
     case "note":
-      return smallPrint(part.spans, fit);
+      return contextBlock(part.spans, fit);
     case "row":
       return [row(part, fit)];
     case "figures":
@@ -34,7 +33,7 @@ export function buttonBlocks(buttons: Button[], fit: Fit): types.KnownBlock[] {
   return elements.length === 0 ? [] : [{ type: "actions", elements }];
 }
 
-/** Every line of a value stays behind the quote's bar or in the code's box, where a label never is. */
+/** A value is always inside a quote or a code block, so it cannot pass for a label. */
 function row({ label, value, code }: Extract<Part, { kind: "row" }>, fit: Fit): types.KnownBlock {
   return {
     type: "rich_text",

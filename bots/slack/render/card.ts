@@ -2,8 +2,8 @@ import type { types } from "@slack/bolt";
 import type { Card } from "../../cards/card.ts";
 import { cut, inline, largest, orDash, writeWithin } from "../../cards/text.ts";
 import { buttonBlocks, partBlocks } from "./blocks.ts";
-import { escaped } from "./mrkdwn.ts";
 import type { Fit } from "./spans.ts";
+import { escaped } from "./spans.ts";
 
 interface Layout {
   blocks: types.KnownBlock[];
@@ -30,11 +30,11 @@ export function renderCard(card: Card): Layout & { text: string } {
 
 /** Every text may take the same share, the largest that fits: short ones stay whole and long ones are cut alike. */
 function fairLayout(card: Card): Layout {
-  const most = Math.min(card.parts.length, limits.blocks);
-  const roomy = layOut(card, most, limits.text);
+  const maxParts = Math.min(card.parts.length, limits.blocks);
+  const roomy = layOut(card, maxParts, limits.text);
   if (isWithinLimits(roomy)) return roomy;
 
-  const parts = largest(0, most, (count) => isWithinLimits(layOut(card, count, minShare)));
+  const parts = largest(0, maxParts, (count) => isWithinLimits(layOut(card, count, minShare)));
   const share = largest(minShare, limits.text, (share) => isWithinLimits(layOut(card, parts, share)));
   return layOut(card, parts, share);
 }

@@ -1,7 +1,7 @@
 import type { types } from "@slack/bolt";
 import type { Field, Form } from "../../cards/card.ts";
 import { cut, inline, orDash } from "../../cards/text.ts";
-import { escaped, plainText } from "./mrkdwn.ts";
+import { escaped, plainText } from "./spans.ts";
 
 const limits = { title: 24, label: 2000, value: 3000 };
 

@@ -1,7 +1,6 @@
 import type { types } from "@slack/bolt";
 import type { Span } from "../../cards/card.ts";
 import { inline } from "../../cards/text.ts";
-import { escaped, isInert, mrkdwn, plainText } from "./mrkdwn.ts";
 
 type Element = types.RichTextText | types.RichTextUserMention | (types.RichTextLink & { text: string });
 
@@ -16,8 +15,8 @@ export function line(spans: Span[], fit: Fit): types.KnownBlock[] {
   return richText(elementsOf(spans, fit));
 }
 
-/** Slack's small print takes no rich text, so a note that it could misread is set in italics instead. */
-export function smallPrint(spans: Span[], fit: Fit): types.KnownBlock[] {
+/** Slack's context block takes no rich text, so a note that it could misread is shown in italics instead. */
+export function contextBlock(spans: Span[], fit: Fit): types.KnownBlock[] {
   const elements = elementsOf(spans, fit);
   const words = elements.map((element) => (element.type === "user" ? "@" : element.text)).join("");
   const markup = elements.map(markupOf).join("");
@@ -68,4 +67,23 @@ function markupOf(element: Element): string {
     case "link":
       return `<${escaped(element.url)}|${escaped(element.text)}>`;
   }
+}
+
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+export function escaped(text: string): string {
+  return text.replace(/[&<>]/g, (character) => entities[character] ?? character);
+}
+
+/** Mrkdwn cannot escape its formatting, quotes or emoji codes, so only text without them may go in it. */
+export function isInert(text: string): boolean {
+  return !/[*_~`>]|:[\w+'-]+:/.test(text);
+}
+
+export function plainText(text: string): { type: "plain_text"; text: string; emoji: false } {
+  return { type: "plain_text", text, emoji: false };
+}
+
+export function mrkdwn(text: string): { type: "mrkdwn"; text: string; verbatim: true } {
+  return { type: "mrkdwn", text, verbatim: true };
 }

@@ -93,7 +93,7 @@ describe.each(services)("on $name", (service) => {
     await isTold(member, /not saved.*sign-in page.*scope/);
     world.spoilDownloads("redirect");
     await world.say(member, key.thread, "", { files: [file("moved.csv", "x")] });
-    await isTold(member, /not saved.*(sent on|redirected)/);
+    await isTold(member, /not saved.*redirected/);
     expect(world.redirectedRequests()).toEqual([]);
     await expect.poll(stage.openKeys).toEqual(["env:KEY"]);
 

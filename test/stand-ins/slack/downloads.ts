@@ -6,7 +6,7 @@ import { secrets, type Workspace } from "./workspace.ts";
 
 const signInPage = { headers: { "content-type": "text/html" }, body: "<!DOCTYPE html><title>Sign in to Slack</title>" };
 
-/** Slack's file host, and a second server that is not Slack's, for a download to be sent on to. */
+/** Slack's file host, and a second server that is not Slack's, for a download to be redirected to. */
 export async function startDownloads(workspace: Workspace) {
   let spoiled: "sign-in-page" | "redirect" | null = null;
   const redirected: (string | null)[] = [];
