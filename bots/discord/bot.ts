@@ -12,7 +12,7 @@ import { handleInteractions } from "./incoming/interactions.ts";
 export { checkDiscord } from "./client/application.ts";
 
 interface DiscordBot extends Bot {
-  /** Where a server's manager adds the bot, with the permissions that it needs. Null until it has connected. */
+  /** The link with which a server's manager adds the bot. Null until it has connected. */
   inviteLink(): string | null;
 }
 

@@ -5,8 +5,8 @@ import { type Api, channelOf } from "./client/api.ts";
 import { nullOn } from "./client/errors.ts";
 import { Message, markerOn, messageAt, messagesIn, posted } from "./client/messages.ts";
 import type { DiscordOptions } from "./client/options.ts";
-import { obstacleIn, rolesOf } from "./client/roles.ts";
-import { startThread, within } from "./client/threads.ts";
+import { rolesOf, whyCannotPost } from "./client/roles.ts";
+import { requestIn, startThread } from "./client/threads.ts";
 import { direct, postEphemeral } from "./incoming/ephemeral.ts";
 import { incomingMessage } from "./incoming/message.ts";
 import { fits, messageBody } from "./render/card.ts";
@@ -18,12 +18,12 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
 
   async function send(place: Place, request: RequestData): Promise<Posted> {
     await startThread(api, place, summaries.get(place.thread ?? ""));
-    const sent = await within(api, place, () => rest.post(Routes.channelMessages(channelOf(place)), request));
+    const sent = await requestIn(api, place, () => rest.post(Routes.channelMessages(channelOf(place)), request));
     return posted(place, Message.parse(sent).id);
   }
 
   async function attach(place: Place, file: Attachment): Promise<void> {
-    // Discord would respell other characters, and the file would not be recognised next time.
+    // Discord would replace other characters, and the file would not be recognised next time.
     const name = file.name.replace(/[^\w.-]+/g, "_");
     const { user } = await self();
     // A thread is searched whole. A channel can go back years, so only its last day is.
@@ -52,21 +52,21 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
 
     canPost: (channel) =>
       call(async () => {
-        const obstacle = await obstacleIn(api, channel);
-        if (obstacle) options.log.warn({ channel }, `The Discord bot cannot work in this channel: ${obstacle}`);
-        return obstacle === null;
+        const reason = await whyCannotPost(api, channel);
+        if (reason) options.log.warn({ channel }, `The Discord bot cannot work in this channel: ${reason}`);
+        return reason === null;
       }),
 
     edit: (ref, card, marker) =>
       call(async () => {
         const route = Routes.channelMessage(channelOf(ref), ref.id);
-        await within(api, ref, () => rest.patch(route, { body: messageBody(card, marker) }));
+        await requestIn(api, ref, () => rest.patch(route, { body: messageBody(card, marker) }));
       }),
 
     remove: (ref) =>
       call(async () => {
         const route = Routes.channelMessage(channelOf(ref), ref.id);
-        await within(api, ref, () => rest.delete(route).catch(nullOn(Code.UnknownMessage)));
+        await requestIn(api, ref, () => rest.delete(route).catch(nullOn(Code.UnknownMessage)));
       }),
 
     find: (place, marker, since) =>
@@ -96,7 +96,7 @@ export function discordChat(api: Api, options: DiscordOptions): Chat {
         const message = await messageAt(api, ref);
         if (!message) throw new ChatError("message_gone", "The Discord message was deleted");
         const route = Routes.channelMessageOwnReaction(message.channel_id, ref.id, emoji);
-        await within(api, ref, () => rest.put(route));
+        await requestIn(api, ref, () => rest.put(route));
       }),
   };
 }

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { InputError } from "../../lib/errors/input-error.ts";
 import type { Connection } from "../conversation/transport.ts";
 import type { Api } from "./client/api.ts";
-import { checkApplication, surveyServers } from "./client/application.ts";
+import { checkApplication, checkServers } from "./client/application.ts";
 import { chatError, tokenRefused } from "./client/errors.ts";
 import type { DiscordOptions } from "./client/options.ts";
 import { type GatewayHandlers, runSession } from "./gateway.ts";
@@ -14,7 +14,7 @@ const Gateway = z.object({
   session_start_limit: z.object({ total: z.number(), remaining: z.number(), reset_after: z.number() }),
 });
 
-/** Discord takes one login in five seconds. */
+/** Discord allows one login every five seconds. */
 const firstWaitMs = 5000;
 const maxWaitMs = 5 * 60_000;
 const reconnecting = "The connection to Discord dropped. Kapso is reconnecting.";
@@ -35,11 +35,11 @@ export function stayConnected(
     const self = await api.call(api.self);
     checkApplication(self);
     await api.call(() => api.rest.post(Routes.applicationCommands(self.application.id), { body: slashCommand() }));
-    const servers = await api.call(() => surveyServers(api));
+    const servers = await api.call(() => checkServers(api));
     if (servers.problem) log.warn(servers.problem);
   }
 
-  async function waitForTurn(): Promise<void> {
+  async function waitForLoginQuota(): Promise<void> {
     const { session_start_limit: logins } = Gateway.parse(await api.call(() => api.rest.get(Routes.gatewayBot())));
     const waitMs = loginWaitMs(logins);
     if (waitMs === 0) return;
@@ -66,7 +66,7 @@ export function stayConnected(
       const began = Date.now();
       try {
         if (!hasConnected) await prepare();
-        await waitForTurn();
+        await waitForLoginQuota();
         await runSession(options, { event: handlers.event, opened, dropped }, signal);
         dropped();
       } catch (error) {

@@ -28,8 +28,8 @@ const refusals = new Map([
 const maxCloseMs = 1000;
 
 /**
- * Logs in once, and lasts as long as that session. discord.js resumes it after a dropped or silent socket.
- * Left to itself it would also log in again, without limit, so that ends the session here.
+ * Logs in once, and lasts as long as that session. discord.js resumes it after a dropped or silent socket. It would
+ * also log in again without limit, so a second login ends the session instead.
  */
 export async function runSession(
   options: DiscordOptions,

@@ -55,16 +55,16 @@ export function discordHistory(api: Api, options: DiscordOptions): ChatHistory {
         const after = page ?? idBefore(Math.max(since + 1, timeOf(place.thread ?? "0")));
         const inThread = await pageAfter(api, place, after);
         const inChannel = await pageAfter(api, { channel: place.channel, thread: null }, after);
-        // Past the end of a full page, something earlier may still be unread.
-        const [horizon] = [inThread, inChannel].flatMap((each) => each.slice(pageSize - 1)).sort(byAge);
-        const said = [...inThread, ...inChannel.filter((message) => rootRepliedTo(message, bot) === place.thread)];
+        // Stop at the end of a full page, since the next page may hold earlier messages than the other source's.
+        const [cutoff] = [inThread, inChannel].flatMap((each) => each.slice(pageSize - 1)).sort(byAge);
+        const messages = [...inThread, ...inChannel.filter((message) => rootRepliedTo(message, bot) === place.thread)];
 
         const found: IncomingMessage[] = [];
-        for (const message of said.filter((each) => !horizon || byAge(each, horizon) <= 0).sort(byAge)) {
+        for (const message of messages.filter((each) => !cutoff || byAge(each, cutoff) <= 0).sort(byAge)) {
           const reply = await incomingMessage(message, api, options);
           if (reply) found.push(reply);
         }
-        return { found, next: horizon?.id ?? null };
+        return { found, next: cutoff?.id ?? null };
       }),
 
     reactionsOn: (ref) =>

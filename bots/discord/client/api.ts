@@ -35,7 +35,7 @@ export interface Api {
   /** Runs some requests, and turns whatever they throw into a ChatError. */
   call<T>(work: () => Promise<T>): Promise<T>;
   self(): Promise<Identity>;
-  /** Remembered, so good only for what never changes: a channel's server, and a thread's parent. */
+  /** Cached, so use it only for what never changes: a channel's server, and a thread's parent. */
   channel(id: string): Promise<Channel>;
   /** The role that Discord made for the bot. It has the bot's name, so people often mention it by mistake. */
   ownRole(guild: string): Promise<string | null>;
@@ -92,7 +92,7 @@ export function discordApi(options: DiscordOptions): Api {
   };
 }
 
-/** To Discord a thread is a channel of its own, with the id of the message that it hangs from. */
+/** In Discord a thread is a channel of its own, with the id of its first message. */
 export function placeOf({ id, type, parent_id }: Channel): Place {
   return parent_id && threadTypes.includes(type) ? { channel: parent_id, thread: id } : { channel: id, thread: null };
 }

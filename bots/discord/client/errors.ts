@@ -2,7 +2,7 @@ import { RESTJSONErrorCodes as Code, DiscordAPIError, RateLimitError } from "dis
 import { InputError } from "../../../lib/errors/input-error.ts";
 import { ChatError } from "../../conversation/chat.ts";
 import { noClearAnswer } from "../../conversation/transport.ts";
-import { needed, permissionWords } from "./permissions.ts";
+import { permissionNames, requiredPermissions } from "./permissions.ts";
 
 export const tokenRefused =
   "Discord refuses DISCORD_TOKEN. Choose Reset Token on the application's Bot page, and set the new one.";
@@ -15,7 +15,7 @@ const kinds = new Map<unknown, ChatError["kind"]>([
   [Code.MissingAccess, "channel_gone"],
 ]);
 
-/** Sorts whatever discord.js threw by what the caller should do about it. */
+/** Classifies whatever discord.js threw by what the caller should do about it. */
 export function chatError(error: unknown): ChatError {
   if (error instanceof ChatError) return error;
   if (error instanceof InputError) return new ChatError("refused", error.message);
@@ -24,7 +24,10 @@ export function chatError(error: unknown): ChatError {
     return new ChatError("rate_limited", `Discord asks for a wait of ${Math.ceil(waitMs / 1000)} s`, waitMs);
   }
   if (hasCode(error, Code.MissingPermissions)) {
-    return new ChatError("refused", `The Discord bot lacks a permission there. It needs ${permissionWords(needed)}.`);
+    return new ChatError(
+      "refused",
+      `The Discord bot lacks a permission there. It needs ${permissionNames(requiredPermissions)}.`,
+    );
   }
   if (error instanceof DiscordAPIError) {
     return new ChatError(kinds.get(error.code) ?? "refused", `Discord answered: ${error.message} (${error.code})`);
@@ -36,7 +39,7 @@ export function hasCode(error: unknown, ...codes: Code[]): boolean {
   return error instanceof DiscordAPIError && codes.some((code) => code === error.code);
 }
 
-/** For `catch`: these refusals give null, and any other error is thrown on. */
+/** For `catch`: these codes give null, and any other error is rethrown. */
 export function nullOn(...codes: Code[]): (error: unknown) => null {
   return (error) => {
     if (hasCode(error, ...codes)) return null;

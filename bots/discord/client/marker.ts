@@ -1,15 +1,15 @@
-// A Discord message has no place for metadata, so a marker ends its text, spelt in four characters that have no width.
+// A Discord message has no metadata, so a marker is appended to its text, encoded in four zero-width characters.
 
 const digits = ["\u200b", "\u200c", "\u200d", "\u2060"];
 
-/** Every card ends in one, so that no text of an agent's can stand where a marker is read. */
+/** Every card ends in a marker, so that an agent's text can never be read as one. */
 export const noMarker = "-";
 
 export function withMarker(text: string, marker: string): string {
-  const spelt = [...Buffer.from(marker || noMarker)].flatMap((byte) =>
+  const encoded = [...Buffer.from(marker || noMarker)].flatMap((byte) =>
     [6, 4, 2, 0].map((by) => digits[(byte >> by) & 3]),
   );
-  return `${text} ${spelt.join("")}`;
+  return `${text} ${encoded.join("")}`;
 }
 
 export function markerIn(text: string): string | null {

@@ -53,7 +53,7 @@ export function nextAfter(page: Message[]): string | null {
   return page.at(pageSize - 1)?.id ?? null;
 }
 
-/** A native reply counts as being in a thread but lies in the channel, so both are tried. */
+/** A native reply counts as part of a thread but is stored in the channel, so both are tried. */
 export async function messageAt({ rest }: Api, { channel, thread, id }: MessageRef): Promise<Message | null> {
   const get = (where: string) => rest.get(Routes.channelMessage(where, id));
   const inThread = thread && (await get(thread).catch(nullOn(Code.UnknownMessage, Code.UnknownChannel)));

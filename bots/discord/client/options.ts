@@ -8,7 +8,7 @@ export interface DiscordOptions {
   log: Logger;
 }
 
-/** Reactions are paced at four a second, which is not worth a job's retry. */
+/** A shorter rate-limit wait, as between reactions, is waited out instead of failing the job. */
 const maxPauseMs = 500;
 
 export function restOptions({ apiUrl }: DiscordOptions): Partial<RESTOptions> {

@@ -13,7 +13,7 @@ const permissions = new Map([
   [Flag.ReadMessageHistory, "Read Message History"],
 ]);
 
-export const needed = union([...permissions.keys()]);
+export const requiredPermissions = union([...permissions.keys()]);
 
 export const Bits = z.string().regex(/^\d+$/).transform(BigInt);
 export const Overwrite = z.object({ id: z.string(), allow: Bits, deny: Bits });
@@ -28,11 +28,11 @@ export interface Membership {
 }
 
 /** What is needed and not granted, in words, or null when nothing is. */
-export function lacking(granted: bigint): string | null {
-  return granted & Flag.Administrator ? null : permissionWords(needed & ~granted) || null;
+export function missingPermissions(granted: bigint): string | null {
+  return granted & Flag.Administrator ? null : permissionNames(requiredPermissions & ~granted) || null;
 }
 
-export function permissionWords(bits: bigint): string {
+export function permissionNames(bits: bigint): string {
   return [...permissions].flatMap(([flag, name]) => (bits & flag ? [name] : [])).join(", ");
 }
 

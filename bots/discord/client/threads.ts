@@ -8,7 +8,7 @@ import { messageAt } from "./messages.ts";
 
 const nameLimit = 100;
 
-/** A thread is started when something is first put in it, so a message that needs none has none. */
+/** A thread is created by the first post to it, so a message without replies has none. */
 export async function startThread(api: Api, { channel, thread }: Place, summary: string | undefined): Promise<void> {
   if (thread === null) return;
   const root = await messageAt(api, { channel, thread: null, id: thread });
@@ -21,8 +21,8 @@ export async function startThread(api: Api, { channel, thread }: Place, summary:
   await api.rest.post(Routes.threads(channel, thread), { body }).catch(nullOn(Code.ThreadAlreadyCreatedForMessage));
 }
 
-/** Runs a request in a place, reopening an archived thread for it and telling a lost thread from a lost channel. */
-export async function within<T>({ rest }: Api, { channel, thread }: Place, request: () => Promise<T>): Promise<T> {
+/** Runs a request in a place. It reopens an archived thread, and tells a deleted thread from a deleted channel. */
+export async function requestIn<T>({ rest }: Api, { channel, thread }: Place, request: () => Promise<T>): Promise<T> {
   if (thread === null) return request();
   try {
     return await request();
@@ -39,7 +39,7 @@ export async function within<T>({ rest }: Api, { channel, thread }: Place, reque
   }
 }
 
-/** Stands in for a summary that was forgotten in a restart. */
+/** The fallback for a summary that was lost in a restart. */
 function firstLine(content: string): string {
   return (withoutMarker(content).split("\n")[0] ?? "").replace(/\\(.)|<@\d+>|\*\*|`/g, "$1");
 }

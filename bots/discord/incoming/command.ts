@@ -12,7 +12,9 @@ import { cut } from "../../cards/text.ts";
 interface Option {
   name: string;
   summary: string;
-  /** `words` are split at spaces. Numbers stay text, so that `0,85` and `none` mean what they do at every other door. */
+  /**
+   * `words` are split at spaces. Numbers stay text, so that `0,85` and `none` are parsed as they are everywhere else.
+   */
   takes: "word" | "words" | "value" | "switch";
   required: boolean;
   choices?: string[];
@@ -21,7 +23,7 @@ interface Option {
 
 const inChat = commands.filter(({ doors }) => doors.includes("chat"));
 
-/** Discord allows a subcommand no more. The flags past that, and a flag given twice, are typed into one last option. */
+/** Discord's limit for a subcommand. Further flags, and a flag given twice, are typed into one last option. */
 const maxOptions = 25;
 const moreFlags: Option = {
   name: "more",
@@ -61,22 +63,22 @@ export function slashCommand(): RESTPostAPIChatInputApplicationCommandsJSONBody 
   };
 }
 
-/** The line that someone would have typed. Null for a command that another release of Kapso registered. */
-export function lineOf(name: string, given: { name: string; value?: unknown }[]): ChatCommand | null {
+/** The parsed command. Null for one that another release of Kapso registered. */
+export function parseCommand(name: string, given: { name: string; value?: unknown }[]): ChatCommand | null {
   const command = inChat.find((known) => known.name === name);
   const options = command ? optionsOf(command) : [];
   if (!command || given.some((each) => !options.some((option) => option.name === each.name))) return null;
 
-  const line: ChatCommand = { command: name, words: [], flags: {} };
+  const parsed: ChatCommand = { command: name, words: [], flags: {} };
   for (const option of options) {
     const value = given.find((each) => each.name === option.name)?.value;
     if (value === undefined || value === false) continue;
     const text = String(value).trim();
-    if (option.takes === "switch") line.flags[option.name] = true;
-    else if (option.takes === "value") line.flags[option.name] = text;
-    else line.words.push(...(option.takes === "words" ? text.split(/[\s,]+/) : [text]));
+    if (option.takes === "switch") parsed.flags[option.name] = true;
+    else if (option.takes === "value") parsed.flags[option.name] = text;
+    else parsed.words.push(...(option.takes === "words" ? text.split(/[\s,]+/) : [text]));
   }
-  return line;
+  return parsed;
 }
 
 export function completionFor(name: string, option: string): Option["completes"] {

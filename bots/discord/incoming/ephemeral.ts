@@ -6,14 +6,14 @@ import { hasCode } from "../client/errors.ts";
 import { markerIn } from "../client/marker.ts";
 import { messageBody } from "../render/card.ts";
 
-const closedToUs = [Code.CannotSendMessagesToThisUser, Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds];
+const dmsClosed = [Code.CannotSendMessagesToThisUser, Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds];
 
 export async function direct({ rest }: Api, user: string, card: Card, marker?: string): Promise<void> {
   const { id } = Channel.parse(await rest.post(Routes.userChannels(), { body: { recipient_id: user } }));
   await rest.post(Routes.channelMessages(id), { body: messageBody(card, marker) });
 }
 
-/** Discord shows a private note in a channel only in answer to an interaction, so this is a direct message. */
+/** Discord allows an ephemeral message only in answer to an interaction, so this sends a direct message. */
 export async function postEphemeral(
   api: Api,
   post: Chat["post"],
@@ -24,7 +24,7 @@ export async function postEphemeral(
   try {
     await direct(api, user, card, ephemeralMarker(place));
   } catch (error) {
-    if (!hasCode(error, ...closedToUs)) throw error;
+    if (!hasCode(error, ...dmsClosed)) throw error;
     const summary = "I have a private note about what you just sent, but your direct messages are closed to me.";
     const spans = [{ mention: user }, ` ${summary} Allow them in this server's Privacy Settings.`];
     await post(place, { summary, parts: [{ kind: "text", spans }] }, "");

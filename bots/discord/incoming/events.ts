@@ -32,10 +32,10 @@ export function handleEvents(
   const digests = new LRUCache<string, string>({ max: 5000 });
 
   function deliver(channel: string, work: () => Promise<void>): void {
-    void inTurn(channel, () => persist(work));
+    void inTurn(channel, () => withRetries(work));
   }
 
-  async function persist(work: () => Promise<void>): Promise<void> {
+  async function withRetries(work: () => Promise<void>): Promise<void> {
     for (const waitMs of retryWaitsMs) {
       if (signal.aborted) return;
       try {
@@ -59,8 +59,8 @@ export function handleEvents(
     digests.set(message.id, digest);
 
     deliver(message.channel_id, async () => {
-      const said = await api.call(() => incomingMessage(message, api, options));
-      if (said) await (editedAt ? listener.edit({ ...said, editedAt }) : listener.message(said));
+      const incoming = await api.call(() => incomingMessage(message, api, options));
+      if (incoming) await (editedAt ? listener.edit({ ...incoming, editedAt }) : listener.message(incoming));
     });
   }
 

@@ -3,7 +3,7 @@ import type { Card, Form, Part } from "../../cards/card.ts";
 import { saying } from "../../cards/plain.ts";
 import type { Interaction, Listener, Submission } from "../../conversation/chat.ts";
 
-/** The action of the adapter's own button. */
+/** The action id of the "Edit again" button, which the adapter handles itself. */
 export const editAgain = "discord:edit-again";
 
 interface Forms {

@@ -6,14 +6,14 @@ import { saying } from "../../cards/plain.ts";
 import type { Interaction, Listener } from "../../conversation/chat.ts";
 import { listenerFailed } from "../../conversation/transport.ts";
 import { type Api, placeOf } from "../client/api.ts";
-import { lacking } from "../client/permissions.ts";
-import { completionFor, lineOf } from "./command.ts";
+import { missingPermissions } from "../client/permissions.ts";
+import { completionFor, parseCommand } from "./command.ts";
 import { placeInMarker } from "./ephemeral.ts";
 import { editAgain, keepForms } from "./forms.ts";
 import { Payload, type PayloadOf } from "./payloads.ts";
 import { type Origin, responder } from "./respond.ts";
 
-type Typing = PayloadOf<InteractionType.ApplicationCommandAutocomplete>;
+type Autocomplete = PayloadOf<InteractionType.ApplicationCommandAutocomplete>;
 
 /** Discord waits three seconds, network time included. Acknowledging any sooner would rule out a form. */
 const deadlineMs = 2000;
@@ -24,7 +24,7 @@ export function handleInteractions(listener: Listener, api: Api, log: Logger): (
   const forms = keepForms(listener);
   const failed = (err: unknown): void => log.error({ err }, "A Discord command, button or form failed");
 
-  async function answer(payload: Exclude<Payload, Typing>, deadline: Promise<void>): Promise<void> {
+  async function answer(payload: Exclude<Payload, Autocomplete>, deadline: Promise<void>): Promise<void> {
     const origin = originOf(payload);
     const { acknowledge, finish, openForm, ...answers } = responder(api, origin);
     const { id, user, place } = origin;
@@ -41,7 +41,7 @@ export function handleInteractions(listener: Listener, api: Api, log: Logger): (
 
     deadline.then(acknowledge).catch(failed);
     try {
-      await pass(payload, interaction, origin);
+      await dispatch(payload, interaction, origin);
     } catch (error) {
       failed(error);
       await interaction.respond(saying(listenerFailed));
@@ -49,12 +49,16 @@ export function handleInteractions(listener: Listener, api: Api, log: Logger): (
     await finish();
   }
 
-  function pass(payload: Exclude<Payload, Typing>, interaction: Interaction, { pressed }: Origin): Promise<void> {
+  function dispatch(
+    payload: Exclude<Payload, Autocomplete>,
+    interaction: Interaction,
+    { pressed }: Origin,
+  ): Promise<void> {
     switch (payload.type) {
       case InteractionType.ApplicationCommand: {
         const [{ name, options }] = payload.data.options;
-        const line = lineOf(name, options);
-        const respond = (card: Card): Promise<void> => interaction.respond(withWhatIsLacking(card, payload));
+        const line = parseCommand(name, options);
+        const respond = (card: Card): Promise<void> => interaction.respond(withMissingPermissions(card, payload));
         return line ? listener.command({ ...interaction, respond, text: "", line }) : respond(saying(outdated));
       }
       case InteractionType.MessageComponent: {
@@ -71,7 +75,7 @@ export function handleInteractions(listener: Listener, api: Api, log: Logger): (
     }
   }
 
-  async function complete({ id, token, sender, data }: Typing, deadline: Promise<void>): Promise<void> {
+  async function complete({ id, token, sender, data }: Autocomplete, deadline: Promise<void>): Promise<void> {
     const [{ name, options }] = data.options;
     const typing = options.find(({ focused }) => focused);
     const what = typing && completionFor(name, typing.name);
@@ -85,13 +89,13 @@ export function handleInteractions(listener: Listener, api: Api, log: Logger): (
     await api.call(() => api.rest.post(Routes.interactionCallback(id, token), { body, auth: false }));
   }
 
-  /** Only the hub that acts may answer. One that cannot find out goes ahead, since silence would be worse. */
+  /** Only the hub that claims an interaction answers it. If the claim fails or is late, answering beats silence. */
   async function handle(payload: Payload): Promise<void> {
     const deadline = sleep(deadlineMs, undefined, { ref: false });
     const claimed = listener.claim?.(payload.id).catch(() => true) ?? true;
     if ((await Promise.race([claimed, deadline])) === false) return;
-    const isTyping = payload.type === InteractionType.ApplicationCommandAutocomplete;
-    await (isTyping ? complete(payload, deadline) : answer(payload, deadline));
+    const isAutocomplete = payload.type === InteractionType.ApplicationCommandAutocomplete;
+    await (isAutocomplete ? complete(payload, deadline) : answer(payload, deadline));
   }
 
   return (raw) => {
@@ -109,9 +113,10 @@ function originOf({ id, token, application_id, sender, channel, guild_id, messag
   return { ...origin, place: placeInMarker(message.content) ?? origin.place, pressed: "private" };
 }
 
-/** A command says what the bot may do where it was typed, so its answer can name what is missing. */
-function withWhatIsLacking(card: Card, { app_permissions, channel }: Payload): Card {
-  const missing = app_permissions !== undefined && placeOf(channel).thread === null && lacking(app_permissions);
+/** A command carries the bot's permissions in its channel, so the answer can name those that are missing. */
+function withMissingPermissions(card: Card, { app_permissions, channel }: Payload): Card {
+  const missing =
+    app_permissions !== undefined && placeOf(channel).thread === null && missingPermissions(app_permissions);
   if (!missing) return card;
   return { ...card, parts: [...card.parts, { kind: "note", spans: [`In this channel I lack: ${missing}.`] }] };
 }

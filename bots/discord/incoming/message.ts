@@ -9,7 +9,7 @@ import type { DiscordOptions } from "../client/options.ts";
 /** Discord turns a paste of over 2,000 characters into this file. A larger one is taken for a real file. */
 const longPaste = { name: "message.txt", maxBytes: 256 * 1024 };
 
-/** What a person said, or null for a bot's message or one of Discord's own, such as "started a thread". */
+/** Null for a bot's message or a system message, such as "started a thread". */
 export async function incomingMessage(
   message: Message,
   api: Api,
@@ -28,7 +28,7 @@ export async function incomingMessage(
   const addressee = /^\s*<@[!&]?(\d+)>/.exec(content)?.[1] ?? repliedTo?.author.id;
 
   const files = attachments.map(({ filename, ...file }): SentFile => ({ ...file, name: filename }));
-  // Outside a thread it is nobody's reply, so it is not fetched.
+  // Outside a thread it cannot be a reply, so it is not fetched.
   const paste = files.find(({ name, size }) => thread && name === longPaste.name && size <= longPaste.maxBytes);
   const pasted = paste ? await readPaste(paste, options) : null;
 

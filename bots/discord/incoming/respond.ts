@@ -22,11 +22,11 @@ export interface Origin {
 interface Responder extends Required<Pick<Interaction, "respond" | "replace" | "openForm">> {
   /** Tells Discord that the interaction was received, unless an answer already has. */
   acknowledge(): Promise<void>;
-  /** Takes away a "thinking…" that no answer has replaced. */
+  /** Removes a "thinking…" message that no answer has replaced. */
   finish(): Promise<void>;
 }
 
-/** Discord takes one first response, and a form can only be that one. Each later answer goes by another route. */
+/** Discord accepts one initial response, and a form must be that one. Later answers use the webhook routes. */
 export function responder(api: Api, { id, token, application, user, place, pressed }: Origin): Responder {
   const { rest } = api;
   const original = Routes.webhookMessage(application, token);

@@ -3,8 +3,7 @@ import type { Button, Card, Part } from "../../cards/card.ts";
 import { cut, inline, orDash, writeWithin } from "../../cards/text.ts";
 import { noMarker, withMarker } from "../client/marker.ts";
 import { renderEmbed } from "./embed.ts";
-import { escaped } from "./markdown.ts";
-import { mentionedIn, writeLines } from "./spans.ts";
+import { escaped, mentionedIn, writeLines } from "./spans.ts";
 
 type Body = Required<Pick<RESTPostAPIChannelMessageJSONBody, "content" | "embeds" | "components" | "allowed_mentions">>;
 
@@ -18,10 +17,10 @@ export function messageBody(card: Card, marker = noMarker): Body {
   const users = [...new Set(mentionsIn(card.parts))].slice(0, limits.mentions);
   // A mention in an embed notifies nobody.
   const shown = mentionsIn(card.parts.slice(0, card.parts.length - rest.length));
-  const calls = users.filter((user) => !shown.includes(user)).map((user) => ` <@${user}>`);
+  const pings = users.filter((user) => !shown.includes(user)).map((user) => ` <@${user}>`);
   const { embed } = renderEmbed(rest);
   return {
-    content: withMarker(text + calls.join(""), marker),
+    content: withMarker(text + pings.join(""), marker),
     embeds: Object.keys(embed).length > 0 ? [embed] : [],
     components: buttonRows(card.buttons ?? []),
     allowed_mentions: { parse: [], users },

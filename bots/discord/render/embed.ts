@@ -1,8 +1,7 @@
 import type { APIEmbed } from "discord.js";
 import type { Part, Span } from "../../cards/card.ts";
 import { inline, orDash, printable, writeWithin } from "../../cards/text.ts";
-import { escaped } from "./markdown.ts";
-import { gap, writeBare, writeLines } from "./spans.ts";
+import { escaped, gap, writeBare, writeLines } from "./spans.ts";
 
 /** One of an embed's texts. */
 interface Block {
@@ -11,7 +10,7 @@ interface Block {
   write(room: number): string;
 }
 
-const rooms = { description: 4096, field: 1024, figure: 1024, footer: 2048 };
+const maxLengths = { description: 4096, field: 1024, figure: 1024, footer: 2048 };
 const limits = { label: 100, fields: 25, total: 6000 };
 const unlimited = Number.POSITIVE_INFINITY;
 
@@ -30,15 +29,15 @@ export function renderEmbed(parts: Part[]): { embed: APIEmbed; whole: boolean } 
 
   const room = limits.total - blocks.reduce((sum, { name }) => sum + name.length, 0);
   const share = fairShare(
-    blocks.map(({ slot, text }) => Math.min(Math.max(text.length, 1), rooms[slot])),
+    blocks.map(({ slot, text }) => Math.min(Math.max(text.length, 1), maxLengths[slot])),
     room,
   );
   const embed: APIEmbed = {};
   let whole = leftOut.size === 0;
   for (const { slot, label, name, text, write } of blocks) {
-    const most = Math.min(share, rooms[slot]);
-    const value = orDash(text.length <= most ? text : write(most));
-    whole &&= text.length <= most && name === escaped(label);
+    const maxLength = Math.min(share, maxLengths[slot]);
+    const value = orDash(text.length <= maxLength ? text : write(maxLength));
+    whole &&= text.length <= maxLength && name === escaped(label);
     if (slot === "description") embed.description = value;
     else if (slot === "footer") embed.footer = { text: value };
     else embed.fields = [...(embed.fields ?? []), { name, value, inline: slot === "figure" }];
@@ -77,7 +76,7 @@ function labelled(
   { label, value, code }: { label: string; value: string; code?: boolean },
 ): Block {
   const text = orDash(printable(value));
-  // Nothing can be escaped inside a code box, so a text that could close one goes without.
+  // Nothing can be escaped inside a code block, so a text that could close one is shown without it.
   const write = code && !text.includes("```") ? (shown: string) => `\`\`\`\n${shown}\n\`\`\`` : escaped;
   return { slot, label: orDash(inline(label)), write: (room) => writeWithin(text, room, write) };
 }

@@ -4,7 +4,7 @@ import { cut, inline, orDash } from "../../cards/text.ts";
 
 const limits = { fields: 5, title: 45, label: 45, hint: 100, value: 4000 };
 
-/** A form as a modal. Discord words the submit button itself. */
+/** A form as a modal. Discord chooses the submit button's label. */
 export function renderForm({ action, title, fields }: Form): APIModalInteractionResponseCallbackData {
   return {
     custom_id: action,

@@ -1,14 +1,13 @@
 import type { Span } from "../../cards/card.ts";
 import { cut, inline, writeWithin } from "../../cards/text.ts";
-import { escaped } from "./markdown.ts";
 
-/** Shows nothing. It keeps one span's closing mark from running into the next one's opening mark. */
+/** A zero-width space, which keeps one span's closing mark from merging with the next one's opening mark. */
 export const gap = "\u200b";
 
 /** Enough for a span's own marks and an ellipsis. */
 const minRoom = 8;
 
-/** Lines of spans as Markdown, cut where the room ends and never inside a mark. */
+/** Lines of spans as Markdown, cut to `room` characters and never inside a mark. */
 export function writeLines(lines: Span[][], room: number, write = writeSpan): string {
   let written = "";
   for (const [number, spans] of lines.entries()) {
@@ -39,14 +38,14 @@ function writeSpan(span: Span, room: number): string {
   const text = inline(textOf(span));
   if (typeof span === "string" || text.trim() === "") return writeWithin(text, room, escaped);
   if ("bold" in span) return writeWithin(text, room, (shown) => `**${escaped(shown)}**`);
-  // Nothing can be escaped inside code, so a text with a backtick goes without the box.
+  // Nothing can be escaped inside code, so a text with a backtick is shown as plain text.
   if ("code" in span) return writeWithin(text, room, text.includes("`") ? escaped : (shown) => `\`${shown}\``);
 
   const marked = "mention" in span ? isId(span.mention) && `<@${span.mention}>` : writeLink(text, span.link);
   return marked && marked.length <= room ? marked : writeWithin(text, room, escaped);
 }
 
-/** The angle brackets keep a preview away. */
+/** The angle brackets suppress the link's preview. */
 function writeLink(label: string, link: string): string | null {
   if (!/^https?:\/\//i.test(link) || !URL.canParse(link)) return null;
   const address = new URL(link).href.replace(
@@ -65,4 +64,14 @@ function textOf(span: Span): string {
 
 function isId(user: string): boolean {
   return /^\d{17,20}$/.test(user);
+}
+
+/** Characters that format anywhere in a line, and the colon or slash that would make a link, an invite or an emoji. */
+const marks = /[\\*_~`|<>[\]@]|:(?=\/|[\w+-]+:)|(?<=discord\.gg|\/invite)\//gi;
+/** Headings, small print and lists. */
+const openers = /^([^\S\n]*(?:\d+(?=\.\s)|(?=[#-])))(.)/gm;
+
+/** Markdown that shows exactly this text. */
+export function escaped(text: string): string {
+  return text.replace(marks, "\\$&").replace(openers, "$1\\$2");
 }

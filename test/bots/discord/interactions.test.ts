@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import type { Form } from "../../../bots/cards/card.ts";
 import { saying } from "../../../bots/cards/plain.ts";
 import { discordBot } from "../../../bots/discord/bot.ts";
-import { lineOf } from "../../../bots/discord/incoming/command.ts";
+import { parseCommand } from "../../../bots/discord/incoming/command.ts";
 import { commands } from "../../../src/commands/commands.ts";
 import { invited, running, texts } from "./invited.ts";
 
@@ -44,14 +44,14 @@ test("typed options become the line that someone would have typed", async () => 
 test("every flag that chat takes is an option, as far as Discord allows, and nothing else is", () => {
   const inMore = ["metric-pattern", "protect", "editable", "rule", "workdir", "set"];
   for (const { name, flags, doors } of commands) {
-    expect(lineOf(name, []) !== null, name).toBe(doors.includes("chat"));
+    expect(parseCommand(name, []) !== null, name).toBe(doors.includes("chat"));
     for (const flag of doors.includes("chat") ? flags : []) {
       const value = flag.value ? "x" : true;
       const expected = flag.doors.includes("chat") && !inMore.includes(flag.name) ? { [flag.name]: value } : undefined;
-      expect(lineOf(name, [{ name: flag.name, value }])?.flags, `${name} --${flag.name}`).toEqual(expected);
+      expect(parseCommand(name, [{ name: flag.name, value }])?.flags, `${name} --${flag.name}`).toEqual(expected);
     }
   }
-  expect(lineOf("build", [{ name: "minimize", value: false }]).flags).toEqual({});
+  expect(parseCommand("build", [{ name: "minimize", value: false }]).flags).toEqual({});
 });
 
 test("projects and campaigns are completed, 25 at most", async () => {
