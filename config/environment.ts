@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { InputError, quote } from "../lib/errors/input-error.ts";
 import { hostPath } from "../lib/values/host-path.ts";
 
-/** What the hub's own variables say. Every command reads this first, so it loads no library. */
+/** Settings from the hub's environment variables. Every command reads this first, so it loads no library. */
 export interface Environment {
   home: string;
   configFile: string;
@@ -52,7 +52,7 @@ export function readEnvironment(env: Record<string, string | undefined>): Enviro
   };
 }
 
-/** For the commands that connect the bots. The others have no reason to mind a half-set pair. */
+/** For the commands that connect the bots. The others ignore a half-set pair. */
 export function checkBots({ slack }: Environment): void {
   if (!slack) return;
   if (!slack.botToken) {
@@ -86,7 +86,7 @@ function checkUrl(name: string, url: string | null, schemes: string[]): string |
   throw new InputError(`${name}: this is not a valid URL. Write one that starts with ${schemes.join(":// or ")}://.`);
 }
 
-/** Which Redis a home uses, less any password. */
+/** Names the Redis that a home uses, without any password. */
 export function redisName({ redisUrl }: Environment): string {
   return redisUrl === null ? "its own Redis" : redisUrl.replace(/\/\/.*@/, "//");
 }

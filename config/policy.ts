@@ -12,7 +12,7 @@ export const PolicyRule = z.object({
 });
 export type PolicyRule = z.infer<typeof PolicyRule>;
 
-/** A rule under one of these names would never match, and someone would trust it. */
+/** A rule under one of these tool names would never match, though its author would rely on it. */
 const misnomers: [written: RegExp, tool: string][] = [
   [/^(bash|sh|shell?|exec|exec_command|command)$/i, "shell"],
   [/^(edits?|write|apply_patch|NotebookEdit)$/i, "edit"],
