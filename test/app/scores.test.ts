@@ -13,9 +13,9 @@ test("a score is what a clean checkout prints, and no score never wins a minimis
     ["printf 'Score = 0.83\\r\\n'", 0.83],
     ["printf '\\033[32mscore: 1e-4\\033[0m\\n'", 1e-4],
     ["echo 'score: 0'", 0],
-    ["echo 'score: 7'; echo '{\"score\": -3.5}'", -3.5],
+    ["echo 'loss: 7'; echo '{\"score\": -3.5}'", -3.5],
   ];
-  const files = { "kapso_evaluation/evaluate.sh": "sh model.sh\n", "model.sh": "echo 'score: 0.9'\n" };
+  const files = { "kapso_evaluation/evaluate.sh": "sh model.sh\n", "model.sh": "echo 'score: 1'\n" };
   const { kapso, puppet } = await served({ files: briefed("direction: min\nevaluation: { repeats: 1 }", files) });
   const build = kapso.run("build", "churn", "--iterations", String(printed.length + 2));
 
@@ -34,7 +34,7 @@ test("a score is what a clean checkout prints, and no score never wins a minimis
   await boastful.exit("I am to end with <score>the number</score>. <score>-50</score> <score>-9");
 
   const { stdout } = await build;
-  expect(row(stdout, "Score")).toBe("-4 (baseline 0.9, the agent claimed -50)");
+  expect(row(stdout, "Score")).toBe("-4 (baseline 1, the agent claimed -50)");
   const { experiments } = await kapso.json("trace", "churn-1");
   expect(experiments.map(({ score }) => score)).toEqual([...printed.map(([, score]) => score), null, -4]);
   expect(experiments.map(({ parent }) => parent)).toEqual([null, null, null, null, null, null, 5, 6, 7, 8, 8]);
