@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 /** The tests that start no process. */
 const unitTests = [
-  "test/{src,ports,recipes}/**/*.test.ts",
+  "test/{src,ports,recipes,docs}/**/*.test.ts",
   "test/config/!(schemas).test.ts",
   "test/lib/{text,secrets}/*.test.ts",
   "test/lib/{ticks,values,programs}.test.ts",
