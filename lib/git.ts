@@ -1,13 +1,16 @@
 // Every git that Kapso runs outside the sandbox starts here. No variable of a project's env file reaches it.
+
+import { rm, stat } from "node:fs/promises";
 import { devNull } from "node:os";
+import { resolve } from "node:path";
 import type { Readable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import type { ResultPromise } from "execa";
 import { simpleGit } from "simple-git";
-import { outlastLocks } from "./git-locks.ts";
 import { ownPath, runProgram } from "./processes.ts";
 
 /** Variables under which git commits as Kapso, takes paths literally, and reads nobody's settings or keys. */
-export const AS_KAPSO = {
+export const kapsoGitEnv = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_ATTR_NOSYSTEM: "1",
@@ -50,12 +53,12 @@ export async function gitEach(cwd: string, args: string[], items: string[], env?
 }
 
 export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  return outlastLocks(cwd, () => gitOnce(cwd, args, options));
+  return retryOnLock(cwd, () => gitOnce(cwd, args, options));
 }
 
 const maxSilenceMs = 120_000;
 
-const SETTINGS = {
+const baseSettings = {
   "core.hooksPath": devNull,
   "core.excludesFile": devNull,
   "core.attributesFile": devNull,
@@ -66,9 +69,9 @@ const SETTINGS = {
 };
 
 /** Whether a source's owner is trusted is settled once, by the operator's config, when the source is located. */
-const OWN_SETTINGS = { ...SETTINGS, "safe.directory": "*" };
+const ownSettings = { ...baseSettings, "safe.directory": "*" };
 
-/** Fails when a lock is in the way, where the others wait. For a command whose locks may be on another machine. */
+/** Fails on a lock instead of waiting for it. For a command whose locks may be on another machine. */
 export async function gitOnce(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input = "", asOperator, maxBytes = Number.POSITIVE_INFINITY } = options;
   const env = environment(options);
@@ -87,7 +90,7 @@ export async function gitOnce(cwd: string, args: string[], options: GitOptions =
 
   await simpleGit({
     baseDir: cwd,
-    config: Object.entries(asOperator ? SETTINGS : OWN_SETTINGS).map(([key, value]) => `${key}=${value}`),
+    config: Object.entries(asOperator ? baseSettings : ownSettings).map(([key, value]) => `${key}=${value}`),
     // Every setting and variable comes from Kapso's code or from the operator, never from a repository.
     allowConfig: ["*"],
     allowEnvironment: Object.keys(env),
@@ -146,12 +149,12 @@ export function streamGit(
 
 function execaOptions(cwd: string, { env }: StreamOptions): { cwd: string; env: Variables; reject: false } {
   // This is how `git -c` hands its settings on, so every command of a script gets them.
-  const settings = Object.entries(OWN_SETTINGS).map(([key, value]) => `'${key}=${value}'`);
+  const settings = Object.entries(ownSettings).map(([key, value]) => `'${key}=${value}'`);
   return { cwd, env: environment({ env: { GIT_CONFIG_PARAMETERS: settings.join(" "), ...env } }), reject: false };
 }
 
 function environment({ asOperator, env }: GitOptions): Variables {
-  const base = asOperator ? operatorEnv() : { ...AS_KAPSO, GIT_TERMINAL_PROMPT: "0" };
+  const base = asOperator ? operatorEnv() : { ...kapsoGitEnv, GIT_TERMINAL_PROMPT: "0" };
   return { ...base, PATH: ownPath(), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...env };
 }
 
@@ -159,4 +162,30 @@ function environment({ asOperator, env }: GitOptions): Variables {
 function operatorEnv(): Variables {
   const kept = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|HTTP_|PROXY_|EXEC_PATH)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => kept.test(name)));
+}
+
+/** Git holds a lock only briefly. One that is unmodified for this long was left by a killed git. */
+const staleAfterMs = 5000;
+const maxAttempts = 100;
+
+/** Runs a git command again when a lock stopped it, once the lock is released or has proved stale. */
+export async function retryOnLock<T>(cwd: string, command: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await command();
+    } catch (error) {
+      const lock = /Unable to create '(.+\.lock)': File exists/.exec(String(error))?.[1];
+      if (!lock || attempt === maxAttempts) throw error;
+      await waitForLock(resolve(cwd, lock));
+    }
+  }
+}
+
+async function waitForLock(lock: string): Promise<void> {
+  for (;;) {
+    const held = await stat(lock).catch(() => null);
+    if (!held) return;
+    if (Math.abs(Date.now() - held.mtimeMs) > staleAfterMs) return rm(lock, { force: true });
+    await setTimeout(50);
+  }
 }

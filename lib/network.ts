@@ -8,8 +8,8 @@ import { type Destination, hasProxy, proxyFor, withoutBrackets } from "./proxy.t
 
 // A company's own CA needs no code here: Node reads NODE_EXTRA_CA_CERTS as it starts.
 
-const CONNECT_MS = 15_000;
-const connector = buildConnector({ timeout: CONNECT_MS });
+const connectTimeoutMs = 15_000;
+const connector = buildConnector({ timeout: connectTimeoutMs });
 const connect = promisify(connector) as (options: buildConnector.Options) => Promise<Socket>;
 
 /** Sends this process's `fetch` calls and `ws` sockets through the proxy that its variables name, if any. */
@@ -53,7 +53,7 @@ export async function dial(destination: Destination, env: NodeJS.ProcessEnv): Pr
   const proxy = proxyFor(destination, env);
   const options = connectorOptions(destination);
   if (!proxy) return connect({ ...options, protocol: "http:" });
-  const signal = AbortSignal.timeout(CONNECT_MS);
+  const signal = AbortSignal.timeout(connectTimeoutMs);
   return tunnel(proxy.address, options.host, signal).catch((error: Error) => {
     throw new Error(`${proxy.variable}: ${signal.aborted ? "the proxy did not answer in time" : error.message}`);
   });

@@ -1,4 +1,4 @@
-// What the proxy variables mean. Every command loads this file, so the connecting is in network.ts.
+// Reads the proxy variables. Every command loads this file, so the heavier connection code is in network.ts.
 import { BlockList, isIP } from "node:net";
 
 export interface Destination {
@@ -8,7 +8,7 @@ export interface Destination {
   secure: boolean;
 }
 
-const ALWAYS_DIRECT = ["localhost", "127.0.0.1", "::1"];
+const alwaysDirect = ["localhost", "127.0.0.1", "::1"];
 
 export function hasProxy(env: NodeJS.ProcessEnv): boolean {
   return Boolean(read(env, "HTTPS_PROXY") || read(env, "HTTP_PROXY"));
@@ -30,7 +30,7 @@ export function proxyFor(
  */
 export function isDirect(host: string, port: number, noProxy: string): boolean {
   const name = host.toLowerCase();
-  return [...ALWAYS_DIRECT, ...noProxy.toLowerCase().split(/[\s,]+/)].some((entry) => {
+  return [...alwaysDirect, ...noProxy.toLowerCase().split(/[\s,]+/)].some((entry) => {
     const [, network = "", bits] = /^(.+)\/(\d{1,3})$/.exec(entry) ?? [];
     if (bits) return isInRange(name, network, Number(bits));
     const anyPort = isIP(entry) ? entry : entry.replace(new RegExp(`:${port}$`), "");

@@ -1,4 +1,4 @@
-/** Does work now and then, never two at once, without keeping the process alive. Returns the way to stop. */
+/** Runs work on an interval, never overlapping, without keeping the process alive. Returns a function that stops it. */
 export function every(ms: number, work: () => unknown, onError: (error: unknown) => void): () => void {
   let isWorking = false;
   const timer = setInterval(async () => {

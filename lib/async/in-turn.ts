@@ -1,4 +1,4 @@
-/** Runs work one at a time for each key, in the order it came. A key with no work costs no memory. */
+/** A queue for each key: work runs one at a time, in order. An idle key uses no memory. */
 export function takeTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const last = new Map<string, Promise<unknown>>();
   return (key, work) => {

@@ -1,7 +1,7 @@
-/** The longest delay that setTimeout takes. Past it, it fires at once. */
+/** The longest delay that setTimeout accepts. With a longer one it fires at once. */
 const maxMs = 2 ** 31 - 1;
 
-/** Like setTimeout, for any length of time. Returns the way to cancel it. */
+/** Like setTimeout, for any length of time. Returns a function that cancels it. */
 export function after(ms: number, act: () => void): () => void {
   let cancel = (): void => clearTimeout(timer);
   const timer = setTimeout(

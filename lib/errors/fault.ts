@@ -1,13 +1,13 @@
 import { z } from "zod";
 
-/** A failure of the machinery, not of the experiment. It stops the campaign and uses no iteration. */
+/** An infrastructure failure, not the experiment's. It stops the campaign and uses no iteration. */
 export const Fault = z.object({
   kind: z.enum(["login", "quota", "program", "transcript", "sandbox", "save", "other"]),
   /** The cause, in the failing program's own words where it gave any. */
   cause: z.string(),
   /** What a person can do about it. */
   fix: z.string().nullable(),
-  /** When a spent quota resets. The campaign then goes on by itself. */
+  /** When an exhausted quota resets. The campaign then resumes by itself. */
   retryAt: z.number().optional(),
 });
 export type Fault = z.infer<typeof Fault>;
@@ -22,7 +22,6 @@ export class FaultError extends Error {
   }
 }
 
-/** Any error of the machinery, as a fault. */
 export function faultOf(error: unknown): Fault {
   if (error instanceof FaultError) return error.fault;
   return { kind: "other", cause: error instanceof Error ? error.message : String(error), fix: null };

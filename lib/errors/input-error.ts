@@ -1,9 +1,9 @@
-/** A mistake that a person made and can mend. Its message gives the place, the cause and the fix. */
+/** A mistake that a person made and can fix. Its message gives the place, the cause and the fix. */
 export class InputError extends Error {
   override readonly name = "InputError";
 }
 
-/** Runs a reader that knows the cause and the fix of a mistake, and adds the place. */
+/** Runs `read`, and prefixes the place to any InputError that it throws. */
 export function at<T>(place: string, read: () => T): T {
   try {
     return read();
@@ -12,7 +12,7 @@ export function at<T>(place: string, read: () => T): T {
   }
 }
 
-/** What someone typed, made fit to repeat in a message: short, and on one line. */
+/** Quotes what someone typed for use in a message: shortened, and on one line. */
 export function quote(text: string): string {
   const characters = [...text.slice(0, 200).replace(/[\p{Cc}`]/gu, " ")];
   return `\`${characters.slice(0, 60).join("")}${characters.length > 60 ? "…" : ""}\``;

@@ -1,13 +1,13 @@
 import { distance } from "fastest-levenshtein";
 
-/** The known word that `word` is most likely a slip for, or null when none is close. */
+/** The known word that `word` is most likely a typo of, or null when none is close. */
 export function nearest(word: string, known: readonly string[]): string | null {
   const typed = plain(word);
   if (typed.length === 0 || typed.length > 100) return null;
 
-  const slips = typed.length <= 3 ? 1 : Math.max(2, Math.floor(typed.length / 3));
+  const maxEdits = typed.length <= 3 ? 1 : Math.max(2, Math.floor(typed.length / 3));
   const ranked = known.map((name) => ({ name, edits: distance(typed, plain(name)) })).sort((a, b) => a.edits - b.edits);
-  const match = ranked.find(({ name, edits }) => edits <= slips || startsAlike(typed, plain(name)));
+  const match = ranked.find(({ name, edits }) => edits <= maxEdits || startsAlike(typed, plain(name)));
   return match?.name ?? null;
 }
 

@@ -9,14 +9,14 @@ export function checkInput<T>(schema: z.ZodType<T>, { value, placeOf }: YamlTree
   const result = schema.safeParse(value, { reportInput: true, error: describeWrongType });
   if (result.success) return result.data;
 
-  // A misspelt key also shows as a missing one. The misspelling is the news.
+  // A misspelt key is also reported as a missing one, and the misspelling is the more useful error.
   const issues = result.error.issues.flatMap(narrow);
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as Issue);
   const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
   throw new InputError([placeOf(path), nameOf(path), issue.message].filter(Boolean).join(": "));
 }
 
-/** Of a union's complaints, keeps those of the form that the writer was using. */
+/** Of a union's issues, keeps those of the variant that the writer was using. */
 function narrow(issue: Issue): Issue[] {
   if (issue.code === "invalid_key") return issue.issues.map((inner) => ({ ...inner, path: issue.path }));
   if (issue.code !== "invalid_union") return [issue];

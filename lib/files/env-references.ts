@@ -15,7 +15,7 @@ const EnvParts: z.ZodType<EnvPart[]> = z.lazy(() =>
 export const FileVariables = z.record(z.string(), z.union([z.string(), EnvParts]));
 export type FileVariables = z.infer<typeof FileVariables>;
 
-/** A value as expansion reads it. */
+/** A value parsed for expansion. */
 export interface Template {
   parts: EnvPart[];
   /** Whether it holds what only a shell can expand, such as `$(pwd)` or `${NAME:?}`. That stays as text. */
@@ -65,7 +65,7 @@ export function expandedLength(parts: EnvPart[], lengths: Map<string, number>): 
   return parts.reduce((sum, part) => sum + lengthOf(part), 0);
 }
 
-/** The values that a run gets. `inherited` is what it gets without env files, and a name that is not there is empty. */
+/** The values that a run gets. References resolve against `inherited`, and an unknown name is empty. */
 export function resolveVariables(variables: FileVariables, inherited: Record<string, string>): Record<string, string> {
   const known = new Map(Object.entries(inherited));
   const resolve = (part: EnvPart): string =>

@@ -2,11 +2,11 @@ import { InputError } from "../errors/input-error.ts";
 import { readTemplate, type Template } from "./env-references.ts";
 import { matchAt } from "./match-at.ts";
 
-/** A stretch of an env file: one variable, or a line that sets nothing. */
+/** One part of an env file: a variable, or a line that sets nothing. */
 export interface EnvEntry {
   source: string;
   line: number;
-  /** The value is as it stands, with no reference expanded. */
+  /** The value has no references expanded. */
   variable: { name: string; value: string } | null;
   /** Absent where the value is literal in any case, as in single quotes. */
   template?: Template;
@@ -19,7 +19,7 @@ const head = /[^\S\n]*(?:export[^\S\n]+)?(\w[\w.-]*)[^\S\n]*(=?)/y;
 const closers: Record<string, string> = { '"': '"', "'": "'", "`": "`", "“": "”", "‘": "’" };
 const doubleQuoteEscapes = { n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\", $: "$", "`": "`" };
 
-/** Splits an env file into entries. No message repeats any of the file. */
+/** Splits an env file into entries. Errors never quote the file, since it holds secrets. */
 export function parseEnv(text: string, fileName: string): EnvEntry[] {
   const entries: EnvEntry[] = [];
   for (let start = 0, line = 1; start < text.length; ) {
@@ -51,7 +51,7 @@ function readEntry(text: string, start: number): Omit<EnvEntry, "line"> | string
   const [before = "", name, equals] = matchAt(head, text, start) ?? [];
   const end = matchAt(blank, text, start + before.length);
   if (name && !equals && end) return { source: before + end[0], variable: null, isBareName: true };
-  if (!name || !equals) return "this line is not NAME=value. Mend it, or start it with # to make it a comment.";
+  if (!name || !equals) return "this line is not NAME=value. Correct it, or start it with # to make it a comment.";
 
   const line = matchAt(/[^\n]*\n?/y, text, start + before.length)?.[0] ?? "";
   const opener = line.trimStart().charAt(0);

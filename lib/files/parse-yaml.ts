@@ -54,7 +54,7 @@ function withPlainSpaces(text: string): string {
   );
 }
 
-/** Parses step by step, so that a file past a limit is refused there and then. */
+/** Parses incrementally, so that a file is refused as soon as it passes a limit. */
 function* boundedTokens(text: string, lines: LineCounter, placeAt: (offset: number) => string): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);

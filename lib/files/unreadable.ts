@@ -7,7 +7,7 @@ const causes: Record<string, string> = {
   ELOOP: "its links go round in a circle. Point it at a real file.",
 };
 
-/** The error to throw for a file that would not open: an `InputError` where a person can mend it. */
+/** The error to throw for a file that would not open: an `InputError` where a person can fix it. */
 export function unreadable(path: string, error: unknown): unknown {
   const cause = causes[errorCode(error)];
   return cause ? new InputError(`${path}: ${cause}`) : error;

@@ -10,7 +10,7 @@ export interface YamlTree {
   placeOf(path: Path): string;
 }
 
-/** Gives the one spelling of a key that may be written in several. */
+/** Normalises a key that has several spellings. */
 export type SpellKey = (key: string) => string;
 
 interface Walk {

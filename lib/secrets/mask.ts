@@ -2,7 +2,7 @@ import { urlPasswords } from "./key-formats.ts";
 import { looksLikeToken } from "./looks-like-token.ts";
 import { isPlainValue, isSecretName } from "./names.ts";
 
-const cover = "[secret]";
+const replacement = "[secret]";
 
 /** A piece of a secret that is shorter than this would also match innocent text. */
 const minPiece = 8;
@@ -16,11 +16,11 @@ export function mask(text: string, secrets: readonly string[]): string {
     }
   }
 
-  // All are found before any is covered, or covering one secret could break the match of another that overlaps it.
+  // All are found before any is masked, or masking one secret could break the match of another that overlaps it.
   let masked = "";
   let done = 0;
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-    if (start >= done) masked += text.slice(done, start) + cover;
+    if (start >= done) masked += text.slice(done, start) + replacement;
     done = Math.max(done, end);
   }
   return masked + text.slice(done);

@@ -21,7 +21,7 @@ export function formatDuration(ms: number): string {
   return parts.join(" ").trim();
 }
 
-/** To so many significant digits, and never fewer than the whole part has. */
+/** Rounds to `digits` significant digits, but keeps every digit of the integer part. */
 export function formatScore(score: number, digits = 6): string {
   return String(Math.abs(score) >= 10 ** digits ? Math.round(score) : Number(score.toPrecision(digits)));
 }

@@ -7,7 +7,7 @@ export function printable(text: string): string {
     .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
 }
 
-/** A command for someone to approve: whatever cannot be seen, or turns the text around, is shown by its number. */
+/** Shows invisible and direction-changing characters as code points, for a command that someone must approve. */
 export function spelledOut(text: string): string {
   return text.replace(
     /[^\P{Cc}\n]|\p{Cf}|\p{Default_Ignorable_Code_Point}|[^\P{Z} ]|\p{Surrogate}|\u2800/gu,

@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
-import { git } from "../../lib/git.ts";
-import { outlastLocks } from "../../lib/git-locks.ts";
+import { git, retryOnLock } from "../../lib/git.ts";
 import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
 import { blockingParent, statOrNull } from "../git/files.ts";
 import { inTurn } from "../git/locks.ts";
@@ -82,7 +81,7 @@ async function writeWhole(file: string, text: string): Promise<void> {
 
 /** Runs a job while no other process does. Like git's, the lock is a file, which is removed once it is stale. */
 async function withLock<T>(lock: string, job: () => Promise<T>): Promise<T> {
-  await outlastLocks(".", () =>
+  await retryOnLock(".", () =>
     writeFile(lock, "", { flag: "wx" }).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "EEXIST" ? new Error(`Unable to create '${lock}': File exists`) : error;
     }),

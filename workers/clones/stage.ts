@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { AS_KAPSO } from "../../lib/git.ts";
+import { kapsoGitEnv } from "../../lib/git.ts";
 import type { Extra, Runner } from "../sandbox/sandbox.ts";
 import { keepTail } from "../sandbox/tail.ts";
 import { joinList } from "./git.ts";
@@ -53,7 +53,7 @@ export async function openStage(
   async function run<T>(script: string, read: (out: Readable) => Promise<T>, list: string[] = []): Promise<T> {
     const program = runner.start(["/bin/sh", "-ec", script], {
       ...extra,
-      env: { ...AS_KAPSO, LC_ALL: "C", ...env },
+      env: { ...kapsoGitEnv, LC_ALL: "C", ...env },
       withoutEnvFiles: true,
     });
     const timer = setTimeout(program.end, gitLimitMs);
