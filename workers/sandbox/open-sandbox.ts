@@ -79,7 +79,7 @@ async function probe(host: Host, launcher: Launcher): Promise<string | null> {
 }
 
 /** Confines nothing, but gives the same variables and the same process clean-up as bubblewrap. */
-export function unconfined({ program, args, cwd, env, host }: Launch): Program {
+function unconfined({ program, args, cwd, env, host }: Launch): Program {
   const { TMPDIR } = host.env;
   return supervise({
     command: [program, ...args],
