@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import { formatCost } from "../../../lib/text/format.ts";
-import { Chart } from "./chart.tsx";
-import type { Picking } from "./picking.ts";
-import type { Point } from "./plot.tsx";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { formatCost, formatScore } from "../../../lib/text/format.ts";
+import { height, Plot, type Point, plotOf } from "./plot.tsx";
+import type { ExperimentSelection } from "./selection.ts";
 
 /** An axis's ticks can be whole dollars, or less than a cent apart. */
 function dollars(usd: number): string {
@@ -11,16 +10,16 @@ function dollars(usd: number): string {
   return usd < 0.1 ? `$${Number(usd.toPrecision(2))}` : formatCost(usd);
 }
 
-export function Charts(picking: Picking): JSX.Element {
-  const { experiments } = picking;
+export function Charts(selection: ExperimentSelection): JSX.Element {
+  const { experiments } = selection;
   const { byNumber, byCost } = useMemo(() => pointsOf(experiments), [experiments]);
   const costIsKnown = experiments.some(({ cost_usd }) => cost_usd);
   const none = "No experiment has a score yet.";
   return (
     <div class="charts">
-      <Chart {...picking} title="Score by experiment" points={byNumber} format={String} whole none={none} />
+      <Chart {...selection} title="Score by experiment" points={byNumber} format={String} whole none={none} />
       <Chart
-        {...picking}
+        {...selection}
         title="Score by total cost"
         points={costIsKnown ? byCost : []}
         format={dollars}
@@ -30,7 +29,7 @@ export function Charts(picking: Picking): JSX.Element {
   );
 }
 
-function pointsOf(experiments: Picking["experiments"]): { byNumber: Point[]; byCost: Point[] } {
+function pointsOf(experiments: ExperimentSelection["experiments"]): { byNumber: Point[]; byCost: Point[] } {
   const byNumber: Point[] = [];
   const byCost: Point[] = [];
   let spent = 0;
@@ -42,4 +41,67 @@ function pointsOf(experiments: Picking["experiments"]): { byNumber: Point[]; byC
     byCost.push({ ...point, x: spent });
   }
   return { byNumber, byCost };
+}
+
+interface Props extends ExperimentSelection {
+  title: string;
+  points: Point[];
+  format(x: number): string;
+  whole?: boolean;
+  /** What to say when there is no point. */
+  none: string;
+}
+
+/** A pointer picks the nearest experiment. The tree offers the same by keyboard. */
+function Chart({ title, points, format, whole = false, none, status, chosen, choose }: Props): JSX.Element {
+  const box = useRef<HTMLElement>(null);
+  const [width, setWidth] = useState(0);
+  const [hovered, setHovered] = useState<Point>();
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+
+  const { baseline, target } = status;
+  const plot = useMemo(() => plotOf({ points, baseline, target, width, whole }), [points, baseline, target, width]);
+  const drawn = useMemo(() => <Plot plot={plot} format={format} />, [plot]);
+  const marked = hovered ?? points.find(({ number }) => number === chosen);
+
+  function nearest({ clientX, clientY, currentTarget }: MouseEvent): Point {
+    const { left, top } = (currentTarget as Element).getBoundingClientRect();
+    const distance = ({ x, score }: Point): number =>
+      Math.hypot(left + plot.x.place(x) - clientX, top + plot.y.place(score) - clientY);
+    return points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+  }
+
+  return (
+    <figure class="chart" ref={box}>
+      <figcaption>
+        {title}
+        {marked && (
+          <span class="faint">
+            experiment {marked.number}: {formatScore(marked.score)}
+            {!whole && ` at ${format(marked.x)}`}
+          </span>
+        )}
+      </figcaption>
+      {points.length === 0 && <p class="faint">{none}</p>}
+      {points.length > 0 && (
+        <svg
+          height={height}
+          role="img"
+          aria-label={`${title}: ${points.length} measured`}
+          onPointerMove={(event) => setHovered(nearest(event))}
+          onPointerLeave={() => setHovered(undefined)}
+          onPointerUp={(event) => choose(nearest(event).number)}
+        >
+          {width > 0 && drawn}
+          {width > 0 && marked && (
+            <circle class="marked" cx={plot.x.place(marked.x)} cy={plot.y.place(marked.score)} r={7} />
+          )}
+        </svg>
+      )}
+    </figure>
+  );
 }

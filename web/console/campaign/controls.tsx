@@ -3,11 +3,10 @@ import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import type { Action, Job, JobActed, PullRequest } from "../../../src/views/api-shapes.ts";
 import { send } from "../hub/request.ts";
-import { Button } from "../parts/button.tsx";
+import { Button, ExternalLink } from "../parts/button.tsx";
 import { Confirm } from "../parts/confirm.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Said } from "../parts/notes.tsx";
-import { Outside } from "../parts/outside.tsx";
 import { campaignPath } from "../parts/places.ts";
 import { useSending } from "../parts/use-sending.ts";
 
@@ -30,7 +29,7 @@ export function Controls({ job: { status, actions } }: { job: Job }): JSX.Elemen
 
   return (
     <>
-      {pullRequest && <Outside url={pullRequest}>See the pull request</Outside>}
+      {pullRequest && <ExternalLink url={pullRequest}>See the pull request</ExternalLink>}
       {actions.map(
         (action) =>
           !action.input && (

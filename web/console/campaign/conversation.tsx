@@ -23,7 +23,7 @@ type Session = ExperimentJson["sessions"][number];
 const speakers = { prompt: "Kapso", agent: "Agent", call: "Call", result: "Result" };
 const foldedOver = 600;
 
-/** The conversation of one of an experiment's sessions: the one named, or else the one at work. */
+/** The conversation of one of an experiment's sessions: the one named, or else the running one. */
 export function Sessions({ path, experiment: { sessions }, named, choose, progress }: Props): JSX.Element {
   const session =
     sessions.find(({ id }) => id === named) ??
@@ -56,7 +56,7 @@ function Turns({
   const list = useRef<HTMLOListElement>(null);
   const heightBefore = useRef(0);
 
-  // It follows what is new, unless the person has scrolled up to read.
+  // Scrolls to new lines, unless the person has scrolled up to read.
   useLayoutEffect(() => {
     const panel = list.current?.closest(".tab-panel");
     if (!panel || state !== "running") return;

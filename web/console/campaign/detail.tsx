@@ -4,23 +4,23 @@ import type { Job } from "../../../src/views/api-shapes.ts";
 import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending, Pill } from "../parts/notes.tsx";
-import type { Within } from "../parts/places.ts";
+import type { CampaignView } from "../parts/places.ts";
 import { Rows } from "../parts/rows.tsx";
-import { scoreOrDash } from "../parts/standing.ts";
+import { scoreOrDash } from "../parts/state-label.ts";
 import { Tabs } from "../parts/tabs.tsx";
 import { Changes } from "./changes.tsx";
 import { MessageBox, Sessions } from "./conversation.tsx";
-import { verdictTone } from "./picking.ts";
+import { verdictTone } from "./selection.ts";
 import type { Progress } from "./use-progress.ts";
 
 interface Props {
   path: string;
   job: Job;
-  /** The experiment less its long texts, which stands in until they have come. */
+  /** The experiment without its long texts, shown until they have loaded. */
   outline: ExperimentJson;
   tab?: string;
   session: string | null;
-  open(within: Within): void;
+  open(view: CampaignView): void;
   progress: Progress;
 }
 

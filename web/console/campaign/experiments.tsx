@@ -5,7 +5,7 @@ import type { Job } from "../../../src/views/api-shapes.ts";
 import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { Empty } from "../parts/notes.tsx";
 import { Section } from "../parts/page.tsx";
-import { campaignPath, type Within } from "../parts/places.ts";
+import { type CampaignView, campaignPath } from "../parts/places.ts";
 import { Charts } from "./charts.tsx";
 import { Baseline, Detail } from "./detail.tsx";
 import { Tree } from "./tree.tsx";
@@ -25,10 +25,10 @@ export function Experiments({ path, job, experiments, progress }: Props): JSX.El
   const tab = query.get("tab") ?? undefined;
   const session = query.get("session");
   const chosen = experimentToShow(experiments, query.get("experiment"));
-  const open = (within: Within): void =>
-    go(campaignPath(job.status.id, { experiment: chosen?.number ?? "baseline", tab, ...within }), { replace: true });
+  const open = (view: CampaignView): void =>
+    go(campaignPath(job.status.id, { experiment: chosen?.number ?? "baseline", tab, ...view }), { replace: true });
   const choose = (number: number | null): void => open({ experiment: number ?? "baseline" });
-  const picking = { status: job.status, experiments, chosen: chosen?.number ?? null, choose };
+  const selection = { status: job.status, experiments, chosen: chosen?.number ?? null, choose };
 
   return (
     <Section title="Experiments">
@@ -38,9 +38,9 @@ export function Experiments({ path, job, experiments, progress }: Props): JSX.El
         </Empty>
       ) : (
         <>
-          <Charts {...picking} />
+          <Charts {...selection} />
           <div class="explorer">
-            <Tree {...picking} />
+            <Tree {...selection} />
             {chosen ? (
               <Detail
                 path={path}

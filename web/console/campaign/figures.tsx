@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { formatCost } from "../../../lib/text/format.ts";
 import type { Job } from "../../../src/views/api-shapes.ts";
-import { scoreOrDash } from "../parts/standing.ts";
+import { scoreOrDash } from "../parts/state-label.ts";
 
 const doubts: Record<string, string> = { no_measurable_gain: "no measurable gain", unconfirmed: "not confirmed" };
 

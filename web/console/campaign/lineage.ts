@@ -1,23 +1,23 @@
-export interface Offspring {
+export interface TreeNode {
   number: number;
   /** Null is the baseline. */
   parent: number | null;
 }
 
-export interface Twig<Node> {
+export interface TreeRow<Node> {
   /** Null is the baseline. */
   node: Node | null;
   depth: number;
-  /** Whether it leaves its parent's line, or carries it on. */
+  /** Whether it branches off its parent's line instead of continuing it. */
   forks: boolean;
   hasChildren: boolean;
 }
 
 /**
- * The tree as rows. The child with the most descendants carries its parent's line on and comes last, and the others
- * fork one step to the right. So a chain of a thousand gains stays one line, and no row is deeper than log2(n).
+ * The tree as rows. The child with the most descendants continues its parent's line and comes last, and the others
+ * branch one step to the right. So a chain of a thousand gains stays one line, and no row is deeper than log2(n).
  */
-export function lineage<Node extends Offspring>(nodes: Node[]): Twig<Node>[] {
+export function lineage<Node extends TreeNode>(nodes: Node[]): TreeRow<Node>[] {
   const children = new Map<number | null, Node[]>();
   const sizes = new Map<number | null, number>();
   const sizeOf = (number: number | null): number => sizes.get(number) ?? 1;
@@ -28,14 +28,14 @@ export function lineage<Node extends Offspring>(nodes: Node[]): Twig<Node>[] {
     children.get(node.parent)?.push(node);
   }
 
-  const rows: Twig<Node>[] = [];
-  const ahead: Omit<Twig<Node>, "hasChildren">[] = [{ node: null, depth: 0, forks: false }];
-  for (let twig = ahead.pop(); twig; twig = ahead.pop()) {
-    const youngestFirst = children.get(twig.node?.number ?? null) ?? [];
-    rows.push({ ...twig, hasChildren: youngestFirst.length > 0 });
-    const [heir] = youngestFirst.toSorted((a, b) => sizeOf(b.number) - sizeOf(a.number));
-    if (heir) ahead.push({ node: heir, depth: twig.depth, forks: false });
-    for (const node of youngestFirst) if (node !== heir) ahead.push({ node, depth: twig.depth + 1, forks: true });
+  const rows: TreeRow<Node>[] = [];
+  const pending: Omit<TreeRow<Node>, "hasChildren">[] = [{ node: null, depth: 0, forks: false }];
+  for (let row = pending.pop(); row; row = pending.pop()) {
+    const youngestFirst = children.get(row.node?.number ?? null) ?? [];
+    rows.push({ ...row, hasChildren: youngestFirst.length > 0 });
+    const [mainChild] = youngestFirst.toSorted((a, b) => sizeOf(b.number) - sizeOf(a.number));
+    if (mainChild) pending.push({ node: mainChild, depth: row.depth, forks: false });
+    for (const node of youngestFirst) if (node !== mainChild) pending.push({ node, depth: row.depth + 1, forks: true });
   }
   return rows;
 }

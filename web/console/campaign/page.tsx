@@ -8,7 +8,7 @@ import { useStack } from "../deck/use-stack.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Pending, Pill } from "../parts/notes.tsx";
 import { Page } from "../parts/page.tsx";
-import { standingOf } from "../parts/standing.ts";
+import { stateLabel } from "../parts/state-label.ts";
 import { Controls } from "./controls.tsx";
 import { Experiments } from "./experiments.tsx";
 import { Figures } from "./figures.tsx";
@@ -30,7 +30,7 @@ export function CampaignPage({ id }: { id: string }): JSX.Element {
 
 function Campaign({ path, job, progress }: { path: string; job: Job; progress: Progress }): JSX.Element {
   const { answer: trace, problem } = useAnswer<TraceJson>(`${path}/trace?light=1`, job.status.version);
-  // The stream begins with the whole log, which would keep the charts waiting.
+  // The stream starts by replaying the whole log, so it is opened after the charts are drawn.
   const isDrawn = Boolean(trace ?? problem);
   useEffect(() => (isDrawn ? progress.follow() : undefined), [isDrawn]);
 
@@ -41,7 +41,7 @@ function Campaign({ path, job, progress }: { path: string; job: Job; progress: P
   }, [job]);
 
   const { status } = job;
-  const { word, tone } = standingOf(status);
+  const { word, tone } = stateLabel(status);
   const aside = (
     <>
       <Pill tone={tone}>{status.state === "done" ? status.phase : word}</Pill>

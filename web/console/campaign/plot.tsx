@@ -17,11 +17,11 @@ interface Data {
   whole: boolean;
 }
 
-type Laid = Data & { x: Axis; y: Axis; left: number; right: number };
+type Layout = Data & { x: Axis; y: Axis; left: number; right: number };
 
 export const height = 200;
 
-export function plotOf(data: Data): Laid {
+export function plotOf(data: Data): Layout {
   const { points, baseline, target, width, whole } = data;
   const scores = [...points.map(({ score }) => score), baseline, target].filter((score) => score !== null);
   const y = axis(scores, { from: height - 26, to: 14, ticks: 5 });
@@ -37,7 +37,7 @@ export function plotOf(data: Data): Laid {
   return { ...data, x, y, left, right };
 }
 
-export function Plot({ plot, format }: { plot: Laid; format(x: number): string }): JSX.Element {
+export function Plot({ plot, format }: { plot: Layout; format(x: number): string }): JSX.Element {
   const { points, baseline, target, x, y, left, right } = plot;
   const gains = points.filter(({ gained }) => gained);
   const start = baseline === null ? gains[0] : { x: 0, score: baseline };

@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import { LongList } from "../parts/long-list.tsx";
-import { scoreOrDash } from "../parts/standing.ts";
-import { lineage, type Twig } from "./lineage.ts";
-import { type Picking, verdictTone } from "./picking.ts";
+import { scoreOrDash } from "../parts/state-label.ts";
+import { lineage, type TreeRow } from "./lineage.ts";
+import { type ExperimentSelection, verdictTone } from "./selection.ts";
 
 const rowHeight = 34;
 const middle = rowHeight / 2;
 const columnAt = (depth: number): number => 7 + depth * 14;
 
-export function Tree({ status, experiments, chosen, choose }: Picking): JSX.Element {
+export function Tree({ status, experiments, chosen, choose }: ExperimentSelection): JSX.Element {
   const rows = useMemo(() => lineage(experiments), [experiments]);
   return (
     <div class="tree">
@@ -23,10 +23,10 @@ export function Tree({ status, experiments, chosen, choose }: Picking): JSX.Elem
         idOf={({ node }) => `experiment-${node?.number ?? "baseline"}`}
         onChoose={({ node }) => choose(node?.number ?? null)}
       >
-        {(twig) => (
+        {(row) => (
           <>
-            <Branches {...twig} />
-            {twig.node ? <ExperimentRow {...twig.node} /> : <BaselineRow score={status.baseline} />}
+            <Branches {...row} />
+            {row.node ? <ExperimentRow {...row.node} /> : <BaselineRow score={status.baseline} />}
           </>
         )}
       </LongList>
@@ -57,7 +57,7 @@ function ExperimentRow(experiment: ExperimentJson): JSX.Element {
   );
 }
 
-function Branches({ node, depth, forks, hasChildren }: Twig<ExperimentJson>): JSX.Element {
+function Branches({ node, depth, forks, hasChildren }: TreeRow<ExperimentJson>): JSX.Element {
   const own = columnAt(depth);
   const passing = Array.from({ length: depth }, (_, column) => `M${columnAt(column)} 0V${rowHeight}`);
   const toParent = forks

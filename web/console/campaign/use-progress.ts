@@ -3,17 +3,17 @@ import type { JobActivity, JobProgress } from "../../../src/views/api-shapes.ts"
 import { listen } from "../hub/listen.ts";
 
 export interface Progress {
-  /** The log's version, which says when to ask for the rest again. */
+  /** The event log's version. The page refetches when it changes. */
   version: ReadonlySignal<number>;
-  /** What has happened. */
+  /** The timeline. */
   lines: ReadonlySignal<JobActivity[]>;
   /** What the live runs have done since the page opened. */
   activity: ReadonlySignal<JobActivity[]>;
-  /** Opens the stream, and gives the way to close it. */
+  /** Opens the stream, and returns a function that closes it. */
   follow(): () => void;
 }
 
-const kept = 200;
+const maxLines = 200;
 
 export function useProgress(path: string): Progress {
   const version = useSignal(-1);
@@ -23,19 +23,19 @@ export function useProgress(path: string): Progress {
   function follow(): () => void {
     let phase = "";
     const on = {
-      progress(told: JobProgress, id: string): void {
-        // A stream that is opened again may begin with what it has told already.
+      progress(update: JobProgress, id: string): void {
+        // A reopened stream may repeat lines.
         const isNew = ({ at, line }: JobActivity): boolean =>
           !lines.value.some((old) => old.at === at && old.line === line);
-        const all = [...lines.value, ...told.lines.slice(-kept).filter(isNew)];
-        lines.value = all.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-kept);
+        const all = [...lines.value, ...update.lines.slice(-maxLines).filter(isNew)];
+        lines.value = all.toSorted((a, b) => a.at.localeCompare(b.at)).slice(-maxLines);
         // Another run has begun, and the saved conversation holds what the last one did.
-        if (told.status.phase !== phase) activity.value = [];
-        phase = told.status.phase;
+        if (update.status.phase !== phase) activity.value = [];
+        phase = update.status.phase;
         version.value = Math.max(version.value, Number(id));
       },
       activity(line: JobActivity): void {
-        activity.value = [...activity.value, line].slice(-kept);
+        activity.value = [...activity.value, line].slice(-maxLines);
       },
     };
     return listen(`${path}/stream`, { on });

@@ -3,15 +3,15 @@ import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { formatCost } from "../../../lib/text/format.ts";
 import type { JobRow, Jobs } from "../../../src/views/api-shapes.ts";
-import { readPages, withoutRepeats } from "../hub/pages.ts";
+import { readPages, withoutRepeats } from "../hub/request.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
 import { Pill, Problem } from "../parts/notes.tsx";
 import { campaignPath } from "../parts/places.ts";
-import { scoreOrDash, standingOf } from "../parts/standing.ts";
+import { scoreOrDash, stateLabel } from "../parts/state-label.ts";
 import { Ago } from "../parts/time.tsx";
 
-/** The fleet's live rows, and on request the older ones. `empty` stands in when there are none. */
+/** The fleet's live rows, and on request the older ones. `empty` is shown when there are none. */
 export function Campaigns({ latest, empty }: { latest: JobRow[]; empty: JSX.Element }): JSX.Element {
   const [count, setCount] = useState(1);
   // The fleet holds the first page already, so each press adds one.
@@ -49,7 +49,7 @@ export function Campaigns({ latest, empty }: { latest: JobRow[]; empty: JSX.Elem
 }
 
 function Row({ job }: { job: JobRow }): JSX.Element {
-  const { word, tone } = standingOf(job);
+  const { word, tone } = stateLabel(job);
   return (
     <tr>
       <td>

@@ -9,7 +9,7 @@ import { useSending } from "../parts/use-sending.ts";
 
 interface Props {
   projects: Projects["projects"];
-  start(order: object): Promise<string>;
+  start(build: object): Promise<string>;
   onClose(): void;
 }
 

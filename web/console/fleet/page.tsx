@@ -8,11 +8,11 @@ import { useStack } from "../deck/use-stack.ts";
 import { request } from "../hub/request.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
+import { EveryoneSwitch } from "../parts/everyone-switch.tsx";
 import { Empty, Said } from "../parts/notes.tsx";
 import { Page, Section } from "../parts/page.tsx";
 import { campaignPath } from "../parts/places.ts";
 import { useSending } from "../parts/use-sending.ts";
-import { Whose } from "../parts/whose.tsx";
 import { Campaigns } from "./campaigns.tsx";
 import { Headline } from "./headline.tsx";
 import { NewCampaign } from "./new-campaign.tsx";
@@ -25,15 +25,15 @@ export function FleetPage({ fleet }: { fleet: Fleet }): JSX.Element {
   const [starting, setStarting] = useState(false);
   const { busy, outcome, attempt } = useSending();
 
-  async function start(order: object): Promise<string> {
-    const { id, said } = await request<JobActed>("/api/jobs", "POST", order);
+  async function start(build: object): Promise<string> {
+    const { id, said } = await request<JobActed>("/api/jobs", "POST", build);
     go(campaignPath(id));
     return said;
   }
 
   const tools = (
     <>
-      <Whose />
+      <EveryoneSwitch />
       {projects.length > 0 && (
         <Button look="primary" hotkey="n" onPress={() => setStarting(true)}>
           New campaign

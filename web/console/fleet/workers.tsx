@@ -46,7 +46,7 @@ function toneOf({ workers, active, waiting }: Queue): Tone {
   return workers === 0 && waiting > 0 ? "bad" : "plain";
 }
 
-/** The queue of a chat service that nobody has set up is no news. */
+/** Hides the queue of a chat service that is not set up. */
 function isInUse({ name, workers, waiting }: Queue): boolean {
   return workers + waiting > 0 || name === "sessions" || name === "evaluations";
 }

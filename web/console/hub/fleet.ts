@@ -1,16 +1,15 @@
-// The fleet as the hub last told it, which every page reads.
+// The latest fleet state from the hub, which every page reads.
 import { batch, effect, signal } from "@preact/signals";
 import type { Fleet, Inbox } from "../../../src/views/api-shapes.ts";
 import { listen } from "./listen.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
-import { readPages, withoutRepeats } from "./pages.ts";
-import { request, withQuery } from "./request.ts";
+import { readPages, request, withoutRepeats, withQuery } from "./request.ts";
 
 export const fleet = signal<Fleet | null>(null);
 /** The fleet's first page of the inbox, and as many more as the deck has asked for. */
 export const inbox = signal<Inbox | null>(null);
 export const isLive = signal(true);
-/** Goes up each time that the hub comes back. */
+/** Counts reconnections to the hub. */
 export const connections = signal(0);
 export const everyone = signal(localStorage.getItem("everyone") === "1");
 
@@ -23,17 +22,17 @@ export function showEveryone(on: boolean): void {
   everyone.value = on;
 }
 
-/** Adds whose items are meant to a query. */
+/** Adds the "everyone's items" switch to a query. */
 export function scoped(path: string, query: Parameters<typeof withQuery>[1] = {}): string {
   return withQuery(path, { ...query, everyone: everyone.value && 1 });
 }
 
 export function followFleet(): () => void {
   return effect(() => {
-    const stop = listen(scoped("/api/fleet/stream"), { on: { fleet: take }, onLine });
+    const stop = listen(scoped("/api/fleet/stream"), { on: { fleet: update }, onConnection });
     // The title's count stays current in a hidden tab, which holds no stream.
     const poll = setInterval(() => {
-      if (document.hidden) request<Fleet>(scoped("/api/fleet")).then(take, () => {});
+      if (document.hidden) request<Fleet>(scoped("/api/fleet")).then(update, () => {});
     }, hiddenPollMs);
     return () => {
       stop();
@@ -60,7 +59,7 @@ const readRest = oneAtATime(async () => {
   inbox.value = { ...first, items, next_cursor: pages.at(-1)?.next_cursor ?? null };
 });
 
-function take(latest: Fleet): void {
+function update(latest: Fleet): void {
   if (!latest.inbox.next_cursor) morePages = 0;
   batch(() => {
     fleet.value = latest;
@@ -69,7 +68,7 @@ function take(latest: Fleet): void {
   if (morePages > 0) readRest();
 }
 
-function onLine(isUp: boolean): void {
+function onConnection(isUp: boolean): void {
   if (isUp && !isLive.value) connections.value++;
   isLive.value = isUp;
 }

@@ -2,8 +2,8 @@ const minRestMs = 250;
 const maxRestMs = 2000;
 
 /**
- * However often it is asked for, `work` runs once at a time, and once more after the last asking.
- * It rests twice as long as a run took, so that a busy campaign cannot keep the hub or the page occupied.
+ * Coalesces calls: `work` never overlaps itself, and runs once more after the last call. It then pauses for twice as
+ * long as the run took, so that a busy campaign cannot overload the hub or the page.
  */
 export function oneAtATime(work: () => Promise<void>): () => void {
   let running = false;

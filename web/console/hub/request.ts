@@ -4,7 +4,7 @@ import type { Action, Problem } from "../../../src/views/api-shapes.ts";
 /** Set by any answer that says the cookie is missing, expired or revoked. */
 export const signedOut = signal(false);
 
-/** Its message is fit to show. */
+/** Its message can be shown to the person. */
 export class Refusal extends Error {
   readonly code: string;
 
@@ -34,7 +34,7 @@ export function filledIn(action: Action, text: string): Action {
   return { ...action, body: { ...action.body, [`${action.input}`]: text } };
 }
 
-/** A path with a query, less what has no value. */
+/** A path with a query, without the parameters that have no value. */
 export function withQuery(path: string, query: Record<string, string | number | false | null | undefined>): string {
   const pairs = Object.entries(query).flatMap(([name, value]) => (value || value === 0 ? [[name, `${value}`]] : []));
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
@@ -42,4 +42,19 @@ export function withQuery(path: string, query: Record<string, string | number | 
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+interface Paged {
+  next_cursor: string | null;
+}
+
+/** Up to `count` pages of a list, from `cursor` on. `path` has a query already. */
+export async function readPages<Page extends Paged>(path: string, count: number, cursor = ""): Promise<Page[]> {
+  const page = await request<Page>(cursor ? `${path}&cursor=${encodeURIComponent(cursor)}` : path);
+  return count > 1 && page.next_cursor ? [page, ...(await readPages<Page>(path, count - 1, page.next_cursor))] : [page];
+}
+
+/** A list that changed between two of its pages may hold a row twice. */
+export function withoutRepeats<Row extends { id: string }>(rows: Row[]): Row[] {
+  return [...new Map(rows.map((row) => [row.id, row])).values()];
 }

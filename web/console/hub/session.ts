@@ -27,6 +27,6 @@ export async function signIn(): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await request("/api/session", "DELETE");
-  // Nothing that this person saw stays in the page.
+  // Reloading clears this person's data from the page.
   location.assign("/");
 }

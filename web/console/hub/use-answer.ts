@@ -8,7 +8,7 @@ interface Asked<Answer> {
   problem?: string;
 }
 
-/** A GET's answer. It is asked again when `version` changes or the hub comes back, and shows the old one meanwhile. */
+/** Fetches a path, and again when `version` changes or the hub reconnects. The old answer is kept meanwhile. */
 export function useAnswer<Answer>(
   path: string,
   version: unknown = null,

@@ -3,13 +3,13 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Fleet, History } from "../../../src/views/api-shapes.ts";
 import { scoped } from "../hub/fleet.ts";
-import { readPages, withoutRepeats } from "../hub/pages.ts";
+import { readPages, withoutRepeats } from "../hub/request.ts";
 import { useAnswer } from "../hub/use-answer.ts";
 import { Button } from "../parts/button.tsx";
+import { EveryoneSwitch } from "../parts/everyone-switch.tsx";
 import { useKeys } from "../parts/keys.ts";
 import { Empty, Pending } from "../parts/notes.tsx";
 import { Page, Section } from "../parts/page.tsx";
-import { Whose } from "../parts/whose.tsx";
 import { Entry } from "./entry.tsx";
 import { Selection } from "./selection.tsx";
 
@@ -44,7 +44,7 @@ export function InboxPage({ fleet }: { fleet: Fleet }): JSX.Element {
     </select>
   );
   return (
-    <Page title="Inbox" lead={`${total} open, ${unread} unread`} tools={<Whose />}>
+    <Page title="Inbox" lead={`${total} open, ${unread} unread`} tools={<EveryoneSwitch />}>
       <Section title="History" tools={filter}>
         {!pages && <Pending problem={problem} />}
         <Selection items={items} ticked={ticked} setTicked={setTicked} onChange={refresh} />

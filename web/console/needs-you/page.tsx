@@ -5,9 +5,9 @@ import type { Fleet } from "../../../src/views/api-shapes.ts";
 import { Deck } from "../deck/deck.tsx";
 import { useStack } from "../deck/use-stack.ts";
 import { Headline } from "../fleet/headline.tsx";
+import { EveryoneSwitch } from "../parts/everyone-switch.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { Page } from "../parts/page.tsx";
-import { Whose } from "../parts/whose.tsx";
 import { ReviewQueue } from "./review-queue.tsx";
 import { Stopped } from "./stopped.tsx";
 
@@ -20,7 +20,7 @@ export function NeedsYouPage({ fleet }: { fleet: Fleet }): JSX.Element {
     </Empty>
   );
   return (
-    <Page title="Needs you" lead={<Headline fleet={fleet} />} tools={<Whose />}>
+    <Page title="Needs you" lead={<Headline fleet={fleet} />} tools={<EveryoneSwitch />}>
       <Deck stack={stack} empty={nothing} />
       <Stopped rows={fleet.stopped} total={fleet.headline.stopped} stack={stack} />
       <ReviewQueue />

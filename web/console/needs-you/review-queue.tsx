@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { Link } from "wouter-preact";
 import type { Reviews } from "../../../src/views/api-shapes.ts";
 import { useAnswer } from "../hub/use-answer.ts";
+import { ExternalLink } from "../parts/button.tsx";
 import { Pending, Problem } from "../parts/notes.tsx";
-import { Outside } from "../parts/outside.tsx";
 import { Section } from "../parts/page.tsx";
 import { campaignPath } from "../parts/places.ts";
 import { Ago, minute } from "../parts/time.tsx";
@@ -22,7 +22,7 @@ export function ReviewQueue(): JSX.Element {
               <GitPullRequest size={16} />
             </span>
             <span class="two-lines">
-              <Outside url={url}>{title}</Outside>
+              <ExternalLink url={url}>{title}</ExternalLink>
               <small>
                 {repository} #{number}
               </small>

@@ -10,13 +10,13 @@ interface Props {
   look?: "primary" | "danger" | "quiet";
   /** The key that presses it. */
   hotkey?: string;
-  /** It keeps the focus while it cannot be pressed, which a disabled button would drop. */
+  /** Disables it without the `disabled` attribute, which would drop the focus. */
   off?: boolean;
 }
 
 export function Button({ children, onPress, look, hotkey, off = false }: Props): JSX.Element {
   const button = useRef<HTMLButtonElement>(null);
-  // A key presses only what can be seen, so a card that has scrolled away comes back first.
+  // A hotkey presses only a visible button. Otherwise it scrolls the button into view.
   function onKey(): void {
     const { top = 0, bottom = 0 } = button.current?.getBoundingClientRect() ?? {};
     if (bottom > 0 && top < innerHeight) onPress?.();
@@ -60,5 +60,14 @@ function Key({ name }: { name: string }): JSX.Element {
     <span class="key" aria-hidden="true">
       {name}
     </span>
+  );
+}
+
+/** An address that is not http or https gets no `href`. */
+export function ExternalLink({ url, children }: { url: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <a href={/^https?:\/\//.test(url) ? url : undefined} target="_blank" rel="noreferrer">
+      {children}
+    </a>
   );
 }

@@ -11,7 +11,7 @@ interface Props {
   onNo(): void;
 }
 
-/** Asks in place. The focus goes to the question, so a second Enter confirms nothing. */
+/** An inline confirmation. The focus goes to the question, so a second Enter confirms nothing. */
 export function Confirm({ question, deed, off, onYes, onNo }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => box.current?.focus(), []);

@@ -29,7 +29,7 @@ addEventListener("keydown", (event) => {
   if (!isShortcut(event)) return;
   const name = event.timeStamp < chordUntil ? `g ${event.key}` : event.key;
   chordUntil = name === "g" ? event.timeStamp + chordMs : 0;
-  // A key that is held down may step, and must never decide one card after another.
+  // A held key may repeat navigation, but must never decide one card after another.
   if (event.repeat && !/^(j|k|Arrow\w+)$/.test(name)) return;
   const run = [...active].map(({ current }) => current[name]).findLast(Boolean);
   if (!run) return;

@@ -17,9 +17,9 @@ interface Props<Row> {
   children(row: Row): ComponentChildren;
 }
 
-const spare = 6;
+const overscan = 6;
 
-/** A list box that draws only the rows in view, so that a thousand cost what twenty do. It is one stop for Tab. */
+/** A virtualised list box that renders only the visible rows. It is one stop for Tab. */
 export function LongList<Row>(props: Props<Row>): JSX.Element {
   const { label, rows, rowHeight, tall, chosen, onChoose, onNearEnd, idOf, children } = props;
   const box = useRef<HTMLDivElement>(null);
@@ -29,7 +29,7 @@ export function LongList<Row>(props: Props<Row>): JSX.Element {
 
   useLayoutEffect(() => {
     if (!box.current || chosen < 0) return;
-    // The rows after it stay in view too: they are what is coming.
+    // Keep the next few rows in view too.
     const least = (chosen + Math.ceil(tall / 2) - tall) * rowHeight;
     box.current.scrollTop = Math.min(Math.max(box.current.scrollTop, least), chosen * rowHeight);
     noteScroll();
@@ -51,8 +51,8 @@ export function LongList<Row>(props: Props<Row>): JSX.Element {
     onChoose(row);
   }
 
-  const from = Math.max(0, Math.min(top, rows.length - tall) - spare);
-  const shown = rows.slice(from, from + tall + 2 * spare);
+  const from = Math.max(0, Math.min(top, rows.length - tall) - overscan);
+  const shown = rows.slice(from, from + tall + 2 * overscan);
   const showsLast = from + shown.length === rows.length;
   useEffect(() => void (showsLast && onNearEnd?.()), [showsLast, rows.length]);
 

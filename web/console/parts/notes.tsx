@@ -37,7 +37,7 @@ export function Empty(props: { icon: LucideIcon; title: string; children?: Compo
   );
 }
 
-/** Stands where an answer will be. */
+/** Shown while an answer loads, or when it failed to. */
 export function Pending({ problem }: { problem?: string }): JSX.Element {
   return problem ? <Problem text={problem} /> : <p class="pending">Loading…</p>;
 }

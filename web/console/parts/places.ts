@@ -1,11 +1,11 @@
 import { withQuery } from "../hub/request.ts";
 
-export interface Within {
+export interface CampaignView {
   experiment?: number | "baseline" | null;
   session?: string | null;
   tab?: string;
 }
 
-export function campaignPath(id: string, within: Within = {}): string {
-  return withQuery(`/campaigns/${encodeURIComponent(id)}`, { ...within });
+export function campaignPath(id: string, view: CampaignView = {}): string {
+  return withQuery(`/campaigns/${encodeURIComponent(id)}`, { ...view });
 }

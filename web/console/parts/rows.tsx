@@ -7,7 +7,7 @@ interface Row {
   code?: boolean;
 }
 
-/** Labelled values, less the empty ones. */
+/** Labelled values, without the empty ones. */
 export function Rows({ rows }: { rows: Row[] }): JSX.Element {
   return (
     <dl class="rows">

@@ -9,7 +9,7 @@ export interface Outcome {
 interface Sending {
   busy: boolean;
   outcome: Outcome | null;
-  /** Runs a request that gives words to show, unless one is under way. Says whether it succeeded. */
+  /** Runs a request that returns a message to show, unless one is in progress. Resolves to whether it succeeded. */
   attempt(work: () => Promise<string>): Promise<boolean>;
 }
 
@@ -17,18 +17,18 @@ export function useSending(): Sending {
   const [busy, setBusy] = useState(false);
   const [outcome, setOutcome] = useState<Outcome | null>(null);
   // State reaches a handler only at the next render, and a double click comes sooner.
-  const underWay = useRef(false);
+  const inProgress = useRef(false);
 
   async function attempt(work: () => Promise<string>): Promise<boolean> {
-    if (underWay.current) return false;
-    underWay.current = true;
+    if (inProgress.current) return false;
+    inProgress.current = true;
     setBusy(true);
     setOutcome(null);
     const result = await work().then(
       (text) => ({ text, refused: false }),
       (error) => ({ text: messageOf(error), refused: true }),
     );
-    underWay.current = false;
+    inProgress.current = false;
     setBusy(false);
     setOutcome(result);
     return !result.refused;

@@ -1,3 +1,4 @@
+import { effect, signal } from "@preact/signals";
 import { Inbox, Keyboard, Layers, LogOut, type LucideIcon, Monitor, Moon, Radar, Sun } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
@@ -8,10 +9,9 @@ import { signOut } from "../hub/session.ts";
 import { IconButton } from "../parts/button.tsx";
 import { useKeys } from "../parts/keys.ts";
 import { campaignPath } from "../parts/places.ts";
-import { standingOf } from "../parts/standing.ts";
+import { stateLabel } from "../parts/state-label.ts";
 import { Help } from "./help.tsx";
 import mark from "./mark.svg";
-import { nextTheme, theme } from "./theme.ts";
 
 const themeIcons = { system: Monitor, light: Sun, dark: Moon };
 
@@ -50,7 +50,7 @@ export function Rail({ person }: { person: Me }): JSX.Element {
             href={campaignPath(job.id)}
             aria-current={path === campaignPath(job.id) ? "page" : undefined}
           >
-            <span class={`dot ${standingOf(job).tone}`} title={standingOf(job).word} />
+            <span class={`dot ${stateLabel(job).tone}`} title={stateLabel(job).word} />
             <span>{job.id}</span>
           </Link>
         ))}
@@ -77,3 +77,16 @@ function Badge({ count, says, urgent }: { count: number; says: string; urgent?: 
     </span>
   ) : null;
 }
+
+const themes = ["system", "light", "dark"] as const;
+
+const theme = signal(themes.find((name) => name === localStorage.getItem("theme")) ?? "system");
+
+function nextTheme(): void {
+  theme.value = themes[themes.indexOf(theme.value) + 1] ?? "system";
+  localStorage.setItem("theme", theme.value);
+}
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});

@@ -3,7 +3,7 @@ import { everyone, showEveryone } from "../hub/fleet.ts";
 import { me } from "../hub/session.ts";
 
 /** An admin's switch between their own items and everyone's. */
-export function Whose(): JSX.Element | null {
+export function EveryoneSwitch(): JSX.Element | null {
   return me.value?.sees_everyone ? (
     <label class="check">
       <input

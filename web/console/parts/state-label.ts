@@ -2,8 +2,8 @@ import { formatScore } from "../../../lib/text/format.ts";
 import type { JobRow } from "../../../src/views/api-shapes.ts";
 import type { Tone } from "./notes.tsx";
 
-/** How a campaign stands, in a word and a colour. */
-export function standingOf({ state, stopped_reason, stop_detail }: JobRow): { word: string; tone: Tone } {
+/** A campaign's state as a word and a colour. */
+export function stateLabel({ state, stopped_reason, stop_detail }: JobRow): { word: string; tone: Tone } {
   if (state !== "done") return { word: state, tone: "live" };
   if (stopped_reason === "waiting_for_user") return { word: "waiting", tone: "answer" };
   if (stopped_reason === "failed") return { word: "failed", tone: "bad" };

@@ -3,7 +3,7 @@ import type { ExperimentJson } from "../../../src/views/shapes.ts";
 import type { Tone } from "../parts/notes.tsx";
 
 /** What the charts and the tree share. An experiment is its number, and the baseline is null. */
-export interface Picking {
+export interface ExperimentSelection {
   status: JobRow;
   experiments: ExperimentJson[];
   chosen: number | null;
