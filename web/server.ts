@@ -12,11 +12,11 @@ import type { ApiContext } from "../src/service/request-context.ts";
 import { apiRoutes } from "./api/routes.ts";
 import { streamRoutes } from "./api/streams.ts";
 import { webhookRoute } from "./github/webhook.ts";
-import { openEntrance } from "./http/admit.ts";
+import { openAuth } from "./http/auth.ts";
 import { consoleRoutes } from "./http/console-files.ts";
 import { answerProblems } from "./http/problems.ts";
+import { safeHeaders } from "./http/security.ts";
 import { signInRoutes } from "./http/sign-in.ts";
-import { safeHeaders } from "./http/site.ts";
 import { mcpRoute } from "./mcp/route.ts";
 import { metricsRoute } from "./metrics/route.ts";
 import { queuesRoute } from "./queues/route.ts";
@@ -43,7 +43,7 @@ const maxUploadMs = 30_000;
 export async function openWeb(options: WebOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { host, port, publicUrl, github, log, problems, slackEvents } = options;
   const server = await baseServer(log);
-  const entrance = openEntrance(server, { host, publicUrl }, options.api);
+  const auth = openAuth(server, { host, publicUrl }, options.api);
   const unlisted = { schema: { hide: true } };
 
   server.get("/healthz", unlisted, async () => ({ ok: true }));
@@ -51,11 +51,11 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
     const found = problems();
     return reply.code(found.length === 0 ? 200 : 503).send({ ok: found.length === 0, problems: found });
   });
-  consoleRoutes(server, entrance);
-  await server.register(async (scope) => signInRoutes(scope, entrance));
+  consoleRoutes(server, auth);
+  await server.register(async (scope) => signInRoutes(scope, auth));
 
   await server.register(async (scope) => {
-    scope.addHook("onRequest", entrance.admit);
+    scope.addHook("onRequest", auth.authenticate);
     apiRoutes(scope);
     streamRoutes(scope, log);
     mcpRoute(scope, log);
@@ -64,7 +64,7 @@ export async function openWeb(options: WebOptions): Promise<{ url: string; close
   });
 
   const { webhookSecret } = github;
-  if (webhookSecret) await server.register(async (scope) => webhookRoute(scope, entrance, webhookSecret));
+  if (webhookSecret) await server.register(async (scope) => webhookRoute(scope, auth, webhookSecret));
   if (options.resources) await server.register(resourceRoutes, { ...options.resources, prefix: "/depot" });
   if (slackEvents) {
     // Slack signs the bytes of the body, so Bolt has to be the one that reads them.

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Operation } from "../../src/operations/define.ts";
 import { operations } from "../../src/operations/operations.ts";
 import { Problem } from "../../src/views/api-shapes.ts";
-import { contextOf } from "../http/admit.ts";
+import { contextOf } from "../http/auth.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -6,7 +6,7 @@ import { InputError } from "../../lib/errors/input-error.ts";
 import { everyone } from "../../src/operations/define.ts";
 import { jobId } from "../../src/operations/jobs.ts";
 import { nameOf } from "../../src/operations/results/me.ts";
-import { callerOf, contextOf } from "../http/admit.ts";
+import { callerOf, contextOf } from "../http/auth.ts";
 import { eventStream } from "../http/event-stream.ts";
 import { HttpError } from "../http/problems.ts";
 import { type Feed, fleetFeed, jobFeed } from "./feeds.ts";

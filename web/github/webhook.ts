@@ -1,7 +1,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import type { Entrance } from "../http/admit.ts";
+import type { Auth } from "../http/auth.ts";
 import { HttpError } from "../http/problems.ts";
 
 const Labelled = z.object({
@@ -20,7 +20,7 @@ const Labelled = z.object({
 
 const maxDeliveryBytes = 1024 * 1024;
 
-export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret: string): void {
+export function webhookRoute(server: FastifyInstance, auth: Auth, secret: string): void {
   // GitHub signs the bytes of the body.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
@@ -33,7 +33,7 @@ export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret
       const expected = Buffer.from(`sha256=${createHmac("sha256", secret).update(body).digest("hex")}`);
       const given = Buffer.from(String(headers["x-hub-signature-256"]));
       if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
-        throw await entrance.turnAway(
+        throw await auth.unauthorized(
           request,
           "The signature is wrong. Give the webhook the hub's GITHUB_WEBHOOK_SECRET.",
         );
@@ -43,7 +43,7 @@ export function webhookRoute(server: FastifyInstance, entrance: Entrance, secret
       if (!event) return { job: null };
       const { number, title, user, updated_at: labelledAt } = event.issue;
       const issue = { number, title, labelledAt, body: event.issue.body ?? "", author: user.login };
-      return { job: await entrance.api().takeIssue({ ...issue, repository: event.repository.full_name }) };
+      return { job: await auth.api().takeIssue({ ...issue, repository: event.repository.full_name }) };
     },
   );
 }

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { packageFile } from "../../lib/package-files.ts";
 import { HttpError, noSuchRoute } from "./problems.ts";
-import { checkHost, type Site } from "./site.ts";
+import { checkHost, type HubAddress } from "./security.ts";
 import { sendFile } from "./static-files.ts";
 
 const notTheConsole = /^(api|\.well-known)(\/|$)/;
@@ -10,12 +10,12 @@ const namesFile = /^assets(\/|$)|^[^/]+\.\w+$/;
 /** An asset's name holds the hash of its content. */
 const forAssets = { "cache-control": "public, max-age=31536000, immutable" };
 
-/** The console's build holds nothing private, so it needs no cookie. Any page's address gets its one document. */
-export function consoleRoutes(server: FastifyInstance, site: Site): void {
+/** The console's build holds nothing private, so it needs no cookie. Every page's path gets index.html. */
+export function consoleRoutes(server: FastifyInstance, address: HubAddress): void {
   server.get<{ Params: { "*": string } }>("/*", { schema: { hide: true } }, async (request, reply) => {
     const path = request.params["*"];
     if (notTheConsole.test(path)) throw noSuchRoute("GET", request.url);
-    checkHost(request, site);
+    checkHost(request, address);
 
     const isPage = !namesFile.test(path);
     const headers = path.startsWith("assets/") ? forAssets : {};

@@ -1,15 +1,15 @@
 import type { ServerResponse } from "node:http";
-import { safeHeaders } from "./site.ts";
+import { safeHeaders } from "./security.ts";
 
 export interface EventStream {
   send(event: string, data: object, id?: string): void;
-  /** A line that readers ignore, and that keeps a proxy from closing a quiet stream. */
+  /** Sends a comment line, which keeps a proxy from closing a quiet stream. */
   beat(): void;
-  /** Fires when the reader has gone, or was dropped. */
+  /** Aborts when the client disconnects or is dropped. */
   gone: AbortSignal;
 }
 
-/** A reader this far behind is dropped. It loses nothing: it comes back with the last id that it saw. */
+/** A client this far behind is dropped. It loses nothing, since it reconnects with the last id that it saw. */
 const maxUnread = 1024 * 1024;
 
 export function eventStream(response: ServerResponse): EventStream {

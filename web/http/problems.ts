@@ -5,7 +5,7 @@ import { clip } from "../../lib/text/clip.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { Problem } from "../../src/views/api-shapes.ts";
 
-/** A "no" that is HTTP's own, and not the service's. */
+/** An error from the HTTP layer, not from the service. */
 export class HttpError extends InputError {
   readonly status: number;
   readonly code: string;
@@ -19,7 +19,7 @@ export class HttpError extends InputError {
   }
 }
 
-/** Any other refusal conflicts with how the campaign stands. */
+/** Any other refusal is a 409, a conflict with the campaign's state. */
 const statuses: Partial<Record<Refused["code"], number>> = {
   not_allowed: 403,
   not_found: 404,
@@ -51,7 +51,7 @@ export function noSuchRoute(method: string, url: string): HttpError {
   );
 }
 
-/** A fault's own words may hold a path or a secret, so they go to the log alone. */
+/** An unexpected error's message may hold a path or a secret, so it is only logged. */
 export function problemOf(error: unknown, log: Logger): Problem & { status: number } {
   const { message, validation, validationContext, statusCode = 500 } = error as FastifyError;
   if (error instanceof HttpError) return { status: error.status, code: error.code, error: message };

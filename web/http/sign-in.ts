@@ -3,27 +3,27 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { meOf } from "../../src/operations/results/me.ts";
 import { lifeMs } from "../../src/service/tokens.ts";
-import { cookieName, cookieOf, type Entrance } from "./admit.ts";
-import { checkHost, checkOrigin } from "./site.ts";
+import { type Auth, cookieName, cookieOf } from "./auth.ts";
+import { checkHost, checkOrigin } from "./security.ts";
 
 const Code = z.strictObject({ code: z.string().max(200) });
 
-/** The console's way in: a link's code, good once, for a cookie. */
-export function signInRoutes(server: FastifyInstance, entrance: Entrance): void {
+/** Signs in to the console by exchanging a link's one-time code for a cookie. */
+export function signInRoutes(server: FastifyInstance, auth: Auth): void {
   server.addHook("onRequest", async (request) => {
-    checkHost(request, entrance);
-    checkOrigin(request, entrance, true);
+    checkHost(request, auth);
+    checkOrigin(request, auth, true);
   });
 
   server.post<{ Body: z.infer<typeof Code> }>(
     "/api/session",
     { schema: { hide: true, body: Code } },
     async (request, reply) => {
-      const api = entrance.api();
+      const api = auth.api();
       const secret = await api.tokens.signIn(request.body.code);
       const caller = secret && (await api.tokens.holder(secret, "console"));
       if (!caller) {
-        throw await entrance.turnAway(
+        throw await auth.unauthorized(
           request,
           "This link was used, or has expired. Get another with `/kapso console`.",
         );
@@ -34,7 +34,7 @@ export function signInRoutes(server: FastifyInstance, entrance: Entrance): void 
   );
 
   server.delete("/api/session", { schema: { hide: true } }, async (request, reply) => {
-    await entrance.api().tokens.signOut(cookieOf(request) ?? "");
+    await auth.api().tokens.signOut(cookieOf(request) ?? "");
     reply.header("set-cookie", cookie("", 0, request.headers.origin));
     return {};
   });

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
-import { contextOf } from "../http/admit.ts";
+import { contextOf } from "../http/auth.ts";
 import { HttpError, problemOf } from "../http/problems.ts";
 
 /** Stateless: every request meets a new server, so each is made with the rights of the token that it carries. */

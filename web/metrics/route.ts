@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { contextOf } from "../http/admit.ts";
+import { contextOf } from "../http/auth.ts";
 
 /** Nothing is loaded or watched until the first scrape. */
 export function metricsRoute(server: FastifyInstance): void {

@@ -1,4 +1,4 @@
-// Bull Board's own adapter for Fastify depends on a package that needs Node 22, and its page on Google's fonts.
+// Bull Board's own Fastify adapter depends on a package that needs Node 22, and its page loads Google's fonts.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type {
@@ -22,7 +22,7 @@ interface Parts {
   api: AppControllerRoute[];
 }
 
-/** `createBullBoard` hands its parts to `serverAdapter`. After that, `routes` serves those that only read. */
+/** `createBullBoard` passes its parts to `serverAdapter`. After that, `routes` registers the read-only ones. */
 export function readOnlyAdapter(): { serverAdapter: IServerAdapter; routes(scope: FastifyInstance): Promise<void> } {
   const parts = {} as Parts;
   function keep(part: Partial<Parts>): IServerAdapter {
@@ -36,7 +36,7 @@ export function readOnlyAdapter(): { serverAdapter: IServerAdapter; routes(scope
     setStaticPath: (route, folder) => keep({ statics: { route, folder } }),
     setEntryRoute: (entry) => keep({ entry }),
     setApiRoutes: (api) => keep({ api }),
-    // Its handler would show a fault's own words, which go to the log alone.
+    // Its handler would show an unexpected error's message, which must only be logged.
     setErrorHandler: () => serverAdapter,
   };
   return { serverAdapter, routes: (scope) => addRoutes(scope, parts) };

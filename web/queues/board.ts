@@ -5,11 +5,11 @@ import type { Queue } from "bullmq";
 import fastify from "fastify";
 import type { Logger } from "pino";
 import { answerProblems } from "../http/problems.ts";
-import { headersAllowing } from "../http/site.ts";
+import { headersAllowing } from "../http/security.ts";
 import { readOnlyAdapter } from "./adapter.ts";
 
 export interface Board {
-  /** It checks no rights. */
+  /** The caller must check the person's rights. */
   serve(queues: Queue[], request: IncomingMessage, response: ServerResponse): void;
 }
 
@@ -22,7 +22,7 @@ const uiConfig = {
   hideDocsLink: true,
 };
 
-/** Fastify takes no new route once it listens, so the board has a server of its own, which is handed its requests. */
+/** Fastify accepts no new route once it listens, so requests are forwarded to a server of the board's own. */
 export async function openBoard(basePath: string, log: Logger): Promise<Board> {
   const server = fastify();
   answerProblems(server, log);

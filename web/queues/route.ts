@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { permit } from "../../src/rules/policy/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
-import { contextOf } from "../http/admit.ts";
+import { contextOf } from "../http/auth.ts";
 import { HttpError } from "../http/problems.ts";
 import type { Board } from "./board.ts";
 

@@ -39,7 +39,7 @@ export async function gitRoutes(
     const isZipped = request.headers["content-encoding"] === "gzip";
     const body: Readable = isZipped ? pipeline(request.raw, createGunzip(), () => {}) : request.raw;
     const input = service === "git-receive-pack" ? await checkPush(body) : body;
-    // Git shows the words of a refusal only when they come on its error band, number 3.
+    // Git shows a refusal's text only when it comes on side band 3.
     if (typeof input === "string") return void answer(reply, `${service}-result`).end(packet(`\x03${input}\n`));
     answer(reply, `${service}-result`);
     serve(request, reply, service, [folder], input);
@@ -54,7 +54,7 @@ function serve(request: FastifyRequest, reply: FastifyReply, service: Service, a
   const command = [...settings, service.replace("git-", ""), "--stateless-rpc", ...args];
   const git = streamGit("/", command, { env: { GIT_PROTOCOL: protocolOf(request) } });
   if (git.pid === undefined) return void reply.raw.destroy();
-  // When the worker goes, its pipes close, and git ends by itself and clears its locks.
+  // When the worker disconnects the pipes close, and git exits and clears its locks.
   pipeline(input, git.stdin, () => {});
   pipeline(git.stdout, reply.raw, () => {});
 }

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 const maxHeadBytes = 16 * 1024;
 const creation = /^0{40} [0-9a-f]{40} refs\/kapso\/runs\/[\w./-]+(\0.*)?\n?$/;
 
-/** Reads the ref updates that open a push. Gives the whole push back, or the reason why it is refused. */
+/** Reads the ref updates at the start of a push. Returns the whole push as a stream, or the reason for refusing it. */
 export async function checkPush(body: Readable): Promise<Readable | string> {
   const chunks: AsyncIterableIterator<Buffer> = body.iterator({ destroyOnReturn: false });
   let head = Buffer.alloc(0);

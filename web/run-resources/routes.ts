@@ -9,7 +9,7 @@ import { gitRoutes } from "./git.ts";
 
 export interface ResourceOptions {
   token: string;
-  /** A worker of another release is turned away, since it may read the log differently. */
+  /** A worker of another release is refused, since it may read the event log differently. */
   version: string;
   /** Null until the hub has opened. */
   hub(): OpenHub | null;
@@ -26,7 +26,7 @@ const Query = z.object({ path: z.string().max(4096) });
 const maxPushMs = 3600_000;
 const maxLedgerBytes = 32 * 1024 * 1024;
 
-/** What a worker on another machine gets from the hub. Register it under `/depot`. */
+/** What a worker on another machine gets from the hub. Register it under `/depot`, the path that workers call. */
 export async function resourceRoutes(scope: FastifyInstance, options: ResourceOptions): Promise<void> {
   // No request gets past the hook below until the hub has opened.
   const hub = (): OpenHub => options.hub() as OpenHub;
@@ -44,7 +44,7 @@ export async function resourceRoutes(scope: FastifyInstance, options: ResourceOp
     }
     if (!options.hub()) return reply.code(503).send("The hub is starting.");
   });
-  // Not a 5xx, which a worker takes for a hub that is away.
+  // Not a 5xx, which a worker would treat as an outage and retry.
   scope.setErrorHandler((error, _request, reply) =>
     error instanceof z.ZodError ? reply.code(400).send(z.prettifyError(error)) : reply.code(422).send(faultOf(error)),
   );

@@ -3,25 +3,25 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Caller } from "../../src/rules/policy/rights.ts";
 import type { ApiContext, RequestContext } from "../../src/service/request-context.ts";
 import { HttpError } from "./problems.ts";
-import { checkHost, checkOrigin, type Site } from "./site.ts";
+import { checkHost, checkOrigin, type HubAddress } from "./security.ts";
 
-export interface Entrance extends Site {
-  /** Throws while the hub cannot work. */
+export interface Auth extends HubAddress {
+  /** Throws a 503 while the hub is not ready. */
   api(): ApiContext;
-  /** Counts a request that proved to be nobody's, and gives the error to answer it with. */
-  turnAway(request: FastifyRequest, message: string): Promise<HttpError>;
-  /** For the routes that are a person's. */
-  admit(request: FastifyRequest): Promise<void>;
+  /** Counts an unauthenticated request against its rate limit, and returns the 401 to throw. */
+  unauthorized(request: FastifyRequest, message: string): Promise<HttpError>;
+  /** The hook for routes that need a person's token or cookie. */
+  authenticate(request: FastifyRequest): Promise<void>;
 }
 
 export const cookieName = "kapso_session";
-const perMinute = { person: 1200, nobody: 120 };
+const perMinute = { person: 1200, anonymous: 120 };
 
 const contexts = new WeakMap<FastifyRequest, RequestContext>();
 
-export function openEntrance(server: FastifyInstance, site: Site, contextNow: () => ApiContext | null): Entrance {
+export function openAuth(server: FastifyInstance, address: HubAddress, contextNow: () => ApiContext | null): Auth {
   const limitPerson = limiter(server, perMinute.person, (request) => JSON.stringify(contextOf(request).caller));
-  const limitNobody = limiter(server, perMinute.nobody, ({ ip }) => ip);
+  const limitAnonymous = limiter(server, perMinute.anonymous, ({ ip }) => ip);
 
   function api(): ApiContext {
     const found = contextNow();
@@ -29,35 +29,35 @@ export function openEntrance(server: FastifyInstance, site: Site, contextNow: ()
     throw new HttpError(503, "not_ready", "The hub is starting, or has lost Redis. Try again.", { "retry-after": "1" });
   }
 
-  async function turnAway(request: FastifyRequest, message: string): Promise<HttpError> {
-    await limitNobody(request);
+  async function unauthorized(request: FastifyRequest, message: string): Promise<HttpError> {
+    await limitAnonymous(request);
     return new HttpError(401, "unauthorized", message, { "www-authenticate": "Bearer" });
   }
 
-  async function admit(request: FastifyRequest): Promise<void> {
+  async function authenticate(request: FastifyRequest): Promise<void> {
     const byCookie = request.headers.authorization === undefined && cookieOf(request) !== null;
-    if (byCookie) checkHost(request, site);
-    checkOrigin(request, site, byCookie);
+    if (byCookie) checkHost(request, address);
+    checkOrigin(request, address, byCookie);
     const caller = await callerOf(request, api());
     if (!caller) {
       const fix =
         "Send `Authorization: Bearer` with a token from `kapso token create`, or sign in by `/kapso console`.";
-      throw await turnAway(request, `The token is missing, unknown or revoked. ${fix}`);
+      throw await unauthorized(request, `The token is missing, unknown or revoked. ${fix}`);
     }
     contexts.set(request, { ...api(), caller });
     await limitPerson(request);
   }
 
-  return { ...site, api, turnAway, admit };
+  return { ...address, api, unauthorized, authenticate };
 }
 
 export function contextOf(request: FastifyRequest): RequestContext {
   const context = contexts.get(request);
-  if (!context) throw new Error(`${request.routeOptions.url} admitted nobody.`);
+  if (!context) throw new Error(`${request.routeOptions.url} was not authenticated.`);
   return context;
 }
 
-/** Whose token or cookie a request carries, as things stand now. */
+/** The current holder of the request's token or cookie. */
 export async function callerOf(request: FastifyRequest, { tokens }: ApiContext): Promise<Caller | null> {
   const { authorization } = request.headers;
   const isMcp = request.routeOptions.url === "/mcp";
@@ -77,9 +77,9 @@ function limiter(
 ): (request: FastifyRequest) => Promise<void> {
   const count = server.createRateLimit({ max, timeWindow: 60_000, keyGenerator });
   return async (request) => {
-    const standing = await count(request);
-    if (standing.isAllowed || !standing.isExceeded) return;
-    const wait = String(standing.ttlInSeconds);
+    const usage = await count(request);
+    if (usage.isAllowed || !usage.isExceeded) return;
+    const wait = String(usage.ttlInSeconds);
     const message = `That is over the limit of ${max} requests a minute. Try again in ${wait} seconds.`;
     throw new HttpError(429, "too_many", message, { "retry-after": wait });
   };

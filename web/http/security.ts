@@ -3,7 +3,7 @@ import type { FastifyRequest } from "fastify";
 import { quote } from "../../lib/errors/input-error.ts";
 import { HttpError } from "./problems.ts";
 
-export interface Site {
+export interface HubAddress {
   host: string;
   publicUrl: string | null;
 }
@@ -35,8 +35,10 @@ export function headersAllowing(exceptions: Partial<typeof policy>): Record<stri
   };
 }
 
-/** Another site can point a name of its own at this address, but not an IP address or `localhost`. */
-export function checkHost({ hostname }: FastifyRequest, { host, publicUrl }: Site): void {
+/**
+ * Prevents DNS rebinding: another site can point its own name at this address, but not an IP address or `localhost`.
+ */
+export function checkHost({ hostname }: FastifyRequest, { host, publicUrl }: HubAddress): void {
   const name = hostname.toLowerCase();
   const known = ["localhost", host.toLowerCase(), publicUrl && new URL(publicUrl).hostname];
   if (known.includes(name) || isIP(name.replace(/^\[|]$/g, ""))) return;
@@ -44,13 +46,13 @@ export function checkHost({ hostname }: FastifyRequest, { host, publicUrl }: Sit
   throw new HttpError(403, "wrong_host", `Kapso does not answer to ${quote(hostname)}. ${fix}`);
 }
 
-/** A browser names the page that sent a request. It sends cookies unasked, so a change made with one must have that. */
+/** Prevents cross-site request forgery: a change that is authorised by a cookie must come from Kapso's own origin. */
 export function checkOrigin(
   { headers: { origin, host }, method }: FastifyRequest,
-  site: Site,
+  address: HubAddress,
   byCookie: boolean,
 ): void {
-  const own = [`http://${host}`, `https://${host}`, site.publicUrl && new URL(site.publicUrl).origin];
+  const own = [`http://${host}`, `https://${host}`, address.publicUrl && new URL(address.publicUrl).origin];
   const needsOrigin = byCookie && method !== "GET" && method !== "HEAD";
   if (origin === undefined ? !needsOrigin : own.includes(origin)) return;
   const fix = "Use the console itself, or from a script send a token and no Origin.";
