@@ -5,7 +5,7 @@ import { orphanedCalls } from "../rules/approvals/tool-calls.ts";
 import { draftStep, verdictOnProposal } from "../rules/evaluator/versions.ts";
 import { blockingItems, isReadyToResume, waitsForCaller } from "../rules/inbox/waiting.ts";
 import { followOnStep } from "../rules/lifecycle/follow-on.ts";
-import { baselineStep, likeFailures } from "../rules/search/baseline.ts";
+import { baselineStep, faultInBrief } from "../rules/search/baseline.ts";
 import { answerStep, targetInUnit } from "../rules/search/brief-questions.ts";
 import { closingStep } from "../rules/search/closing-comparison.ts";
 import { reasonToEnd } from "../rules/search/ending.ts";
@@ -83,7 +83,7 @@ function goOn(campaign: Campaign, now: number): Event[] {
   if (calibration) return [calibration];
 
   const ending = reasonToEnd(campaign, now);
-  const fault = likeFailures(campaign);
+  const fault = faultInBrief(campaign);
   if (!ending && !fault && !isAboutToClose(campaign, now)) {
     const hasRoom = open < brief.search.lanes && experiments.length < brief.budget.iterations;
     return hasRoom ? [openExperiment(campaign, seed.commit)] : [];

@@ -15,6 +15,7 @@ import { nothingSpent } from "../model/runs.ts";
 import { evolveEvaluator } from "./evolve-evaluator.ts";
 import { evolveFollowOns } from "./evolve-follow-on.ts";
 import { evolveInbox } from "./evolve-inbox.ts";
+import { restartBaseline } from "./evolve-measurements.ts";
 import { evolveSearch } from "./evolve-search.ts";
 import { evolveTasks } from "./evolve-tasks.ts";
 
@@ -126,6 +127,10 @@ function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: E
     case "CampaignResumed":
       if (campaign.stop?.reason === "plateau") campaign.sinceGain = 0;
       if (campaign.stop?.reason === "failed") campaign.retriedAt = closedExperiments(campaign).length;
+      // What the baseline prints may depend on a variable or a file that has been changed since.
+      if (campaign.baseline?.garbled && campaign.stop?.reason === "failed" && campaign.experiments.length === 0) {
+        restartBaseline(campaign, null);
+      }
       campaign.stop = null;
       if (!followOnOf(campaign)) campaign.resumed = { version, experiments: closedExperiments(campaign).length };
       // A job from before the stop may still be queued. A new id keeps it from claiming.

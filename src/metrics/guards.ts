@@ -3,7 +3,7 @@ import { readLimit } from "./figure.ts";
 import { formatChange, withUnit } from "./format.ts";
 import { byName, type Check, type Measurement } from "./measurement.ts";
 import type { Guard } from "./metric.ts";
-import { mean, pValue, tStatistic } from "./statistics.ts";
+import { mean, pValue, standardError, tStatistic } from "./statistics.ts";
 import { convert, unitInName } from "./units.ts";
 
 /** A run of a candidate, and the baseline's run beside it. That is null when the baseline gives no score. */
@@ -17,8 +17,8 @@ export interface GuardCheck extends Check {
   isClear: boolean;
 }
 
-/** A limit is broken when the mean is past it by more than this many standard errors. */
-const noiseAllowance = 2;
+/** A mean may be past its limit by this many standard errors of its own, and of the baseline's or this share of itself. */
+const allowance = { own: 2, baseline: 4, share: 0.01 };
 const clearly = { kept: 0.02, broken: 0.005 };
 
 export function checkGuard(guard: Guard, pairs: Pair[]): GuardCheck {
@@ -36,10 +36,10 @@ export function checkGuard(guard: Guard, pairs: Pair[]): GuardCheck {
   }
 
   const rooms = roomsOf(guard, unit, values, baselines);
-  if (rooms.flat().some(Number.isNaN)) {
-    return failed(`It ${unit ? `is in ${unit}` : "has no unit"}, which its ${limitsOf(guard)} cannot be converted to.`);
-  }
-  const passed = rooms.every((room) => tStatistic(room) >= -noiseAllowance);
+  if (rooms.flat().some(Number.isNaN)) return failed(cannotConvert(guard, unit));
+  // The baseline's noise caps the allowance, or a candidate could pass by being erratic.
+  const cap = Math.max(allowance.baseline * standardError(baselines) || 0, allowance.share * Math.abs(mean(values)));
+  const passed = rooms.every((room) => tStatistic(room) >= -allowance.own && mean(room) >= -cap);
   const isClear = passed
     ? rooms.every((room) => room.every((each) => each === 0) || pValue(room) < clearly.kept)
     : rooms.some((room) => 1 - pValue(room) < clearly.broken);
@@ -49,6 +49,18 @@ export function checkGuard(guard: Guard, pairs: Pair[]): GuardCheck {
       : withUnit(formatScore(mean(values)), unit);
   const byNoise = passed && rooms.some((room) => mean(room) < 0) ? ", passed within its noise" : "";
   return { name, passed, detail: `${figure} (${limitsOf(guard)}${byNoise})`, isClear };
+}
+
+/** Why no candidate could pass a guard, when its limit and the figure of this run are in units of different kinds. */
+export function unitMisfit(guard: Guard, run: Measurement): string | null {
+  const figure = byName(run.metrics, guard.name);
+  const rooms = figure ? roomsOf(guard, figure.unit, [figure.value], [figure.value]).flat() : [];
+  return figure && rooms.some(Number.isNaN) ? `The guard on ${guard.name}: ${cannotConvert(guard, figure.unit)}` : null;
+}
+
+function cannotConvert(guard: Guard, unit: string | null): string {
+  const fix = unit ? "Write the limit in that unit." : "Give the guard the `unit` that its figure is in.";
+  return `It ${unit ? `is in ${unit}` : "has no unit"}, which its ${limitsOf(guard)} cannot be converted to. ${fix}`;
 }
 
 /** `limit 20`, `limit +5%`, `at least 0.95`. */

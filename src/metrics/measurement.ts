@@ -15,6 +15,8 @@ export const Measurement = z.object({
   score: z.number().nullable(),
   /** Why there is no score. */
   problem: z.string().nullable(),
+  /** Set when it gave a figure that could not be read, and so may well be a good one. */
+  garbled: z.boolean().optional(),
   /** The tail of what the evaluation printed. */
   output: z.string(),
   durationMs: z.number(),

@@ -16,7 +16,7 @@ export interface Results {
   usage: Partial<Record<UsageName, number>>;
 }
 
-export type Read = { figure: Figure; reading: Reading; warning?: string } | { problem: string };
+export type Read = { figure: Figure; reading: Reading; warning?: string } | { problem: string; garbled?: boolean };
 
 type Source = Reading["sources"][number];
 type Found = Pick<Given, "written" | "line"> &
@@ -45,11 +45,14 @@ interface ReadOptions {
 /** Reads one figure, and never falls back on an earlier one. */
 export async function readMetric(metric: Metric, results: Results, options: ReadOptions = {}): Promise<Read> {
   const { fixed = null, mayBeUnnamed = false, hide = String } = options;
+  let garbled = true;
   try {
     const all = await findAll(metric, results, mayBeUnnamed, fixed);
     const found = fixed ? all.find(({ source }) => source === fixed.sources[0]) : all[0];
     if (!found) return { problem: missing(metric, results, all[0], fixed, hide) };
 
+    // `nan` is how a program says that it has no figure.
+    garbled = /\d/.test(found.written);
     const decimal = metric.decimal ?? fixed?.decimal ?? decimalOn(found.line);
     const printed = readFigure(hide(found.written), decimal);
     const figure = inUnit(metric, printed, fixed);
@@ -63,7 +66,7 @@ export async function readMetric(metric: Metric, results: Results, options: Read
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const settle = "To say which, give `decimal: point` or `decimal: comma` beside its `name` in the brief.";
-    return { problem: `The ${metric.name} was not read: ${error.message.replace("Write the one you mean.", settle)}` };
+    return { problem: `The ${metric.name} was not read: ${error.message.replace("Write the one you mean.", settle)}`, garbled };
   }
 }
 

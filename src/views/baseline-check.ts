@@ -3,6 +3,7 @@ import { formatDuration, formatScore } from "../../lib/text/format.ts";
 import { checkGuard } from "../metrics/guards.ts";
 import { standardDeviation } from "../metrics/statistics.ts";
 import type { Campaign } from "../model/campaign.ts";
+import { meetsTarget } from "../rules/search/comparison.ts";
 import { canRepeat, measuresOnce, scoresIn } from "../rules/search/noise.ts";
 import { baselineScore, scoreName } from "../rules/search/ranking.ts";
 import { writerFor } from "./figures.ts";
@@ -18,14 +19,13 @@ export function baselineCheckRows(campaign: Campaign): Row[] {
     baseline.score === null
       ? []
       : brief.guards.map((guard) => checkGuard(guard, [{ candidate: baseline, rival: baseline }]));
+  const score = baselineScore(campaign);
   const gates = baselineGates?.gates ?? [];
   const passing = gates.filter(({ passed }) => passed).map(({ name }) => oneLine(name, 80));
   return filled([
     ["Measuring", measuringLine(campaign)],
-    [
-      "Baseline fails",
-      baselineScore(campaign) === null ? `${baseline.problem}\n${clipStart(baseline.output.trim(), 800)}`.trim() : null,
-    ],
+    ["Baseline fails", score === null ? `${baseline.problem}\n${clipStart(baseline.output.trim(), 800)}`.trim() : null],
+    ["Target", score !== null && meetsTarget(brief, score) ? "The baseline already meets it." : null],
     ["Gates pass", passing.join(", ")],
     ...gates.map(
       ({ name, passed, detail }): MaybeRow => ["Gate fails", passed ? null : `${oneLine(name, 200)}: ${detail}`],

@@ -144,6 +144,7 @@ function comparedLine(
   if (scores.rival.length === 0) return null;
   const other = rival === null ? "the baseline" : `experiment ${rival}`;
   const where = purpose === "holdout" ? " on the hold-out" : "";
+  const which = purpose === "closing" ? "fresh pair" : "pair";
   const change = formatChange(mean(scores.rival), mean(scores.candidate), where ? null : scoreUnit(campaign));
-  return `Experiment ${experiment}, beside ${other}${where}: ${change} in ${plural(scores.rival.length, "pair")} of runs`;
+  return `Experiment ${experiment}, beside ${other}${where}: ${change} in ${plural(scores.rival.length, which)} of runs`;
 }

@@ -49,7 +49,8 @@ function headline({ campaign, metric, baseline }: SolutionJson, gain: Gain, scor
     return saying(`improves ${name}${by}`, baseline === null ? null : speedUp(metric, baseline, score));
   if (verdict === "unconfirmed") return saying(`may improve ${name}${by}, which is not confirmed`);
   const isWorse = baseline !== null && (metric.direction === "maximize" ? score < baseline : score > baseline);
-  if (isWorse) return saying(`has no gain, and measures worse than the baseline${by}`);
+  const mayBeNoise = gain.difference && gain.difference.low < 0 && gain.difference.high > 0;
+  if (isWorse && !mayBeNoise) return saying(`has no gain, and measures worse than the baseline${by}`);
   return saying(`has no measurable gain in ${name}`, percent ? signedPercent(percent) : null);
 }
 

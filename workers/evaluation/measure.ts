@@ -116,7 +116,7 @@ export async function passGates(context: EvaluationContext, { isBaseline = false
   };
 }
 
-/** Reads these metrics, and every other named figure, from one run of a command. */
+/** Reads these metrics, the main one first, and every other named figure, from one run of a command. */
 function readFigures(
   context: EvaluationContext,
   name: string,
@@ -131,18 +131,21 @@ function readFigures(
     const figures = new Map(Object.entries(namedFigures(results, hide)));
     const [readings, unread] = [new Map<string, Reading>(), new Map<string, string>()];
     let warning: string | undefined;
+    let garbled: boolean | undefined;
     for (const metric of metrics) {
       const found = await readMetric(metric, results, { fixed: byName(fixed, metric.name), mayBeUnnamed, hide });
       figures.delete(metric.name);
-      if ("problem" in found) unread.set(metric.name, found.problem);
-      else {
+      if ("problem" in found) {
+        unread.set(metric.name, found.problem);
+        if (metric === metrics[0]) garbled = found.garbled;
+      } else {
         figures.set(metric.name, found.figure);
         readings.set(metric.name, found.reading);
         warning ??= found.warning;
       }
     }
     const [all, how, why] = [Object.fromEntries(figures), Object.fromEntries(readings), Object.fromEntries(unread)];
-    return { metrics: all, readings: how, unread: why, warning };
+    return { metrics: all, readings: how, unread: why, warning, garbled };
   }
 
   return findingPipes(context, command, async (each) => {

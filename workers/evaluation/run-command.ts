@@ -7,7 +7,7 @@ import type { UsageName } from "../../src/metrics/metric.ts";
 import { maxLineLength } from "../../src/metrics/output.ts";
 import type { Results } from "../../src/metrics/read-metric.ts";
 import type { RunEnvironment } from "../run/run-environment.ts";
-import { readUsage, shellLine } from "../run/shell.ts";
+import { hasPipe, readUsage, shellLine } from "../run/shell.ts";
 import { keepTail } from "../sandbox/tail.ts";
 
 /** A checkout that is ready, and the terms on which commands run in it. */
@@ -28,6 +28,9 @@ export interface Listening {
 
 /** Characters of an evaluation's output that the log keeps. */
 const keptOutput = 4000;
+
+const pipeHint =
+  ". A pipe fails when any stage does, as `grep` does when it finds nothing. Write one that may fail as `{ … || true; }`";
 
 /** Runs one command to its end. `name` begins the sentence that says how it failed. */
 export async function runCommand(
@@ -64,7 +67,7 @@ export async function runCommand(
   const hows = {
     timeout: `was ended after ${formatDuration(timeoutMs)}`,
     killed: "was killed",
-    exit: `exited with code ${exitCode}`,
+    exit: `exited with code ${exitCode}${strictPipes && hasPipe(command) ? pipeHint : ""}`,
   };
   const failure = timedOut ? "timeout" : exitCode === null ? "killed" : exitCode !== 0 && "exit";
   const textOf = (tail: keyof typeof tails): string => mask(tails[tail].text(), environment.secrets);

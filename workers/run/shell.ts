@@ -16,18 +16,22 @@ const marker = "KAPSO_USAGE";
 const usageLine = new RegExp(`${marker} (time|memory) ([\\d., ]+)$`);
 
 /** Older versions of dash have no `pipefail`. With `xpg_echo`, bash then prints as they do. */
-const withPipefail = `(set -o pipefail) 2>/dev/null && exec /bin/sh -o pipefail -c "$1"; exec bash -O xpg_echo -o pipefail -c "$1"`;
+const withPipefail = `(set -o pipefail) 2>/dev/null && exec /bin/sh -o pipefail -c "$1"; exec "$0" -p -O xpg_echo -o pipefail -c "$1"`;
 
 /** Timed inside the sandbox, so that starting the sandbox is no part of it. GNU time counts only hundredths. */
 const timed = `TIMEFORMAT='${marker} time %3R %3U %3S'; time "$@"`;
 
 export function shellLine(command: string, { workdir, strictPipes = false, usage = [] }: ShellOptions): string[] {
+  // By its path and with `-p`, so that an env file's PATH and BASH_ENV do not reach it.
+  const bash = (): string => findProgram("bash", process.env) ?? "bash";
   return [
     // A candidate may have removed the folder, which is its failure and not the sandbox's.
     ...(workdir ? ["/bin/sh", "-c", 'cd "./$0" && exec "$@"', workdir] : []),
     ...(usage.includes("peak_memory") ? [gnuTime(), "--quiet", "--format", `${marker} memory %M`] : []),
-    ...(usage.some((name) => name !== "peak_memory") ? ["bash", "--norc", "-c", timed, "bash"] : []),
-    ...(strictPipes && hasPipe(command) ? ["/bin/sh", "-c", withPipefail, "sh", command] : ["/bin/sh", "-c", command]),
+    ...(usage.some((name) => name !== "peak_memory") ? [bash(), "--norc", "-p", "-c", timed, "bash"] : []),
+    ...(strictPipes && hasPipe(command)
+      ? ["/bin/sh", "-c", withPipefail, bash(), command]
+      : ["/bin/sh", "-c", command]),
   ];
 }
 

@@ -111,6 +111,7 @@ function draftQuestion({ brief }: Campaign, proposal: Proposal): string {
   const facts = [
     `Measures: ${measures}`,
     `Baseline: ${write(baseline.score)}, to ${drafted.direction}, in ${formatDuration(baseline.durationMs)}`,
+    ...(drafted.implied.length > 0 ? [`Protected, since a command names it: ${drafted.implied.join(", ")}`] : []),
     ...[...(gates?.gates ?? []), ...guards]
       .filter(({ passed }) => !passed)
       .map(({ name, detail }) => `Fails on the baseline: ${name}: ${oneLine(detail, 300)}`),

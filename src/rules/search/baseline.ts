@@ -2,6 +2,7 @@
 
 import type { Fault } from "../../../lib/errors/fault.ts";
 import { clipStart } from "../../../lib/text/clip.ts";
+import { unitMisfit } from "../../metrics/guards.ts";
 import type { Measurement } from "../../metrics/measurement.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import type { Event } from "../../model/events.ts";
@@ -25,21 +26,41 @@ export function baselineStep(campaign: Campaign, commit: string): Event | null {
   return checked ? targetQuestion(campaign) : { type: "BaselineChecked" };
 }
 
+/** Why no experiment, or no more of them, should be paid for. */
+export function faultInBrief(campaign: Campaign): Fault | null {
+  const cause = campaign.experiments.length === 0 ? whyUnmeasurable(campaign) : null;
+  return cause ? { kind: "other", cause, fix: "Correct the brief, and start over." } : likeFailures(campaign);
+}
+
+function whyUnmeasurable(campaign: Campaign): string | null {
+  const { baseline, brief } = campaign;
+  if (!baseline) return null;
+  if (baselineScore(campaign) === null) {
+    return baseline.garbled ? `The baseline cannot be compared with anything. ${baseline.problem}` : null;
+  }
+  if (brief.targetUnit !== null) {
+    return `The target is in ${brief.targetUnit}, and the baseline's score is not. Give it as a plain number, or give the metric a \`unit\`.`;
+  }
+  const [misfit] = brief.guards.flatMap((guard) => unitMisfit(guard, baseline) ?? []);
+  return misfit ?? null;
+}
+
 /** Experiments that keep failing as the baseline does, or on a file that the brief protects by mistake, are no search. */
-export function likeFailures(campaign: Campaign): Fault | null {
+function likeFailures(campaign: Campaign): Fault | null {
   const latest = campaign.experiments
     .slice(campaign.retriedAt)
     .filter(({ closed }) => closed)
     .slice(-maxLikeFailures)
     .flatMap(({ measurement }) => (measurement?.score === null ? [measurement] : []));
   const last = latest[maxLikeFailures - 1];
-  if (!last || new Set(latest.map(signatureOf)).size > 1) return null;
+  if (!last || !areAlike(latest)) return null;
 
-  const fix = last.implied
-    ? "List the file under `editable` in the brief, and start over."
+  const needsEditable = last.implied || (last.rejected && last.problem?.includes("`editable`"));
+  const fix = needsEditable
+    ? "If the file may change, list it under `editable` in the brief, and start over."
     : "If it lacks a variable, a file or a program, supply that and retry. If the brief is wrong, correct it and start over.";
   const cause = `${maxLikeFailures} experiments in a row failed in the same way. ${last.problem}`;
-  return last.implied || failsOnBaselineToo(campaign, last)
+  return needsEditable || failsOnBaselineToo(campaign, last)
     ? { kind: "other", cause: `${cause}\n${clipStart(last.output.trim(), 1500)}`.trim(), fix }
     : null;
 }
@@ -48,13 +69,20 @@ function failsOnBaselineToo(campaign: Campaign, { rejected, problem, gates, metr
   const { baseline, baselineGates, brief } = campaign;
   if (!rejected) return baselineScore(campaign) === null;
   if (gates) return gates.some(({ name }) => baselineGates?.gates?.some((gate) => gate.name === name && !gate.passed));
-  // A guard whose figure is never there. One that the baseline breaks may be what the search is meant to mend.
+  // A guard whose figure is never there. One that the baseline breaks may be what the search is meant to fix.
   const unread = brief.guards.filter(({ name }) => !metrics?.[name] && problem?.includes(name));
   return baseline !== null && guardsOnOneRun(campaign, unread, baseline).some(({ passed }) => !passed);
 }
 
-/** The problem and the last line printed, less the figures and folders that differ from run to run. */
-function signatureOf({ problem, output }: Measurement): string {
-  const lastLine = output.trim().split("\n").at(-1) ?? "";
-  return `${problem}\n${lastLine.replace(/\S*\/\S*|\d+/g, "")}`;
+/** They have one problem, and one's last line is in all. The two streams do not always come in the same order. */
+function areAlike(failures: Measurement[]): boolean {
+  // Figures and folders differ from run to run.
+  const outputs = failures.map(({ output }) =>
+    output
+      .trim()
+      .replace(/\S*\/\S*|\d+/g, "")
+      .split("\n"),
+  );
+  const isShared = (lines: string[]): boolean => outputs.every((other) => other.slice(-5).includes(lines.at(-1) ?? ""));
+  return new Set(failures.map(({ problem }) => problem)).size === 1 && outputs.some(isShared);
 }

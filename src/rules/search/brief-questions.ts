@@ -26,10 +26,12 @@ const lowerIsBetter =
 
 export function metricQuestion(campaign: Campaign): Event | null {
   const { baseline, brief } = campaign;
-  const figures = Object.entries(baseline?.metrics ?? {}).slice(-maxOptions);
+  const figures = Object.entries(baseline?.metrics ?? {})
+    .filter(([name]) => !brief.guards.some((guard) => guard.name === name))
+    .slice(-maxOptions);
   const isByName = !brief.metric?.pattern && !brief.metric?.path;
-  if (baseline?.score !== null || baseline.failure || !isByName || figures.length === 0) return null;
-  if (figures.some(([name]) => plainName(name) === plainName(scoreName(brief)))) return null;
+  if (baseline?.score !== null || baseline.failure || baseline.garbled || !isByName || figures.length === 0)
+    return null;
 
   const lines = figures.map(
     ([name, { value, unit }]) => `${name}: ${figureWriter(unit)(value)}, to ${likelyDirection(brief, name, unit)}`,

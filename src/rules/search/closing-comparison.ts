@@ -76,9 +76,9 @@ function stepWith<Step>(
   if (campaign.brief.holdout && experiment.runs.holdout.length === 0) return orderEvaluation(experiment, "holdout");
   if (!closing) return order(experiment, "closing", paceOf(campaign, experiment));
 
-  // One run of each may have fallen by chance.
+  // The baseline's one run was made at the launch, and the machine may have changed since.
   const run = evaluationsOf(campaign, experiment, "holdout")[0]?.result;
-  return !holdout && run && holdoutOf(campaign, experiment)?.state === "worse"
+  return !holdout && run && holdoutOf(campaign, experiment)?.state !== "unknown"
     ? order(experiment, "holdout", run)
     : null;
 }

@@ -55,12 +55,12 @@ export async function compare(
         tally.inARow[side] = 0;
       } else {
         tally.failed[side].push(result);
-        // A run that times out is too dear to repeat so often.
+        // A run that times out is too slow to repeat so often.
         tally.inARow[side] += result.failure === "timeout" ? 3 : 1;
       }
     }
     const { candidate, rival = null } = results;
-    hasScored ||= rival !== null;
+    hasScored ||= rival !== null || tally.failed.rival.some(({ garbled }) => garbled);
     if (candidate && (rival || isWithoutRival)) tally.pairs.push({ candidate, rival });
 
     if (isUnreliable(tally, isWithoutRival)) break;

@@ -103,8 +103,7 @@ function moreTime(campaign: Campaign): number {
 }
 
 function morePrice(campaign: Campaign): number {
-  const expensive =
-    campaign.experiments.findLast(({ tooDear: tooExpensive }) => tooExpensive === "remainder")?.price ?? 0;
+  const expensive = campaign.experiments.findLast(({ tooDear }) => tooDear === "remainder")?.price ?? 0;
   return Math.max(half(campaign.brief.cost?.campaignBudget ?? 0), expensive - priceBudgetLeft(campaign));
 }
 

@@ -10,7 +10,7 @@ import { closingStep, contender } from "./closing-comparison.ts";
 import { leads, meetsTarget } from "./comparison.ts";
 import { gainByFirstRules, hasFirstRulesResult } from "./first-rules.ts";
 import { holdoutOf } from "./holdout.ts";
-import { canRepeat, isNoisy, measuresOnce } from "./noise.ts";
+import { canRepeat, isNoisy, measuresOnce, wholeTime } from "./noise.ts";
 import { paceOf } from "./plans.ts";
 import { acceptedByJudge, bestCandidate, lastGain } from "./ranking.ts";
 import { guardsOnOneRun } from "./selection.ts";
@@ -80,7 +80,8 @@ function whyUncompared(campaign: Campaign, experiment: Experiment): string {
   const pace = paceOf(campaign, experiment);
   const unmade = "it has not been compared with the baseline side by side.";
   if (!canRepeat(campaign, pace)) {
-    return `One run takes ${formatDuration(pace.durationMs)}, which is too slow to repeat unasked, so ${unmade}`;
+    const budget = wholeTime(campaign) === null ? "" : " in this time budget";
+    return `One run takes ${formatDuration(pace.durationMs)}, which is too slow to repeat unasked${budget}, so ${unmade}`;
   }
   if (campaign.stop?.detail === "finishing_cut") return `The time ran out, so ${unmade}`;
   return `The search has not finished, so ${unmade}`;

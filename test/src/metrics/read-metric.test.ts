@@ -7,7 +7,7 @@ import { findMatches } from "../../../src/metrics/pattern.ts";
 import { readMetric } from "../../../src/metrics/read-metric.ts";
 import { figuresIn, reads, resultsOf } from "./reading.ts";
 
-const noScore = (why: string) => ({ problem: expect.stringContaining(why) });
+const noScore = (why: string) => expect.objectContaining({ problem: expect.stringContaining(why) });
 
 test.each([
   ["score: 0", 0],

@@ -33,6 +33,13 @@ test.each([
   expect(await measured({ evaluate })).toMatchObject({ score: 0.9 });
 });
 
+test.each([
+  ["1.2.3", true],
+  ["nan", false],
+])("a score of %s is none, and whether it may be a good one is %s", async (printed, garbled) => {
+  expect(await measured({ evaluate: `echo score: ${printed}` })).toMatchObject({ score: null, garbled });
+});
+
 test("a traceback is kept, however much is printed after it on the other stream", async () => {
   const evaluate = `echo 'Traceback: KeyError' >&2; sleep 0.1; node -e 'for (let n = 1; n <= 100; n++) console.log(n, "x".repeat(80))'; exit 1`;
   const { output, failure } = await measured({ evaluate });

@@ -206,3 +206,47 @@ test("a resume says what it did not apply, and nothing of what the campaign alre
   ]);
   expect(describeResume({ campaign: state, entries: [], notApplied: ["setup"] })).toContain("Not applied: setup.");
 });
+
+const garbled = { problem: 'The score was not read: "1,234" is ambiguous.', garbled: true, figures: { loss: 0.4 } };
+
+test("a baseline whose score cannot be read stops before any session, and a retry measures it again", () => {
+  const it = campaign().seeded().measured(null, 0, garbled);
+  expect(it.state).toMatchObject({
+    experiments: [],
+    items: [{ kind: "failed", fault: { cause: expect.stringContaining('"1,234" is ambiguous') } }],
+  });
+
+  it.send({ type: "Resume", terms: null }, ben);
+  expect(it.measured(1234).task("due").role).toBe("implement");
+});
+
+test.each([
+  [{ guards: [{ name: "bundle", max: "12 kB" }] }, "Give the guard the `unit`"],
+  [{ target: 100, targetUnit: "ms" }, "The target is in ms"],
+])("with nobody to ask, a limit in a unit that does not fit stops it before any session: %j", (brief, cause) => {
+  const tools = { notifyUser: true, askUser: true, unattended: true };
+  const it = campaign(brief, { tools })
+    .seeded()
+    .measured(0.5, 0, { figures: { bundle: 9000 } });
+
+  expect(it.state).toMatchObject({ experiments: [], items: [{ fault: { cause: expect.stringContaining(cause) } }] });
+});
+
+test("failures are alike whichever stream came last, and when each lies outside `editable`", () => {
+  const it = campaign({ gates: ["make lint"] })
+    .seeded()
+    .measured(0.5)
+    .measured(null, 0, brokenGate);
+  for (const output of ["eslint: not found\nnpm notice", "npm notice\neslint: not found", "eslint: not found"]) {
+    it.claim()
+      .closed()
+      .measured(null, 0, { ...brokenGate, output });
+  }
+  expect(it.state.stop.reason).toBe("failed");
+
+  const mistyped = campaign({ editable: ["scr/**"] }).started(0.5);
+  const outside = { rejected: true, problem: "Rejected: src/a.js is not among the `editable` files." };
+  mistyped.closed().measured(null, 0, outside);
+  for (let count = 0; count < 2; count++) mistyped.claim().closed().measured(null, 0, outside);
+  expect(mistyped.state.items).toMatchObject([{ fault: { fix: expect.stringContaining("`editable`") } }]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checkGuard } from "../../../../src/metrics/guards.ts";
 import { estimate, pValue } from "../../../../src/metrics/statistics.ts";
 import { compare } from "../../../../src/rules/search/comparison.ts";
 import { resultReport } from "../../../../src/views/report.ts";
@@ -282,6 +283,32 @@ test.each([
 
   expect(it.state.experiments[0].closed).toBe(true);
   expect(solution(it).rejected_candidates).toMatchObject(rejected);
+});
+
+test("a candidate cannot pass a guard by being erratic", () => {
+  const run = (predict_ms: number) => measurementOf(0.5, { figures: { predict_ms } });
+  const pairs = [15, 900, 15, 900, 15].map((each) => ({ candidate: run(each), rival: run(10) }));
+
+  expect(checkGuard({ name: "predict_ms", max: 20 }, pairs)).toMatchObject({ passed: false });
+});
+
+test("a hold-out that seems to hold is compared too, since the baseline's may have risen", async () => {
+  const it = repeated({ holdout: { evaluate: "true", paths: ["hidden"] }, ...once });
+  it.measured(0.5, 1000).measured(0.5, 1000).measured(0.8).claim().closed().measured(0.9, 1000).measured(0.81);
+  await it.compared({ candidate: [0.9], rival: [0.5] });
+  await it.compared({ candidate: [0.81], rival: [0.95] });
+
+  expect(report(it)[0]).toContain("worse on the hold-out (0.95 → 0.81)");
+});
+
+test("a baseline that failed at first, and then prints a score that cannot be read, is not beaten", async () => {
+  const plan = { rival: null, rivalHasScored: false, minPairs: 3, maxPairs: 5, steadyPairs: 3, alpha: 0.01 };
+  const unread = measurementOf(null, { problem: "The score was not read.", garbled: true });
+  const outcome = await compare("closing", plan, repeated().state.brief, async (side) =>
+    side === "rival" ? unread : measurementOf(617),
+  );
+
+  expect(outcome).toEqual({ broken: unread });
 });
 
 test("a result that the judge gave no verdict on says so first", () => {
