@@ -1,26 +1,28 @@
 #!/usr/bin/env -S node --
-// Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../lib/errors/input-error.ts";
 import { release } from "../lib/package-files.ts";
 import { hasProxy } from "../lib/proxy.ts";
 import { printable } from "../lib/text/printable.ts";
+// Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
+import type { CommandName } from "../src/commands/commands.ts";
 import { commands, type Command as Definition, type Flag } from "../src/commands/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
 
-/** A command's code is loaded only when it runs, so that `--help` does not wait for a queue or a chat library. */
-const runs: Record<string, () => Promise<Run>> = {
+/**
+ * The commands that do more than run an operation and print its words. Their code is loaded only when they run, so that
+ * `--help` does not wait for a queue or a chat library.
+ */
+const runs: { [Name in CommandName]?: () => Promise<Run> } = {
   build: async () => (await import("./commands/build.ts")).run,
   inbox: async () => (await import("./commands/inbox.ts")).run,
   status: async () => (await import("./commands/status.ts")).run,
   watch: async () => (await import("./commands/watch.ts")).run,
-  stop: async () => (await import("./commands/halt.ts")).halt("Stop"),
-  pause: async () => (await import("./commands/halt.ts")).halt("Pause"),
+  stop: async () => (await import("./commands/halt.ts")).halt("stop_campaign"),
+  pause: async () => (await import("./commands/halt.ts")).halt("pause_campaign"),
   say: async () => (await import("./commands/say.ts")).run,
-  trace: async () => (await import("./commands/look.ts")).trace,
   explain: async () => (await import("./commands/look.ts")).explain,
   diff: async () => (await import("./commands/look.ts")).diff,
-  pr: async () => (await import("./commands/pr.ts")).run,
   confirm: async () => (await import("./commands/follow-on.ts")).confirm,
   learn: async () => (await import("./commands/follow-on.ts")).learn,
   deploy: async () => (await import("./commands/follow-on.ts")).deploy,
@@ -48,8 +50,8 @@ async function main(): Promise<number> {
     .configureOutput({ outputError: () => {} });
 
   for (const definition of commands) {
-    const load = runs[definition.name];
-    if (!load) continue;
+    if (!definition.doors.includes("terminal") || definition.name === "help") continue;
+    const load = runs[definition.name] ?? (async () => (await import("./commands/operation.ts")).runFor(definition));
     const command = define(program, definition);
     command.action(async () => {
       if (hasProxy(process.env)) (await import("../lib/network.ts")).useProxy(process.env);

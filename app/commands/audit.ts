@@ -7,7 +7,7 @@ import type { Run } from "../terminal/invocation.ts";
 
 export const run: Run = async ({ flags, env, say, result }) => {
   const since = typeof flags.since === "string" ? at("--since", () => readSince(String(flags.since))) : 0;
-  const decisions = await withHub(env, "terminal", (hub) => hub.call("audit", { since }));
+  const { decisions } = await withHub(env, "terminal", (hub) => hub.call("list_decisions", { since }));
   if (!flags.json) say(decisions.map(lineOf).join("\n") || "No decisions in that time.");
   result({ decisions });
   return 0;

@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
-import { readBuildFlags } from "../../src/operations/build-flags.ts";
-import type { Begun } from "../hub-client/calls.ts";
+import { readBuildFlags } from "../../src/commands/build-flags.ts";
+import type { JobActed } from "../../src/views/api-shapes.ts";
 import { type HubClient, withHub } from "../hub-client/hub-client.ts";
+import type {} from "../hub-client/protocol.ts";
 import { findRef } from "../hub-client/refs.ts";
 import { whatToBuild } from "../hub-client/what-to-build.ts";
 import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
-type Beginning = (hub: HubClient) => Promise<Begun>;
+type Beginning = (hub: HubClient) => Promise<JobActed>;
 
 const fixedAtLaunch = ["base", "output", "env-file", "harness", "unattended", "no-notices", "no-questions"];
 
@@ -26,7 +27,7 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
     rest.length > 0 ? { ...flags, objective: rest.join(" ") } : flags,
   );
   const path = (name: string): string | null => (typeof flags[name] === "string" ? resolve(flags[name]) : null);
-  const order = {
+  const request = {
     what: whatToBuild(word, env),
     draft,
     agent,
@@ -35,7 +36,7 @@ function launching({ words: [word = ".", ...rest], flags, env }: Invocation): Be
     output: path("output"),
     envFile: path("env-file"),
   };
-  return (hub) => hub.call("build", order);
+  return (hub) => hub.call("launch", request);
 }
 
 async function resuming({ words, flags: { resume, ...flags } }: Invocation): Promise<Beginning> {
@@ -45,7 +46,7 @@ async function resuming({ words, flags: { resume, ...flags } }: Invocation): Pro
   if (fixed) throw cannotChange(`--${fixed}`);
   const campaign = await findRef(typeof resume === "string" ? resume : null);
   if (!campaign) throw new InputError("--resume: name a campaign by its id or folder. `kapso status` lists them.");
-  return (hub) => hub.call("resume", { campaign, draft, agent });
+  return async (hub) => hub.call("resume", { id: await hub.idOf(campaign), draft, agent });
 }
 
 function cannotChange(what: string): InputError {

@@ -1,40 +1,38 @@
 // `confirm`, `learn` and `deploy`.
+
 import { readEnvironment } from "../../config/environment.ts";
 import { loadSettings } from "../../config/load-settings.ts";
-import { at } from "../../lib/errors/input-error.ts";
-import { readChoice } from "../../lib/values/choice.ts";
-import type { FollowOnKind } from "../../src/model/follow-on.ts";
+import type { JobActed } from "../../src/views/api-shapes.ts";
 import { alignRows } from "../../src/views/rows.ts";
+import type { Standing } from "../../src/views/updates.ts";
 import { deploymentsOf } from "../hub/deployments.ts";
-import type { Ref } from "../hub-client/calls.ts";
 import { withHub } from "../hub-client/hub-client.ts";
 import { namedRef } from "../hub-client/refs.ts";
 import { drive, report } from "../terminal/follow.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
-export const confirm: Run = async (invocation) => {
-  const wanted = { campaign: await namedRef(invocation.words[0]), errand: { kind: "confirm" } } as const;
-  const standing = await withHub(invocation.env, "terminal", (hub) =>
-    drive(invocation, hub, () => hub.call("errand", wanted)),
-  );
-  return report(invocation, standing);
-};
+export const confirm: Run = async (invocation) => report(invocation, await runToStop(invocation, "confirm"));
 
-export const learn: Run = async (invocation) =>
-  runFollowOn(invocation, await namedRef(invocation.words[0]), { kind: "learn" });
+export const learn: Run = async (invocation) => reportResult(invocation, await runToStop(invocation, "learn"));
 
 export const deploy: Run = async (invocation) => {
   const { words, flags } = invocation;
-  const campaign = await namedRef(words[0]);
-  if (flags.status || flags.logs || flags.stop) return manage(invocation, campaign.id);
-  const target = at("--target", () => readChoice(String(flags.target ?? "local"), ["local", "docker"]));
-  return runFollowOn(invocation, campaign, { kind: "deploy", target });
+  if (flags.status || flags.logs || flags.stop) return manage(invocation, (await namedRef(words[0])).id);
+  return reportResult(invocation, await runToStop(invocation, "deploy"));
 };
 
-async function runFollowOn(invocation: Invocation, campaign: Ref, followOn: FollowOnKind): Promise<0 | 1> {
-  const standing = await withHub(invocation.env, "terminal", (hub) =>
-    drive(invocation, hub, () => hub.call("errand", { campaign, errand: followOn })),
+async function runToStop(invocation: Invocation, command: "confirm" | "learn" | "deploy"): Promise<Standing> {
+  const { words, flags, env } = invocation;
+  const campaign = await namedRef(words[0]);
+  return withHub(env, "terminal", (hub) =>
+    drive(invocation, hub, async () => {
+      const { output } = await hub.call("command", { command, id: await hub.idOf(campaign), words: [], flags });
+      return output as JobActed;
+    }),
   );
+}
+
+function reportResult(invocation: Invocation, standing: Standing): 0 | 1 {
   const result = standing.status.errand;
   // With no result yet, its session has asked for something, or has broken.
   if (!result) return report(invocation, standing);
@@ -43,6 +41,7 @@ async function runFollowOn(invocation: Invocation, campaign: Ref, followOn: Foll
   return result.ok ? 0 : 1;
 }
 
+/** A deployment's state is on disk, so this starts no hub. */
 async function manage({ env, flags, say, result }: Invocation, id: string): Promise<0 | 1> {
   const environment = readEnvironment(env);
   const deployments = deploymentsOf(environment, loadSettings(environment), env);

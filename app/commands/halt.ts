@@ -4,12 +4,12 @@ import { follow, report } from "../terminal/follow.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 /** `stop` and `pause`. Both return once the live runs have saved. */
-export function halt(type: "Stop" | "Pause"): Run {
+export function halt(operation: "stop_campaign" | "pause_campaign"): Run {
   return async (invocation) => {
     const campaign = await findRef(invocation.words[0] ?? null);
     const standing = await withHub(invocation.env, "terminal", async (hub) => {
-      const { status, after } = await hub.call("halt", { campaign, type });
-      return follow(invocation, hub, { campaign: status.campaign, after, until: "stopped" });
+      const { id, status } = await hub.call(operation, { id: await hub.idOf(campaign) });
+      return follow(invocation, hub, { id, after: status.version, until: "stopped" });
     });
     return report(invocation, standing);
   };

@@ -11,7 +11,7 @@ import { hostPath } from "../../lib/values/host-path.ts";
 import { Name } from "../../src/rules/harness/manifest.ts";
 import { starterFiles } from "../../src/rules/harness/starter.ts";
 import { alignRows, type Row } from "../../src/views/rows.ts";
-import { checkHarness, shippedHarnesses } from "../../storage/pinned/harness.ts";
+import { checkHarness, listHarnesses, shippedHarnesses } from "../../storage/pinned/harness.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
 
 type Action = (word: string | undefined, invocation: Invocation) => ReturnType<Run>;
@@ -65,14 +65,7 @@ const check: Action = async (word = ".", { env, flags, say, result }) => {
 
 const list: Action = async (_, { env, flags, say, result }) => {
   const { listed, cacheDir } = harnessesOf(env);
-  const harnesses = await Promise.all(
-    [...listed].map(([name, reference]) =>
-      checkHarness(reference, cacheDir).then(
-        ({ version, description, hash, source }) => ({ name, version, description, hash, source }),
-        (error: Error) => ({ name, problem: error.message }),
-      ),
-    ),
-  );
+  const harnesses = await listHarnesses(Object.fromEntries(listed), cacheDir);
   const rows = harnesses.map((each): Row => {
     if ("problem" in each) return [each.name, `Broken: ${each.problem}`];
     return [each.name, `${each.version}  ${each.description ?? ""}\n${each.source}`];

@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors/input-error.ts";
 import { type InboxWords, readInboxWords } from "../../src/commands/inbox-words.ts";
-import type { Ref } from "../hub-client/calls.ts";
 import { HubRefusal } from "../hub-client/connection.ts";
+import type { Ref } from "../hub-client/hub-client.ts";
 import { withHub } from "../hub-client/hub-client.ts";
 import { findRef, fromHubOrFolder, isCampaignFolder } from "../hub-client/refs.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
@@ -24,7 +24,7 @@ async function list({ flags, env, say, result }: Invocation, campaign: Ref | nul
   const { items, places } = await fromHubOrFolder(
     campaign,
     env,
-    (hub) => hub.call("inbox", { campaign, all: flags.all === true }),
+    async (hub) => hub.call("list_items", { id: campaign && (await hub.idOf(campaign)), all: flags.all === true }),
     ({ status }) => ({ items: status.requests, places: [status] }),
   );
   if (!flags.json) say(inboxText(items, places, kapsoLine(env)));
@@ -37,9 +37,9 @@ async function reply(
   campaign: Ref | null,
   { item, note, allowSecret }: Asked<"reply">,
 ): Promise<0 | 1> {
-  const given = { campaign, item, note, allowSecret };
+  const given = { item, note, allowSecret };
   const standing = await withHub(invocation.env, "terminal", (hub) =>
-    drive(invocation, hub, () => hub.call("answer", given)),
+    drive(invocation, hub, async () => hub.call("answer", { id: await hub.idOf(campaign, "waiting"), ...given })),
   );
   return report(invocation, standing);
 }
@@ -47,9 +47,9 @@ async function reply(
 /** An act that sets a stopped campaign going is followed to the next stop, as a reply is. */
 function act(invocation: Invocation, campaign: Ref | null, { items, act }: Asked<"act">): Promise<0 | 1> {
   return withHub(invocation.env, "terminal", async (hub) => {
-    const acted = await hub.call("act", { campaign, items, act });
+    const acted = await hub.call("act_on_items", { id: campaign && (await hub.idOf(campaign)), items, act });
     if (acted.setGoing) return report(invocation, await drive(invocation, hub, async () => acted));
-    invocation.say(acted.said ?? "");
+    invocation.say(acted.said);
     invocation.result({ items: acted.items });
     return 0;
   });

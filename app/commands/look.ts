@@ -4,21 +4,11 @@ import { InputError } from "../../lib/errors/input-error.ts";
 import { printable } from "../../lib/text/printable.ts";
 import { explainText } from "../../src/views/explain.ts";
 import type { SolutionJson } from "../../src/views/shapes.ts";
-import { traceText } from "../../src/views/trace-words.ts";
-import type { Standing } from "../hub-client/calls.ts";
-import { withHub } from "../hub-client/hub-client.ts";
+import type { Standing } from "../../src/views/updates.ts";
 import { fromHubOrFolder, namedRef } from "../hub-client/refs.ts";
 import { Solution } from "../library/solution.ts";
 import { kapsoLine } from "../terminal/command-line.ts";
 import type { Invocation, Run } from "../terminal/invocation.ts";
-
-export const trace: Run = async (invocation) => {
-  const campaign = await namedRef(invocation.words[0]);
-  const traced = await withHub(invocation.env, "terminal", (hub) => hub.call("trace", { campaign }));
-  if (!invocation.flags.json) invocation.say(traceText(traced));
-  invocation.result(traced);
-  return 0;
-};
 
 export const explain: Run = async (invocation) => {
   const solution = await solutionOf(invocation);
@@ -41,5 +31,10 @@ async function solutionOf(invocation: Invocation): Promise<SolutionJson> {
     if (solution) return { ...solution, folder: campaign.folder ?? solution.folder };
     throw new InputError(`${status.campaign} has not stopped yet. Follow it with: kapso watch ${status.campaign}`);
   };
-  return fromHubOrFolder(campaign, invocation.env, (hub) => hub.call("solution", { campaign }), recorded);
+  return fromHubOrFolder(
+    campaign,
+    invocation.env,
+    async (hub) => hub.call("read_solution", { id: await hub.idOf(campaign) }),
+    recorded,
+  );
 }

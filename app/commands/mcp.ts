@@ -3,15 +3,16 @@ import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { mcpServer } from "../../web/mcp/server.ts";
 import { withHub } from "../hub-client/hub-client.ts";
+import type { Calls } from "../hub-client/protocol.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 /** Each call reaches the hub anew, so an assistant that stays open all day holds no hub, and outlives a restart. */
 export const run: Run = async ({ env }) => {
   // A variable that is set but empty must not fall back on the terminal's own rights.
-  const token = env.KAPSO_TOKEN?.trim() ?? null;
+  const token = env.KAPSO_TOKEN?.trim();
   const underWay = new Set<Promise<object>>();
   const server = mcpServer(({ name }, input) => {
-    const call = withHub(env, "terminal", (hub) => hub.call("operate", { name, input, token }));
+    const call = withHub(env, "terminal", (hub) => hub.call(name as keyof Calls, input, { token }));
     underWay.add(call);
     return call.finally(() => underWay.delete(call));
   });

@@ -8,9 +8,11 @@ export const run: Run = async ({ words, flags, env, say, result }) => {
   const isNamed = isCampaignId(first) || isCampaignFolder(first);
   const campaign = await findRef(isNamed ? first : null);
   if (!campaign) throw new InputError('Name the campaign first: kapso say CAMPAIGN "what to tell the agent"');
-  const message = { campaign, text: words.slice(isNamed ? 1 : 0).join(" "), allowSecret: flags.yes === true };
-  const { said, status } = await withHub(env, "terminal", (hub) => hub.call("say", message));
-  say(said ?? "");
-  result({ campaign: status.campaign, receipt: said });
+  const message = { text: words.slice(isNamed ? 1 : 0).join(" "), allow_secret: flags.yes === true };
+  const { id, said } = await withHub(env, "terminal", async (hub) =>
+    hub.call("say", { id: await hub.idOf(campaign), ...message }),
+  );
+  say(said);
+  result({ campaign: id, receipt: said });
   return 0;
 };

@@ -55,7 +55,7 @@ export const run: Run = async (invocation) => {
   const socket = await openSocketServer(opened, options, null, api);
   const stopSweeping = every(sweepEveryMs, api.tokens.sweep, (err) => log.warn({ err }, "Could not sweep the tokens"));
   const forChat = {
-    pullRequests: api.pullRequests,
+    api,
     consoleLink: consoleLink.bind(null, api, environment.publicUrl ?? web.url),
   };
   const link = await forChat.consoleLink({ door: "terminal", name: userName() });

@@ -11,7 +11,7 @@ import { summary } from "../terminal/summary.ts";
 export const run: Run = async ({ words: [word = null], flags, env, say, result }) => {
   const campaign = await findRef(word);
   if (!campaign) {
-    const campaigns = await withHub(env, "terminal", (hub) => hub.call("list", { index: "all" }));
+    const { campaigns } = await withHub(env, "terminal", (hub) => hub.call("list_statuses", { index: "all" }));
     if (!flags.json) say(table(campaigns));
     result({ campaigns });
     return 0;
@@ -19,7 +19,7 @@ export const run: Run = async ({ words: [word = null], flags, env, say, result }
   const standing = await fromHubOrFolder(
     campaign,
     env,
-    (hub) => hub.call("status", { campaign }),
+    async (hub) => hub.call("read_standing", { id: await hub.idOf(campaign) }),
     (recorded) => recorded,
   );
   if (!flags.json) say(summary(standing, kapsoLine(env)));

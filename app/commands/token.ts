@@ -6,17 +6,17 @@ import type { Run } from "../terminal/invocation.ts";
 
 export const run: Run = async ({ words: [verb, name], flags, env, say, result }) => {
   if (verb === "create" && name) {
-    const made = await withHub(env, "terminal", (hub) => hub.call("createToken", { person: name }));
+    const made = await withHub(env, "terminal", (hub) => hub.call("create_token", { person: name }));
     // Standard output holds the token alone, so that a script can capture it.
     if (!flags.json) say(made.token);
     process.stderr.write(`It is shown this once. To end it: kapso token revoke ${made.id}\n`);
     result(made);
   } else if (verb === "list" && !name) {
-    const tokens = await withHub(env, "terminal", (hub) => hub.call("listTokens", {}));
+    const { tokens } = await withHub(env, "terminal", (hub) => hub.call("list_tokens", {}));
     if (!flags.json) say(tokens.length > 0 ? table(tokens) : "No tokens. Make one with: kapso token create NAME");
     result({ tokens });
   } else if (verb === "revoke" && name) {
-    const revoked = await withHub(env, "terminal", (hub) => hub.call("revokeTokens", { which: name }));
+    const { revoked } = await withHub(env, "terminal", (hub) => hub.call("revoke_tokens", { which: name }));
     if (!flags.json) say(`Revoked:\n${table(revoked)}`);
     result({ revoked });
   } else {

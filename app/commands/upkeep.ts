@@ -10,7 +10,7 @@ import { withHub } from "../hub-client/hub-client.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 export const restore: Run = async ({ env, flags, say, result }) => {
-  const campaigns = await withHub(env, "terminal", (hub) => hub.call("restore", {}));
+  const { campaigns } = await withHub(env, "terminal", (hub) => hub.call("restore", {}));
   const rows = campaigns.map(
     ({ campaign, folder, saved_at, outcome }): Row => [
       campaign ?? folder,
@@ -24,7 +24,7 @@ export const restore: Run = async ({ env, flags, say, result }) => {
 
 export const gc: Run = async ({ env, flags, say, result }) => {
   const olderThanMs = at("--older-than", () => readDuration(String(flags["older-than"] ?? "30d")));
-  const campaigns = await withHub(env, "terminal", (hub) =>
+  const { campaigns } = await withHub(env, "terminal", (hub) =>
     hub.call("collect", { olderThanMs, confirmed: flags.yes === true }),
   );
   await sweepRunFolders(join(readEnvironment(env).home, "clones"));

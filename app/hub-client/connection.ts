@@ -2,17 +2,19 @@ import { createConnection, type Socket } from "node:net";
 import { userInfo } from "node:os";
 import { createInterface } from "node:readline";
 import { InputError } from "../../lib/errors/input-error.ts";
-import { Answer, type Call, type CallName, calls, type Input, type Output, type Update } from "./calls.ts";
+import type { Update } from "../../src/views/updates.ts";
+import { Answer, type Call, type Calls, type Input, type Output, protocol } from "./protocol.ts";
 
 /** One connection to a hub. While it is open, a background hub stays up. */
 export interface Connection {
-  call<Name extends CallName>(
-    name: Name,
-    input: Input<Name>,
-    onUpdate?: (update: Update) => void,
-  ): Promise<Output<Name>>;
+  call<Name extends keyof Calls>(name: Name, input: Input<Name>, options?: CallOptions): Promise<Output<Name>>;
   closed: Promise<void>;
   close(): void;
+}
+
+interface CallOptions {
+  onUpdate?(update: Update): void;
+  token?: string;
 }
 
 export type LocalDoor = Call["caller"]["door"];
@@ -55,13 +57,13 @@ function over(socket: Socket, door: LocalDoor): Connection {
   });
   const closed = new Promise<void>((resolve) => socket.once("close", () => resolve()));
   closed.then(() => {
-    for (const hear of waiting.values()) hear(null);
+    for (const settle of waiting.values()) settle(null);
   });
 
-  async function call<Name extends CallName>(
+  async function call<Name extends keyof Calls>(
     name: Name,
     input: Input<Name>,
-    onUpdate?: (update: Update) => void,
+    { onUpdate, token }: CallOptions = {},
   ): Promise<Output<Name>> {
     if (socket.destroyed) throw new HubGone();
     const id = ++lastId;
@@ -72,9 +74,9 @@ function over(socket: Socket, door: LocalDoor): Connection {
         else if ("error" in answer) reject(errorFrom(answer.error));
         else resolve(answer.output);
       });
-      socket.write(`${JSON.stringify({ id, name, caller, input })}\n`);
+      socket.write(`${JSON.stringify({ id, protocol, name, caller, token, input })}\n`);
     }).finally(() => waiting.delete(id));
-    return calls[name].output.parse(output) as Output<Name>;
+    return output as Output<Name>;
   }
 
   return { call, closed, close: () => socket.destroy() };

@@ -2,9 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readEnvironment } from "../../config/environment.ts";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
+import type { Standing } from "../../src/views/updates.ts";
 import { campaignFolderAround, readSolution, readStatus } from "../../storage/record/read-record.ts";
-import type { Ref, Standing } from "./calls.ts";
 import { HubRefusal, type LocalDoor } from "./connection.ts";
+import type { Ref } from "./hub-client.ts";
 import { type HubClient, withHub } from "./hub-client.ts";
 
 /** A campaign as a person names it: by id, by folder, or by being inside its folder. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
 import { InputError } from "../../lib/errors/input-error.ts";
 import { packageFile } from "../../lib/package-files.ts";
-import { Birth } from "./calls.ts";
+import { Birth } from "./protocol.ts";
 
 const maxLogBytes = 10 * 1024 * 1024;
 

@@ -5,10 +5,10 @@ import { loadSettings } from "../../config/load-settings.ts";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { nearest } from "../../lib/errors/nearest.ts";
 import { isRemote } from "../../storage/git/source.ts";
-import type { Input } from "./calls.ts";
+import type { Input } from "./protocol.ts";
 
 /** A project's name, a path or a git URL. It reads the config, so a mistake there is reported before a hub starts. */
-export function whatToBuild(word: string, env: NodeJS.ProcessEnv): Input<"build">["what"] {
+export function whatToBuild(word: string, env: NodeJS.ProcessEnv): Input<"launch">["what"] {
   const names = loadSettings(readEnvironment(env)).projects.map(({ name }) => name);
   if (names.includes(word.toLowerCase())) return { project: word };
   if (existsSync(word)) return { repo: resolve(word) };

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Caller } from "../../src/rules/policy/rights.ts";
@@ -7,18 +8,20 @@ import type { ApiContext } from "../../src/service/request-context.ts";
 import { openTokens } from "../../src/service/tokens.ts";
 import { readTranscript } from "../../storage/git/trees.ts";
 import { openGitHubClient } from "../../storage/github/client.ts";
+import { listHarnesses } from "../../storage/pinned/harness.ts";
 import type { Hub } from "./open-hub.ts";
 
-export function apiContext({ context, service, store, hubJobs }: Hub, environment: Environment): ApiContext {
-  const { events, inboxIndex, campaigns, settings, now } = context;
+export function apiContext(
+  { context, service, store, hubJobs, deployments }: Hub,
+  environment: Environment,
+): ApiContext {
+  const { settings } = context;
   const github = openGitHubClient(environment);
   return {
-    events,
-    inboxIndex,
-    campaigns,
-    settings,
-    now,
+    ...context,
     service,
+    deployments,
+    harnesses: () => listHarnesses(settings().harnesses, join(environment.home, "sources")),
     tokens: openTokens(context, store.passes),
     pullRequests: openPullRequests(context, service, github),
     takeIssue: takeIssues(context, service, github),

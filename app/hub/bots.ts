@@ -36,12 +36,12 @@ export async function makeBots({ slack, discord }: Environment, log: Logger): Pr
 export async function startBot(
   bot: Bot,
   hub: Hub,
-  web: Pick<BotContext, "pullRequests" | "consoleLink">,
+  web: Pick<BotContext, "api" | "consoleLink">,
   log: Logger,
   stopped: AbortSignal,
 ): Promise<void> {
   const { campaigns, settings, folders, inboxIndex, locks, values } = hub.context;
-  const desk: BotContext = {
+  const context: BotContext = {
     ...web,
     markerAt: inboxIndex.markerAt,
     values,
@@ -49,20 +49,20 @@ export async function startBot(
     settings,
     log,
     chat: bot.chat,
-    deployments: hub.deployments,
     service: hub.service,
     diff: folders.diff,
     unfinished: () => unfinished(inboxIndex, campaigns),
     groups: new LRUCache({ max: 5000, ttl: groupsKeptMs }),
   };
-  const listener = listenerFor(desk, stopped);
+  const listener = listenerFor(context, stopped);
   await bot.start({
     ...listener,
     // A channel's own talk is passed over at once, and can be endless.
-    message: (heard) => (heard.mayBeOurThread ? hub.urgently(() => listener.message(heard)) : listener.message(heard)),
+    message: (message) =>
+      message.mayBeOurThread ? hub.urgently(() => listener.message(message)) : listener.message(message),
   });
   hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
     // A job that was queued again just as it finished can run beside its successor, and both would post.
-    locks.withLock(`chat/${campaign}`, (confirm) => show(desk, campaign, confirm)),
+    locks.withLock(`chat/${campaign}`, (confirm) => show(context, campaign, confirm)),
   );
 }

@@ -2,13 +2,17 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { z } from "zod";
 import { redisName } from "../../config/environment.ts";
 import { InputError } from "../../lib/errors/input-error.ts";
+import { release } from "../../lib/package-files.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
+import { performByName, performCommand } from "../../src/operations/operations.ts";
+import type { Caller } from "../../src/rules/policy/rights.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { ApiContext } from "../../src/service/request-context.ts";
-import { type Answer, Call, type CallName, calls } from "../hub-client/calls.ts";
-import { type Answers, answersOf, type RequestContext } from "./answers.ts";
+import type { Update } from "../../src/views/updates.ts";
+import { type Answer, Call, protocol } from "../hub-client/protocol.ts";
 import { apiContext } from "./api-context.ts";
 import type { Hub, HubOptions } from "./open-hub.ts";
 
@@ -29,6 +33,13 @@ export interface Exits {
 /** Live lines are dropped for a reader that is this far behind. The folder's log has them all. */
 const maxUnread = 4 * 1024 * 1024;
 
+const TypedCommand = z.object({
+  command: z.string(),
+  id: z.string(),
+  words: z.array(z.string()),
+  flags: z.record(z.string(), z.union([z.string(), z.literal(true), z.array(z.string())])),
+});
+
 export async function openSocketServer(
   hub: Hub,
   { environment, log }: HubOptions,
@@ -36,47 +47,52 @@ export async function openSocketServer(
   api: ApiContext = apiContext(hub, environment),
 ): Promise<SocketServer> {
   const inside = new Set<Socket>();
-  const campaignAnswers = answersOf(hub, api);
 
-  function admit(socket: Socket): void {
+  const { configFile } = environment;
+  const hello = { pid: process.pid, background: exits !== null, configFile, redis: redisName(environment), protocol };
+
+  async function holderOf(token: string): Promise<Caller> {
+    const holder = await api.tokens.holder(token, "mcp");
+    if (holder) return holder;
+    const message = "KAPSO_TOKEN: it is unknown or revoked. Make another with `kapso token create`.";
+    throw new Refused({ code: "not_allowed", message });
+  }
+
+  function onConnection(socket: Socket): void {
     const gone = new AbortController();
     const send = (answer: Answer): boolean => socket.writable && socket.write(`${JSON.stringify(answer)}\n`);
-    const answers: Answers<CallName> = {
-      ...campaignAnswers,
-      hello: async () => ({
-        pid: process.pid,
-        background: exits !== null,
-        configFile: environment.configFile,
-        redis: redisName(environment),
-      }),
-      async handOver() {
-        exits?.now();
-        return {};
-      },
-      async leave() {
+
+    async function outputOf({ id, name, caller, token, input, ...call }: Call): Promise<object> {
+      if (name === "hello") return hello;
+      if (name === "handOver") return exits?.now() ?? {};
+      if (name === "leave") {
         inside.delete(socket);
         return { exiting: (await exits?.ifIdle()) ?? false };
-      },
-    };
+      }
+      if (call.protocol !== protocol)
+        throw new InputError(`The hub runs Kapso ${release()}. Use that version here too.`);
 
-    async function hear(line: string): Promise<void> {
-      const { id, name, caller, input } = Call.parse(JSON.parse(line));
-      const visit: RequestContext = {
-        caller,
-        gone: gone.signal,
-        update: (update) => socket.writableLength < maxUnread && send({ id, update }),
-      };
+      const sendUpdate = (update: Update): unknown => socket.writableLength < maxUnread && send({ id, update });
+      const stream = { send: sendUpdate, gone: gone.signal };
+      const context = { ...api, stream, caller: token === undefined ? caller : await holderOf(token) };
+      if (name !== "command") return (await performByName(context, name, input)).output;
+      const { command, ...typed } = TypedCommand.parse(input);
+      return performCommand(context, command, typed);
+    }
+
+    async function onLine(line: string): Promise<void> {
+      const call = Call.parse(JSON.parse(line));
       try {
-        send({ id, output: await answers[name](calls[name].input.parse(input) as never, visit) });
+        send({ id: call.id, output: { ...(await outputOf(call)) } });
       } catch (error) {
-        if (!(error instanceof InputError)) log.error({ err: error }, `${name} failed`);
-        send({ id, error: { message: (error as Error).message, code: codeOf(error) } });
+        if (!(error instanceof InputError)) log.error({ err: error }, `${call.name} failed`);
+        send({ id: call.id, error: { message: (error as Error).message, code: codeOf(error) } });
       }
     }
 
     inside.add(socket);
     const lines = createInterface({ input: socket }).on("error", () => {});
-    lines.on("line", (line) => hear(line).catch(() => socket.destroy()));
+    lines.on("line", (line) => onLine(line).catch(() => socket.destroy()));
     socket.on("error", () => {});
     socket.on("close", () => {
       inside.delete(socket);
@@ -87,7 +103,7 @@ export async function openSocketServer(
   const path = socketPath(environment.home, "hub");
   // The caller holds the hub's lock, so a socket that is there is a dead hub's.
   rmSync(path, { force: true });
-  const server = createServer(admit).listen(path);
+  const server = createServer(onConnection).listen(path);
   await once(server, "listening");
   return { attached: () => inside.size, shut: () => server.close() };
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { git } from "../../lib/git.ts";
 import { clip } from "../../lib/text/clip.ts";
 import { CallbackResult } from "../../src/model/experiment.ts";
-import type { PendingCallback } from "../hub-client/calls.ts";
+import type { PendingCallback } from "../../src/views/updates.ts";
 
 export interface Iteration {
   campaign: string;

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
-import type { FollowOnKind, FollowOnResult } from "../../src/model/follow-on.ts";
+import type { FollowOnResult } from "../../src/model/follow-on.ts";
+import type { ItemAct } from "../../src/service/item-act.ts";
 import { describeNotApplied } from "../../src/views/resume-words.ts";
 import type { ItemJson } from "../../src/views/shapes.ts";
 import { type HubClient, withHub } from "../hub-client/hub-client.ts";
-import { findRef, fromHubOrFolder } from "../hub-client/refs.ts";
+import type { Calls } from "../hub-client/protocol.ts";
+import { findRef, fromHubOrFolder, namedRef } from "../hub-client/refs.ts";
 import { whatToBuild } from "../hub-client/what-to-build.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";
 import type { Deployment } from "./deployment.ts";
@@ -55,19 +57,19 @@ export class Kapso {
       const campaign = await findRef(resume === true ? (output ?? null) : resume);
       if (!campaign) throw new InputError("build(): `resume: true` needs `output`, the campaign's folder.");
       return drive(this.#env, following, async (hub) => {
-        const begun = await hub.call("resume", { campaign, draft, agent, tools, hasEvaluator });
+        const begun = await hub.call("resume", { id: await hub.idOf(campaign), draft, agent, tools, hasEvaluator });
         if (begun.notApplied.length > 0) process.emitWarning(describeNotApplied(begun.notApplied), "KapsoWarning");
         return begun;
       });
     }
     const paths = { output: output ? resolve(output) : null, envFile: envFile ? resolve(envFile) : null };
-    const order = { what: whatToBuild(repo, this.#env), draft, agent, base, tools, callback: hasEvaluator, ...paths };
-    return drive(this.#env, following, (hub) => hub.call("build", order));
+    const request = { what: whatToBuild(repo, this.#env), draft, agent, base, tools, callback: hasEvaluator, ...paths };
+    return drive(this.#env, following, (hub) => hub.call("launch", request));
   }
 
   /** Runs the delivered commit. It resolves once that is healthy and has answered a real call. */
   async deploy(solution: Named, { target = "local" }: { target?: "local" | "docker" } = {}): Promise<Deployment> {
-    const { url } = await runFollowOn(this.#env, solution, { kind: "deploy", target });
+    const { url } = await runFollowOn(this.#env, solution, "deploy", { target });
     // Only a program that deploys loads the sandbox.
     return (await import("./deployment.ts")).deploymentAt(url ?? "", solution.campaign, this.#env);
   }
@@ -77,14 +79,14 @@ export class Kapso {
     { campaign: id, folder }: Named,
     following: Pick<Following, "onStatus" | "signal"> = {},
   ): Promise<Solution> {
-    return drive(this.#env, following, (hub) =>
-      hub.call("errand", { campaign: { id, folder }, errand: { kind: "confirm" } }),
+    return drive(this.#env, following, async (hub) =>
+      hub.call("confirm_campaign", { id: await hub.idOf({ id, folder }) }),
     );
   }
 
   /** Turns a finished campaign into lessons for the next, and says what was added. */
   async learn(solution: Named): Promise<string> {
-    return (await runFollowOn(this.#env, solution, { kind: "learn" })).said;
+    return (await runFollowOn(this.#env, solution, "learn", {})).said;
   }
 
   /** What waits on a person in one campaign, named by id or folder, or in all of them. */
@@ -93,7 +95,8 @@ export class Kapso {
     { env = process.env, all = false }: KapsoOptions & { all?: boolean } = {},
   ): Promise<Item[]> {
     const ref = campaign === undefined ? null : await findRef(campaign);
-    const ask = async (hub: HubClient): Promise<ItemJson[]> => (await hub.call("inbox", { campaign: ref, all })).items;
+    const ask = async (hub: HubClient): Promise<ItemJson[]> =>
+      (await hub.call("list_items", { id: ref && (await hub.idOf(ref)), all })).items;
     return camelCased(await fromHubOrFolder(ref, env, ask, ({ status }) => status.requests, "library"));
   }
 
@@ -105,29 +108,88 @@ export class Kapso {
     options: ReplyOptions = {},
   ): Promise<Solution> {
     const { env = process.env, allowSecret = false } = options;
+    const ref = await findRef(campaign);
     const given = {
-      campaign: await findRef(campaign),
       item: item ?? null,
       note: note ?? null,
       allowSecret,
       hasEvaluator: options.iterationEvaluator !== undefined,
     };
-    return drive(env, options, (hub) => hub.call("answer", given));
+    return drive(env, options, async (hub) => hub.call("answer", { id: await hub.idOf(ref, "waiting"), ...given }));
   }
+
+  /** Sends the agent a message, and says when it will get it. */
+  static async say(
+    campaign: string,
+    text: string,
+    { env = process.env, allowSecret = false }: KapsoOptions & { allowSecret?: boolean } = {},
+  ): Promise<string> {
+    const ref = await namedRef(campaign);
+    return withHub(env, "library", async (hub) => {
+      return (await hub.call("say", { id: await hub.idOf(ref), text, allow_secret: allowSecret })).said;
+    });
+  }
+
+  /** Ends a campaign, keeping its best result. It resolves once the live runs have saved. */
+  static stop(campaign: string, options: KapsoOptions = {}): Promise<Solution> {
+    return halt("stop_campaign", campaign, options);
+  }
+
+  /** Saves a campaign's work and holds it. It resolves once the live runs have saved. */
+  static pause(campaign: string, options: KapsoOptions = {}): Promise<Solution> {
+    return halt("pause_campaign", campaign, options);
+  }
+
+  /** Approves a step, an access or a held campaign, or extends a budget. It resolves at once, with the settled item. */
+  static approve(
+    campaign: string,
+    item: number,
+    { forTurn = false, ...options }: KapsoOptions & { forTurn?: boolean } = {},
+  ): Promise<Item> {
+    return actOn(campaign, item, { act: "approve", forTurn }, options);
+  }
+
+  /** Whoever asked is given the reason. */
+  static deny(campaign: string, item: number, reason: string, options: KapsoOptions = {}): Promise<Item> {
+    return actOn(campaign, item, { act: "deny", reason }, options);
+  }
+
+  /** Runs any operation of the API by its name, with the API's input and output. */
+  static call(operation: string, input: object = {}, { env = process.env }: KapsoOptions = {}): Promise<unknown> {
+    return withHub(env, "library", (hub) => hub.call(operation as keyof Calls, input));
+  }
+}
+
+async function halt(
+  operation: "stop_campaign" | "pause_campaign",
+  campaign: string,
+  { env = process.env }: KapsoOptions,
+): Promise<Solution> {
+  const ref = await namedRef(campaign);
+  return drive(env, {}, async (hub) => hub.call(operation, { id: await hub.idOf(ref) }));
+}
+
+async function actOn(campaign: string, item: number, act: ItemAct, { env = process.env }: KapsoOptions): Promise<Item> {
+  const ref = await namedRef(campaign);
+  const { items } = await withHub(env, "library", async (hub) =>
+    hub.call("act_on_items", { id: await hub.idOf(ref), items: [item], act }),
+  );
+  return camelCased(items[0] as ItemJson);
 }
 
 async function runFollowOn(
   env: Variables,
   { campaign: id, folder }: Named,
-  followOn: FollowOnKind,
+  operation: "learn" | "deploy",
+  input: { target?: "local" | "docker" },
 ): Promise<FollowOnResult> {
   const { status } = await withHub(env, "library", async (hub) => {
-    const { after } = await hub.call("errand", { campaign: { id, folder }, errand: followOn });
-    return hub.follow({ campaign: id, after, until: "stopped" }, () => {});
+    const begun = await hub.call(operation, { id: await hub.idOf({ id, folder }), ...input });
+    return hub.follow({ id, after: begun.status.version, until: "stopped" }, () => {});
   });
   if (status.errand?.ok) return status.errand;
   throw new Error(
     status.errand?.said ??
-      `${id}'s ${followOn.kind} has not finished: ${status.error?.cause ?? status.phase}. See Kapso.inbox().`,
+      `${id}'s ${operation} has not finished: ${status.error?.cause ?? status.phase}. See Kapso.inbox().`,
   );
 }

@@ -1,7 +1,9 @@
+import type { JobActed } from "../../src/views/api-shapes.ts";
 import { recordFile } from "../../src/views/places.ts";
 import { alignRows } from "../../src/views/rows.ts";
-import type { Begun, Input, Standing } from "../hub-client/calls.ts";
+import type { Standing } from "../../src/views/updates.ts";
 import type { HubClient } from "../hub-client/hub-client.ts";
+import type { Input } from "../hub-client/protocol.ts";
 import { kapsoLine } from "./command-line.ts";
 import { onInterruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
@@ -9,22 +11,20 @@ import { showProgress } from "./progress.ts";
 import { summary } from "./summary.ts";
 
 /** Sets a campaign going and stays with it to its next stop, or with --detach only until it has started. */
-export async function drive(invocation: Invocation, hub: HubClient, begin: () => Promise<Begun>): Promise<Standing> {
+export async function drive(invocation: Invocation, hub: HubClient, begin: () => Promise<JobActed>): Promise<Standing> {
   const beginning = begin();
   const pause = async (): Promise<void> => {
     invocation.say("\nSaving the work and pausing. Ctrl-C again leaves that to the hub.");
-    const halt = ({ status }: Begun): Promise<Begun> =>
-      hub.call("halt", { campaign: { id: status.campaign, folder: null }, type: "Pause" });
     // It may have stopped by itself meanwhile.
-    await beginning.then(halt).catch(() => {});
+    await beginning.then(({ id }) => hub.call("pause_campaign", { id })).catch(() => {});
   };
   const stopListening = onInterruption(pause);
   try {
-    const { status, after, said } = await beginning;
+    const { id, status, said } = await beginning;
     if (said) invocation.say(said);
     return await follow(invocation, hub, {
-      campaign: status.campaign,
-      after,
+      id,
+      after: status.version,
       until: invocation.flags.detach ? "started" : "stopped",
     });
   } finally {

@@ -1,5 +1,5 @@
 import { printable } from "../../lib/text/printable.ts";
-import type { Flags } from "../../src/operations/build-flags.ts";
+import type { Flags } from "../../src/commands/commands.ts";
 
 /** One run of the `kapso` command. */
 export interface Invocation {

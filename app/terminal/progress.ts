@@ -1,7 +1,7 @@
 import { oneLine } from "../../lib/text/clip.ts";
 import { formatDuration } from "../../lib/text/format.ts";
 import { printable } from "../../lib/text/printable.ts";
-import type { Update } from "../hub-client/calls.ts";
+import type { Update } from "../../src/views/updates.ts";
 import type { Invocation } from "./invocation.ts";
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -6,7 +6,7 @@ import { datasetsOf } from "../../src/views/places.ts";
 import { alignRows, itemRows, itemState, type Row } from "../../src/views/rows.ts";
 import type { ItemJson, StatusJson } from "../../src/views/shapes.ts";
 import { headingFor, resumeFlags } from "../../src/views/stop-words.ts";
-import type { Standing } from "../hub-client/calls.ts";
+import type { Standing } from "../../src/views/updates.ts";
 
 type Places = Pick<StatusJson, "campaign" | "folder" | "env_file">;
 

@@ -4,12 +4,14 @@ import type { Settings } from "../../config/settings.ts";
 import { InputError } from "../../lib/errors/input-error.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
 import { messageKey } from "../../src/model/posts.ts";
+import type { Signatures } from "../../src/operations/operations.ts";
+import { performByName } from "../../src/operations/operations.ts";
 import type { Folders } from "../../src/ports/folders.ts";
 import type { InboxIndex } from "../../src/ports/inbox-index.ts";
 import type { KeyValueStore } from "../../src/ports/stores.ts";
 import type { Caller } from "../../src/rules/policy/rights.ts";
 import type { Campaigns } from "../../src/service/campaigns.ts";
-import type { PullRequests } from "../../src/service/pull-requests.ts";
+import type { ApiContext, RequestContext } from "../../src/service/request-context.ts";
 import type { Service } from "../../src/service/service.ts";
 import { saying } from "../cards/plain.ts";
 import { type Chat, type ChatHistory, type Interaction, nullIfGone } from "./chat.ts";
@@ -22,13 +24,9 @@ export interface BotContext extends Pick<InboxIndex, "markerAt">, Pick<Folders, 
   /** For the bot's own reading and book-keeping. */
   campaigns: Campaigns;
   values: KeyValueStore;
-  pullRequests: Pick<PullRequests, "open">;
+  /** What operations work with. */
+  api: ApiContext;
   consoleLink(caller: Caller): Promise<string>;
-  deployments: {
-    status(campaign: string): Promise<{ url: string; healthy: boolean } | null>;
-    logs(campaign: string): Promise<string>;
-    stop(campaign: string): Promise<boolean>;
-  };
   unfinished(): AsyncIterable<Campaign>;
   /** The user groups or roles of people who were lately met. */
   groups: LRUCache<string, string[]>;
@@ -82,4 +80,18 @@ export async function answering(
     bot.log.error({ err: error }, "A chat command failed");
     await to.respond(saying("Something went wrong on Kapso's side, and its log has the cause. Check `/kapso status`."));
   }
+}
+
+/** A person's request. Chat shows no folder, so it does not wait for one to catch up. */
+export function requestBy(bot: BotContext, user: string): RequestContext {
+  return { ...bot.api, caller: callerFor(bot, user), record: async () => {} };
+}
+
+export async function call<Name extends keyof Signatures>(
+  bot: BotContext,
+  user: string,
+  name: Name,
+  input: Signatures[Name]["input"],
+): Promise<Signatures[Name]["output"]> {
+  return (await performByName(requestBy(bot, user), name, input)).output as Signatures[Name]["output"];
 }

@@ -2,15 +2,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { nearest } from "../../lib/errors/nearest.ts";
 import type { BriefDraft } from "../../src/brief/brief.ts";
+import { readBuildFlags } from "../../src/commands/build-flags.ts";
 import { type ChatCommand, readChatCommand } from "../../src/commands/chat-command.ts";
-import type { Flags } from "../../src/operations/build-flags.ts";
-import { readBuildFlags } from "../../src/operations/build-flags.ts";
+import type { Flags } from "../../src/commands/commands.ts";
 import { asGuest, permit } from "../../src/rules/policy/rights.ts";
 import { accepted } from "../../src/service/refused.ts";
-import { describeResume } from "../../src/views/resume-words.ts";
 import { buildForm } from "../cards/build-form.ts";
 import { saying } from "../cards/plain.ts";
-import { answering, type BotContext, callerFor, rememberMs } from "./bot-context.ts";
+import { answering, type BotContext, call, callerFor, rememberMs } from "./bot-context.ts";
 import type { Interaction, Submission } from "./chat.ts";
 
 type Asker = Omit<Interaction, "openForm">;
@@ -79,8 +78,8 @@ async function start(bot: BotContext, asker: Asker, project: string, flags: Flag
     throw new InputError("I cannot post in this channel, so nothing was started. Invite me to it, then try again.");
   }
   if (!(await bot.values.once(`build/${home.service}/${asker.id}`, rememberMs))) return;
-  const order = { what: { project }, draft, agent, base, tools, home };
-  await bot.service.build(callerFor(bot, asker.user), order);
+  const request = { what: { project }, draft, agent, base, tools, home };
+  await bot.service.build(callerFor(bot, asker.user), request);
 }
 
 async function resume(bot: BotContext, asker: Asker, { words, flags }: Omit<ChatCommand, "command">): Promise<void> {
@@ -88,8 +87,8 @@ async function resume(bot: BotContext, asker: Asker, { words, flags }: Omit<Chat
   if (words.length > 0 || base) {
     throw new InputError("--resume takes a budget, a target or an agent, and nothing else.");
   }
-  const done = await bot.service.resume(callerFor(bot, asker.user), id ?? "", { draft, agent, tools });
-  await asker.respond(saying(describeResume(done)));
+  const { said } = await call(bot, asker.user, "resume", { id: id ?? "", draft, agent, tools });
+  await asker.respond(saying(said));
 }
 
 async function openForm(bot: BotContext, asker: Interaction): Promise<void> {

@@ -1,17 +1,16 @@
 import { InputError } from "../../lib/errors/input-error.ts";
 import { clip, clipStart } from "../../lib/text/clip.ts";
 import { type ChatCommand, readChatCommand } from "../../src/commands/chat-command.ts";
-import { describeAnswer } from "../../src/views/resume-words.ts";
-import { traceJson } from "../../src/views/trace.ts";
-import { traceText } from "../../src/views/trace-words.ts";
+import { commands } from "../../src/commands/commands.ts";
+import type { Performed } from "../../src/operations/operations.ts";
+import { performCommand } from "../../src/operations/operations.ts";
 import { campaignCard } from "../cards/campaign-card.ts";
 import type { Card } from "../cards/card.ts";
 import { campaignList, helpCard, maxListed, solutionCard } from "../cards/listings.ts";
 import { excerpt, maxExcerptLength, saying } from "../cards/plain.ts";
-import { type BotContext, callerFor } from "./bot-context.ts";
+import { type BotContext, call, callerFor, requestBy } from "./bot-context.ts";
 import { build } from "./build.ts";
 import type { Interaction } from "./chat.ts";
-import { confirm, consoleCard, deploy, learn, openPullRequest } from "./delivery.ts";
 import { inboxCommand } from "./inbox-command.ts";
 
 /** What follows `/kapso`. */
@@ -33,42 +32,39 @@ async function cardFor(bot: BotContext, user: string, line: ChatCommand): Promis
   if (command === "inbox") return inboxCommand(bot, user, line);
   if (command === "console") return consoleCard(bot, user);
   if (command === "status" && !id) return campaignList(await service.list(caller, "all", maxListed));
+  const takesCampaign = commands.some((each) => each.name === command && each.arguments.startsWith("[campaign]"));
+  if (!takesCampaign)
+    return wordsCard(await performCommand(requestBy(bot, user), command, { id: "", words, flags }), command);
   if (!id) throw new InputError(`Name the campaign: \`/kapso ${command} CAMPAIGN\`. \`/kapso status\` lists them.`);
 
-  const campaign = await service.campaign(caller, id);
-  const label = `${campaign.id} ${command}`;
-  switch (command) {
-    case "stop":
-      await service.act(caller, id, { type: "Stop" });
-      return saying(`${campaign.id} is stopping. Its work is kept.`);
-    case "pause":
-      await service.act(caller, id, { type: "Pause" });
-      return saying(`${campaign.id} is pausing. Its work is kept.`);
-    case "mute":
-      await service.act(caller, id, { type: "Mute", muted: true });
-      return saying(`${campaign.id}'s notices now go only to the inbox.`);
-    case "unmute":
-      await service.act(caller, id, { type: "Mute", muted: false });
-      return saying(`${campaign.id}'s notices come to the channel again.`);
-    case "say": {
-      const said = { text: rest.join(" "), item: null, origin: null, allowSecret: flags.yes === true };
-      return saying(describeAnswer(await service.act(caller, id, { type: "Say", ...said })));
-    }
-    case "pr":
-      return openPullRequest(bot, user, id);
-    case "confirm":
-      return confirm(bot, user, id);
-    case "learn":
-      return learn(bot, user, id);
-    case "deploy":
-      return deploy(bot, user, id, flags);
-    case "explain":
-      return solutionCard(campaign);
-    case "trace":
-      return excerpt(label, clipStart(traceText(traceJson(campaign)), maxExcerptLength));
-    case "diff":
-      return excerpt(label, clip(await service.diff(caller, id), maxExcerptLength) || "No candidate is valid yet.");
-    default:
-      return campaignCard(campaign);
+  if (command === "status") return campaignCard(await service.campaign(caller, id));
+  if (command === "explain") return solutionCard(await service.campaign(caller, id));
+  if (command === "pr") return openPullRequest(bot, user, id);
+  if (command === "deploy" && flags.stop) return saying((await call(bot, user, "stop_deployment", { id })).said);
+  if (command === "deploy" && (flags.status || flags.logs)) {
+    const { said, logs } = await call(bot, user, "read_deployment", { id });
+    return flags.logs ? excerpt(`${id}'s log`, clipStart(logs, maxExcerptLength)) : saying(said);
   }
+  return wordsCard(await performCommand(requestBy(bot, user), command, { id, words: rest, flags }), `${id} ${command}`);
+}
+
+/** A receipt is a sentence. Anything else may be long: of a diff its start is shown, and of the rest their latest part. */
+function wordsCard({ output, words }: Performed, label: string): Card {
+  if ("said" in output) return saying(words);
+  return excerpt(label.toLowerCase(), ("diff" in output ? clip : clipStart)(words, maxExcerptLength));
+}
+
+async function consoleCard(bot: BotContext, user: string): Promise<Card> {
+  const link = await bot.consoleLink(callerFor(bot, user));
+  const card = saying("This link signs you in once, within 15 minutes. Keep it to yourself.");
+  return withLink(card, link, "Open the console");
+}
+
+export async function openPullRequest(bot: BotContext, user: string, id: string): Promise<Card> {
+  const { said, url } = await call(bot, user, "open_pull_request", { id });
+  return withLink(saying(said), url, "Open the pull request");
+}
+
+function withLink(card: Card, link: string | null, label: string): Card {
+  return link ? { ...card, parts: [...card.parts, { kind: "text", spans: [{ link, label }] }] } : card;
 }

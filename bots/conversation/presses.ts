@@ -7,10 +7,10 @@ import { describeAnswer } from "../../src/views/resume-words.ts";
 import { type ItemVerb, readAction, readDeckPlace } from "../cards/actions.ts";
 import { confirmDecline, confirmDelete, denyForm, replyForm, valueForm } from "../cards/item-forms.ts";
 import { saying } from "../cards/plain.ts";
-import { type BotContext, callerFor } from "./bot-context.ts";
+import { type BotContext, call, callerFor } from "./bot-context.ts";
 import type { Interaction, MessageRef } from "./chat.ts";
+import { openPullRequest } from "./commands.ts";
 import { deckFor } from "./deck.ts";
-import { confirm, openPullRequest } from "./delivery.ts";
 import { passOn } from "./messages.ts";
 import { rootOf } from "./recognise.ts";
 
@@ -44,11 +44,11 @@ export async function onButton(bot: BotContext, press: Interaction & { action: s
   const inPlace = press.replace ?? press.respond;
   switch (asked?.[0]) {
     case "stop":
-      return bot.service.act(callerFor(bot, press.user), asked[1], { type: "Stop" });
+      return call(bot, press.user, "stop_campaign", { id: asked[1] });
     case "pr":
       return press.respond(await openPullRequest(bot, press.user, asked[1]));
     case "confirm":
-      return press.respond(await confirm(bot, press.user, asked[1]));
+      return press.respond(saying((await call(bot, press.user, "confirm_campaign", { id: asked[1] })).said));
     case "deck":
       return inPlace(await deckFor(bot, press.user, readDeckPlace(asked[1])));
     case "send-anyway":

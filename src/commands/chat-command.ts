@@ -2,7 +2,7 @@ import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { nearest, suggest } from "../../lib/errors/nearest.ts";
 import { unitMs } from "../../lib/values/duration.ts";
 import { isKnownUnit, kindOf } from "../metrics/units.ts";
-import type { Flags } from "../operations/build-flags.ts";
+import type { Flags } from "./commands.ts";
 import { type Command, commands, type Flag } from "./commands.ts";
 import { splitWords, type Word } from "./split-words.ts";
 

@@ -12,8 +12,11 @@ export interface Flag {
   doors: Door[];
 }
 
-export interface Command {
-  name: string;
+/** The flags that someone gave, by name. One that takes no value is `true`, and one that repeats may be a list. */
+export type Flags = Record<string, string | true | string[]>;
+
+export interface Command<Name extends string = string> {
+  name: Name;
   summary: string;
   doors: Door[];
   /** In commander's notation: `[optional]`, `[many...]`. */
@@ -27,12 +30,18 @@ const terminal: Door[] = ["terminal"];
 const json: Flag = { name: "json", summary: "Print one JSON object, with progress on standard error", doors: terminal };
 const detach: Flag = { name: "detach", summary: "Return at once, and leave the campaign running", doors: terminal };
 
-function onCampaign(name: string, summary: string, doors = both): Command {
+function onCampaign<const Name extends string>(name: Name, summary: string, doors = both): Command<Name> {
   return { name, summary, doors, arguments: "[campaign]", flags: [json] };
 }
 
-export const commands: Command[] = [
-  {
+function command<const Name extends string>(given: Command<Name>): Command<Name> {
+  return given;
+}
+
+export type CommandName = (typeof commands)[number]["name"];
+
+export const commands = [
+  command({
     name: "build",
     summary: "Start a campaign toward a measurable goal",
     doors: both,
@@ -99,12 +108,12 @@ export const commands: Command[] = [
       detach,
       json,
     ],
-  },
-  {
+  }),
+  command({
     name: "inbox",
     summary: "Show what waits on you, or deal with it",
     doors: both,
-    arguments: "[reply|decline|ack|read|approve|deny|retry|delete] [campaign] [id] [note...]",
+    arguments: "[reply|decline|ack|read|snooze|approve|deny|retry|delete] [campaign] [id] [note...]",
     flags: [
       { name: "all", summary: "Include the items that are settled", doors: both },
       { name: "everyone", summary: "For admins: everyone's items", doors: ["chat"] },
@@ -116,34 +125,34 @@ export const commands: Command[] = [
       detach,
       json,
     ],
-  },
+  }),
   onCampaign("status", "Show where a campaign stands"),
   onCampaign("watch", "Follow a campaign until it stops", terminal),
   onCampaign("stop", "End a campaign, keeping its best result"),
   onCampaign("pause", "Save a campaign's work and hold it"),
-  {
+  command({
     name: "say",
     summary: "Send the agent a message",
     doors: both,
     arguments: "[campaign] [message...]",
     flags: [{ name: "yes", summary: "Send it even though it looks like a secret", doors: both }, json],
-  },
+  }),
   onCampaign("trace", "Show each experiment and each decision"),
   onCampaign("explain", "Show the Solution"),
   onCampaign("diff", "Show the delivered change"),
   onCampaign("confirm", "Make the closing comparison that was too slow to make unasked"),
   onCampaign("pr", "Push the delivered change and open its pull request"),
-  onCampaign("mute", "Keep a campaign's notices out of the channel", ["chat"]),
-  onCampaign("unmute", "Let a campaign's notices into the channel again", ["chat"]),
-  {
+  onCampaign("mute", "Keep a campaign's notices out of the channel"),
+  onCampaign("unmute", "Let a campaign's notices into the channel again"),
+  command({
     name: "audit",
     summary: "List who decided what, when and through which door",
     doors: terminal,
     arguments: "",
     flags: [{ name: "since", value: "time", summary: "A date, or a length of time like 7d", doors: terminal }, json],
-  },
+  }),
   onCampaign("learn", "Turn a finished campaign into lessons for the next"),
-  {
+  command({
     name: "deploy",
     summary: "Run the delivered commit",
     doors: both,
@@ -155,37 +164,37 @@ export const commands: Command[] = [
       { name: "stop", summary: "Stop it", doors: both },
       json,
     ],
-  },
-  {
+  }),
+  command({
     name: "harness",
     summary: "Make, check or list harnesses",
     doors: terminal,
     arguments: "[new|check|list] [name-or-path]",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "experience",
     summary: "List, show or search a project's lessons",
     doors: terminal,
     arguments: "[list|show|search] [project] [words...]",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "console",
     summary: "Get a link that signs you in to the console",
     doors: ["chat"],
     arguments: "",
     flags: [],
-  },
-  { name: "init", summary: "Set Kapso up, step by step", doors: terminal, arguments: "", flags: [json] },
-  {
+  }),
+  command({ name: "init", summary: "Set Kapso up, step by step", doors: terminal, arguments: "", flags: [json] }),
+  command({
     name: "restore",
     summary: "Rebuild Redis from the campaign folders",
     doors: terminal,
     arguments: "",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "gc",
     summary: "Remove old clones and finished campaigns",
     doors: terminal,
@@ -195,29 +204,29 @@ export const commands: Command[] = [
       { name: "yes", summary: "Really remove the campaigns, with their folders", doors: terminal },
       json,
     ],
-  },
-  {
+  }),
+  command({
     name: "serve",
     summary: "Run the hub, with the bots and a worker",
     doors: terminal,
     arguments: "",
     flags: [{ name: "no-worker", summary: "Leave the jobs to other processes", doors: terminal }, json],
-  },
-  {
+  }),
+  command({
     name: "token",
     summary: "Make, list or revoke people's tokens for the API and MCP",
     doors: terminal,
     arguments: "[create|list|revoke] [name]",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "mcp",
     summary: "Serve an assistant over standard input and output, as the holder of KAPSO_TOKEN",
     doors: terminal,
     arguments: "",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "worker",
     summary: "Run jobs for a hub on another machine",
     doors: terminal,
@@ -226,19 +235,19 @@ export const commands: Command[] = [
       { name: "label", value: "text", summary: "What this machine has, like gpu or gpu,arm", doors: terminal },
       json,
     ],
-  },
-  {
+  }),
+  command({
     name: "doctor",
     summary: "Check the set-up, and run a project's evaluation in the sandbox",
     doors: terminal,
     arguments: "[project]",
     flags: [json],
-  },
-  {
+  }),
+  command({
     name: "help",
     summary: "List the commands, or one command's flags",
     doors: both,
     arguments: "[command]",
     flags: [],
-  },
+  }),
 ];

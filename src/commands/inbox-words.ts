@@ -1,7 +1,7 @@
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { suggest } from "../../lib/errors/nearest.ts";
-import type { Flags } from "../operations/build-flags.ts";
 import type { ItemAct } from "../service/item-act.ts";
+import type { Flags } from "./commands.ts";
 
 export type InboxWords = { campaign: string | null } & (
   | { verb: "list" }
@@ -14,6 +14,7 @@ const acts: Record<string, (flags: Flags) => ItemAct> = {
   decline: () => ({ act: "decline" }),
   ack: () => ({ act: "ack" }),
   read: () => ({ act: "read" }),
+  snooze: () => ({ act: "snooze" }),
   approve: (flags) => ({ act: "approve", forTurn: "for-turn" in flags }),
   deny: ({ reason }) => ({ act: "deny", reason: typeof reason === "string" ? reason : "" }),
   retry: (flags) => ({ act: "retry", how: howToRetry(flags) }),

@@ -66,7 +66,10 @@ export async function readMetric(metric: Metric, results: Results, options: Read
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const settle = "To say which, give `decimal: point` or `decimal: comma` beside its `name` in the brief.";
-    return { problem: `The ${metric.name} was not read: ${error.message.replace("Write the one you mean.", settle)}`, garbled };
+    return {
+      problem: `The ${metric.name} was not read: ${error.message.replace("Write the one you mean.", settle)}`,
+      garbled,
+    };
   }
 }
 

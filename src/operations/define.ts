@@ -1,27 +1,68 @@
 import { z } from "zod";
+import type { CommandName, Flags } from "../commands/commands.ts";
+import type { Campaign } from "../model/campaign.ts";
+import type { Act } from "../rules/policy/rights.ts";
 import type { RequestContext } from "../service/request-context.ts";
+import type { JobActed } from "../views/api-shapes.ts";
+import { jobRow } from "./results/job-row.ts";
 
-/** One thing that a person can ask for. Each is both a route of the API and a tool of the MCP server. */
-export interface Operation<Input extends z.ZodRawShape = z.ZodRawShape, Output extends object = object> {
-  name: string;
+/**
+ * One thing that a person can ask for. The API and MCP serve it if it has a route, and the terminal and chat if it names
+ * a command. The library can call any. A door that it lacks needs a reason.
+ */
+export interface Operation<
+  Name extends string = string,
+  Input extends z.ZodRawShape = z.ZodRawShape,
+  Output extends object = object,
+> {
+  name: Name;
   summary: string;
-  /** `:id` takes the input's field of that name. The rest come in a POST's body, and otherwise in the query. */
-  route: `${"GET" | "POST" | "DELETE"} /api/${string}`;
+  /** It is checked on the campaign that the input's `id` names, or else on the hub. */
+  right: Act;
   input: Input;
-  /** Fields that a POST also takes in its query. */
-  query?: (keyof Input & string)[];
   output: z.ZodType<Output>;
   run(context: RequestContext, input: z.output<z.ZodObject<Input>>): Promise<NoInfer<Output>>;
+  /** The output as a person reads it. Default: its `said`. */
+  words?(output: NoInfer<Output>): string;
+
+  /** `:id` takes the input's field of that name. The rest come in a POST's body, and otherwise in the query. */
+  route?: `${"GET" | "POST" | "DELETE"} /api/${string}`;
+  /** Fields that a POST also takes in its query. */
+  query?: string[];
+  /** For each command that runs it, the input that what was typed stands for. Null where the command decides that. */
+  commands?: { [Command in CommandName]?: ((typed: Typed) => NoInfer<z.input<z.ZodObject<Input>>>) | null };
+  without?: { [Door in "api" | "terminal" | "chat"]?: string };
 }
 
-export function operation<Input extends z.ZodRawShape, Output extends object>(
-  given: Operation<Input, Output>,
-): Operation {
-  return given as unknown as Operation;
+/** What follows a command's name. `id` is the campaign, for a command that takes one. */
+export interface Typed {
+  id: string;
+  words: string[];
+  flags: Flags;
+}
+
+export function operation<const Name extends string, Input extends z.ZodRawShape, Output extends object>(
+  given: Operation<Name, Input, Output>,
+): Operation<Name, Input, Output> {
+  return given;
+}
+
+/** The same reason for both doors that take commands. */
+export function noCommand(reason: string): Operation["without"] {
+  return { terminal: reason, chat: reason };
+}
+
+export const onlyId = ({ id }: Typed): { id: string } => ({ id });
+export const campaignId = z.string().max(64).describe("The campaign's id, such as churn-7");
+
+/** What an operation that changes a campaign answers, once the campaign's folder has caught up. */
+export async function acted({ record }: RequestContext, campaign: Campaign, said: string): Promise<JobActed> {
+  await record(campaign.id);
+  return { id: campaign.id, said, status: jobRow(campaign) };
 }
 
 /** A query has only text, so `1` and `true` both switch it on. */
-export function flag(description: string): z.ZodType<boolean> {
+export function flag(description: string): z.ZodDefault<z.ZodType<boolean>> {
   return z.union([z.boolean(), z.stringbool()], "expected true or false").default(false).describe(description);
 }
 

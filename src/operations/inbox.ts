@@ -7,8 +7,8 @@ import type { ItemAct } from "../service/item-act.ts";
 import { Refused } from "../service/refused.ts";
 import type { RequestContext } from "../service/request-context.ts";
 import { ApiItem, Deleted, History, Inbox, ItemActed } from "../views/api-shapes.ts";
-import { allowSecret, everyone, flag, type Operation, operation, page } from "./define.ts";
-import { howToRetry, retrying } from "./jobs.ts";
+import { howToRetry, retrying } from "./campaigns.ts";
+import { allowSecret, everyone, flag, noCommand, type Operation, operation, page } from "./define.ts";
 import { historyPage, inboxPage } from "./results/inbox.ts";
 import { itemViewer } from "./results/item.ts";
 
@@ -18,11 +18,16 @@ const id = z
   .describe("Such as churn-7.1");
 const confirmed = flag("Also delete an open request or question, which declines it");
 
-export const inboxOperations: Operation[] = [
+const listed = noCommand("`inbox` lists items through `list_items`");
+const oneByOne = noCommand("`inbox` does it through `answer` or `act_on_items`, which take several items or none");
+
+export const inboxOperations = [
   operation({
     name: "list_inbox",
     summary: "What needs you, in the order to deal with it",
+    right: "read",
     route: "GET /api/inbox",
+    without: listed,
     input: { ...page, everyone },
     output: Inbox,
     run: inboxPage,
@@ -30,7 +35,9 @@ export const inboxOperations: Operation[] = [
   operation({
     name: "list_history",
     summary: "Your items in every state, the latest campaign first",
+    right: "read",
     route: "GET /api/inbox/history",
+    without: listed,
     input: { ...page, everyone, state: z.enum(["open", ...SettledState.options]).optional() },
     output: History,
     run: historyPage,
@@ -38,7 +45,9 @@ export const inboxOperations: Operation[] = [
   operation({
     name: "read_item",
     summary: "One item, in any state",
+    right: "read",
     route: "GET /api/inbox/:id",
+    without: listed,
     input: { id },
     output: ApiItem,
     async run(context, input) {
@@ -70,7 +79,7 @@ export const inboxOperations: Operation[] = [
   ),
   onItem("ack", "Acknowledge a notice, or work that stopped", {}, () => ({ act: "ack" })),
   onItem("snooze", "Put off an item's next reminder", {}, () => ({ act: "snooze" })),
-  { ...onItem("read", "Mark an item as read", {}, () => ({ act: "read" })), name: "mark_read" },
+  { ...onItem("read", "Mark an item as read", {}, () => ({ act: "read" })), name: "mark_read" as const },
   {
     ...onItem("retry", "Retry the work that an item says has failed", retrying, (input) => ({
       act: "retry",
@@ -83,12 +92,14 @@ export const inboxOperations: Operation[] = [
       act: "delete",
       confirmed: input.confirmed,
     })),
-    route: "DELETE /api/inbox/:id",
+    route: "DELETE /api/inbox/:id" as const,
   },
   operation({
     name: "delete_several",
     summary: "Take several items out of the history. One that is refused does not hold up the rest",
+    right: "read",
     route: "POST /api/inbox/delete",
+    without: oneByOne,
     input: { ids: z.array(id).min(1).max(200), confirmed },
     output: Deleted,
     async run(context, input) {
@@ -107,19 +118,22 @@ export const inboxOperations: Operation[] = [
   }),
 ];
 
-function onItem<Input extends z.ZodRawShape>(
-  name: ItemAct["act"],
+function onItem<const Name extends ItemAct["act"], Input extends z.ZodRawShape>(
+  name: Name,
   summary: string,
   fields: Input,
   actOf: (input: z.output<z.ZodObject<Input>>) => ItemAct,
-): Operation {
+): Operation<Name, Input & { id: typeof id }, ItemActed> {
   return {
     name,
     summary,
+    // To approve takes more, which depends on the item.
+    right: name === "read" ? "read" : "answer",
+    without: oneByOne,
     route: `POST /api/inbox/:id/${name}`,
     input: { id, ...fields },
     output: ItemActed,
-    run: (context, input) => act(context, input.id as string, actOf(input as z.output<z.ZodObject<Input>>)),
+    run: (context, input) => act(context, (input as { id: string }).id, actOf(input as z.output<z.ZodObject<Input>>)),
   };
 }
 

@@ -1,17 +1,23 @@
 import type { Campaign } from "../model/campaign.ts";
+import type { Deployments } from "../ports/deployments.ts";
 import type { QueueStats } from "../ports/queue-stats.ts";
 import type { Caller } from "../rules/policy/rights.ts";
+import type { HarnessJson } from "../views/api-shapes.ts";
+import type { Update } from "../views/updates.ts";
 import type { Context } from "./context.ts";
 import type { LabelledIssue } from "./labelled-issues.ts";
 import type { PullRequests } from "./pull-requests.ts";
 import type { Service } from "./service.ts";
 import type { Tokens } from "./tokens.ts";
 
-/** What the web's doors work with. */
-export interface ApiContext extends Pick<Context, "events" | "inboxIndex" | "campaigns" | "settings" | "now"> {
+/** What operations work with. */
+export interface ApiContext extends Context {
   service: Service;
   tokens: Tokens;
   pullRequests: PullRequests;
+  deployments: Deployments;
+  /** Those that campaigns may use. */
+  harnesses(): Promise<HarnessJson[]>;
   takeIssue(issue: LabelledIssue): Promise<string>;
   queueStats(): Promise<QueueStats[]>;
   transcript(campaign: Campaign, commit: string): Promise<string>;
@@ -21,4 +27,6 @@ export interface ApiContext extends Pick<Context, "events" | "inboxIndex" | "cam
 
 export interface RequestContext extends ApiContext {
   caller: Caller;
+  /** On the hub's socket: a way to send updates before the answer, and a signal for when the caller has gone. */
+  stream?: { send(update: Update): void; gone: AbortSignal };
 }

@@ -9,8 +9,6 @@ import type { Upload } from "../ports/folders.ts";
 import type { CampaignIndex } from "../ports/inbox-index.ts";
 import { type Act, asGuest, type Caller, may, permit } from "../rules/policy/rights.ts";
 import { bestCandidate } from "../rules/search/ranking.ts";
-import type { AuditJson } from "../views/shapes.ts";
-import { audit } from "./audit.ts";
 import type { Context } from "./context.ts";
 import { type Deck, type DeckPage, deckOf } from "./deck.ts";
 import { type BuildRequest, draftOf, launch, projectNamed, relaunch } from "./launch.ts";
@@ -46,7 +44,6 @@ export interface Service {
   ): Promise<string>;
   /** The delivered change, or one experiment's change against its parent. Empty when there is none. */
   diff(caller: Caller, id: string, experiment?: number): Promise<string>;
-  audit(caller: Caller, since: number): Promise<AuditJson[]>;
   /** What a project's own brief says, to fill a form with. */
   draft(caller: Caller, project: string): Promise<BriefDraft>;
 }
@@ -170,11 +167,6 @@ export function openService(context: Context): Service {
           ? [found.seed?.commit, bestCandidate(found)?.commit]
           : [experiment?.parentCommit, experiment?.commit];
       return from && to ? folders.diff(found, from, to) : "";
-    },
-
-    async audit(caller, since) {
-      accepted(permit(settings(), caller, "administer", { project: null }));
-      return audit(context, since);
     },
 
     async draft(caller, name) {

@@ -194,3 +194,10 @@ export const Reviews = z.object({
   problem: text,
 });
 export type Reviews = z.infer<typeof Reviews>;
+
+/** GET /api/harnesses. One that cannot be read has only its name and `problem`. */
+export const HarnessJson = z.union([
+  z.object({ name: words, version: words, description: text, hash: words, source: words.optional() }),
+  z.object({ name: words, problem: words }),
+]);
+export type HarnessJson = z.infer<typeof HarnessJson>;

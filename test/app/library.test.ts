@@ -100,3 +100,31 @@ test("a misspelt option is refused by name", async () => {
     /^build\(\): .*objectve.*`objective`/,
   );
 });
+
+test("a program says, pauses, denies, approves and stops, and can call any operation", async () => {
+  const { kapso, puppet } = await served({
+    project: { access: { warehouse: {}, archive: {} } },
+    config: { approvals: { allow_self: true } },
+  });
+  const { env } = kapso;
+  await kapso.run("build", "churn", "--detach");
+  const first = await puppet.next();
+
+  expect(await Kapso.say("churn-1", "Try trees", { env })).toContain("Got it");
+  for (const name of ["warehouse", "archive"]) await first.call("request_access", { name, reason: "It has labels." });
+  await first.exit();
+  await kapso.stopped("waiting_for_user");
+  const [warehouse, archive] = (await Kapso.inbox("churn-1", { env })).map(({ number }) => number);
+  expect(await Kapso.deny("churn-1", archive, "Too old", { env })).toMatchObject({
+    state: "denied",
+    reason: "Too old",
+  });
+  expect(await Kapso.approve("churn-1", warehouse, { env })).toMatchObject({ state: "approved" });
+
+  await puppet.next();
+  expect(await Kapso.pause("churn-1", { env })).toMatchObject({ stoppedReason: "stopped", stopDetail: "paused" });
+  expect(await Kapso.call("resume_campaign", { id: "churn-1" }, { env })).toMatchObject({ id: "churn-1" });
+  expect(await Kapso.stop("churn-1", { env })).toMatchObject({ stoppedReason: "stopped", stopDetail: null });
+  await expect(Kapso.call("resume_campain", {}, { env })).rejects.toThrow("Did you mean `resume_campaign`?");
+  await expect(Kapso.call("say", { id: "churn-1" }, { env })).rejects.toBeInstanceOf(InputError);
+});

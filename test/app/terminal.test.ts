@@ -1,6 +1,9 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { expect, test } from "vitest";
+import { createInterface } from "node:readline";
+import { expect, onTestFinished, test } from "vitest";
+import { socketPath } from "../../queue/embedded/socket-path.ts";
 import { outputOf, row } from "../support/installation.ts";
 import { need } from "../support/puppet/strings.ts";
 import { git, read, write } from "../support/repos.ts";
@@ -172,4 +175,36 @@ test("a terminal gets a live line, and the Ctrl-C key pauses", async () => {
   expect(screen().split("\x1b[2K").at(-1)).toMatch(/^[^⠀-⣿]*PAUSED {2}churn-1[^⠀-⣿]*$/);
   expect(existsSync(join(kapso.folder(), ".git/refs/kapso/runs"))).toBe(true);
   expect(kapso.processes()).toEqual([]);
+});
+
+test("the terminal mutes a campaign and snoozes an item", async () => {
+  const scene = await served();
+  const { kapso } = scene;
+  await pauseOn(scene, "env:API_KEY");
+
+  expect((await kapso.run("mute", "churn-1")).stdout).toBe("churn-1's notices now go only to the inbox.");
+  expect(await kapso.json("unmute", kapso.folder())).toMatchObject({ said: expect.stringContaining("again") });
+  expect((await kapso.run("inbox", "snooze", "churn-1.1")).stdout).toBe("The next reminder comes in 4 hours.");
+  expect(await kapso.run("mute", "churn-9")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("churn-1") });
+});
+
+test.each([
+  [true, { exitCode: 0 }, ["hello", "handOver"]],
+  [false, { exitCode: 2, stderr: expect.stringContaining("`kapso serve` (process 7) is older") }, ["hello"]],
+])("a hub of version 0.1.0 is taken over only if it is a background one: %s", async (background, result, calls) => {
+  const { kapso } = await driven();
+  const asked: string[] = [];
+  const old = createServer((socket) =>
+    createInterface({ input: socket }).on("line", (line) => {
+      const { id, name } = JSON.parse(line);
+      const output = name === "hello" ? { pid: 7, background, configFile: "", redis: "" } : {};
+      asked.push(name);
+      socket.write(`${JSON.stringify({ id, output })}\n`);
+      if (name === "handOver") old.close() && socket.end();
+    }),
+  ).listen(socketPath(kapso.home, "hub"));
+  onTestFinished(() => void old.close());
+
+  expect(await kapso.run("status")).toMatchObject(result);
+  expect(asked).toEqual(calls);
 });

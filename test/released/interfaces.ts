@@ -1,5 +1,5 @@
 // What a built Kapso offers to people and programs. The recorder asks the release, and the test asks this build.
-import { cpSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
@@ -24,7 +24,9 @@ export async function terminalCommandsOf(kapso: Installation) {
 
 /** The commands and options that it registers with Discord. Slack's typed lines have the same. */
 export async function chatCommandsOf(packageFolder: string) {
-  const { slashCommand } = await import(join(packageFolder, "dist/bots/discord/command.js"));
+  // Version 0.1.0 has it one folder up.
+  const places = ["incoming/command.js", "command.js"].map((path) => join(packageFolder, "dist/bots/discord", path));
+  const { slashCommand } = await import(places.find(existsSync));
   return byName(JSON.parse(JSON.stringify(slashCommand().options)));
 }
 

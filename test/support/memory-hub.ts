@@ -111,7 +111,7 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
     service,
     hubJobs: openHubJobs(context),
     store: { ...stores, queueStats: async () => [], queues: () => [] },
-    deployments: { status: async () => null },
+    deployments: { status: async () => null, logs: async () => "", stop: async () => false },
     urgently: (work) => work(),
     handle,
   } as unknown as Hub;
@@ -161,7 +161,7 @@ export function memoryHub({ config = {}, project = {}, env = {} }: Pick<Setup, "
     async startBots() {
       const stopping = new AbortController();
       const forChat = {
-        pullRequests: api.pullRequests,
+        api,
         consoleLink: consoleLink.bind(null, api, "http://127.0.0.1"),
       };
       for (const bot of (await makeBots(environment, log)).bots) {

@@ -2,7 +2,8 @@ import { expect } from "vitest";
 import { operations } from "../../src/operations/operations.ts";
 import type { ApiClient } from "./hub.ts";
 
-export const turnedAway = /Viewers can only|not a member of|own work|Only owner, who|missing, unknown or revoked/;
+export const turnedAway =
+  /Viewers can only|not a member of|own work|Only an admin|Only owner, who|missing, unknown or revoked/;
 
 /** For each door, the way to call an operation by its name. */
 export const doors = {

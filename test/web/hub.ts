@@ -20,7 +20,7 @@ export async function webHub(setup: Setup = {}, ...flags: string[]) {
   /** By the hub's socket, which spares each token the start of a command. */
   async function as(person: string) {
     const socket = await dial(socketPath(kapso.home, "hub"), "terminal");
-    const { token } = await socket.call("createToken", { person }).finally(socket.close);
+    const { token } = await socket.call("create_token", { person }).finally(socket.close);
     return client(hub.url, token);
   }
   return { puppet, kapso, hub, as };

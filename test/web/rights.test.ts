@@ -15,10 +15,12 @@ const extras = {
 };
 
 /** A right is checked before the state, so whoever may act and comes second meets the state's refusal. */
-const cameSecond = /was already|is not running|is waiting for a reply|still saving|job under way/;
+const cameSecond = /was already|is not running|is waiting for a reply|still saving|job under way|has not finished/;
 
-test("the table has every operation", () => {
-  expect(rights.map(({ command }) => command).sort()).toEqual(operations.map(({ name }) => name).sort());
+test("the table has every operation of the API", () => {
+  const served = operations.filter(({ route }) => route);
+
+  expect(rights.map(({ command }) => command).sort()).toEqual(served.map(({ name }) => name).sort());
 });
 
 test.each(["api", "mcp"] as const)("each role may do what the table says, through %s", async (door) => {

@@ -1,18 +1,19 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Operation } from "../../src/operations/define.ts";
-import { operations } from "../../src/operations/operations.ts";
+import { operations, perform } from "../../src/operations/operations.ts";
 import { Problem } from "../../src/views/api-shapes.ts";
 import { contextOf } from "../http/auth.ts";
 
 type Fields = Record<string, unknown>;
 
 export function apiRoutes(server: FastifyInstance): void {
-  for (const operation of operations) addRoute(server, operation);
+  for (const operation of operations) if (operation.route) addRoute(server, operation, operation.route);
   server.get("/api/openapi.json", { schema: { hide: true } }, async () => server.swagger());
 }
 
-function addRoute(server: FastifyInstance, { name, summary, route, input, query = [], output, run }: Operation): void {
+function addRoute(server: FastifyInstance, operation: Operation, route: string): void {
+  const { name, summary, input, query = [], output } = operation;
   const [method = "", url = ""] = route.split(" ");
   const inPath = (field: string): boolean => url.split("/").includes(`:${field}`);
   const fields = (where: (field: string) => boolean): z.ZodObject =>
@@ -38,7 +39,11 @@ function addRoute(server: FastifyInstance, { name, summary, route, input, query 
       // A switch that is off in a POST's query must not undo the body's.
       const asked = Object.entries(request.query as Fields).filter(([, value]) => method !== "POST" || value !== false);
       const body = method === "POST" ? (request.body as Fields) : {};
-      return run(contextOf(request), { ...body, ...Object.fromEntries(asked), ...(request.params as Fields) });
+      return perform(contextOf(request), operation, {
+        ...body,
+        ...Object.fromEntries(asked),
+        ...(request.params as Fields),
+      });
     },
   });
 }

@@ -3,8 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { InputError } from "../../lib/errors/input-error.ts";
-import { everyone } from "../../src/operations/define.ts";
-import { jobId } from "../../src/operations/jobs.ts";
+import { campaignId, everyone } from "../../src/operations/define.ts";
 import { nameOf } from "../../src/operations/results/me.ts";
 import { callerOf, contextOf } from "../http/auth.ts";
 import { eventStream } from "../http/event-stream.ts";
@@ -58,7 +57,7 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
   server.get<{ Params: { id: string } }>(
     "/api/jobs/:id/stream",
     described("Server-sent events: a campaign's `progress` and its agent's `activity`", {
-      params: z.object({ id: jobId }),
+      params: z.object({ id: campaignId }),
     }),
     async (request, reply) => {
       const context = contextOf(request);

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
+import { perform } from "../../src/operations/operations.ts";
 import { contextOf } from "../http/auth.ts";
 import { HttpError, problemOf } from "../http/problems.ts";
 
@@ -16,7 +17,7 @@ export function mcpRoute(server: FastifyInstance, log: Logger): void {
       import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js"),
     ]);
     const mcp = mcpServer((operation, input) =>
-      operation.run(contextOf(request), input).catch((error: unknown) => {
+      perform(contextOf(request), operation, input).catch((error: unknown) => {
         throw new Error(problemOf(error, log).error);
       }),
     );

@@ -15,6 +15,7 @@ export function mcpServer(
   const server = new McpServer({ name: "kapso", version: "1" }, { instructions });
   for (const operation of operations) {
     const { name, summary, route, input } = operation;
+    if (!route) continue;
     const annotations = { readOnlyHint: route.startsWith("GET") };
     server.registerTool(
       name,

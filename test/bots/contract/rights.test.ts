@@ -8,12 +8,7 @@ const turnedAway = /Viewers can only|not a member of|own work|Only owner, who|do
 const builders = ["owner", "member", "admin"];
 
 /** What only chat has words for. */
-const more = [
-  { on: "waiting", chat: "mute ID", allowed: builders },
-  { on: "waiting", chat: "learn ID", allowed: builders },
-  { on: "delivered", chat: "deploy ID --status", allowed: ["admin"] },
-  { on: "nothing", chat: "console", allowed: [...builders, "viewer", "outsider"] },
-];
+const more = [{ on: "nothing", chat: "console", allowed: [...builders, "viewer", "outsider"] }];
 
 test.each(services)("each role may do what the table says, on $name", async ({ start }) => {
   const { world, hub, sees } = await memoryTeam(await start());
@@ -46,15 +41,15 @@ test.each(services)("each role may do what the table says, on $name", async ({ s
   await build("owner", "churn-1");
   await hub.work("churn-1", deliver);
   await build("owner", "churn-2");
-  await hub.work("churn-2", waitOn(["one", "two"], ["warehouse", "archive"], ["env:A", "env:B", "env:C"]));
+  await hub.work("churn-2", waitOn(["one", "two"], ["warehouse", "archive"], ["env:A", "env:B", "env:C", "env:D"]));
   await build("owner", "churn-3");
   await hub.work("churn-3", fail);
-  await Promise.all([sees("churn-1: goal achieved"), sees("needs env:C"), sees("churn-3: failed")]);
+  await Promise.all([sees("churn-1: goal achieved"), sees("needs env:D"), sees("churn-3: failed")]);
 
   const ids = {
     notice: ["churn-2.1", "churn-2.2"],
     access: ["churn-2.3", "churn-2.4"],
-    request: ["churn-2.5", "churn-2.6", "churn-2.7"],
+    request: ["churn-2.5", "churn-2.6", "churn-2.7", "churn-2.8"],
     failed: ["churn-3.1"],
   };
   let campaigns = 3;

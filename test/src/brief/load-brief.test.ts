@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { loadBrief } from "../../../src/brief/load-brief.ts";
 import { writeBrief } from "../../../src/brief/write-brief.ts";
+import { readBuildFlags } from "../../../src/commands/build-flags.ts";
 import { readChatCommand } from "../../../src/commands/chat-command.ts";
-import { readBuildFlags } from "../../../src/operations/build-flags.ts";
 import { readDraft } from "../../../src/rules/evaluator/draft.ts";
 
 const clean = String.raw`objective: Parse faster

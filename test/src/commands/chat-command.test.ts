@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../../lib/errors/input-error.ts";
+import { readBuildFlags } from "../../../src/commands/build-flags.ts";
 import { readChatCommand } from "../../../src/commands/chat-command.ts";
-import { readBuildFlags } from "../../../src/operations/build-flags.ts";
 
 function build(text) {
   const { words, flags } = readChatCommand(text);

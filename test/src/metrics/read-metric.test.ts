@@ -165,7 +165,9 @@ test.each([
   [{ name: "ms", path: "a.ms" }, '{"a": {"ms": 0.5}}', '{"a": {"ms": 0.6}}\n{"a": {"ms": 99}}'],
   [{ name: "rps", pattern: "got (\\S+)" }, "got 0.5", "got 0.6\ngot 99"],
 ])("for %j, a second value is no score where the baseline gave one: %j", async (metric, baseline, printed) => {
-  expect(await afterBaseline(baseline, printed, metric)).toEqual({ problem: expect.stringMatching(/0\.6` and .*99`/) });
+  expect(await afterBaseline(baseline, printed, metric)).toMatchObject({
+    problem: expect.stringMatching(/0\.6` and .*99`/),
+  });
 });
 
 test.each([

@@ -3,11 +3,22 @@ import { oneLine } from "../../lib/text/clip.ts";
 import { formatDuration } from "../../lib/text/format.ts";
 import { isLocal, may } from "../rules/policy/rights.ts";
 import { Refused } from "../service/refused.ts";
-import { Conversation, Diff, Fleet, Job, Jobs, Me, ProjectBrief, Projects, Reviews } from "../views/api-shapes.ts";
+import {
+  Conversation,
+  Diff,
+  Fleet,
+  HarnessJson,
+  Job,
+  Jobs,
+  Me,
+  ProjectBrief,
+  Projects,
+  Reviews,
+} from "../views/api-shapes.ts";
 import { ExperimentJson, TraceJson } from "../views/shapes.ts";
 import { experimentJson, traceJson } from "../views/trace.ts";
-import { everyone, flag, type Operation, operation, page } from "./define.ts";
-import { jobId as id } from "./jobs.ts";
+import { traceText } from "../views/trace-words.ts";
+import { everyone, flag, campaignId as id, noCommand, onlyId, operation, page } from "./define.ts";
 import { conversationView } from "./results/conversation.ts";
 import { fleetView } from "./results/fleet.ts";
 import { jobsPage, jobView } from "./results/jobs.ts";
@@ -20,11 +31,15 @@ function lightened(whole: ExperimentJson): ExperimentJson {
   return { ...whole, output: null, feedback: null, summary: whole.summary && oneLine(whole.summary, 120) };
 }
 
-export const lookingOperations: Operation[] = [
+const forConsole = noCommand("It fills a page of the console");
+
+export const readingOperations = [
   operation({
     name: "who_am_i",
     summary: "Your name and role",
+    right: "read",
     route: "GET /api/me",
+    without: forConsole,
     input: {},
     output: Me,
     run: async (context) => meOf(context),
@@ -32,7 +47,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "list_projects",
     summary: "The projects that you may build",
+    right: "read",
     route: "GET /api/projects",
+    without: forConsole,
     input: {},
     output: Projects,
     run: async ({ settings, caller }) => ({
@@ -45,7 +62,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_brief",
     summary: "What a project's own kapso.yaml says",
+    right: "build",
     route: "GET /api/projects/:project/brief",
+    without: forConsole,
     input: { project: z.string().max(64) },
     output: ProjectBrief,
     async run({ service, caller }, { project }) {
@@ -63,9 +82,32 @@ export const lookingOperations: Operation[] = [
     },
   }),
   operation({
+    name: "list_harnesses",
+    summary: "The harnesses that a campaign may use, each checked",
+    right: "build",
+    route: "GET /api/harnesses",
+    without: {
+      terminal: "`harness` needs no hub, and takes folders too",
+      chat: "`build --harness` names them when it is wrong",
+    },
+    input: {},
+    output: z.object({ harnesses: z.array(HarnessJson) }),
+    async run({ harnesses, settings, caller }) {
+      const all = await harnesses();
+      if (may(settings(), caller, "administer", { project: null })) return { harnesses: all };
+      // A source and a problem name paths on the hub.
+      const problem = "It is broken. Tell Kapso's operator.";
+      return {
+        harnesses: all.map((each) => ("problem" in each ? { ...each, problem } : { ...each, source: undefined })),
+      };
+    },
+  }),
+  operation({
     name: "read_fleet",
     summary: "Campaigns, workers, your inbox and the work that stopped",
+    right: "read",
     route: "GET /api/fleet",
+    without: forConsole,
     input: { everyone },
     output: Fleet,
     run: (context, input) => fleetView(context, input.everyone),
@@ -73,7 +115,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "list_campaigns",
     summary: "The campaigns, the latest first",
+    right: "read",
     route: "GET /api/jobs",
+    without: noCommand("`status` lists them"),
     input: page,
     output: Jobs,
     run: jobsPage,
@@ -81,7 +125,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_campaign",
     summary: "A campaign's status, its open items and, once it has stopped, its Solution",
+    right: "read",
     route: "GET /api/jobs/:id",
+    without: noCommand("`status` and `explain` show it"),
     input: { id },
     output: Job,
     run: async (context, input) => jobView(context, await context.service.campaign(context.caller, input.id)),
@@ -89,7 +135,10 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_trace",
     summary: "Each experiment and each decision of a campaign",
+    right: "read",
     route: "GET /api/jobs/:id/trace",
+    commands: { trace: onlyId },
+    words: traceText,
     input: { id, light: flag("Leave out the experiments' output and feedback, and shorten their summaries") },
     output: TraceJson,
     async run({ service, caller }, input) {
@@ -100,7 +149,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_experiment",
     summary: "One experiment in full",
+    right: "read",
     route: "GET /api/jobs/:id/experiments/:experiment",
+    without: forConsole,
     input: { id, experiment },
     output: ExperimentJson,
     async run({ service, caller }, input) {
@@ -113,7 +164,10 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_diff",
     summary: "The delivered change, or one experiment's change against its parent",
+    right: "read",
     route: "GET /api/jobs/:id/diff",
+    commands: { diff: onlyId },
+    words: ({ diff }) => diff || "No candidate is valid yet.",
     input: { id, experiment: experiment.optional() },
     output: Diff,
     async run({ service, caller }, input) {
@@ -124,7 +178,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "read_conversation",
     summary: "A session's conversation, as of its last save",
+    right: "read",
     route: "GET /api/jobs/:id/sessions/:session",
+    without: forConsole,
     input: { id, session: z.string().max(100).describe("Such as churn-7-s1") },
     output: Conversation,
     run: async (context, input) =>
@@ -133,7 +189,9 @@ export const lookingOperations: Operation[] = [
   operation({
     name: "list_reviews",
     summary: "Kapso's pull requests that are still open",
+    right: "read",
     route: "GET /api/reviews",
+    without: forConsole,
     input: {},
     output: Reviews,
     run: ({ pullRequests, caller }) => pullRequests.reviews(caller),

@@ -25,6 +25,7 @@ import {
 import { metric, readGuardLine } from "../brief/metric-fields.ts";
 import { readBriefTree, spellKey } from "../brief/read-brief.ts";
 import type { Launch } from "../model/launch.ts";
+import type { Flags } from "./commands.ts";
 
 export interface BuildFlags {
   draft: BriefDraft;
@@ -122,9 +123,6 @@ function readRef(written: string): string {
 function stated<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
-
-/** The flags that someone gave, by name. One that takes no value is `true`, and one that repeats may be a list. */
-export type Flags = Record<string, string | true | string[]>;
 
 /** Reads `--set evaluation.timeout=2h`, which can give any key of kapso.yaml. A value in brackets is YAML. */
 function readSettings(settings: string[]): BriefDraft {

@@ -1,0 +1,51 @@
+// The hub's socket carries one JSON object on each line: a call of an operation, or an answer to one.
+import { z } from "zod";
+import type { Typed } from "../../src/operations/define.ts";
+import type { Signatures } from "../../src/operations/operations.ts";
+import { Update } from "../../src/views/updates.ts";
+
+/** Version 0.1.0 named none. Every version has `hello`, `handOver` and `leave`, so any can take over from another. */
+export const protocol = 2;
+
+export const Hello = z.object({
+  pid: z.number(),
+  background: z.boolean(),
+  configFile: z.string(),
+  redis: z.string(),
+  protocol: z.number().default(1),
+});
+
+/** Only the operations' types are imported, so that a command does not wait for their code to load. */
+export interface Calls extends Signatures {
+  hello: { input: object; output: z.input<typeof Hello> };
+  /** Asks a background hub to save its work and exit. */
+  handOver: { input: object; output: object };
+  leave: { input: object; output: { exiting: boolean } };
+  /** Runs the operation that names this command. */
+  command: { input: Typed & { command: string }; output: { output: object; words: string } };
+}
+export type Input<Name extends keyof Calls> = Calls[Name]["input"];
+export type Output<Name extends keyof Calls> = Calls[Name]["output"];
+
+export const Call = z.object({
+  id: z.number(),
+  protocol: z.number().default(1),
+  name: z.string(),
+  caller: z.object({ door: z.enum(["terminal", "library"]), name: z.string() }),
+  /** With one, the call has the rights of its holder and no more. */
+  token: z.string().optional(),
+  input: z.unknown(),
+});
+export type Call = z.infer<typeof Call>;
+
+export const Answer = z.union([
+  z.object({ id: z.number(), update: Update }),
+  /** `code` is null for a fault, and otherwise says which mistake the person made. */
+  z.object({ id: z.number(), error: z.object({ message: z.string(), code: z.string().nullable() }) }),
+  /** The hub has checked it against the operation's schema. */
+  z.object({ id: z.number(), output: z.looseObject({}) }),
+]);
+export type Answer = z.infer<typeof Answer>;
+
+/** What a background hub tells the command that started it. */
+export const Birth = z.object({ error: z.string().nullable(), isInput: z.boolean() });

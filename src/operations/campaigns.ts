@@ -1,0 +1,164 @@
+import { z } from "zod";
+import { InputError } from "../../lib/errors/input-error.ts";
+import { packageFile } from "../../lib/package-files.ts";
+import { type BuildFlags, readBuildFlags } from "../commands/build-flags.ts";
+import type { Flags } from "../commands/commands.ts";
+import { commands, type Flag } from "../commands/commands.ts";
+import { retry } from "../service/act-on.ts";
+import type { RequestContext } from "../service/request-context.ts";
+import { JobActed } from "../views/api-shapes.ts";
+import { describeAnswer, describeResume } from "../views/resume-words.ts";
+import { acted, allowSecret, campaignId, flag, noCommand, onlyId, operation } from "./define.ts";
+
+const buildFlags = commands.flatMap(({ name, flags }) => (name === "build" ? flags : []));
+const resumable = ["target", "iterations", "time", "cost", "until", "lanes", "patience", "agent"];
+
+/** `build`'s flags as fields. They are read by the same code. */
+function fieldsFor(isWanted: (flag: Flag) => boolean): Record<string, z.ZodType<FieldValue>> {
+  return Object.fromEntries(
+    buildFlags.filter(isWanted).map((each) => [each.name.replaceAll("-", "_"), fieldFor(each)]),
+  );
+}
+
+type FieldValue = string | string[] | number | boolean | null | undefined;
+
+function fieldFor({ value, repeats, summary }: Flag): z.ZodType<FieldValue> {
+  if (!value) return flag(summary);
+  if (repeats) return z.array(z.string()).max(100).nullish().describe(summary);
+  const isFigure = value === "number" || value === "usd";
+  return (isFigure ? z.union([z.number(), z.string()], "expected a number") : z.string()).nullish().describe(summary);
+}
+
+const withPaths = noCommand("`build` runs `launch` and `resume`, which take a whole brief");
+
+export const retrying = {
+  fresh: flag("Start over as a new campaign, from the base"),
+  new_session: flag("Go on from the branch when the transcript is gone"),
+};
+
+export const campaignOperations = [
+  operation({
+    name: "start_campaign",
+    summary: "Start a campaign on a project. What is left out comes from the project's own brief",
+    right: "build",
+    route: "POST /api/jobs",
+    without: withPaths,
+    input: {
+      project: z.string().nullish().describe("A listed project"),
+      example: flag("Build the packaged example in place of a project"),
+      ...fieldsFor(({ name, doors }) => doors.includes("chat") && name !== "resume" && name !== "maximize"),
+      minimize: z.boolean().nullish().describe("Whether a lower score is better"),
+    },
+    output: JobActed,
+    async run(context, { project, example, minimize, ...fields }) {
+      if (!project && !example) throw new InputError("project: it is missing. /api/projects lists yours.");
+      const { draft, agent, base, tools } = asBuildFlags({ ...fields, minimize, maximize: minimize === false });
+      const what = project ? { project } : { repo: packageFile("examples", "churn") };
+      const campaign = await context.service.build(context.caller, { what, draft, agent, base, tools });
+      return acted(
+        context,
+        campaign,
+        campaign.stop ? `${campaign.id} is held for approval.` : `Started ${campaign.id}.`,
+      );
+    },
+  }),
+  operation({
+    name: "resume_campaign",
+    summary: "Continue a campaign, with any new budget, target or agent",
+    right: "build",
+    route: "POST /api/jobs/:id/resume",
+    without: withPaths,
+    input: { id: campaignId, ...fieldsFor(({ name }) => resumable.includes(name)) },
+    output: JobActed,
+    async run(context, { id, ...fields }) {
+      const { draft, agent } = asBuildFlags(fields);
+      const done = await context.service.resume(context.caller, id, { draft, agent });
+      return acted(context, done.campaign, describeResume(done));
+    },
+  }),
+  operation({
+    name: "retry_campaign",
+    summary: "Go back into the step that failed, or start over",
+    right: "build",
+    route: "POST /api/jobs/:id/retry",
+    without: noCommand("`inbox retry` does it to the item that tells of the failure"),
+    input: { id: campaignId, ...retrying },
+    query: ["fresh"],
+    output: JobActed,
+    async run(context, input) {
+      const { service, caller } = context;
+      const failed = await service.campaign(caller, input.id);
+      const { campaign, said } = await retry(service, caller, failed, howToRetry(input));
+      return acted(context, campaign, said);
+    },
+  }),
+  operation({
+    name: "say",
+    summary: "Send a campaign's agent a message",
+    right: "answer",
+    route: "POST /api/jobs/:id/say",
+    commands: { say: ({ id, words, flags }) => ({ id, text: words.join(" "), allow_secret: "yes" in flags }) },
+    input: { id: campaignId, text: z.string(), allow_secret: allowSecret },
+    output: JobActed,
+    async run(context, { id, text, allow_secret }) {
+      const message = { text, allowSecret: allow_secret, item: null, origin: null };
+      const done = await context.service.act(context.caller, id, { type: "Say", ...message });
+      return acted(context, done.campaign, describeAnswer(done));
+    },
+  }),
+  operation({
+    name: "mute_campaign",
+    summary: "Keep a campaign's notices out of its channel, or let them in again",
+    right: "answer",
+    route: "POST /api/jobs/:id/mute",
+    commands: { mute: onlyId, unmute: ({ id }) => ({ id, muted: false }) },
+    input: { id: campaignId, muted: z.boolean().default(true).describe("False lets them in again") },
+    output: JobActed,
+    async run(context, { id, muted }) {
+      const { campaign } = await context.service.act(context.caller, id, { type: "Mute", muted });
+      const where = muted ? "now go only to the inbox" : "come to the channel again";
+      return acted(context, campaign, `${campaign.id}'s notices ${where}.`);
+    },
+  }),
+  operation({
+    name: "stop_campaign",
+    summary: "End a campaign, keeping its best result",
+    right: "stop",
+    route: "POST /api/jobs/:id/stop",
+    commands: { stop: onlyId },
+    input: { id: campaignId },
+    output: JobActed,
+    run: (context, { id }) => halt(context, id, "Stop"),
+  }),
+  operation({
+    name: "pause_campaign",
+    summary: "Save a campaign's work and hold it",
+    right: "stop",
+    route: "POST /api/jobs/:id/pause",
+    commands: { pause: onlyId },
+    input: { id: campaignId },
+    output: JobActed,
+    run: (context, { id }) => halt(context, id, "Pause"),
+  }),
+];
+
+export function howToRetry(flags: Record<keyof typeof retrying, boolean>): Parameters<typeof retry>[3] {
+  if (flags.fresh) return "fresh";
+  return flags.new_session ? "new-session" : "same";
+}
+
+async function halt(context: RequestContext, id: string, type: "Stop" | "Pause"): Promise<JobActed> {
+  const { campaign } = await context.service.act(context.caller, id, { type });
+  return acted(context, campaign, `${campaign.id} is ${type === "Stop" ? "stopping" : "pausing"}. Its work is kept.`);
+}
+
+/** A mistake names the field, without the dashes of its flag. */
+function asBuildFlags(fields: Record<string, FieldValue>): BuildFlags {
+  const given = Object.entries(fields).filter(([, value]) => value !== false && value !== null && value !== undefined);
+  try {
+    const asFlag = (value: unknown): Flags[string] => (Array.isArray(value) ? value : value === true || String(value));
+    return readBuildFlags(Object.fromEntries(given.map(([name, value]) => [name.replaceAll("_", "-"), asFlag(value)])));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.message.replace(/^--/, "")) : error;
+  }
+}

@@ -1,0 +1,72 @@
+// What only an operator does, on the hub's own machine.
+
+import { z } from "zod";
+import { audit } from "../service/audit.ts";
+import { collect } from "../service/collect.ts";
+import { restore } from "../service/restore.ts";
+import { TokenJson } from "../service/tokens.ts";
+import { AuditJson, CollectedJson, RestoredJson } from "../views/shapes.ts";
+import { operation } from "./define.ts";
+
+const reason = "It is for the operator, at the hub's own terminal";
+const forOperator = { right: "administer", without: { api: reason, chat: reason } } as const;
+
+export const hubOperations = [
+  operation({
+    name: "restore",
+    summary: "Rebuild Redis from the campaign folders",
+    ...forOperator,
+    commands: { restore: null },
+    input: {},
+    output: z.object({ campaigns: z.array(RestoredJson) }),
+    run: async (context) => ({ campaigns: await restore(context) }),
+  }),
+  operation({
+    name: "collect",
+    summary: "Remove finished campaigns, or say which would be removed",
+    ...forOperator,
+    commands: { gc: null },
+    input: { olderThanMs: z.number(), confirmed: z.boolean() },
+    output: z.object({ campaigns: z.array(CollectedJson) }),
+    async run(context, wanted) {
+      const isDeployed = async (id: string): Promise<boolean> => (await context.deployments.status(id)) !== null;
+      return { campaigns: await collect(context, { ...wanted, isDeployed }) };
+    },
+  }),
+  operation({
+    name: "list_decisions",
+    summary: "Who decided what, when and through which door",
+    ...forOperator,
+    commands: { audit: null },
+    input: { since: z.number() },
+    output: z.object({ decisions: z.array(AuditJson) }),
+    run: async (context, { since }) => ({ decisions: await audit(context, since) }),
+  }),
+  operation({
+    name: "create_token",
+    summary: "Make a token for a person",
+    ...forOperator,
+    commands: { token: null },
+    input: { person: z.string() },
+    output: TokenJson.extend({ token: z.string() }),
+    run: ({ tokens, caller }, { person }) => tokens.create(caller, person),
+  }),
+  operation({
+    name: "list_tokens",
+    summary: "The tokens and console sign-ins, without their secrets",
+    ...forOperator,
+    commands: { token: null },
+    input: {},
+    output: z.object({ tokens: z.array(TokenJson) }),
+    run: async ({ tokens, caller }) => ({ tokens: await tokens.list(caller) }),
+  }),
+  operation({
+    name: "revoke_tokens",
+    summary: "Revoke one token by its id, or all of a person's",
+    ...forOperator,
+    commands: { token: null },
+    input: { which: z.string() },
+    output: z.object({ revoked: z.array(TokenJson) }),
+    run: async ({ tokens, caller }, { which }) => ({ revoked: await tokens.revoke(caller, which) }),
+  }),
+];
