@@ -5,7 +5,8 @@ import { every } from "../../lib/async/every.ts";
 import type { Consumer, Handler } from "../../queue/consume.ts";
 import { openStore, type Store } from "../../queue/open-store.ts";
 import { recordJob } from "../../src/engine/outbox.ts";
-import type { QueueName } from "../../src/model/jobs.ts";
+import type { Campaign } from "../../src/model/campaign.ts";
+import type { Job, QueueName } from "../../src/model/jobs.ts";
 import type { Deployments } from "../../src/ports/deployments.ts";
 import { openCampaigns } from "../../src/service/campaigns.ts";
 import type { Context } from "../../src/service/context.ts";
@@ -67,15 +68,17 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
 
   const resources = localResources(campaigns.get, settings);
   const deployments = deploymentsOf(environment, settings(), env);
+  const handlers: Record<Exclude<Job["kind"], "run" | "resume" | "show">, (campaign: Campaign) => Promise<unknown>> = {
+    seed: ({ id }) => hubJobs.seed(id),
+    tick: ({ id }) => hubJobs.tick(id),
+    errand: ({ id }) => finishFollowOn({ context, resources, deployments, commitLessons: commitToLessonStore }, id),
+    // A command may have written the record meanwhile.
+    record: async (campaign) => (await outbox.has(recordJob(campaign))) && hubJobs.record(campaign.id),
+  };
   handle("chores", 8, async ({ kind, campaign: id }) => {
     const campaign = await campaigns.find(id);
     // `kapso gc` may have removed it since.
-    if (!campaign) return;
-    if (kind === "errand")
-      await finishFollowOn({ context, resources, deployments, commitLessons: commitToLessonStore }, id);
-    else if (kind === "seed" || kind === "tick") await hubJobs[kind](id);
-    // A command may have written the record meanwhile.
-    else if (await outbox.has(recordJob(campaign))) await hubJobs.record(id);
+    if (campaign) await handlers[kind as keyof typeof handlers](campaign);
   });
 
   async function notePlaces(): Promise<void> {

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { InputError } from "../../lib/errors/input-error.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
 import type { FollowOnResult } from "../../src/model/follow-on.ts";
 import type { ItemAct } from "../../src/service/item-act.ts";
 import { describeNotApplied } from "../../src/views/resume-words.ts";
-import type { ItemJson } from "../../src/views/shapes.ts";
 import { type HubClient, withHub } from "../hub-client/hub-client.ts";
 import type { Calls } from "../hub-client/protocol.ts";
 import { findRef, fromHubOrFolder, namedRef } from "../hub-client/refs.ts";

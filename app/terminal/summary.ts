@@ -1,10 +1,14 @@
 import { oneLine, plural } from "../../lib/text/clip.ts";
 import { formatCost } from "../../lib/text/format.ts";
+import type { Verb } from "../../src/items/define.ts";
+import { isOption } from "../../src/items/define.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
+import { rulesOf } from "../../src/items/kinds.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
 import { explainText } from "../../src/views/explain.ts";
 import { datasetsOf } from "../../src/views/places.ts";
 import { alignRows, itemRows, itemState, type Row } from "../../src/views/rows.ts";
-import type { ItemJson, StatusJson } from "../../src/views/shapes.ts";
+import type { StatusJson } from "../../src/views/shapes.ts";
 import { headingFor, resumeFlags } from "../../src/views/stop-words.ts";
 import type { Standing } from "../../src/views/updates.ts";
 
@@ -79,45 +83,32 @@ function nextFor(items: ItemJson[], kapso: string): Row[] {
   ];
 }
 
+/** The words of `kapso inbox` for each choice: its verb, and what follows the item. A value is entered only in chat. */
+const typed: Record<Exclude<Verb, `option-${number}`>, [verb: string, rest?: string] | null> = {
+  done: ["reply", ' "done"'],
+  reply: ["reply", ' "your answer"'],
+  value: null,
+  "value-project": null,
+  decline: ["decline"],
+  approve: ["approve"],
+  "approve-turn": ["approve", " --for-turn"],
+  deny: ["deny", ' --reason "why"'],
+  ack: ["ack"],
+  retry: ["retry"],
+  "new-session": ["retry", " --new-session"],
+  "start-over": ["retry", " --fresh"],
+};
+
 function linesFor(item: ItemJson, inbox: string): Row[] {
-  const { campaign, number } = item;
-  const line = (verb: string, rest = ""): string => `${inbox} ${verb} ${campaign} ${number}${rest}`;
-  switch (item.kind) {
-    case "request":
-      return [
-        ["Reply", line("reply", ' "done"')],
-        ["Not available", line("decline")],
-      ];
-    case "question":
-      return [
-        ["Reply", line("reply", ' "your answer"')],
-        ["No answer", line("decline")],
-      ];
-    case "tool_call":
-    case "job_start":
-    case "access":
-      return [
-        ["Approve", line("approve")],
-        ["Who may", `Anyone but ${oneLine(item.owner, 40)}, unless approvals.allow_self is set`],
-        ...(item.kind === "tool_call" && item.similar
-          ? [["For this turn", line("approve", " --for-turn")] as Row]
-          : []),
-        ["Deny", line("deny", ' --reason "why"')],
-      ];
-    case "failed":
-      return [
-        ["Try again", line("retry")],
-        ...(item.transcript_gone ? [["New session", line("retry", " --new-session")] as Row] : []),
-        ["Start over", line("retry", " --fresh")],
-      ];
-    case "budget":
-      return [
-        ["Extend", line("approve")],
-        ["Finish", line("ack")],
-      ];
-    default:
-      return [["Dismiss", line("ack")]];
+  const lines = new Map<string, string>();
+  for (const { verb, label, line = label } of rulesOf(item).choices(item)) {
+    const [word, rest = ""] = (!isOption(verb) && typed[verb]) || [];
+    if (word && !lines.has(line)) lines.set(line, `${inbox} ${word} ${item.campaign} ${item.number}${rest}`);
+    if (verb === "approve" && rulesOf(item).settledBy === "verdict") {
+      lines.set("Who may", `Anyone but ${oneLine(item.owner, 40)}, unless approvals.allow_self is set`);
+    }
   }
+  return [...lines];
 }
 
 function placesFor(items: ItemJson[], { campaign, env_file, folder }: Places): Row[] {

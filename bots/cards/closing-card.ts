@@ -1,11 +1,12 @@
 import { oneLine, plural } from "../../lib/text/clip.ts";
 import { formatMoment } from "../../lib/text/format.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
 import { hasDelivered } from "../../src/service/pull-requests.ts";
 import { solutionRows } from "../../src/views/explain.ts";
 import { resultReport } from "../../src/views/report.ts";
 import { itemState } from "../../src/views/rows.ts";
-import type { ItemJson, SolutionJson } from "../../src/views/shapes.ts";
+import type { SolutionJson } from "../../src/views/shapes.ts";
 import { solutionJson } from "../../src/views/solution-json.ts";
 import { describeStop, resumeFlags } from "../../src/views/stop-words.ts";
 import { action } from "./actions.ts";

@@ -1,6 +1,6 @@
 import { oneLine, plural } from "../../lib/text/clip.ts";
 import type { Deck } from "../../src/service/deck.ts";
-import { itemTitle } from "../../src/views/item-words.ts";
+import { itemTitle } from "../../src/views/rows.ts";
 import { action, type DeckPlace, deckPlace } from "./actions.ts";
 import type { Audience } from "./audience.ts";
 import type { Button, Card, Part } from "./card.ts";

@@ -1,10 +1,9 @@
 import { oneLine } from "../../lib/text/clip.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
 import { isDecision } from "../../src/model/items.ts";
-import { itemTitle, nowHappening } from "../../src/views/item-words.ts";
 import { datasetsOf, envFileOf } from "../../src/views/places.ts";
-import { codeRows, itemRows, itemState } from "../../src/views/rows.ts";
-import type { ItemJson } from "../../src/views/shapes.ts";
+import { codeRows, itemOutcome, itemRows, itemState, itemTitle } from "../../src/views/rows.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part, Span } from "./card.ts";
 import { itemButtons } from "./item-buttons.ts";
@@ -103,7 +102,7 @@ function guestOf({ owner }: Campaign, item: ItemJson): Span[][] {
 
 function aftermath(item: ItemJson): Span[][] {
   if (item.not_resumed) return [["The reply is kept. To retry: ", { code: `/kapso build --resume ${item.campaign}` }]];
-  const now = nowHappening(item);
+  const now = itemOutcome(item);
   return now ? [[now]] : [];
 }
 

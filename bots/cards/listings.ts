@@ -1,11 +1,10 @@
 import { oneLine } from "../../lib/text/clip.ts";
 import { type Command, commands } from "../../src/commands/commands.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
 import { figureWriter } from "../../src/metrics/format.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
 import { solutionRows } from "../../src/views/explain.ts";
-import { itemTitle } from "../../src/views/item-words.ts";
-import { itemState } from "../../src/views/rows.ts";
-import type { ItemJson } from "../../src/views/shapes.ts";
+import { itemState, itemTitle } from "../../src/views/rows.ts";
 import { solutionJson } from "../../src/views/solution-json.ts";
 import { statusJson } from "../../src/views/status.ts";
 import type { Card, Part } from "./card.ts";

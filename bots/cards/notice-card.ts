@@ -1,6 +1,6 @@
 import { oneLine } from "../../lib/text/clip.ts";
+import type { ItemJson } from "../../src/items/kinds.ts";
 import { itemState } from "../../src/views/rows.ts";
-import type { ItemJson } from "../../src/views/shapes.ts";
 import type { Audience } from "./audience.ts";
 import type { Card, Part } from "./card.ts";
 import { origin } from "./item-card.ts";

@@ -36,3 +36,7 @@ export function formatCost(usd: number | null): string {
 export function formatMoment(at: number): string {
   return `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
+
+export function isoTime(at: number): string {
+  return new Date(at).toISOString();
+}

@@ -1,6 +1,6 @@
+import type { ItemContent } from "../items/kinds.ts";
 import { type Campaign, followOnOf, hasTask, unclosedSessions } from "../model/campaign.ts";
 import type { Event, Stop } from "../model/events.ts";
-import type { ItemContent } from "../model/items.ts";
 import { orphanedCalls } from "../rules/approvals/tool-calls.ts";
 import { draftStep, verdictOnProposal } from "../rules/evaluator/versions.ts";
 import { blockingItems, isReadyToResume, waitsForCaller } from "../rules/inbox/waiting.ts";

@@ -1,72 +1,12 @@
 import { z } from "zod";
-import { Fault } from "../../lib/errors/fault.ts";
+import { ItemBase } from "../items/define.ts";
+import { type ItemContent, type Kind, rulesOf } from "../items/kinds.ts";
 import type { Actor } from "./actor.ts";
-
-/** What an agent writes to ask for something that only a person can give. */
-export const Need = z.object({
-  key: z.string(),
-  hit: z.string(),
-  tried: z.string(),
-  fix: z.string(),
-  nextSteps: z.string(),
-});
-export type Need = z.infer<typeof Need>;
-
-const Call = z.object({ tool: z.string(), command: z.string(), rule: z.string() });
-
-export const ItemContent = z.discriminatedUnion("kind", [
-  Need.extend({
-    kind: z.literal("request"),
-    /** The earlier request for the same key, when the agent is still blocked. */
-    previous: z.number().nullable(),
-  }),
-  z.object({
-    kind: z.literal("question"),
-    question: z.string(),
-    options: z.array(z.string()),
-    aboutEvaluator: z.boolean().optional(),
-    /** Set when Kapso itself asks about the brief. `paths` are the protected files in question. */
-    topic: z.enum(["metric", "target", "protection"]).optional(),
-    paths: z.array(z.string()).optional(),
-  }),
-  z.object({
-    kind: z.literal("notice"),
-    message: z.string(),
-    /** In a flood: the notice whose message shows this one too, which may be itself. */
-    foldedInto: z.number().nullable(),
-    muted: z.boolean(),
-  }),
-  Call.extend({
-    kind: z.literal("tool_call"),
-    /** The run that is holding the call. An approval is good for no other. */
-    epoch: z.number(),
-    untrusted: z.boolean(),
-    /** What "Allow for this turn" would pass too. */
-    similar: z.string().nullable(),
-    machine: z.string(),
-    sandbox: z.string(),
-    expiresAt: z.number(),
-  }),
-  z.object({
-    kind: z.literal("job_start"),
-    held: z.enum(["guest", "cap"]),
-    why: z.string(),
-    /** Whether only what others have reserved is in the way, which they may not spend. */
-    mayClear: z.boolean(),
-  }),
-  z.object({ kind: z.literal("access"), name: z.string(), why: z.string(), grants: z.string() }),
-  z.object({ kind: z.literal("failed"), fault: Fault }),
-  Call.extend({ kind: z.literal("denied") }),
-  /** `offer` is what Extend adds, and `trend` what the latest experiments brought. */
-  z.object({ kind: z.literal("budget"), ranOut: z.string(), trend: z.string(), offer: z.string() }),
-]);
-export type ItemContent = z.infer<typeof ItemContent>;
-export type Kind = ItemContent["kind"];
 
 /** How long a failed or denied item stays in the deck, and how long acknowledging one hides its like. */
 export const failuresStayMs = 7 * 24 * 3600_000;
 
-export const SettledState = z.enum(["answered", "declined", "closed", "approved", "denied", "expired", "acknowledged"]);
+export const SettledState = ItemBase.shape.state.exclude(["open"]);
 export type SettledState = z.infer<typeof SettledState>;
 
 export interface Tracking {
@@ -100,35 +40,16 @@ export type Request = ItemOf<"request">;
 
 /** A person answers these in words. */
 export function takesReply(item: Item): item is ItemOf<"request" | "question"> {
-  return item.kind === "request" || item.kind === "question";
+  return rulesOf(item).settledBy === "reply";
 }
 
 /** Someone other than the owner approves or denies these. */
-export function isDecision({ kind }: { kind: Kind }): boolean {
-  return kind === "tool_call" || kind === "job_start" || kind === "access";
+export function isDecision(item: { kind: Kind }): boolean {
+  return rulesOf(item).settledBy === "verdict";
 }
 
-/** What an item is about, in its own words. */
 export function subjectOf(item: ItemContent): string {
-  switch (item.kind) {
-    case "request":
-      return item.key;
-    case "question":
-      return item.question;
-    case "notice":
-      return item.message;
-    case "tool_call":
-    case "denied":
-      return item.command;
-    case "job_start":
-      return item.why;
-    case "access":
-      return item.name;
-    case "failed":
-      return item.fault.cause;
-    case "budget":
-      return item.ranOut;
-  }
+  return rulesOf(item).subject(item);
 }
 
 /** What a person is told will come of their message. */

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { agentKinds } from "../../config/settings.ts";
 import { BriefDraft } from "../brief/brief.ts";
+import { ItemJson } from "../items/kinds.ts";
 import { type Campaign, experimentOf, itemOf } from "../model/campaign.ts";
 import { branchOf, CallbackResult } from "../model/experiment.ts";
 import { listedItems } from "../rules/inbox/waiting.ts";
@@ -17,7 +18,7 @@ import { itemJson } from "../views/item-json.ts";
 import { narrate } from "../views/narrate.ts";
 import { envFileOf } from "../views/places.ts";
 import { describeAnswer, describeResume } from "../views/resume-words.ts";
-import { ItemJson, StatusJson, StoredSolution } from "../views/shapes.ts";
+import { StatusJson, StoredSolution } from "../views/shapes.ts";
 import { solutionJson } from "../views/solution-json.ts";
 import { statusJson } from "../views/status.ts";
 import { Standing, type Update } from "../views/updates.ts";

@@ -1,7 +1,7 @@
+import { isoTime } from "../../lib/text/format.ts";
 import { type Campaign, itemOf } from "../model/campaign.ts";
 import type { Entry } from "../model/events.ts";
 import { subjectOf } from "../model/items.ts";
-import { isoTime } from "../views/item-json.ts";
 import type { AuditJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 

@@ -1,10 +1,10 @@
+import type { ItemJson, Kind } from "../items/kinds.ts";
 import { type Campaign, itemOf } from "../model/campaign.ts";
-import { type Item, isDecision, type Kind } from "../model/items.ts";
+import { type Item, isDecision } from "../model/items.ts";
 import type { PageQuery } from "../ports/inbox-index.ts";
 import { type ItemId, inDeckOf, lapsedBefore, type Partition, readItemId, readPartition } from "../rules/inbox/deck.ts";
 import { type Caller, permit } from "../rules/policy/rights.ts";
 import { itemJson } from "../views/item-json.ts";
-import type { ItemJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { accepted } from "./refused.ts";
 

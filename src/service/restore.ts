@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { isoTime } from "../../lib/text/format.ts";
 import { apply } from "../engine/decide.ts";
 import { replay } from "../engine/evolve.ts";
-import { isoTime } from "../views/item-json.ts";
 import type { RestoredJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { accepted } from "./refused.ts";

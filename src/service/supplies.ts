@@ -1,6 +1,8 @@
 // What a person hands over in chat: a variable's value, or a file. Only its name goes in the log.
+
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { steersPrograms } from "../../lib/secrets/steering-names.ts";
+import { variableIn } from "../items/request.ts";
 import type { Campaign } from "../model/campaign.ts";
 import type { Item } from "../model/items.ts";
 import { alreadySettled, noSuchItem } from "../rules/inbox/refusals.ts";
@@ -24,7 +26,7 @@ const maxAnswered = 1000;
 
 /** The variable that a request asks for, if it can be entered in a form. */
 function variableOf(item: Item): string | null {
-  return (item.kind === "request" && /^env:\s*([A-Za-z_]\w{0,127})$/.exec(item.key)?.[1]) || null;
+  return item.kind === "request" ? variableIn(item.key) : null;
 }
 
 /** The name that a value would be stored under. It throws if this caller may not enter one. */

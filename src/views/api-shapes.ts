@@ -1,6 +1,7 @@
 // What the API answers. The console and the OpenAPI description are both made from these.
 import { z } from "zod";
-import { ItemJson, SolutionJson, StatusJson } from "./shapes.ts";
+import { ItemJson } from "../items/kinds.ts";
+import { SolutionJson, StatusJson } from "./shapes.ts";
 
 const words = z.string();
 const text = z.string().nullable();

@@ -1,5 +1,6 @@
 import { oneLine, plural } from "../../lib/text/clip.ts";
 import { formatScore } from "../../lib/text/format.ts";
+import { rulesOf } from "../items/kinds.ts";
 import type { WriteFigure } from "../metrics/format.ts";
 import { formatChange } from "../metrics/format.ts";
 import type { Measurement } from "../metrics/measurement.ts";
@@ -8,7 +9,7 @@ import { type Campaign, evaluationOf, experimentOf, itemOf, sessionOf } from "..
 import type { Comparison } from "../model/comparison.ts";
 import type { Entry } from "../model/events.ts";
 import { branchOf } from "../model/experiment.ts";
-import { type Kind, subjectOf } from "../model/items.ts";
+import { subjectOf } from "../model/items.ts";
 import type { Evaluation } from "../model/tasks.ts";
 import { scoreName, scoreUnit } from "../rules/search/ranking.ts";
 import { baselineCheckRows } from "./baseline-check.ts";
@@ -29,19 +30,6 @@ export function narrate(campaign: Campaign, entries: Entry[]): { at: number; lin
 function checkLines(campaign: Campaign): string[] {
   return baselineCheckRows(campaign).map(([label, value]) => `${label}: ${value}`);
 }
-
-/** An item about a stop gets no line, since the stop has one. */
-const openings: Record<Kind, string | null> = {
-  request: "The agent needs",
-  question: "The agent asks:",
-  notice: "Notice:",
-  tool_call: "Waiting for approval, which `kapso inbox` shows how to give:",
-  job_start: "Held for approval:",
-  access: "The agent asks for access to",
-  denied: "The policy refused:",
-  failed: null,
-  budget: null,
-};
 
 function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
   switch (event.type) {
@@ -87,7 +75,7 @@ function lineFor(campaign: Campaign, { event, by }: Entry): string | null {
       return "A run was lost with its worker, and starts again from its last save";
     case "ItemOpened":
       if (event.content.kind === "question" && event.content.topic) return `Kapso asks: ${event.content.question}`;
-      return openings[event.content.kind] && `${openings[event.content.kind]} ${subjectOf(event.content)}`;
+      return rulesOf(event.content).opening && `${rulesOf(event.content).opening} ${subjectOf(event.content)}`;
     case "ItemSettled":
       return `#${event.item} ${oneLine(subjectOf(itemOf(campaign, event.item)), 100)}: ${event.state}${by ? ` by ${by.name}` : ""}`;
     case "CampaignStopped":

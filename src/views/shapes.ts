@@ -1,6 +1,7 @@
 // What Kapso writes for others to read: the files under .kapso/, and every command's --json.
 
 import { z } from "zod";
+import { ItemJson } from "../items/kinds.ts";
 import { percentGained } from "../metrics/format.ts";
 import { Check, Figures } from "../metrics/measurement.ts";
 import { Guard, Metric } from "../metrics/metric.ts";
@@ -12,61 +13,7 @@ const figure = z.number().nullable();
 /** A failure of the machinery. */
 const Failure = z.object({ cause: z.string(), fix: text });
 
-const ItemBase = z.object({
-  /** `churn-7.1` */
-  id: z.string(),
-  number: z.number(),
-  campaign: z.string(),
-  state: z.enum(["open", "answered", "declined", "closed", "approved", "denied", "expired", "acknowledged"]),
-  /** What it is about, in one line. */
-  subject: z.string(),
-  owner: z.string(),
-  experiment: figure,
-  session: text,
-  agent: text,
-  /** The experiment and its idea. */
-  for: z.string(),
-  opened_at: z.string(),
-  settled_by: text,
-  reply: text,
-  /** Why it was denied or closed. */
-  reason: text,
-  /** Why the campaign has not gone on, although this is answered. */
-  not_resumed: Failure.nullable(),
-});
-
 const words = z.string();
-const call = { tool: words, command: words, rule: words };
-
-export const ItemJson = z.discriminatedUnion("kind", [
-  ItemBase.extend({
-    kind: z.literal("request"),
-    key: words,
-    hit: words,
-    tried: words,
-    fix: words,
-    next_steps: words,
-    previous_reply: text,
-  }),
-  ItemBase.extend({ kind: z.literal("question"), question: words, options: z.array(words) }),
-  ItemBase.extend({ kind: z.literal("notice"), message: words }),
-  ItemBase.extend({
-    kind: z.literal("tool_call"),
-    ...call,
-    untrusted: z.boolean(),
-    similar: text,
-    machine: words,
-    sandbox: words,
-    expires_at: words,
-    for_turn: z.boolean(),
-  }),
-  ItemBase.extend({ kind: z.literal("job_start"), held: z.enum(["guest", "cap"]), why: words, brief: words }),
-  ItemBase.extend({ kind: z.literal("access"), name: words, why: words, grants: words }),
-  ItemBase.extend({ kind: z.literal("failed"), ...Failure.shape, transcript_gone: z.boolean(), retry_at: text }),
-  ItemBase.extend({ kind: z.literal("denied"), ...call }),
-  ItemBase.extend({ kind: z.literal("budget"), ran_out: words, trend: words, offer: words }),
-]);
-export type ItemJson = z.infer<typeof ItemJson>;
 
 const direction = z.enum(["maximize", "minimize"]);
 

@@ -1,11 +1,10 @@
-import { formatDuration } from "../../lib/text/format.ts";
+import { formatDuration, isoTime } from "../../lib/text/format.ts";
 import type { Brief } from "../brief/brief.ts";
 import { type Campaign, closedExperiments, experimentOf, sessionOf } from "../model/campaign.ts";
 import { branchOf } from "../model/experiment.ts";
 import { formatVersion } from "../model/format.ts";
 import { goalAchieved } from "../rules/search/gain.ts";
 import { bestCandidate } from "../rules/search/ranking.ts";
-import { isoTime } from "./item-json.ts";
 import { resultJson } from "./result-json.ts";
 import type { SolutionJson } from "./shapes.ts";
 import { requestsJson, stopJson } from "./status.ts";

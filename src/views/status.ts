@@ -1,3 +1,5 @@
+import { isoTime } from "../../lib/text/format.ts";
+import type { ItemJson } from "../items/kinds.ts";
 import { type Campaign, closedExperiments, followOnOf, isInHand, unclosedSessions } from "../model/campaign.ts";
 import type { Stop } from "../model/events.ts";
 import { branchOf } from "../model/experiment.ts";
@@ -10,9 +12,9 @@ import { isNoisy } from "../rules/search/noise.ts";
 import { bestCandidate, lastGain, scoreUnit } from "../rules/search/ranking.ts";
 import { baselineCheckRows } from "./baseline-check.ts";
 import { shownBaseline } from "./figures.ts";
-import { isoTime, itemJson, sessionName } from "./item-json.ts";
+import { itemJson, sessionName } from "./item-json.ts";
 import { envFileOf } from "./places.ts";
-import type { ItemJson, StatusJson } from "./shapes.ts";
+import type { StatusJson } from "./shapes.ts";
 import { describeStop } from "./stop-words.ts";
 
 export function statusJson(campaign: Campaign): StatusJson {
@@ -110,7 +112,12 @@ function waiting({ label }: Campaign, { queued }: Task): string {
   return queued ? `number ${queued.ahead + 1} in the queue` : "queued";
 }
 
-const evaluating: Partial<Record<Purpose, string>> = {
+const evaluating: Record<Purpose, string> = {
+  baseline: "measuring",
+  trial: "measuring",
+  draft: "measuring",
+  remeasure: "measuring",
+  candidate: "measuring",
   gates: "running the gates of",
   price: "pricing",
   verify: "verifying",
@@ -124,7 +131,7 @@ const evaluating: Partial<Record<Purpose, string>> = {
 
 function doing(task: Task): string {
   const subject = task.experiment === null ? "the baseline" : `experiment ${task.experiment}`;
-  if (task.kind === "evaluation") return `${evaluating[task.purpose] ?? "measuring"} ${subject}`;
+  if (task.kind === "evaluation") return `${evaluating[task.purpose]} ${subject}`;
   const doings: Record<Role, string> = {
     ideate: `choosing an idea for ${subject}`,
     implement: `implementing ${subject}`,

@@ -1,10 +1,11 @@
+import { isoTime } from "../../lib/text/format.ts";
 import { mean } from "../metrics/statistics.ts";
 import { type Campaign, taskOf } from "../model/campaign.ts";
 import { branchOf, type Experiment } from "../model/experiment.ts";
 import { addSpend, nothingSpent } from "../model/runs.ts";
 import type { Evaluation } from "../model/tasks.ts";
 import { candidateOf, scoreUnit } from "../rules/search/ranking.ts";
-import { isoTime, itemJson, sessionName } from "./item-json.ts";
+import { itemJson, sessionName } from "./item-json.ts";
 import type { ExperimentJson, TraceJson } from "./shapes.ts";
 
 export function traceJson(campaign: Campaign): TraceJson {

@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import type { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { isoTime } from "../../lib/text/format.ts";
 import { fleetView } from "../../src/operations/results/fleet.ts";
 import { jobRow } from "../../src/operations/results/job-row.ts";
 import type { RequestContext } from "../../src/service/request-context.ts";
 import type { JobActivity, JobProgress } from "../../src/views/api-shapes.ts";
-import { isoTime } from "../../src/views/item-json.ts";
 import { narrate } from "../../src/views/narrate.ts";
 import type { EventStream } from "../http/event-stream.ts";
 

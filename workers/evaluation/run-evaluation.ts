@@ -25,14 +25,14 @@ export async function runEvaluation(job: Job, worker: WorkerContext, leaving: Ab
 async function runClaimed(worker: WorkerContext, claim: Claim): Promise<void> {
   const { campaign, run } = claim;
   const evaluation = evaluationOf(campaign, run.task);
-  const sites: RunEnvironment[] = [];
+  const environments: RunEnvironment[] = [];
   const open = async (subject: Subject, suffix?: string): Promise<RunEnvironment> => {
     const environment = await checkOut(worker, claim, subject, suffix);
-    sites.push(environment);
+    environments.push(environment);
     return environment;
   };
 
-  const stopReporting = reportProgress(worker, claim, () => sites.at(-1)?.lastActivity() ?? "");
+  const stopReporting = reportProgress(worker, claim, () => environments.at(-1)?.lastActivity() ?? "");
   let ending: CloseEvaluation["ending"];
   try {
     if (!campaign.brief.evaluation.network && worker.sandbox.reason !== null) throw cannotCutOff(worker.sandbox.reason);
@@ -40,13 +40,13 @@ async function runClaimed(worker: WorkerContext, claim: Claim): Promise<void> {
       ? { kind: "compared", comparison: await runComparison(claim, evaluation, evaluation.plan, open) }
       : { kind: "measured", measurement: await measureOnce(claim, evaluation, open) };
   } catch (error) {
-    const secrets = sites.flatMap((environment) => environment.secrets);
+    const secrets = environments.flatMap((environment) => environment.secrets);
     ending = { kind: "fault", fault: maskedFault(faultOf(error), secrets) };
   }
   stopReporting();
   if (claim.ended.aborted) ending = { kind: "interrupted" };
   await worker.campaigns.send(campaign.id, { type: "CloseEvaluation", run, ending });
-  await Promise.all(sites.map(({ workspace }) => workspace.remove()));
+  await Promise.all(environments.map(({ workspace }) => workspace.remove()));
 }
 
 async function measureOnce(
@@ -70,12 +70,28 @@ async function measureOnce(
   const { brief } = context;
 
   function run(): Promise<Measurement> {
-    if (verifier) return verify(context, verifier);
-    if (purpose === "gates") return passGates(context, { isBaseline });
-    if (purpose === "price" && brief.cost) return price(context, brief.cost.estimator);
-    if (purpose === "holdout" && brief.holdout)
-      return measureHoldout(context, brief.holdout.evaluate, campaign.readings);
-    return measure(context, campaign.readings);
+    switch (purpose) {
+      case "verify":
+        return verifier ? verify(context, verifier) : measure(context, campaign.readings);
+      case "gates":
+        return passGates(context, { isBaseline });
+      case "price":
+        return price(context, brief.cost?.estimator ?? "");
+      case "holdout":
+        return measureHoldout(context, brief.holdout?.evaluate ?? "", campaign.readings);
+      case "baseline":
+      case "trial":
+      case "draft":
+      case "remeasure":
+      case "candidate":
+      case "confirm":
+      case "guards":
+      case "closing":
+      case "closing_baseline":
+        return measure(context, campaign.readings);
+      case "callback":
+        throw new Error("The launching program makes this evaluation, and no worker.");
+    }
   }
   return { ...(await run()), prepareMs };
 }

@@ -1,3 +1,7 @@
+import type { Verb } from "../../items/define.ts";
+import { isOption } from "../../items/define.ts";
+import type { ItemJson } from "../../items/kinds.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import type { Decision } from "../../model/decision.ts";
 import { isDecision } from "../../model/items.ts";
@@ -6,16 +10,10 @@ import { type Act, permit } from "../../rules/policy/rights.ts";
 import { hasDelivered } from "../../service/pull-requests.ts";
 import type { RequestContext } from "../../service/request-context.ts";
 import type { Action } from "../../views/api-shapes.ts";
-import type { ItemJson } from "../../views/shapes.ts";
 
 type Offer = Pick<Action, "act" | "label"> & Partial<Action> & { right?: Act; query?: string };
 type Offered = { actions: Action[]; cannot: string | null };
 
-const reply: Offer = { act: "reply", label: "Reply", input: "note" };
-const acknowledge: Offer = { act: "ack", label: "Acknowledge" };
-const approve: Offer = { act: "approve", label: "Approve", style: "primary", right: "approve" };
-const deny: Offer = { act: "deny", label: "Deny", style: "danger", input: "reason" };
-const decline: Offer = { act: "decline", label: "Decline", confirm: "The agent will go on without it. Decline?" };
 const retry: Offer = { act: "retry", label: "Retry", style: "primary", right: "build" };
 const snooze: Offer = { act: "snooze", label: "Snooze" };
 const remove: Offer = { act: "delete", label: "Delete", method: "DELETE" };
@@ -48,41 +46,37 @@ export function jobActions(context: RequestContext, campaign: Campaign): Action[
   return permitted(context, campaign, `/api/jobs/${campaign.id}`, apt).actions;
 }
 
+/** The request that each choice stands for. A value can be entered only in chat. */
+const requests: Record<Exclude<Verb, `option-${number}`>, Omit<Offer, "label"> | null> = {
+  done: { act: "reply" },
+  reply: { act: "reply", input: "note" },
+  value: null,
+  "value-project": null,
+  decline: { act: "decline", confirm: "The agent will go on without it. Decline?" },
+  approve: { act: "approve" },
+  "approve-turn": { act: "approve", body: { for_turn: true } },
+  deny: { act: "deny", input: "reason" },
+  ack: { act: "ack" },
+  retry: { act: "retry", right: "build" },
+  "new-session": { act: "retry", right: "build", body: { new_session: true } },
+  "start-over": { act: "retry", right: "build", body: { fresh: true } },
+};
+
 function offersOf(item: ItemJson): Offer[] {
-  switch (item.kind) {
-    case "request":
-      return [{ act: "reply", label: "Done", style: "primary" }, reply, decline];
-    case "question":
-      return [...item.options.map((note): Offer => ({ act: "reply", label: note, body: { note } })), reply, decline];
-    case "notice":
-      return [acknowledge, reply];
-    case "tool_call": {
-      const forTurn: Offer = { ...approve, label: "Allow for this turn", style: null, body: { for_turn: true } };
-      return item.similar === null ? [approve, deny] : [approve, forTurn, deny];
-    }
-    case "job_start":
-    case "access":
-      return [approve, deny];
-    case "failed": {
-      const again = (label: string, body: Action["body"]): Offer => ({ ...retry, label, style: null, body });
-      const anew = item.transcript_gone ? [again("New session", { new_session: true })] : [];
-      return [retry, ...anew, again("Start over", { fresh: true }), acknowledge];
-    }
-    case "denied":
-      return [acknowledge];
-    case "budget":
-      return [
-        { ...approve, label: "Extend", right: "answer" },
-        { ...acknowledge, label: "Finish" },
-      ];
-  }
+  return rulesOf(item)
+    .choices(item)
+    .flatMap(({ verb, label, style = null }): Offer[] => {
+      const request = isOption(verb) ? { act: "reply" as const, body: { note: label } } : requests[verb];
+      const needsApprover = request?.act === "approve" && isDecision(item);
+      return request ? [{ ...request, label, style, ...(needsApprover && { right: "approve" }) }] : [];
+    });
 }
 
 /** Reminders come in chat alone, and a tool call has a deadline in their place. A decision cannot be deleted. */
 function waysToPutAside({ home }: Campaign, item: ItemJson): Offer[] {
   const snoozing = home && item.kind !== "tool_call" ? [snooze] : [];
   if (isDecision(item)) return snoozing;
-  return item.kind === "request" || item.kind === "question" ? [...snoozing, removeOpen] : [remove];
+  return rulesOf(item).settledBy === "reply" ? [...snoozing, removeOpen] : [remove];
 }
 
 /** An answer that did not resume its session is sent again by an empty reply. */

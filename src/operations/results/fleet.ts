@@ -1,11 +1,11 @@
 import { plural } from "../../../lib/text/clip.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import type { QueueStats } from "../../ports/queue-stats.ts";
 import type { ItemId } from "../../rules/inbox/deck.ts";
 import { type Deck, sizeOf, topOf } from "../../service/deck.ts";
 import type { RequestContext } from "../../service/request-context.ts";
 import type { Fleet } from "../../views/api-shapes.ts";
 import { inboxOf } from "./inbox.ts";
-import { groups } from "./item.ts";
 import { jobsPage } from "./jobs.ts";
 import { readSummary } from "./summaries.ts";
 
@@ -22,7 +22,7 @@ export async function fleetView(context: RequestContext, everyone: boolean): Pro
     context.queueStats(),
   ]);
   const among = (...wanted: string[]): Deck["partitions"] =>
-    deck.partitions.filter(({ kind }) => wanted.includes(groups[kind]));
+    deck.partitions.filter(({ kind }) => wanted.includes(rulesOf({ kind }).group));
   const failed = await topOf(context, among("stopped"), most.stopped);
   const idle = queues.flatMap(unserved);
 

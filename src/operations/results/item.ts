@@ -1,24 +1,13 @@
+import { isoTime } from "../../../lib/text/format.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import type { Campaign } from "../../model/campaign.ts";
-import type { Item, Kind } from "../../model/items.ts";
+import type { Item } from "../../model/items.ts";
 import type { RequestContext } from "../../service/request-context.ts";
 import type { ApiItem } from "../../views/api-shapes.ts";
-import { isoTime, itemJson } from "../../views/item-json.ts";
-import { itemTitle, nowHappening } from "../../views/item-words.ts";
-import { codeRows, itemRows, itemState } from "../../views/rows.ts";
+import { itemJson } from "../../views/item-json.ts";
+import { codeRows, itemOutcome, itemRows, itemState, itemTitle } from "../../views/rows.ts";
 import { itemActions } from "./actions.ts";
 import { nameOf } from "./me.ts";
-
-export const groups: Record<Kind, ApiItem["group"]> = {
-  tool_call: "decide",
-  job_start: "decide",
-  access: "decide",
-  request: "answer",
-  question: "answer",
-  failed: "stopped",
-  denied: "stopped",
-  budget: "news",
-  notice: "news",
-};
 
 /** Reads the person's marks once, and gives the way to show them any number of items. */
 export async function itemViewer(context: RequestContext): Promise<(campaign: Campaign, item: Item) => ApiItem> {
@@ -33,11 +22,11 @@ export function itemView(context: RequestContext, campaign: Campaign, item: Item
     title: itemTitle(json),
     rows: itemRows(json).map(([label, value]) => ({ label, value, code: codeRows.includes(label) })),
     state_words: itemState(json),
-    happening: item.state === "open" ? null : nowHappening(json),
+    happening: item.state === "open" ? null : itemOutcome(json),
     settled_at: item.settledAt === null ? null : isoTime(item.settledAt),
     door: item.settledBy?.door ?? null,
     project: campaign.project,
-    group: groups[item.kind],
+    group: rulesOf(item).group,
     unread: (item.state === "open" || json.not_resumed !== null) && isUnmarked,
     ...(item.deleted ? { actions: [], cannot: null } : itemActions(context, campaign, json)),
   };

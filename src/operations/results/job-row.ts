@@ -1,7 +1,7 @@
+import { isoTime } from "../../../lib/text/format.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import { listedItems } from "../../rules/inbox/waiting.ts";
 import type { JobRow } from "../../views/api-shapes.ts";
-import { isoTime } from "../../views/item-json.ts";
 import { statusJson } from "../../views/status.ts";
 
 export function jobRow(campaign: Campaign): JobRow {

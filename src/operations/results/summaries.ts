@@ -1,5 +1,7 @@
 // Lists look at hundreds of campaigns, for every viewer and at every change. Each is read once, until it changes.
+
 import { LRUCache } from "lru-cache";
+import { rulesOf } from "../../items/kinds.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import type { Item } from "../../model/items.ts";
 import { type Partition, partitionOf } from "../../rules/inbox/deck.ts";
@@ -7,8 +9,7 @@ import { listedItems } from "../../rules/inbox/waiting.ts";
 import type { ApiContext } from "../../service/request-context.ts";
 import type { Fleet, JobRow } from "../../views/api-shapes.ts";
 import { itemJson } from "../../views/item-json.ts";
-import { itemTitle } from "../../views/item-words.ts";
-import { groups } from "./item.ts";
+import { itemTitle } from "../../views/rows.ts";
 import { jobRow } from "./job-row.ts";
 
 /** What lists need of a campaign. It is the same for everyone. */
@@ -53,7 +54,7 @@ function summaryOf(campaign: Campaign): Summary {
       partition: partitionOf(campaign, item),
     }));
   const stopped = listedItems(campaign)
-    .filter(({ kind }) => groups[kind] === "stopped")
+    .filter(({ kind }) => rulesOf({ kind }).group === "stopped")
     .map((item) => itemJson(campaign, item))
     .map((item) => ({ title: itemTitle(item), cause: item.subject, item: item.id, job: id, at: item.opened_at }));
   return { id, project, owner, row: jobRow(campaign), items, stopped };

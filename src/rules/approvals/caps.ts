@@ -2,10 +2,10 @@
 
 import type { Settings } from "../../../config/settings.ts";
 import { formatCost } from "../../../lib/text/format.ts";
+import type { ItemContent } from "../../items/kinds.ts";
 import { type Campaign, closedExperiments, experimentOf } from "../../model/campaign.ts";
 import { type Decision, record } from "../../model/decision.ts";
 import type { Event } from "../../model/events.ts";
-import type { ItemContent } from "../../model/items.ts";
 import type { Launch } from "../../model/launch.ts";
 import type { Ledger } from "../../model/runs.ts";
 import type { Session } from "../../model/tasks.ts";

@@ -1,6 +1,8 @@
 import type { Settings } from "../../../config/settings.ts";
+import type { Kind } from "../../items/kinds.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import type { Campaign } from "../../model/campaign.ts";
-import { failuresStayMs, type Item, isDecision, type Kind } from "../../model/items.ts";
+import { failuresStayMs, type Item, isDecision } from "../../model/items.ts";
 import { type Caller, isLocal, may, permit } from "../policy/rights.ts";
 import { listedItems } from "./waiting.ts";
 
@@ -16,19 +18,6 @@ export interface ItemId {
   number: number;
 }
 
-/** Decisions, by nearest deadline; then what waits for an answer; then what stopped; then news. */
-const ranks: Record<Kind, number> = {
-  tool_call: 0,
-  job_start: 1,
-  access: 1,
-  request: 2,
-  question: 2,
-  failed: 3,
-  budget: 4,
-  denied: 5,
-  notice: 6,
-};
-
 /** More than any time in milliseconds, so that a rank outweighs it. */
 const rankStep = 1e13;
 
@@ -41,7 +30,7 @@ export function deckEntries(campaign: Campaign): { partition: string; item: stri
   return listedItems(campaign).map((item) => ({
     partition: partitionName(partitionOf(campaign, item)),
     item: `${campaign.id}.${item.number}`,
-    sortKey: ranks[item.kind] * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt),
+    sortKey: rulesOf(item).rank * rankStep + (item.kind === "tool_call" ? item.expiresAt : item.openedAt),
   }));
 }
 
@@ -61,8 +50,9 @@ export function readItemId(id: string): ItemId {
 }
 
 /** The sort key in a partition below which its items have lapsed. */
-export function lapsedBefore({ kind }: Partition, now: number): number {
-  return kind === "failed" || kind === "denied" ? ranks[kind] * rankStep + now - failuresStayMs : 0;
+export function lapsedBefore(partition: Partition, now: number): number {
+  const { lapses, rank } = rulesOf(partition);
+  return lapses ? rank * rankStep + now - failuresStayMs : 0;
 }
 
 /** A person sees their own work and what they can approve. An admin also sees what nobody owns, or everything. */

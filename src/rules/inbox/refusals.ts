@@ -1,21 +1,10 @@
 import { looksLikeToken } from "../../../lib/secrets/looks-like-token.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import { type Refusal, refuse } from "../../model/decision.ts";
-import type { Item, Kind } from "../../model/items.ts";
+import type { Item } from "../../model/items.ts";
 
 const maxReplyLength = 16_000;
-
-const takes: Record<Kind, string> = {
-  request: "reply or decline",
-  question: "reply or decline",
-  notice: "reply or ack",
-  tool_call: "approve or deny",
-  job_start: "approve or deny",
-  access: "approve or deny",
-  failed: "retry or ack",
-  denied: "ack",
-  budget: "approve to extend, or ack to finish",
-};
 
 /** Why a person's text cannot be kept, or null when it can. */
 export function checkText(text: string, allowSecret: boolean): { refusal: Refusal } | null {
@@ -40,7 +29,10 @@ export function noSuchItem({ id }: Campaign, number: number): { refusal: Refusal
 }
 
 export function wrongKind({ id }: Campaign, { number, kind }: Item, deed: string): { refusal: Refusal } {
-  return refuse("wrong_kind", `${id} #${number} cannot be ${deed}. Its kind is ${kind}, which takes ${takes[kind]}.`);
+  return refuse(
+    "wrong_kind",
+    `${id} #${number} cannot be ${deed}. Its kind is ${kind}, which takes ${rulesOf({ kind }).takes}.`,
+  );
 }
 
 /** Whoever comes second is told who was first. */

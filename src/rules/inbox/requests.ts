@@ -1,8 +1,9 @@
+import type { Need } from "../../items/request.ts";
 import type { Campaign } from "../../model/campaign.ts";
 import { sessionOf } from "../../model/campaign.ts";
 import { type Decision, record, refuse } from "../../model/decision.ts";
 import type { Event } from "../../model/events.ts";
-import type { Need, Request } from "../../model/items.ts";
+import type { Request } from "../../model/items.ts";
 import type { RunId } from "../../model/run-id.ts";
 import { isLive, refuseStale } from "../../model/run-id.ts";
 import { blockingItems } from "./waiting.ts";

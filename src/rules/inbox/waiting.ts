@@ -1,15 +1,14 @@
+import { rulesOf } from "../../items/kinds.ts";
 import { type Campaign, followOnOf, itemOf, unclosedSessions } from "../../model/campaign.ts";
 import { type Item, type Message, takesReply } from "../../model/items.ts";
 import type { Session } from "../../model/tasks.ts";
 
 /** The open items that hold back new experiments. */
 export function blockingItems(campaign: Campaign): Item[] {
-  return campaign.items.filter(
-    (item) => item.state === "open" && (takesReply(item) || item.kind === "access" || item.kind === "job_start"),
-  );
+  return campaign.items.filter((item) => item.state === "open" && rulesOf(item).blocks);
 }
 
-/** The resume is owed once the session has closed its run and all its items are settled, in either order. */
+/** The resume is due once the session has closed its run and all its items are settled, in either order. */
 export function isReadyToResume(campaign: Campaign, session: Session): boolean {
   return session.state === "suspended" && session.waitingOn.every((item) => itemOf(campaign, item).state !== "open");
 }

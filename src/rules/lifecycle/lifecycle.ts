@@ -1,9 +1,10 @@
 import type { Fault } from "../../../lib/errors/fault.ts";
 import type { Brief } from "../../brief/brief.ts";
+import type { Kind } from "../../items/kinds.ts";
+import { rulesOf } from "../../items/kinds.ts";
 import { type Campaign, followOnOf, hasTask, unclosedSessions } from "../../model/campaign.ts";
 import { type Decision, record, refuse, unchanged } from "../../model/decision.ts";
 import type { Event } from "../../model/events.ts";
-import type { Kind } from "../../model/items.ts";
 import type { Agents, Pinned, Seed } from "../../model/launch.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { closingStep } from "../search/closing-comparison.ts";
@@ -47,7 +48,7 @@ export function stop(campaign: Campaign): Decision {
   const { reason, detail } = campaign.stop ?? {};
   const mayGoOn = detail === "paused" || reason === "failed" || reason === "waiting_for_user";
   if (campaign.stop && !mayGoOn) return alreadyStopped(campaign);
-  const open = campaign.items.filter(({ state, kind }) => state === "open" && kind !== "notice" && kind !== "denied");
+  const open = campaign.items.filter((item) => item.state === "open" && !rulesOf(item).outlivesStop);
   return record(...open.map(({ number }): Event => ({ type: "ItemSettled", item: number, state: "closed" })), {
     type: "HaltRequested",
     stop: { reason: "stopped", detail: null, fault: null },

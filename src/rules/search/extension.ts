@@ -3,10 +3,10 @@
 import { plural } from "../../../lib/text/clip.ts";
 import { formatCost, formatDuration, formatScore } from "../../../lib/text/format.ts";
 import type { Brief } from "../../brief/brief.ts";
+import type { ItemContent } from "../../items/kinds.ts";
 import { figureWriter } from "../../metrics/format.ts";
 import { type Campaign, closedExperiments } from "../../model/campaign.ts";
 import type { Stop } from "../../model/events.ts";
-import type { ItemContent } from "../../model/items.ts";
 import { timeWorked } from "./budget.ts";
 import { wholeTime } from "./noise.ts";
 import { priceBudgetLeft } from "./price.ts";

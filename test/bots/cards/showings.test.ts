@@ -6,7 +6,7 @@ import { placedCards, placedRoot } from "../../../bots/cards/placed-cards.ts";
 import { asPosted, cardText } from "../../../bots/cards/plain.ts";
 import { fits, messageBody } from "../../../bots/discord/render/card.ts";
 import { renderCard } from "../../../bots/slack/render/card.ts";
-import { ItemContent } from "../../../src/model/items.ts";
+import { ItemContent } from "../../../src/items/kinds.ts";
 import { listedItems } from "../../../src/rules/inbox/waiting.ts";
 import { itemJson } from "../../../src/views/item-json.ts";
 import * as discordChecks from "../../stand-ins/discord/checks.ts";
