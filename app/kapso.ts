@@ -69,8 +69,8 @@ function define(program: Command, { name, summary, arguments: words, flags }: De
   return command;
 }
 
-function optionFor({ name, value, summary, repeats }: Flag): Option {
-  const takes = value === undefined ? "" : value === "campaign" ? " [campaign]" : ` <${value}>`;
+function optionFor({ name, value, placeholder = value, summary, repeats }: Flag): Option {
+  const takes = value === undefined ? "" : value === "campaign" ? " [campaign]" : ` <${placeholder}>`;
   const option = new Option(`--${name}${takes}`, summary);
   return repeats ? option.argParser((next, earlier: string[] | undefined) => [...(earlier ?? []), next]) : option;
 }

@@ -1,42 +1,19 @@
 import { posix } from "node:path";
-import { z } from "zod";
+import type { z } from "zod";
 import { InputError, quote } from "../../lib/errors/input-error.ts";
 import { checkInput } from "../../lib/files/check-input.ts";
-import { listOf } from "../../lib/files/fields.ts";
 import type { Guard } from "../metrics/metric.ts";
 import { defaultMetric, usageOf } from "../metrics/metric.ts";
-import { Brief, type BriefDraft } from "./brief.ts";
-import {
-  maxGuards,
-  maxIterations,
-  maxLanes,
-  maxRepeats,
-  objective,
-  pathPattern,
-  repositoryPath,
-  rule,
-  shellCommand,
-  workdir,
-} from "./fields.ts";
-import { guard, metric } from "./metric-fields.ts";
+import { Brief, type BriefDraft, briefKeys } from "./brief.ts";
+import { defaultsOf, shapeOf } from "./key.ts";
 import type { Scripts } from "./npm-scripts.ts";
 import { matcherFor } from "./paths.ts";
 import { withProtection } from "./protection.ts";
 
-const defaults: BriefDraft = {
-  setup: null,
-  target: null,
-  budget: { iterations: 10, timeMs: null, costUsd: null, until: null },
-  search: { parent: "best", seed: 0, lanes: 1, patience: null },
-  evaluation: { timeoutMs: 3600_000, network: true, exclusive: false, repeats: null },
-  cost: null,
-  rules: [],
-  protect: ["kapso_evaluation"],
-  gates: [],
-  holdout: null,
-  start: null,
-  harness: null,
-};
+const defaults: BriefDraft = defaultsOf(briefKeys);
+const WithinLimits = Brief.extend(shapeOf(briefKeys, "limits")) as unknown as z.ZodType<
+  Omit<Brief, "direction"> & Partial<Brief>
+>;
 
 /** Lays the drafts over the defaults, later ones on top. `sourceFiles` are paths from the repository's root. */
 export function resolveBrief(
@@ -50,12 +27,11 @@ export function resolveBrief(
   );
   const list = <Key extends keyof NonNullable<BriefDraft["add"]>>(key: Key): unknown[] =>
     layers.reduce<unknown[]>((all, layer) => [...(layer[key] ?? all), ...(layer.add?.[key] ?? [])], []);
-  const inner = (key: "budget" | "search" | "evaluation"): object => overlay(layers.map((layer) => layer[key] ?? {}));
+  const sections = Object.entries(briefKeys).flatMap(([name, { inner }]) =>
+    inner ? [[name, overlay(layers.map((layer) => (layer[name as keyof BriefDraft] ?? {}) as object))]] : [],
+  );
   const merged = {
-    ...overlay(layers),
-    budget: inner("budget"),
-    search: inner("search"),
-    evaluation: inner("evaluation"),
+    ...overlay([...layers, Object.fromEntries(sections) as BriefDraft]),
     gates: [...new Set(list("gates"))],
     guards: list("guards"),
     protect: list("protect"),
@@ -66,7 +42,6 @@ export function resolveBrief(
       'The brief has no objective. Say what to achieve with --objective "…", or with `objective:` in kapso.yaml.',
     );
   }
-  merged.evaluate ??= "";
   if (!merged.evaluate && !mayDraft) {
     throw new InputError(
       "The brief has no evaluation. Give a command that prints a line like `score: 0.83` " +
@@ -115,34 +90,6 @@ function checkNames({ metric: score, guards }: Pick<Brief, "metric" | "guards">)
     readers.set(name, reader);
   }
 }
-
-const positive = z.number().positive("it must be above zero.");
-const upTo = (max: number): z.ZodInt => z.int(`write a whole number from 1 to ${max}.`).min(1).max(max);
-
-// A draft from the library or the API has been through no reader.
-const WithinLimits = Brief.extend({
-  objective,
-  evaluate: z.literal("").or(shellCommand),
-  setup: shellCommand.nullable(),
-  direction: Brief.shape.direction.optional(),
-  metric: metric.nullable().default(null),
-  guards: listOf(guard, maxGuards),
-  editable: listOf(pathPattern).default([]),
-  workdir: workdir.nullable().default(null),
-  budget: z.object({
-    iterations: upTo(maxIterations),
-    timeMs: positive.nullable(),
-    costUsd: positive.nullable(),
-    until: z.number().nullable(),
-  }),
-  search: Brief.shape.search.extend({ lanes: upTo(maxLanes), patience: upTo(maxIterations).nullable() }),
-  evaluation: Brief.shape.evaluation.extend({ timeoutMs: positive, repeats: upTo(maxRepeats).nullable() }),
-  rules: listOf(rule),
-  protect: listOf(pathPattern, 1000),
-  gates: listOf(shellCommand),
-  holdout: z.object({ evaluate: shellCommand, paths: listOf(repositoryPath) }).nullable(),
-  start: shellCommand.nullable(),
-});
 
 /** Null is a value, which lifts a limit. Undefined says nothing. */
 function overlay<T extends object>(layers: T[]): Partial<T> {

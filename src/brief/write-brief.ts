@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
-import { formatDuration } from "../../lib/text/format.ts";
 import { withUnit } from "../metrics/format.ts";
 import type { Brief } from "./brief.ts";
+import { briefKeys } from "./brief.ts";
+import { toFile } from "./key.ts";
 import { given } from "./metric-fields.ts";
 
 /** The part of a brief that says how it is measured, under kapso.yaml's keys. Empty lists are left out. */
@@ -24,48 +25,13 @@ export function measuringKeys(brief: Brief): object {
 
 /** A kapso.yaml that gives this brief again, but for `--until`, which is one day's. */
 export function writeBrief(brief: Brief): string {
-  const { budget, search, evaluation, cost, target, targetUnit } = brief;
-  const sections = {
-    budget: {
-      iterations: budget.iterations,
-      time: budget.timeMs && formatDuration(budget.timeMs),
-      cost_usd: budget.costUsd,
-    },
-    search: {
-      parent: search.parent === "best" ? null : search.parent,
-      seed: search.seed || null,
-      lanes: search.lanes === 1 ? null : search.lanes,
-      patience: search.patience,
-    },
-    evaluation: {
-      timeout: evaluation.timeoutMs === 3600_000 ? null : formatDuration(evaluation.timeoutMs),
-      network: evaluation.network && null,
-      exclusive: evaluation.exclusive || null,
-      repeats: evaluation.repeats,
-    },
-    cost: {
-      estimator: cost?.estimator,
-      unit: cost?.unit,
-      cap_per_candidate: cost?.capPerCandidate,
-      campaign_budget: cost?.campaignBudget,
-      weight: cost?.weight,
-    },
-  };
-  const stated = Object.entries(sections)
-    .map(([key, values]) => [key, given(values)] as const)
-    .filter(([, values]) => Object.keys(values).length > 0);
-  return toYaml({
-    objective: brief.objective,
-    ...measuringKeys(brief),
-    ...given({
-      target: target !== null && targetUnit ? withUnit(String(target), targetUnit) : target,
-      rules: brief.rules.length > 0 ? brief.rules : null,
-      holdout: brief.holdout,
-      harness: brief.harness,
-      start: brief.start,
-    }),
-    ...Object.fromEntries(stated),
-  });
+  const { objective, target, targetUnit } = brief;
+  const measuring = measuringKeys(brief);
+  const rest = Object.entries(toFile(briefKeys, brief) ?? {}).filter(
+    ([name]) => name !== "protect" && !(name in measuring),
+  );
+  const withItsUnit = targetUnit && { target: withUnit(String(target), targetUnit) };
+  return toYaml({ objective, ...measuring, ...Object.fromEntries(rest), ...withItsUnit });
 }
 
 export function toYaml(keys: object): string {

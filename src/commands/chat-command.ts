@@ -100,7 +100,10 @@ function takeValue(flag: Flag, rest: Word[], command: Command): string {
     if (taken.length > 0 && !continues(flag, taken, next)) break;
     taken.push(...rest.splice(0, 1));
   }
-  if (!taken[0]) throw new InputError(`--${flag.name}: it has no value. Write it as --${flag.name} <${flag.value}>.`);
+  if (!taken[0])
+    throw new InputError(
+      `--${flag.name}: it has no value. Write it as --${flag.name} <${flag.placeholder ?? flag.value}>.`,
+    );
 
   const value = taken.length === 1 ? taken[0].text : taken.map(({ typed }) => typed).join(" ");
   return flag.value === "command" ? undoAutocorrect(value) : value;

@@ -6,6 +6,8 @@ export interface Flag {
   name: string;
   /** What it takes, as help shows it. Chat also goes by this to see where an unquoted value ends. */
   value?: "text" | "command" | "number" | "duration" | "usd" | "kind" | "ref" | "campaign" | "path" | "file" | "time";
+  /** What help shows, where that is not `value`. */
+  placeholder?: string;
   /** Whether it may be given more than once. */
   repeats?: boolean;
   summary: string;
@@ -73,6 +75,7 @@ export const commands = [
       {
         name: "metric",
         value: "kind",
+        placeholder: "name",
         summary: "The figure to read, or wall_time, cpu_time or peak_memory",
         doors: both,
       },
@@ -83,22 +86,38 @@ export const commands = [
       {
         name: "metric-pattern",
         value: "command",
+        placeholder: "pattern",
         summary: "A regular expression whose first group is the score",
         doors: both,
       },
-      { name: "protect", value: "file", repeats: true, summary: "A path or pattern that may not change", doors: both },
+      {
+        name: "protect",
+        value: "file",
+        placeholder: "path",
+        repeats: true,
+        summary: "A path or pattern that may not change",
+        doors: both,
+      },
       {
         name: "editable",
         value: "file",
+        placeholder: "path",
         repeats: true,
         summary: "Only such paths and patterns may change",
         doors: both,
       },
       { name: "rule", value: "text", repeats: true, summary: "A sentence that every agent is given", doors: both },
-      { name: "workdir", value: "file", summary: "The folder of the repository in which commands run", doors: both },
+      {
+        name: "workdir",
+        value: "file",
+        placeholder: "folder",
+        summary: "The folder of the repository in which commands run",
+        doors: both,
+      },
       {
         name: "set",
         value: "command",
+        placeholder: "key=value",
         repeats: true,
         summary: "Any key of the brief, like evaluation.timeout=2h",
         doors: both,
@@ -146,7 +165,7 @@ export const commands = [
   onCampaign("unmute", "Let a campaign's notices into the channel again"),
   command({
     name: "audit",
-    summary: "List who decided what, when and through which door",
+    summary: "List who decided what, when and where",
     doors: terminal,
     arguments: "",
     flags: [{ name: "since", value: "time", summary: "A date, or a length of time like 7d", doors: terminal }, json],

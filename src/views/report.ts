@@ -65,10 +65,12 @@ function evidence(
   const ends = [difference.low, difference.high].map((end) =>
     percentGained(direction, baseline.mean, baseline.mean + end),
   );
+  const isPositive = baseline.mean > 0 && baseline.mean + difference.mean > 0;
   const span = ends.includes(null)
     ? [difference.low, difference.high].map((end) => formatScore(end, 3))
     : ends
-        .map(Number)
+        // A figure that is never negative cannot fall by more than all of it.
+        .map((percent) => (direction === "minimize" && isPositive ? Math.min(Number(percent), 100) : Number(percent)))
         .sort((a, b) => a - b)
         .map(signedPercent);
   return [`95%: ${span.join(" to ")}`, counted];

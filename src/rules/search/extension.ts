@@ -5,9 +5,11 @@ import { formatCost, formatDuration, formatScore } from "../../../lib/text/forma
 import type { Brief } from "../../brief/brief.ts";
 import type { ItemContent } from "../../items/kinds.ts";
 import { figureWriter } from "../../metrics/format.ts";
-import { type Campaign, closedExperiments } from "../../model/campaign.ts";
+import { mean } from "../../metrics/statistics.ts";
+import { type Campaign, closedExperiments, experimentOf } from "../../model/campaign.ts";
 import type { Stop } from "../../model/events.ts";
 import { timeWorked } from "./budget.ts";
+import { leads } from "./comparison.ts";
 import { wholeTime } from "./noise.ts";
 import { priceBudgetLeft } from "./price.ts";
 import { baselineScore, candidateOf, lastGain, scoreUnit, signed } from "./ranking.ts";
@@ -88,8 +90,12 @@ function recentGain(campaign: Campaign): number {
   const earlier = closedExperiments(campaign)
     .slice(0, -recent)
     .findLast(({ gained }) => gained);
-  const before = earlier ? candidateOf(campaign, earlier)?.score : baselineScore(campaign);
   const best = lastGain(campaign);
+  const closing = best && experimentOf(campaign, best.number).comparisons.closing;
+  // The report goes by the closing comparison, and this must agree with it.
+  if (closing && !closing.passed) return 0;
+  if (closing && !earlier && closing.scores.rival.length > 0) return mean(leads(campaign.brief, closing.scores));
+  const before = earlier ? candidateOf(campaign, earlier)?.score : baselineScore(campaign);
   return best && before != null ? signed(campaign.brief, best.score - before) : 0;
 }
 
