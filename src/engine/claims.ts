@@ -1,5 +1,5 @@
 import type { AgentSettings } from "../../config/settings.ts";
-import { type Campaign, isInHand } from "../model/campaign.ts";
+import { type Campaign, isSchedulable } from "../model/campaign.ts";
 import { type Decision, record, refuse } from "../model/decision.ts";
 import type { Event } from "../model/events.ts";
 import type { Session, Task } from "../model/tasks.ts";
@@ -20,7 +20,8 @@ export function claim(campaign: Campaign, { job, funds }: Claim, now: number): D
     (candidate) =>
       (candidate.state === "due" || candidate.state === "running") && jobFor(campaign, candidate).id === job,
   );
-  const held = campaign.halting !== null || campaign.stop !== null || (task !== undefined && !isInHand(campaign, task));
+  const held =
+    campaign.halting !== null || campaign.stop !== null || (task !== undefined && !isSchedulable(campaign, task));
   if (!task || (held && task.state === "due")) return refuse("not_owed", `${job} is no longer owed.`);
 
   const lost: Event[] = task.state === "running" ? [{ type: "RunLost", task: task.id }] : [];

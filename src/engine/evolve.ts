@@ -5,10 +5,10 @@ import {
   isEvaluatorEvent,
   isFollowOnEvent,
   isInboxEvent,
-  isLifeEvent,
+  isLifecycleEvent,
   isSearchEvent,
   isTaskEvent,
-  type LifeEvent,
+  type LifecycleEvent,
 } from "../model/events.ts";
 import type { ChatEvent, ChatProgress } from "../model/posts.ts";
 import { nothingSpent } from "../model/runs.ts";
@@ -83,7 +83,7 @@ export function replay(entries: Entry[]): Campaign | null {
 function evolveOne(campaign: Campaign, entry: Entry): void {
   const { event } = entry;
   campaign.version = entry.version;
-  if (isLifeEvent(event)) evolveLife(campaign, event, entry);
+  if (isLifecycleEvent(event)) evolveLifecycle(campaign, event, entry);
   else if (isTaskEvent(event)) evolveTasks(campaign, event, entry);
   else if (isSearchEvent(event)) evolveSearch(campaign, event);
   else if (isInboxEvent(event)) evolveInbox(campaign, event, entry);
@@ -97,7 +97,7 @@ function evolveOne(campaign: Campaign, entry: Entry): void {
   campaign.chat.changedAt = entry.version;
 }
 
-function evolveLife(campaign: Campaign, event: LifeEvent, { version, by, at }: Entry): void {
+function evolveLifecycle(campaign: Campaign, event: LifecycleEvent, { version, by, at }: Entry): void {
   switch (event.type) {
     case "CampaignCreated":
       throw new Error(`${campaign.id} was created twice.`);

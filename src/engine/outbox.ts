@@ -1,4 +1,4 @@
-import { type Campaign, followOnOf, isInHand } from "../model/campaign.ts";
+import { type Campaign, followOnOf, isSchedulable } from "../model/campaign.ts";
 import type { Job, QueueName } from "../model/jobs.ts";
 import type { Task } from "../model/tasks.ts";
 import { isLeftToHub } from "../rules/lifecycle/follow-on.ts";
@@ -12,7 +12,8 @@ export function outboxOf(campaign: Campaign): Job[] {
   const jobs = campaign.tasks
     .filter(
       (task) =>
-        task.state === "running" || (live && task.state === "due" && !isCallback(task) && isInHand(campaign, task)),
+        task.state === "running" ||
+        (live && task.state === "due" && !isCallback(task) && isSchedulable(campaign, task)),
     )
     .map((task) => jobFor(campaign, task));
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { chatServices } from "../../config/settings.ts";
 
-/** Who did something, and through which door. Kapso's own jobs are no actor. */
+/** Who did something, and through which door. Kapso's own jobs have no actor. */
 export const Actor = z.object({
   name: z.string(),
   door: z.enum([...chatServices, "terminal", "library", "console", "api", "mcp", "github"]),

@@ -16,7 +16,7 @@ import type { Evaluation, Session, SessionFailure, Task } from "./tasks.ts";
 /** Raise this with any change to what `evolve` builds, so that older snapshots are rebuilt from the log. */
 export const snapshotShape = 2;
 
-/** Everything that the log says of one campaign. Nothing in it is "current": the status is derived. */
+/** One campaign's state, built from its log. The status is derived from it and is not stored. */
 export interface Campaign extends Launch {
   version: number;
   createdAt: number;
@@ -30,7 +30,7 @@ export interface Campaign extends Launch {
   followOns: FollowOn[];
   /** The epoch that new tasks count from. A restore moves it past any that the lost log can have reached. */
   firstEpoch: number;
-  /** Its first measurement. */
+  /** The baseline's first measurement. */
   baseline: Measurement | null;
   /** Every score of the baseline, the first included, and its score on the hold-out. */
   baselineRuns: Runs;
@@ -106,17 +106,17 @@ export function unclosedSessions(campaign: Campaign): Session[] {
 }
 
 export function hasTask(campaign: Campaign, ...states: Task["state"][]): boolean {
-  return campaign.tasks.some((task) => states.includes(task.state) && isInHand(campaign, task));
+  return campaign.tasks.some((task) => states.includes(task.state) && isSchedulable(campaign, task));
 }
 
-/** The errand that is under way. */
+/** The follow-on task that is under way. */
 export function followOnOf({ followOns }: Campaign): FollowOn | null {
   const last = followOns.at(-1);
   return last && !last.result ? last : null;
 }
 
-/** During an errand, whatever the search left unfinished stays where it is. */
-export function isInHand(campaign: Campaign, task: Task): boolean {
+/** While a follow-on task runs, the tasks that the search left unfinished are not scheduled. */
+export function isSchedulable(campaign: Campaign, task: Task): boolean {
   const followOn = followOnOf(campaign);
   return !followOn || task.id >= followOn.firstTask;
 }

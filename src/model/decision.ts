@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Event } from "./events.ts";
 
-/** A "no" that a person or a late job can cause. The message is ready to show, and never quotes a reply. */
+/** A rejection that a person or a late job can cause. The message is ready to show, and never quotes a reply. */
 export const Refusal = z.object({
   code: z.enum([
     "not_allowed",

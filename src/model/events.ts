@@ -41,7 +41,7 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
   return z.object({ ...shape, type: z.literal(type) });
 }
 
-const lifeEvents = [
+const lifecycleEvents = [
   event("CampaignCreated", { launch: Launch }),
   event("CampaignStarted", { seed: Seed, pinned: Pinned }),
   event("TermsChanged", { brief: Brief, agents: Agents }),
@@ -134,7 +134,7 @@ const followOnEvents = [
 ] as const;
 
 export const Event = z.discriminatedUnion("type", [
-  ...lifeEvents,
+  ...lifecycleEvents,
   ...taskEvents,
   ...searchEvents,
   ...inboxEvents,
@@ -143,7 +143,7 @@ export const Event = z.discriminatedUnion("type", [
   ...chatEvents,
 ]);
 export type Event = z.infer<typeof Event>;
-export type LifeEvent = z.infer<(typeof lifeEvents)[number]>;
+export type LifecycleEvent = z.infer<(typeof lifecycleEvents)[number]>;
 export type TaskEvent = z.infer<(typeof taskEvents)[number]>;
 export type SearchEvent = z.infer<(typeof searchEvents)[number]>;
 export type EvaluatorEvent = z.infer<(typeof evaluatorEvents)[number]>;
@@ -171,7 +171,7 @@ function among<E extends Event>(schemas: readonly { shape: { type: { value: E["t
   return (candidate: Event): candidate is E => types.has(candidate.type);
 }
 
-export const isLifeEvent = among<LifeEvent>(lifeEvents);
+export const isLifecycleEvent = among<LifecycleEvent>(lifecycleEvents);
 export const isTaskEvent = among<TaskEvent>(taskEvents);
 export const isSearchEvent = among<SearchEvent>(searchEvents);
 export const isInboxEvent = among<InboxEvent>(inboxEvents);

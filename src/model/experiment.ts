@@ -58,7 +58,7 @@ export const CallbackResult = z.object({
 });
 export type CallbackResult = z.infer<typeof CallbackResult>;
 
-/** What the implementer said of its finished work. None of it is believed. */
+/** The implementer's own report. It is not trusted, since the work is measured separately. */
 export const Submission = z.object({
   summary: z.string(),
   claimedScore: z.number().nullable(),

@@ -15,7 +15,7 @@ export interface Tracking {
   session: number | null;
   state: "open" | SettledState;
   openedAt: number;
-  /** Whether its card calls on the owner. */
+  /** Whether its card mentions the owner. */
   mentionsOwner: boolean;
   settledBy: Actor | null;
   settledAt: number | null;
@@ -26,11 +26,11 @@ export interface Tracking {
   resumed: boolean;
   /** Of Kapso's own question: whether its answer has been applied, or there was none to apply. */
   outcome?: "applied" | "dropped";
-  /** It has left the history. The log keeps it. */
+  /** Hidden from the inbox's history. The log still has it. */
   deleted: boolean;
   reminders: { level: number; toAdmins: boolean; at: number }[];
   snoozedUntil: number | null;
-  /** When its cap was last found to be still in the way. */
+  /** When its daily cap was last checked and still had no room. */
   checkedAt: number | null;
 }
 

@@ -4,7 +4,7 @@ import { chatServices } from "../../config/settings.ts";
 export const queueNames = ["sessions", "evaluations", "chores", ...chatServices] as const;
 export type QueueName = (typeof queueNames)[number];
 
-/** A job carries ids only. Its own id holds the version that owed it, so no id is needed twice. */
+/** A job carries ids only. Its own id includes the version that scheduled it, so ids are never reused. */
 export const Job = z.object({
   id: z.string(),
   queue: z.enum(queueNames),

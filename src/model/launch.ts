@@ -38,13 +38,13 @@ export const Launch = z.object({
   confined: z.boolean(),
   /** Only workers with this label run it. */
   label: z.string().nullable(),
-  /** Where its harness and lessons come from, and the bank that it learns into. */
+  /** Where its harness and lessons come from, and the lesson store that `learn` writes to. */
   kit: z.object({
     harness: z.string().nullable(),
     experience: z.array(z.string()),
     bank: z.string(),
   }),
-  /** Where the campaign talks. */
+  /** The chat channel that the campaign posts in. */
   home: z.object({ service: z.enum(chatServices), channel: z.string() }).nullable(),
 });
 export type Launch = z.infer<typeof Launch>;
@@ -69,7 +69,7 @@ export const PinnedExperience = z.object({
   /** The source's own commit. Null for a folder outside git. */
   head: z.string().nullable(),
   kind: z.enum(["git", "folder"]),
-  /** `project` is the project's own bank, and `shared` an entry of its `experience`. */
+  /** `project` is the project's own lesson store, and `shared` an entry of its `experience`. */
   scope: z.enum(["project", "shared"]),
   /** How many cards it holds and which campaigns they come from, in words. */
   provenance: z.string(),

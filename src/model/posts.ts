@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChatService } from "../../config/settings.ts";
 
-/** Where a card landed. */
+/** The chat message that shows a card. */
 export const Post = z.object({
   channel: z.string(),
   thread: z.string().nullable(),
@@ -37,7 +37,7 @@ export function messageKey(service: ChatService, { channel, id }: { channel: str
   return `${service}/${channel}/${id}`;
 }
 
-/** Travels unseen with a posted card, so that the message itself says what it shows. */
+/** Hidden metadata on a posted card, so that the campaign and card can be read from the message. */
 export function markerFor(campaign: string, card: string): string {
   return `${campaign}/${card}`;
 }

@@ -19,7 +19,7 @@ interface Claimable {
   /** Counts claims. Only the newest claim's results are accepted. */
   epoch: number;
   runs: number;
-  /** Its place, once it has waited a while for a worker. */
+  /** Its position in the queue, recorded once it has waited a while for a worker. */
   queued: Queued | null;
   startedAt: number | null;
   /** Runs in a row that vanished without a result. */
@@ -57,7 +57,7 @@ export interface Evaluation extends Claimable {
   /** How often it has been run again after a failure. */
   retries: number;
   result: Measurement | null;
-  /** How long the live run had taken when it last said, and the last line that it had printed. */
+  /** How long the live run had taken at its last progress report, and the last line that it had printed. */
   progress: { elapsedMs: number; line: string } | null;
 }
 

@@ -1,6 +1,6 @@
 import { isoTime } from "../../lib/text/format.ts";
 import type { ItemJson } from "../items/kinds.ts";
-import { type Campaign, closedExperiments, followOnOf, isInHand, unclosedSessions } from "../model/campaign.ts";
+import { type Campaign, closedExperiments, followOnOf, isSchedulable, unclosedSessions } from "../model/campaign.ts";
 import type { Stop } from "../model/events.ts";
 import { branchOf } from "../model/experiment.ts";
 import { formatVersion } from "../model/format.ts";
@@ -99,7 +99,7 @@ function phaseOf(campaign: Campaign): string {
   if (campaign.halting) return "saving its work";
   if (!campaign.seed) return "copying the repository";
   const tasks = campaign.tasks.filter(
-    (task) => (task.state === "running" || task.state === "due") && isInHand(campaign, task),
+    (task) => (task.state === "running" || task.state === "due") && isSchedulable(campaign, task),
   );
   if (tasks.length === 0) return followOnOf(campaign)?.kind === "deploy" ? "deploying" : "storing the lessons";
   return tasks

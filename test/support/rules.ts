@@ -3,7 +3,7 @@ import { apply, type Command, stampAll } from "../../src/engine/decide.ts";
 import { replay } from "../../src/engine/evolve.ts";
 import { jobFor, outboxOf } from "../../src/engine/outbox.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
-import { isInHand } from "../../src/model/campaign.ts";
+import { isSchedulable } from "../../src/model/campaign.ts";
 import type { Entry } from "../../src/model/events.ts";
 import type { Launch } from "../../src/model/launch.ts";
 import { nothingSpent } from "../../src/model/runs.ts";
@@ -109,7 +109,7 @@ export function campaign(brief = {}, changes: Partial<Launch> = {}) {
       return it.send({ type: "CloseEvaluation", run, ending });
     },
     claimEvaluation() {
-      const isDue = (task) => task.kind === "evaluation" && task.state === "due" && isInHand(it.state, task);
+      const isDue = (task) => task.kind === "evaluation" && task.state === "due" && isSchedulable(it.state, task);
       const { id } = it.state.tasks.find(isDue);
       return it.claim(it.state.tasks[id]).run(it.state.tasks[id]);
     },
