@@ -15,10 +15,10 @@ import { nextStep, openExperiment } from "../rules/search/steps.ts";
 
 const waiting: Stop = { reason: "waiting_for_user", detail: null, fault: null };
 
-/** The next thing that follows from the state alone. It is asked again until it has nothing to add. */
+/** The next events that follow from the state alone. It is called repeatedly until it returns none. */
 export function advance(campaign: Campaign, now: number): Event[] {
-  const moot = mootItems(campaign);
-  if (moot.length > 0) return moot;
+  const obsolete = closeObsoleteItems(campaign);
+  if (obsolete.length > 0) return obsolete;
 
   const verdict = verdictOnProposal(campaign);
   if (verdict.length > 0) return verdict;
@@ -38,18 +38,18 @@ export function advance(campaign: Campaign, now: number): Event[] {
 
   if (campaign.halting) return finishHalting(campaign, campaign.halting);
   if (campaign.stop) return wakeUp(campaign);
-  return goOn(campaign, now);
+  return continueSearch(campaign, now);
 }
 
 /** A held call ends with its run, and an item about a stop ends when the campaign goes on. */
-function mootItems(campaign: Campaign): Event[] {
-  // An errand leaves alone the item of the stop that it will return to.
+function closeObsoleteItems(campaign: Campaign): Event[] {
+  // A follow-on task returns to the earlier stop, so that stop's item stays open.
   const since = (followOnOf(campaign)?.returnTo?.at ?? -1) + 1;
   const aboutAStop = campaign.items.filter(
     ({ kind, state, openedAt }) => state === "open" && (kind === "failed" || kind === "budget") && openedAt >= since,
   );
-  const moot = [...orphanedCalls(campaign), ...(campaign.stop ? [] : aboutAStop)];
-  return moot.map(({ number }) => ({ type: "ItemSettled", item: number, state: "closed" }));
+  const obsolete = [...orphanedCalls(campaign), ...(campaign.stop ? [] : aboutAStop)];
+  return obsolete.map(({ number }) => ({ type: "ItemSettled", item: number, state: "closed" }));
 }
 
 function finishHalting(campaign: Campaign, { reason, detail, fault }: Stop): Event[] {
@@ -68,7 +68,7 @@ function wakeUp(campaign: Campaign): Event[] {
   return mayGoOn ? [{ type: "CampaignResumed" }] : [];
 }
 
-function goOn(campaign: Campaign, now: number): Event[] {
+function continueSearch(campaign: Campaign, now: number): Event[] {
   const { seed, experiments, brief } = campaign;
   const busy = hasTask(campaign, "due", "running");
   if (blockingItems(campaign).length > 0) return busy ? [] : stopping(campaign, waiting);

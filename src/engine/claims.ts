@@ -11,7 +11,7 @@ import { jobFor } from "./outbox.ts";
 /** `funds` is what the daily caps leave, where any apply. */
 export type Claim = { type: "Claim"; job: string; funds?: Funds };
 
-/** Past this many runs lost in a row, the work itself is the likely killer. */
+/** After this many runs are lost in a row, the task itself is probably what kills the worker. */
 const maxLosses = 5;
 
 /** The queue delivers a running task's job again only when it has given up on the worker, so the new claim wins. */

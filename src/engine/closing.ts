@@ -66,18 +66,18 @@ export function closeSession(campaign: Campaign, command: CloseSession): Decisio
 
   const session = sessionOf(campaign, run.task);
   const { items = [], messages = [] } = (save && session.followUp) || {};
-  const heard: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
+  const delivered: FollowUp = { items, messages: save ? [...messages, ...command.steered] : [] };
   const leftOut = command.leftOut.slice(0, maxLeftOut);
   const leaked = command.leaked.slice(0, maxLeftOut);
-  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard, leftOut, leaked }] : [];
-  return record(spent, ...saved, ...whatBecomesOf(campaign, session, command, heard));
+  const saved: Event[] = save ? [{ type: "RunSaved", task: run.task, save, heard: delivered, leftOut, leaked }] : [];
+  return record(spent, ...saved, ...endingEvents(campaign, session, command, delivered));
 }
 
-function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSession, heard: FollowUp): Event[] {
+function endingEvents(campaign: Campaign, session: Session, command: CloseSession, delivered: FollowUp): Event[] {
   const { ending, save } = command;
   const task = session.id;
   const ended = (next: Extract<Event, { type: "RunEnded" }>["next"]): Event => ({ type: "RunEnded", task, next });
-  const waits = session.waitingOn.some((item) => !heard.items.includes(item));
+  const waits = session.waitingOn.some((item) => !delivered.items.includes(item));
 
   // However the run ended after asking, what matters is saved. A fault that lasts will show again on the resume.
   if (save && waits) return [ended("suspended")];
@@ -95,7 +95,7 @@ function whatBecomesOf(campaign: Campaign, session: Session, command: CloseSessi
   if (ending.kind === "failed") {
     return [{ type: "RunFailed", task, failure: ending.failure }, ...report, ended("closed")];
   }
-  const missed = lateReplies(campaign, session).some(({ number }) => !heard.messages.includes(number));
+  const missed = lateReplies(campaign, session).some(({ number }) => !delivered.messages.includes(number));
   return [...report, ended(missed ? "due" : "closed"), ...haltIfUnpriced(campaign, session, command.spend)];
 }
 

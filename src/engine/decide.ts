@@ -32,7 +32,7 @@ import { advance } from "./advance.ts";
 import { type Claim, claim } from "./claims.ts";
 import { type CloseEvaluation, type CloseSession, closeEvaluation, closeSession } from "./closing.ts";
 import { evolve } from "./evolve.ts";
-import { type Note, note } from "./notes.ts";
+import { recordUpdate, type TaskUpdate } from "./task-updates.ts";
 import { tick } from "./tick.ts";
 
 export type Command =
@@ -63,7 +63,7 @@ export type Command =
   | ReturnCallback
   | { type: "Mute"; muted: boolean }
   | { type: "Tick"; funds?: Funds }
-  | Note
+  | TaskUpdate
   | ProposeChange
   | BeginErrand
   | FinishErrand
@@ -74,7 +74,7 @@ export type Command =
 
 export type Applied = { campaign: Campaign; entries: Entry[] } | { refusal: Refusal };
 
-/** Decides a command, and then everything that follows from it, so that one write takes the campaign to rest. */
+/** Decides a command, and then everything that follows from it, so that one write holds all the resulting events. */
 export function apply(before: Campaign, command: Command, stamp: Stamp): Applied {
   const decision = decide(before, command, stamp);
   if ("refusal" in decision) return decision;
@@ -152,7 +152,7 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
     case "Checkpoint":
     case "ReadLesson":
     case "Queued":
-      return note(campaign, command);
+      return recordUpdate(campaign, command);
     case "ProposeChange":
       return proposeChange(campaign, command);
     case "BeginErrand":

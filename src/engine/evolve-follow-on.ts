@@ -19,7 +19,7 @@ export function evolveFollowOns(campaign: Campaign, event: FollowOnEvent, versio
     return;
   }
   const followOn = followOnOf(campaign);
-  if (!followOn) throw new Error(`${campaign.id} has no errand under way.`);
+  if (!followOn) throw new Error(`${campaign.id} has no follow-on task under way.`);
   if (event.type === "ErrandReported") {
     followOn.report += event.text;
     return;

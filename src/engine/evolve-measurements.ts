@@ -1,11 +1,11 @@
-import type { Measurement } from "../metrics/measurement.ts";
-import { byName } from "../metrics/measurement.ts";
+import { byName, type Measurement } from "../metrics/measurement.ts";
 import { withoutCounts } from "../metrics/metric.ts";
 import { isConstant } from "../metrics/statistics.ts";
-import type { Campaign } from "../model/campaign.ts";
-import { experimentOf } from "../model/campaign.ts";
+import { type Campaign, experimentOf } from "../model/campaign.ts";
 import type { Comparison, Question } from "../model/comparison.ts";
+import type { EvaluatorEvent } from "../model/events.ts";
 import type { Experiment } from "../model/experiment.ts";
+import { withDraft } from "../model/proposal.ts";
 import type { Evaluation, Purpose } from "../model/tasks.ts";
 import { scoresIn } from "../rules/search/noise.ts";
 import { baselineScore, isAhead, ranked } from "../rules/search/ranking.ts";
@@ -89,4 +89,33 @@ function rankAgain(campaign: Campaign): void {
   if (!top || !isAhead(campaign, top)) return;
   campaign.best = top.number;
   experimentOf(campaign, top.number).gained = true;
+}
+
+export function evolveEvaluator(campaign: Campaign, event: EvaluatorEvent): void {
+  if (event.type === "EvaluatorProposed") {
+    campaign.proposals.push({
+      ...event.proposed,
+      over: campaign.evaluator.version,
+      baseline: null,
+      gates: null,
+      item: null,
+      state: "pending",
+    });
+    return;
+  }
+  const proposal = campaign.proposals.at(-1);
+  if (!proposal) throw new Error(`${campaign.id} has no proposal to settle.`);
+  proposal.state = event.type === "EvaluatorAccepted" ? "accepted" : "refused";
+  if (event.type === "EvaluatorRefused") return;
+
+  const { commit, commitWithBrief, baseline, gates, over } = proposal;
+  campaign.evaluator = {
+    version: over + 1,
+    commit: (event.keep && commitWithBrief) || commit,
+    measures: over === 0 ? proposal.case : campaign.evaluator.measures,
+  };
+  if (over === 0) campaign.undrafted = campaign.brief;
+  campaign.brief = withDraft(campaign.brief, proposal);
+  restartBaseline(campaign, baseline);
+  if (gates) baselineMeasured(campaign, "gates", gates);
 }

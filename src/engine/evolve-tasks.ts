@@ -28,7 +28,7 @@ export function evolveTasks(campaign: Campaign, event: TaskEvent, entry: Entry):
       task.runs += 1;
       task.queued = null;
       task.startedAt = entry.at;
-      // The run takes the evaluator that is in force now, whichever was when it was ordered.
+      // The run takes the evaluator that is in force now, even if another was when it was scheduled.
       if (task.kind === "evaluation") task.evaluatorVersion = campaign.evaluator.version;
       return;
     }
@@ -176,11 +176,11 @@ function breakRun(campaign: Campaign, { task, fault, mayHaveActed }: Of<"RunBrok
   const session = sessionOf(campaign, task);
   session.fault = fault;
   if (mayHaveActed) session.interruption = "unsaved";
-  else takeBack(campaign, session);
+  else undoHandOver(campaign, session);
 }
 
 /** Undoes this run's hand-over only: an earlier, lost run may still have acted on the same message. */
-function takeBack(campaign: Campaign, session: Session): void {
+function undoHandOver(campaign: Campaign, session: Session): void {
   for (const number of session.followUp?.messages ?? []) {
     const { handedTo, heardBy } = messageOf(campaign, number);
     if (!heardBy.includes(session.id)) handedTo.splice(handedTo.lastIndexOf(session.id), 1);

@@ -12,10 +12,9 @@ import {
 } from "../model/events.ts";
 import type { ChatEvent, ChatProgress } from "../model/posts.ts";
 import { nothingSpent } from "../model/runs.ts";
-import { evolveEvaluator } from "./evolve-evaluator.ts";
 import { evolveFollowOns } from "./evolve-follow-on.ts";
 import { evolveInbox } from "./evolve-inbox.ts";
-import { restartBaseline } from "./evolve-measurements.ts";
+import { evolveEvaluator, restartBaseline } from "./evolve-measurements.ts";
 import { evolveSearch } from "./evolve-search.ts";
 import { evolveTasks } from "./evolve-tasks.ts";
 

@@ -5,7 +5,7 @@ import { isLeftToHub } from "../rules/lifecycle/follow-on.ts";
 import { isCallback } from "../rules/search/callback.ts";
 import { nextTick } from "./tick.ts";
 
-/** What must happen next. A debt stands until a result changes the state, whatever becomes of its job. */
+/** The jobs that must run next. An entry stays until a result changes the state, even if the queue loses its job. */
 export function outboxOf(campaign: Campaign): Job[] {
   const { id, home, chat } = campaign;
   const live = !campaign.halting && !campaign.stop;
@@ -22,12 +22,12 @@ export function outboxOf(campaign: Campaign): Job[] {
   if (live && followOn && isLeftToHub(campaign, followOn)) jobs.push(job(id, "chores", "errand", followOn.begunAt));
   const at = nextTick(campaign);
   if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
-  // The id holds still while the chat is behind, so a burst of changes is one delivery.
+  // The id does not change while the chat is behind, so a burst of changes makes one job.
   if (home && chat.shownAt < chat.changedAt) jobs.push(job(id, home.service, "show", chat.shownAt));
   return [...jobs, recordJob(campaign)];
 }
 
-/** The one debt that no event clears: the log cannot say that its own copy is complete. */
+/** No event removes this entry, since an event that said the folder is up to date would put it out of date. */
 export function recordJob({ id, version }: Campaign): Job {
   return job(id, "chores", "record", version);
 }

@@ -5,7 +5,7 @@ import type { ItemOf } from "../model/items.ts";
 import { type Funds, reservationFrom } from "../rules/approvals/caps.ts";
 import { nextReminder } from "../rules/inbox/reminders.ts";
 
-/** Something that happens when its time comes, with nobody's help. */
+/** An event that is recorded automatically at a given time. */
 interface Timed {
   at: number;
   event(now: number, funds?: Funds): Event;
