@@ -72,7 +72,7 @@ export async function simulate(world, seed) {
   send({ type: "Start", seed: { commit: "seed", sourceCommit: null, notes: [] } });
   await runToStop();
   if (world.confirms) {
-    send({ type: "BeginErrand", errand: { kind: "confirm" } });
+    send({ type: "BeginFollowOn", followOn: { kind: "confirm" } });
     await runToStop();
   }
   const { gain, commit, score, baseline } = solutionJson(state);

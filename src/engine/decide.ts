@@ -14,7 +14,12 @@ import { type Edit, editReply, type Reply, reply } from "../rules/inbox/replies.
 import { type Ask, ask, askQuestion, type Question } from "../rules/inbox/requests.ts";
 import { type Say, say, type Taken } from "../rules/inbox/say.ts";
 import { type Acknowledge, acknowledge, type Delete, deleteItems } from "../rules/inbox/tidy.ts";
-import { type BeginErrand, beginFollowOn, type FinishErrand, finishFollowOn } from "../rules/lifecycle/follow-on.ts";
+import {
+  type BeginFollowOn,
+  beginFollowOn,
+  type FinishFollowOn,
+  finishFollowOn,
+} from "../rules/lifecycle/follow-on.ts";
 import {
   type Fail,
   fail,
@@ -65,8 +70,8 @@ export type Command =
   | { type: "Tick"; funds?: Funds }
   | TaskUpdate
   | ProposeChange
-  | BeginErrand
-  | FinishErrand
+  | BeginFollowOn
+  | FinishFollowOn
   | { type: "Restore" }
   /** Stores a refusal that the service made, so that a repeated delivery meets it too. */
   | { type: "Refuse"; refusal: Refusal }
@@ -155,9 +160,9 @@ function decide(campaign: Campaign, command: Command, stamp: Stamp): Decision {
       return recordUpdate(campaign, command);
     case "ProposeChange":
       return proposeChange(campaign, command);
-    case "BeginErrand":
+    case "BeginFollowOn":
       return beginFollowOn(campaign, command);
-    case "FinishErrand":
+    case "FinishFollowOn":
       return finishFollowOn(campaign, command);
     case "Restore":
       return restored(campaign);

@@ -1,7 +1,7 @@
 import { type Campaign, followOnOf, isSchedulable } from "../model/campaign.ts";
 import type { Job, QueueName } from "../model/jobs.ts";
 import type { Task } from "../model/tasks.ts";
-import { isLeftToHub } from "../rules/lifecycle/follow-on.ts";
+import { awaitsHubJob } from "../rules/lifecycle/follow-on.ts";
 import { isCallback } from "../rules/search/callback.ts";
 import { nextTick } from "./tick.ts";
 
@@ -19,7 +19,7 @@ export function outboxOf(campaign: Campaign): Job[] {
 
   if (live && !campaign.seed) jobs.push(job(id, "chores", "seed", campaign.resumed.version));
   const followOn = followOnOf(campaign);
-  if (live && followOn && isLeftToHub(campaign, followOn)) jobs.push(job(id, "chores", "errand", followOn.begunAt));
+  if (live && followOn && awaitsHubJob(campaign, followOn)) jobs.push(job(id, "chores", "errand", followOn.begunAt));
   const at = nextTick(campaign);
   if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
   // The id does not change while the chat is behind, so a burst of changes makes one job.

@@ -13,7 +13,7 @@ const targets = ["local", "docker"] as const;
 const id = campaignId;
 
 function begin({ service, caller }: RequestContext, campaign: string, kind: FollowOnKind): Promise<Done> {
-  return service.act(caller, campaign, { type: "BeginErrand", errand: kind });
+  return service.act(caller, campaign, { type: "BeginFollowOn", followOn: kind });
 }
 
 export const followOnOperations = [

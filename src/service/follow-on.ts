@@ -13,7 +13,7 @@ import type { RunResources } from "../ports/run-resources.ts";
 import { granted } from "../rules/approvals/access.ts";
 import { distil } from "../rules/lessons/distil.ts";
 import { readProposedCards } from "../rules/lessons/proposed.ts";
-import { entryPointFor, isLeftToHub } from "../rules/lifecycle/follow-on.ts";
+import { awaitsHubJob, entryPointFor } from "../rules/lifecycle/follow-on.ts";
 import { traceJson } from "../views/trace.ts";
 import type { Context } from "./context.ts";
 
@@ -30,13 +30,13 @@ export async function finishFollowOn(parts: FollowOnParts, id: string): Promise<
   const { campaigns } = parts.context;
   const campaign = await campaigns.get(id);
   const followOn = followOnOf(campaign);
-  if (!followOn || followOn.kind === "confirm" || campaign.stop || !isLeftToHub(campaign, followOn)) return;
+  if (!followOn || followOn.kind === "confirm" || campaign.stop || !awaitsHubJob(campaign, followOn)) return;
 
   const work =
     followOn.kind === "learn" ? learn(parts, campaign, followOn) : deploy(parts, campaign, followOn, followOn.target);
   const result = await work.catch((error: Error): FollowOnResult => ({ ok: false, said: error.message, url: null }));
   await campaigns.send(id, {
-    type: "FinishErrand",
+    type: "FinishFollowOn",
     begunAt: followOn.begunAt,
     result: { ...result, said: clip(result.said, 4000) },
   });

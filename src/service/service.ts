@@ -70,7 +70,7 @@ const rightFor = {
   Delete: "answer",
   Verdict: "answer",
   ReturnCallback: "administer",
-  BeginErrand: "build",
+  BeginFollowOn: "build",
 } as const satisfies Partial<Record<Command["type"], Act>>;
 
 export type PersonsCommand = Extract<Command, { type: keyof typeof rightFor }>;
@@ -181,7 +181,7 @@ export function openService(context: Context): Service {
 
 /** An owner may deny their own work, and extend their own budget, but not approve. */
 function rightNeeded(campaign: Campaign, command: PersonsCommand): Act {
-  if (command.type === "BeginErrand" && command.errand.kind === "deploy") return "administer";
+  if (command.type === "BeginFollowOn" && command.followOn.kind === "deploy") return "administer";
   const item = command.type === "Verdict" && command.approve ? campaign.items[command.item - 1] : undefined;
   return item && isDecision(item) ? "approve" : rightFor[command.type];
 }

@@ -1,7 +1,6 @@
 import { decodeText } from "../../lib/files/decode-text.ts";
 import type { PinnedExperience } from "../../src/model/launch.ts";
-import { type Card, isCardPath, readCard } from "../../src/rules/lessons/card.ts";
-import { provenanceOf } from "../../src/rules/lessons/experience.ts";
+import { type Card, isCardPath, provenanceOf, readCard } from "../../src/rules/lessons/card.ts";
 import { statOrNull } from "../git/files.ts";
 import { pinFiles } from "./pin.ts";
 import { type FolderFile, readFolder } from "./read-folder.ts";

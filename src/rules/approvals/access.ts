@@ -8,8 +8,8 @@ import { checkAsker } from "../inbox/requests.ts";
 export type AskAccess = { type: "AskAccess"; run: RunId; name: string; why: string; grants: string };
 
 export function askAccess(campaign: Campaign, { run, name, why, grants }: AskAccess): Decision {
-  const unheard = checkAsker(campaign, run);
-  if (unheard) return unheard;
+  const refusal = checkAsker(campaign, run);
+  if (refusal) return refusal;
   const last = campaign.items.findLast((item) => item.kind === "access" && item.name === name);
   if (last?.state === "denied") {
     return refuse("already_settled", `${name} was denied: ${last.reason} Go on without it.`);

@@ -18,7 +18,7 @@ export interface Funds {
   spentUsd: number;
   /** Spent or reserved. */
   takenUsd: number;
-  leastReserveUsd: number;
+  minReserveUsd: number;
 }
 
 export type HoldStart = { type: "HoldStart"; held: "guest" | "cap"; why: string };
@@ -51,7 +51,7 @@ export function fundsFor(settings: Settings, payer: Payer, { spent, reserved }: 
     capUsd,
     spentUsd: spent[account] ?? 0,
     takenUsd: (spent[account] ?? 0) + Math.max(0, reserved[account] ?? 0),
-    leastReserveUsd: settings.limits.reserveUsd,
+    minReserveUsd: settings.limits.reserveUsd,
   }));
   const left = ({ capUsd, takenUsd }: Funds): number => capUsd - takenUsd;
   return all.sort((a, b) => left(a) - left(b))[0];
@@ -94,10 +94,7 @@ function holdAtCap(campaign: Campaign, session: Session, funds: Funds): Event[] 
  * What an experiment may spend: half of what the cap leaves, so that others can start too, and at least its likely cost.
  * Null when the cap does not leave that much.
  */
-export function reservationFrom(
-  campaign: Campaign,
-  { capUsd, takenUsd, leastReserveUsd: minReserveUsd }: Funds,
-): number | null {
+export function reservationFrom(campaign: Campaign, { capUsd, takenUsd, minReserveUsd }: Funds): number | null {
   const likely = Math.min(Math.max(closedExperiments(campaign).at(-1)?.costUsd ?? 0, minReserveUsd), capUsd);
   const left = capUsd - takenUsd;
   return likely <= left + 1e-9 ? Math.max(likely, left / 2) : null;

@@ -10,14 +10,14 @@ export function followUpFor(campaign: Campaign, session: Session): FollowUp {
   const items = session.waitingOn.filter((item) => itemOf(campaign, item).state !== "open");
   const messages = campaign.messages.filter(
     (message) =>
-      isOwnUnheard(session, message) || (searchRoles.includes(session.role) && isUnclaimed(campaign, message)),
+      isUndeliveredReply(session, message) || (searchRoles.includes(session.role) && isUnclaimed(campaign, message)),
   );
   return { items, messages: messages.map((message) => message.number) };
 }
 
-/** Additions to a session's own items. It does not close until it has heard them. */
+/** Additions to a session's own items. It does not close until it has received them. */
 export function lateReplies(campaign: Campaign, session: Session): Message[] {
-  return campaign.messages.filter((message) => isOwnUnheard(session, message));
+  return campaign.messages.filter((message) => isUndeliveredReply(session, message));
 }
 
 /** What a live run can be given at once. A reply to an item that it still waits on comes with the resume instead. */
@@ -30,11 +30,11 @@ export function newsFor(campaign: Campaign, session: Session): Message[] {
   );
 }
 
-function isOwnUnheard(session: Session, { item, heardBy }: Message): boolean {
+function isUndeliveredReply(session: Session, { item, heardBy }: Message): boolean {
   return item !== null && session.asked.includes(item) && !heardBy.includes(session.id);
 }
 
-/** Nobody has heard it, and no session that asked for it is left to. */
+/** No session has received it, and every session that asked for it has closed. */
 function isUnclaimed(campaign: Campaign, { item, heardBy }: Message): boolean {
   if (heardBy.length > 0) return false;
   return item === null || !unclosedSessions(campaign).some((session) => session.asked.includes(item));

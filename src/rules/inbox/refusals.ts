@@ -28,14 +28,14 @@ export function noSuchItem({ id }: Campaign, number: number): { refusal: Refusal
   return refuse("not_found", `${id} has no item #${number}.`);
 }
 
-export function wrongKind({ id }: Campaign, { number, kind }: Item, deed: string): { refusal: Refusal } {
+export function wrongKind({ id }: Campaign, { number, kind }: Item, action: string): { refusal: Refusal } {
   return refuse(
     "wrong_kind",
-    `${id} #${number} cannot be ${deed}. Its kind is ${kind}, which takes ${rulesOf({ kind }).takes}.`,
+    `${id} #${number} cannot be ${action}. Its kind is ${kind}, which takes ${rulesOf({ kind }).takes}.`,
   );
 }
 
-/** Whoever comes second is told who was first. */
+/** Names who settled the item, for someone who tries to settle it again. */
 export function alreadySettled({ id }: Campaign, { number, state, settledBy }: Item): { refusal: Refusal } {
   if (state === "expired" || state === "open") {
     return refuse("already_settled", `Time ran out for ${id} #${number}, which means no.`);

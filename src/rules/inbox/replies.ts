@@ -37,8 +37,8 @@ export function reply(campaign: Campaign, command: Reply, by: Actor | null): Dec
   if (item.kind === "notice" && !command.decline) return say(campaign, { ...command, type: "Say" });
   if (!takesReply(item)) return wrongKind(campaign, item, command.decline ? "declined" : "answered in words");
   if (command.origin !== null && campaign.messages.some(({ origin }) => origin === command.origin)) return unchanged;
-  const unfit = checkText(command.text, command.allowSecret);
-  if (unfit) return unfit;
+  const refusal = checkText(command.text, command.allowSecret);
+  if (refusal) return refusal;
   if (item.kind === "question" && item.state === "open" && !command.decline && !command.text.trim()) {
     return refuse("wrong_kind", `#${item.number} is a question, so "done" does not answer it. Reply in words.`);
   }
@@ -72,7 +72,7 @@ function replace(campaign: Campaign, item: Item, text: string, by: Actor | null)
       `${who} already answered #${item.number}, and the agent has been handed that reply, so it cannot be replaced.`,
     );
   }
-  // Two people who answer at once are both heard. Another's words are replaced only to mend a broken resume.
+  // If two people answer at once, both replies are kept. Someone else's is replaced only to fix a failed resume.
   if (first.by.name !== by?.name && !isStranded(campaign, item)) return null;
   return record(
     { type: "MessageRewritten", message: first.number, text },
@@ -86,8 +86,8 @@ export function editReply(campaign: Campaign, { origin, text }: Edit): Decision 
   const message = campaign.messages.find((candidate) => candidate.origin === origin);
   if (!message) return refuse("not_found", "That message was not a reply.");
   if (message.text === text) return unchanged;
-  const unfit = checkText(text, false);
-  if (unfit) return unfit;
+  const refusal = checkText(text, false);
+  if (refusal) return refusal;
   if (wasHanded(message)) return record({ type: "EditMissed", message: message.number });
 
   const rewritten: Event = { type: "MessageRewritten", message: message.number, text };

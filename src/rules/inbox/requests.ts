@@ -15,15 +15,15 @@ const tooManyOpen = refuse("too_many", `At most ${maxOpen} items can be open at 
 
 /** A key that is already open is joined, and one that a person called unavailable is turned away. */
 export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
-  const unheard = checkAsker(campaign, run);
-  if (unheard) return unheard;
+  const refusal = checkAsker(campaign, run);
+  if (refusal) return refusal;
   const session = sessionOf(campaign, run.task);
   const wanted = needs
     .filter((need, index) => needs.findIndex((other) => sameKey(other.key, need.key)) === index)
     .map((need) => ({ need, last: lastRequestFor(campaign, need.key) }))
     .filter(({ last }) => last?.state !== "declined");
 
-  // An answer that this session has not been told yet is as good as open: it must hear it before it asks again.
+  // An answer that this session has not received yet counts as open, so it gets the answer before it asks again.
   const told = session.followUp?.items ?? [];
   const isPending = ({ number, state }: Request): boolean =>
     state === "open" || (session.waitingOn.includes(number) && !told.includes(number));
@@ -36,7 +36,7 @@ export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
       ? [{ type: "ItemJoined", item: last.number, session: session.id }]
       : [],
   );
-  // One mention a pause. A repeated request takes it, because it lands in an old thread with no new headline.
+  // The owner is mentioned once per pause, on a repeated request if any, since that goes in an old thread with no new headline.
   const repeated = fresh.findIndex(({ last }) => last);
   const mentions = (index: number): boolean => (repeated >= 0 ? index === repeated : index === 0 && open === 0);
   const opens = fresh.map(
@@ -81,8 +81,8 @@ export type Question = { type: "Question"; run: RunId; question: string; options
 
 /** The session stops as it does for a request. Unattended, the question is declined at once and the session goes on. */
 export function askQuestion(campaign: Campaign, { run, question, options }: Question): Decision {
-  const unheard = checkAsker(campaign, run);
-  if (unheard) return unheard;
+  const refusal = checkAsker(campaign, run);
+  if (refusal) return refusal;
   const waits = !campaign.tools.unattended;
   const opened: Event = {
     type: "ItemOpened",

@@ -26,8 +26,8 @@ export function say(campaign: Campaign, { text, item, origin, allowSecret }: Say
   if (!text.trim()) {
     return refuse("wrong_kind", "The message is empty, so nothing was sent. Write what to tell the agent.");
   }
-  const unfit = checkText(text, allowSecret);
-  if (unfit) return unfit;
+  const refusal = checkText(text, allowSecret);
+  if (refusal) return refusal;
   if (campaign.messages.length >= maxMessages) {
     return refuse("too_many", `${campaign.id} has had ${maxMessages} messages, which is the limit.`);
   }

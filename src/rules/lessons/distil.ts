@@ -1,12 +1,16 @@
-import { type Card, cardLimits, cardText } from "./card.ts";
-import type { Scores } from "./citations.ts";
-import { sameCitation } from "./citations.ts";
+import { quote } from "../../../lib/errors/input-error.ts";
+import { hasKnownKey } from "../../../lib/secrets/key-formats.ts";
+import { looksLikeToken } from "../../../lib/secrets/looks-like-token.ts";
+import { mask } from "../../../lib/secrets/mask.ts";
+import { oneLine } from "../../../lib/text/clip.ts";
+import { printable } from "../../../lib/text/printable.ts";
+import { type Card, cardKinds, cardLimits, cardText } from "./card.ts";
+import { checkCitations, type Scores, sameCitation } from "./citations.ts";
 import type { ProposedCard } from "./proposed.ts";
 import { termsOf } from "./search.ts";
-import { type Dropped, type Lesson, vet } from "./vet.ts";
 
 export interface Distilled {
-  /** The new and the changed cards, by their path in the bank. */
+  /** The new and the changed cards, by their path in the lesson store. */
   files: Record<string, string>;
   dropped: Dropped[];
 }
@@ -16,15 +20,17 @@ const maxProposed = 30;
 /** The share of their words that two cards must have in common to be one lesson. */
 const alike = 0.6;
 
-/** Decides what a campaign adds to a bank. */
+/** Decides what a campaign adds to a lesson store. */
 export function distil(
   proposed: readonly ProposedCard[],
   trace: Scores,
   existing: readonly Card[],
   secrets: readonly string[],
 ): Distilled {
-  const bank = new Map(existing.map((card) => [card.id, card]));
-  const banked = existing.flatMap(({ evidence }) => evidence).filter(({ campaign }) => campaign === trace.campaign);
+  const store = new Map(existing.map((card) => [card.id, card]));
+  const alreadyCited = existing
+    .flatMap(({ evidence }) => evidence)
+    .filter(({ campaign }) => campaign === trace.campaign);
   const files: Distilled["files"] = {};
   const dropped: Dropped[] = [];
 
@@ -34,13 +40,13 @@ export function distil(
       dropped.push(lesson);
     } else if (index >= maxProposed) {
       dropped.push({ title: lesson.title, why: `a campaign adds ${maxProposed} cards at most` });
-    } else if (lesson.evidence.every((cited) => banked.some((known) => sameCitation(known, cited)))) {
+    } else if (lesson.evidence.every((cited) => alreadyCited.some((known) => sameCitation(known, cited)))) {
       // A second session words things differently, so only the evidence can tell that this is nothing new.
       dropped.push({ title: lesson.title, why: "the bank has already learned from these experiments" });
     } else {
-      const twin = twinOf(lesson, [...bank.values()]);
-      const card = twin ? merge(twin, lesson) : { ...lesson, id: freeId(lesson, bank) };
-      bank.set(card.id, card);
+      const duplicate = duplicateOf(lesson, [...store.values()]);
+      const card = duplicate ? merge(duplicate, lesson) : { ...lesson, id: freeId(lesson, store) };
+      store.set(card.id, card);
       files[`${card.id}.md`] = cardText(card);
     }
   }
@@ -48,7 +54,7 @@ export function distil(
 }
 
 /** Only within one kind: that an idea worked and that it failed take nearly the same words to say. */
-function twinOf(lesson: Lesson, cards: Card[]): Card | undefined {
+function duplicateOf(lesson: Lesson, cards: Card[]): Card | undefined {
   const wordsOf = ({ title, body }: Lesson): Set<string> => new Set(termsOf(`${title} ${body}`));
   const words = wordsOf(lesson);
   return cards.find((card) => {
@@ -70,10 +76,51 @@ function merge(card: Card, { tags, evidence }: Lesson): Card {
   };
 }
 
-function freeId({ kind, title }: Lesson, bank: Map<string, Card>): string {
+function freeId({ kind, title }: Lesson, store: Map<string, Card>): string {
   const words = title.toLowerCase().match(/[a-z0-9]{1,24}/g) ?? [];
   const stem = [kind, ...words.slice(0, 7)].join("-");
   let id = stem;
-  for (let count = 2; bank.has(id); count++) id = `${stem}-${count}`;
+  for (let count = 2; store.has(id); count++) id = `${stem}-${count}`;
   return id;
+}
+
+export type Lesson = Omit<Card, "id">;
+
+export interface Dropped {
+  title: string;
+  why: string;
+}
+
+/** Turns what a session proposed into a lesson that the record bears out and that holds no secret. */
+export function vet(proposed: ProposedCard, trace: Scores, secrets: readonly string[]): Lesson | Dropped {
+  const clean = (text: string): string => withoutSecrets(printable(text), secrets).trim();
+  const title = oneLine(clean(proposed.title), cardLimits.title);
+  const body = clean(proposed.body);
+  const tags = proposed.tags.map((tag) => oneLine(clean(tag).toLowerCase(), cardLimits.tag)).filter(Boolean);
+  const kind = cardKinds.find((each) => each === proposed.kind);
+  const evidence = checkCitations(proposed.evidence.map(clean), trace);
+  const drop = (why: string): Dropped => ({ title: title || "(no title)", why });
+
+  if (!title || !body) return drop("it lacks a title or a lesson");
+  if (!kind) return drop(`its kind is ${quote(clean(proposed.kind))}, not one of ${cardKinds.join(", ")}`);
+  if (body.length > cardLimits.body) return drop(`its lesson is over the limit of ${cardLimits.body} characters`);
+  if (hasKnownKey(body)) return drop("it holds a private key");
+  if ("why" in evidence) return drop(evidence.why);
+  if (kind === "worked" && evidence.every(({ score }) => score === null)) {
+    return drop("it says that something worked, but cites no measured score");
+  }
+  return {
+    title,
+    kind,
+    tags: [...new Set(tags)].slice(0, cardLimits.tags),
+    evidence: evidence.slice(0, cardLimits.citations),
+    body,
+  };
+}
+
+/** A lesson store is shared and permanent, so anything that looks like a token is masked too. */
+function withoutSecrets(text: string, secrets: readonly string[]): string {
+  return mask(text, secrets).replace(/[^\s"'`]{8,}/g, (word) => {
+    return !word.endsWith("=[secret]") && looksLikeToken(word) ? "[secret]" : word;
+  });
 }

@@ -1,5 +1,5 @@
-// An errand is work for a campaign that has stopped. The campaign runs again for it alone, with the inbox and all, and
-// then returns to the stop that it came from.
+// A follow-on task (learn, confirm or deploy) is work on a campaign that has stopped. The campaign runs again for that
+// task alone, with its inbox, and then returns to its earlier stop.
 import { type Campaign, closedExperiments, followOnOf, hasTask, sessionOf } from "../../model/campaign.ts";
 import { type Decision, record, refuse, unchanged } from "../../model/decision.ts";
 import type { Event } from "../../model/events.ts";
@@ -8,10 +8,10 @@ import { askedClosingStep } from "../search/closing-comparison.ts";
 import { gainOf, goalAchieved } from "../search/gain.ts";
 import { bestCandidate } from "../search/ranking.ts";
 
-export type BeginErrand = { type: "BeginErrand"; errand: FollowOnKind };
-export type FinishErrand = { type: "FinishErrand"; begunAt: number; result: FollowOnResult };
+export type BeginFollowOn = { type: "BeginFollowOn"; followOn: FollowOnKind };
+export type FinishFollowOn = { type: "FinishFollowOn"; begunAt: number; result: FollowOnResult };
 
-export function beginFollowOn(campaign: Campaign, { errand: followOn }: BeginErrand): Decision {
+export function beginFollowOn(campaign: Campaign, { followOn }: BeginFollowOn): Decision {
   const { id, stop, seed } = campaign;
   const pending = followOnOf(campaign);
   if (pending) return refuse("still_stopping", `${id} has a ${pending.kind} job under way. Let it finish, or stop it.`);
@@ -37,10 +37,10 @@ export function beginFollowOn(campaign: Campaign, { errand: followOn }: BeginErr
   return record(begun);
 }
 
-/** Opens the errand's session if it needs one. What is left after that is the hub's own job. */
+/** Opens the follow-on task's session if it needs one. A hub job does the rest. */
 export function followOnStep(campaign: Campaign, followOn: FollowOn): Event[] {
   if (followOn.kind === "confirm") return hasTask(campaign, "due", "running") ? [] : confirmStep(campaign, followOn);
-  if (isLeftToHub(campaign, followOn) || followOn.session !== null) return [];
+  if (awaitsHubJob(campaign, followOn) || followOn.session !== null) return [];
   return [
     {
       type: "SessionOpened",
@@ -65,14 +65,14 @@ function confirmStep(campaign: Campaign, { returnTo }: FollowOn): Event[] {
     : [ended];
 }
 
-export function isLeftToHub(campaign: Campaign, followOn: FollowOn): boolean {
+export function awaitsHubJob(campaign: Campaign, followOn: FollowOn): boolean {
   if (followOn.session !== null) return sessionOf(campaign, followOn.session).state === "closed";
   return (
     followOn.kind === "deploy" && (campaign.brief.start !== null || entryPointFor(campaign, followOn) !== undefined)
   );
 }
 
-/** The errand whose session wrote the entry point: this one, or an earlier one that deployed the same candidate. */
+/** The follow-on task whose session wrote the entry point: this one, or an earlier deploy of the same candidate. */
 export function entryPointFor({ followOns }: Campaign, followOn: FollowOn): FollowOn | undefined {
   if (followOn.session !== null) return followOn;
   return followOns.findLast(
@@ -81,6 +81,6 @@ export function entryPointFor({ followOns }: Campaign, followOn: FollowOn): Foll
   );
 }
 
-export function finishFollowOn(campaign: Campaign, { begunAt, result }: FinishErrand): Decision {
+export function finishFollowOn(campaign: Campaign, { begunAt, result }: FinishFollowOn): Decision {
   return followOnOf(campaign)?.begunAt === begunAt ? record({ type: "ErrandEnded", result }) : unchanged;
 }

@@ -9,7 +9,7 @@ import type { Agents, Pinned, Seed } from "../../model/launch.ts";
 import { blockingItems, callerNeeded } from "../inbox/waiting.ts";
 import { closingStep } from "../search/closing-comparison.ts";
 import { reasonToEnd } from "../search/ending.ts";
-import { isLeftToHub } from "./follow-on.ts";
+import { awaitsHubJob } from "./follow-on.ts";
 
 export type Start = { type: "Start"; seed: Seed; pinned?: Pinned };
 export type Fail = { type: "Fail"; fault: Fault };
@@ -39,7 +39,7 @@ export function haltOn(campaign: Campaign, fault: Fault): Event[] {
 /** Ends the runs, keeps their work and closes what is open, so that nothing waits for anyone. */
 export function stop(campaign: Campaign): Decision {
   const followOn = followOnOf(campaign);
-  if (followOn && !campaign.stop && isLeftToHub(campaign, followOn)) {
+  if (followOn && !campaign.stop && awaitsHubJob(campaign, followOn)) {
     return refuse(
       "still_stopping",
       `${campaign.id}'s ${followOn.kind} job is past stopping. It ends by itself, and says how.`,
@@ -100,12 +100,12 @@ export function resume(campaign: Campaign, { terms, hasEvaluator, newSession }: 
     ...forgotten.map(({ id }) => ({ type: "SessionRestarted", task: id }) as const),
   ];
   return wouldGoOn({ ...campaign, ...terms }, now)
-    ? record(...changes, ...takenUp(campaign), { type: "CampaignResumed" })
+    ? record(...changes, ...closeStopItems(campaign), { type: "CampaignResumed" })
     : record(...changes);
 }
 
 /** The item about the stop is settled here, so that it carries the name of whoever went on. */
-function takenUp({ items }: Campaign): Event[] {
+function closeStopItems({ items }: Campaign): Event[] {
   const reasons: Partial<Record<Kind, string>> = { failed: "Retried.", budget: "Resumed." };
   return items
     .filter(({ kind, state }) => state === "open" && kind in reasons)

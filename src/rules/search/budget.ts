@@ -53,7 +53,7 @@ export function sessionAllowance(campaign: Campaign, session: Session): number |
   return limits.length > 0 ? Math.min(...limits) : null;
 }
 
-/** The part of the whole budget that a run gets in any case: an answer deserves acting on, and a score a verdict. */
+/** The share of the budget that a run always gets, so that an answer can be acted on and a score judged. */
 function minShare({ role, followUp }: Session): number {
   const wasAnswered = (followUp?.items.length ?? 0) > 0;
   return wasAnswered || role === "judge" || role === "learn" || role === "deploy" ? 0.1 : 0.01;

@@ -9,7 +9,7 @@ export function isCallback(task: Task): boolean {
   return task.kind === "evaluation" && task.purpose === "callback";
 }
 
-/** What the launching program owes. It stays owed until that program returns a result, however often it is restarted. */
+/** The launching program's evaluations. Each stays pending until it returns a result, even across restarts. */
 export function pendingCallbacks(campaign: Campaign): Task[] {
   if (campaign.stop || campaign.halting) return [];
   return campaign.tasks.filter((task) => task.state === "due" && isCallback(task));

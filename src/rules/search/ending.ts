@@ -9,7 +9,7 @@ export function reasonToEnd(campaign: Campaign, now: number): Stop | null {
   const { budget, search } = campaign.brief;
   const closed = closedExperiments(campaign);
   const time = searchTimeLeft(campaign, now) ?? Infinity;
-  const expensive = closed.findLast(({ tooDear: tooExpensive }) => tooExpensive === "remainder")?.price ?? null;
+  const expensive = closed.findLast(({ tooDear }) => tooDear === "remainder")?.price ?? null;
 
   if (goalAchieved(campaign)) return ending("goal_achieved");
   if (expensive !== null && expensive > priceBudgetLeft(campaign)) return ending("cost_budget_exhausted");

@@ -3,7 +3,7 @@ import type { Event } from "../../model/events.ts";
 import { type Experiment, tipOf } from "../../model/experiment.ts";
 import type { Evaluation, Purpose } from "../../model/tasks.ts";
 
-/** Those that were ordered for one purpose, finished or not, oldest first. */
+/** An experiment's evaluations for one purpose, finished or not, oldest first. */
 export function evaluationsOf(campaign: Campaign, { tasks }: Experiment, purpose: Purpose): Evaluation[] {
   return tasks
     .map((id) => taskOf(campaign, id))

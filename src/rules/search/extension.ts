@@ -1,4 +1,4 @@
-// Running out is a decision, not a dead end: what to offer, and what the owner needs to know to decide.
+// When a budget runs out: the extension to offer, and the recent results that the owner needs in order to decide.
 
 import { plural } from "../../../lib/text/clip.ts";
 import { formatCost, formatDuration, formatScore } from "../../../lib/text/format.ts";

@@ -35,8 +35,8 @@ export function planFor(
   const budgetMs = Math.min(Math.max(spareMs, allowance.minMs), withinMs ?? Infinity);
   const affordable = Math.floor((budgetMs - timeFor(0, pace)) / (timeFor(1, pace) - timeFor(0, pace)));
 
-  const least = minRuns(campaign);
-  const minPairs = Math.max(steadyPairs.min, question === "closing" ? least.estimate : least.confirm);
+  const fewest = minRuns(campaign);
+  const minPairs = Math.max(steadyPairs.min, question === "closing" ? fewest.estimate : fewest.confirm);
   const steady = question === "closing" ? Math.min(affordable, steadyPairs.max) : 0;
   const whenSteady = Math.max(isNoisy(campaign) ? minPairs : steadyPairs.min, steady);
   return {

@@ -14,21 +14,21 @@ export function priceBudgetLeft(campaign: Campaign, except?: Experiment): number
   return Math.round(((campaign.brief.cost?.campaignBudget ?? Infinity) - spent) * 1e9) / 1e9;
 }
 
-/** A candidate that is too dear is run by nobody. Null when it may be run. */
+/** Rejects a candidate whose price is over a limit, without running it. Null when it may be run. */
 export function rejectIfTooExpensive(campaign: Campaign, experiment: Experiment): Event | null {
   const { cost } = campaign.brief;
   const { price, number } = experiment;
   if (!cost || price === null) return null;
 
   const amount = (value: number): string => `${formatScore(value)} ${cost.unit}`;
-  const turnAway = (tooExpensive: TooExpensive, limit: string): Event => ({
+  const reject = (exceeded: TooExpensive, limit: string): Event => ({
     type: "MeasurementSettled",
     experiment: number,
     measurement: noScore(`It was not run: it would cost ${amount(price)}, and ${limit}.`),
-    tooDear: tooExpensive,
+    tooDear: exceeded,
   });
   const cap = cost.capPerCandidate ?? Infinity;
   const left = priceBudgetLeft(campaign, experiment);
-  if (price > cap) return turnAway("cap", `the cap is ${amount(cap)}`);
-  return price > left ? turnAway("remainder", `the campaign has ${amount(left)} left`) : null;
+  if (price > cap) return reject("cap", `the cap is ${amount(cap)}`);
+  return price > left ? reject("remainder", `the campaign has ${amount(left)} left`) : null;
 }

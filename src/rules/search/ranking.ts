@@ -59,9 +59,9 @@ function freshRuns(campaign: Campaign, { comparisons, runs }: Experiment): numbe
   if (compared?.length) return compared;
   const [closing, confirm] = [scoresIn(runs.closing), scoresIn(runs.confirm)];
   if (closing.length + confirm.length === 0 || !isNoisy(campaign)) return undefined;
-  const least = minRuns(campaign);
-  if (closing.length >= least.estimate) return closing;
-  return confirm.length >= least.confirm ? confirm : undefined;
+  const fewest = minRuns(campaign);
+  if (closing.length >= fewest.estimate) return closing;
+  return confirm.length >= fewest.confirm ? confirm : undefined;
 }
 
 /** Whether a candidate is ahead of the best so far. On a noisy metric, that is only a reason to measure it again. */

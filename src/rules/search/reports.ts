@@ -10,7 +10,7 @@ import type { Session, SessionFailure } from "../../model/tasks.ts";
 import { scoreUnit } from "./ranking.ts";
 
 /** Characters kept of each part of a report. The whole of it stays in the transcript. */
-const longest = { idea: 4000, memory: 3000, summary: 2000, difficulties: 2000, feedback: 16_000 };
+const maxLength = { idea: 4000, memory: 3000, summary: 2000, difficulties: 2000, feedback: 16_000 };
 
 /** Turns a session's closing tags into events. A missing tag is no error: the work is measured regardless. */
 export function readReport(
@@ -21,8 +21,8 @@ export function readReport(
 ): Event[] {
   const { experiment, role } = session;
   if (experiment === null) return [];
-  const memory = role === "judge" ? "" : clip(readTag(text, "memory") ?? "", longest.memory);
-  const assumed = clip(readTag(text, "assumptions") ?? "", longest.summary);
+  const memory = role === "judge" ? "" : clip(readTag(text, "memory") ?? "", maxLength.memory);
+  const assumed = clip(readTag(text, "assumptions") ?? "", maxLength.summary);
   return [
     ...(memory ? [{ type: "MemoryWritten", experiment, memory } as const] : []),
     ...(assumed ? [{ type: "Assumed", experiment, text: assumed } as const] : []),
@@ -43,20 +43,20 @@ function readVerdict(
     case "deploy":
       return [];
     case "ideate": {
-      const idea = clip((readTag(text, "idea") ?? text).trim(), longest.idea);
+      const idea = clip((readTag(text, "idea") ?? text).trim(), maxLength.idea);
       return idea ? [{ type: "IdeaProposed", experiment, idea }] : [];
     }
     case "implement": {
       const said = readSubmission(text, experimentOf(campaign, experiment).submission, scoreUnit(campaign));
       const submission = {
         ...said,
-        failure: failure && `${clipStart(text, longest.summary)}\n${failure.error}`.trim(),
+        failure: failure && `${clipStart(text, maxLength.summary)}\n${failure.error}`.trim(),
       };
       return [{ type: "CandidateSubmitted", experiment, submission }];
     }
     case "judge": {
       const judgement = {
-        feedback: clip((readTag(text, "feedback") ?? text).trim(), longest.feedback),
+        feedback: clip((readTag(text, "feedback") ?? text).trim(), maxLength.feedback),
         valid: readFlag(text, "evaluation_valid") ?? true,
         goalMet: readFlag(text, "goal_achieved") ?? false,
       };
@@ -70,11 +70,11 @@ function readVerdict(
 function readSubmission(text: string, earlier: Submission | null, unit: string | null): Omit<Submission, "failure"> {
   const claim = figureIn(readTag(text, "score") ?? "");
   return {
-    summary: clip(readTag(text, "code_changes_summary")?.trim() ?? earlier?.summary ?? "", longest.summary),
+    summary: clip(readTag(text, "code_changes_summary")?.trim() ?? earlier?.summary ?? "", maxLength.summary),
     claimedScore: (claim && convert(claim.value, claim.unit ?? unit, unit)) ?? earlier?.claimedScore ?? null,
     difficulties: clip(
       readTag(text, "technical_difficulties")?.trim() ?? earlier?.difficulties ?? "",
-      longest.difficulties,
+      maxLength.difficulties,
     ),
   };
 }

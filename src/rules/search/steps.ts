@@ -35,7 +35,7 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
 
   if (agents.ideate && tasks.length === 0) return session("ideate", agents.ideate);
   if (!had("implement")) return session("implement", agents.implement);
-  const { measurement, tooDear: tooExpensive, price } = experiment;
+  const { measurement, tooDear, price } = experiment;
   if (!measurement) return measuringStep(campaign, experiment);
   const held = protectionQuestion(campaign, experiment) ?? rejectionStep(campaign, experiment);
   if (held) return held === "wait" ? null : held;
@@ -44,7 +44,7 @@ export function nextStep(campaign: Campaign, experiment: Experiment, now: number
     campaign.pinned.harness?.verifier && evaluationsOf(campaign, experiment, "verify").length === 0;
   if (needsVerifying && measurement.score !== null) return orderEvaluation(experiment, "verify");
 
-  const wasRun = !measurement.rejected && tooExpensive === null && (!campaign.brief.cost || price !== null);
+  const wasRun = !measurement.rejected && tooDear === null && (!campaign.brief.cost || price !== null);
   if (campaign.callback && wasRun && !experiment.callback) return orderEvaluation(experiment, "callback");
   if (agents.judge && !had("judge") && !measurement.rejected) return session("judge", agents.judge);
   return selectionStep(campaign, experiment, now);

@@ -32,7 +32,7 @@ function work(it, n: number) {
   );
   if (!task) return;
   if (task.state === "due")
-    return it.claim(task, n % 5 ? undefined : { of: "the hub", capUsd: 9, takenUsd: n % 9, leastReserveUsd: 2 });
+    return it.claim(task, n % 5 ? undefined : { of: "the hub", capUsd: 9, takenUsd: n % 9, minReserveUsd: 2 });
   if (task.kind === "session") return it.closed({ run: it.run(task), costUsd: n % 3 });
   const score = n % 7 ? (n % 50) / 10 : null;
   const measurement = {

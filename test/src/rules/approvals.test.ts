@@ -21,7 +21,7 @@ const funds = (takenUsd: number, spentUsd = takenUsd) => ({
   capUsd: 10,
   takenUsd,
   spentUsd,
-  leastReserveUsd: 2,
+  minReserveUsd: 2,
 });
 
 function holding() {

@@ -2,14 +2,18 @@ import { expect, test } from "vitest";
 import { nextTick } from "../../../src/engine/tick.ts";
 import { ana, ben, campaign, hour } from "../../support/rules.ts";
 
-const learn = { type: "BeginErrand", errand: { kind: "learn" } } as const;
+const learn = { type: "BeginFollowOn", followOn: { kind: "learn" } } as const;
 const extend = { type: "Verdict", item: 1, approve: true, reason: "", forTurn: false } as const;
 const finished = () =>
   campaign({ budget: { iterations: 1 } })
     .started()
     .scored(0.6);
 const stored = (it) =>
-  it.send({ type: "FinishErrand", begunAt: it.state.followOns[0].begunAt, result: { ok: true, said: "", url: null } });
+  it.send({
+    type: "FinishFollowOn",
+    begunAt: it.state.followOns[0].begunAt,
+    result: { ok: true, said: "", url: null },
+  });
 
 test("an errand leaves the search its messages and its offer, and returns to the same stop", () => {
   const it = finished().send({ type: "Say", text: "Leave X alone", item: null, origin: null, allowSecret: false }, ana);
@@ -37,7 +41,7 @@ test("a quota's retry waits until the errand is over", () => {
 });
 
 test("an errand is held at a daily cap too", () => {
-  const spent = { of: "the hub", capUsd: 10, takenUsd: 10, spentUsd: 10, leastReserveUsd: 2 };
+  const spent = { of: "the hub", capUsd: 10, takenUsd: 10, spentUsd: 10, minReserveUsd: 2 };
 
   expect(finished().send(learn, ana).claim(undefined, spent).state.items.at(-1)).toMatchObject({
     kind: "job_start",

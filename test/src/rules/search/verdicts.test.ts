@@ -25,7 +25,7 @@ const steady = (brief = {}, changes = {}) => started(repeated(brief, changes));
 const noisy = (brief = {}) => started(repeated(brief), around(0.5));
 const solution = (it) => solutionJson(it.state);
 const report = (it) => resultReport(solution(it));
-const confirm = (it) => it.send({ type: "BeginErrand", errand: { kind: "confirm" } }, ben);
+const confirm = (it) => it.send({ type: "BeginFollowOn", followOn: { kind: "confirm" } }, ben);
 
 test("a lucky run is no new best and meets no target", async () => {
   const it = noisy({ target: 0.6, ...once })
