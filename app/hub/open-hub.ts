@@ -4,7 +4,7 @@ import type { ChatService } from "../../config/settings.ts";
 import { every } from "../../lib/async/every.ts";
 import type { Consumer, Handler } from "../../queue/consume.ts";
 import { openStore, type Store } from "../../queue/open-store.ts";
-import { recordJob } from "../../src/engine/outbox.ts";
+import { syncFolderJob } from "../../src/engine/outbox.ts";
 import type { Campaign } from "../../src/model/campaign.ts";
 import type { Job, QueueName } from "../../src/model/jobs.ts";
 import type { Deployments } from "../../src/ports/deployments.ts";
@@ -73,7 +73,7 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
     tick: ({ id }) => hubJobs.tick(id),
     errand: ({ id }) => finishFollowOn({ context, resources, deployments, commitLessons: commitToLessonStore }, id),
     // A command may have written the record meanwhile.
-    record: async (campaign) => (await outbox.has(recordJob(campaign))) && hubJobs.record(campaign.id),
+    record: async (campaign) => (await outbox.has(syncFolderJob(campaign))) && hubJobs.record(campaign.id),
   };
   handle("chores", 8, async ({ kind, campaign: id }) => {
     const campaign = await campaigns.find(id);

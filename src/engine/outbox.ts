@@ -24,11 +24,11 @@ export function outboxOf(campaign: Campaign): Job[] {
   if (at !== null) jobs.push({ id: `${id}_tick_at${at}`, queue: "chores", kind: "tick", campaign: id, at });
   // The id does not change while the chat is behind, so a burst of changes makes one job.
   if (home && chat.shownAt < chat.changedAt) jobs.push(job(id, home.service, "show", chat.shownAt));
-  return [...jobs, recordJob(campaign)];
+  return [...jobs, syncFolderJob(campaign)];
 }
 
 /** No event removes this entry, since an event that said the folder is up to date would put it out of date. */
-export function recordJob({ id, version }: Campaign): Job {
+export function syncFolderJob({ id, version }: Campaign): Job {
   return job(id, "chores", "record", version);
 }
 

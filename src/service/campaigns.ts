@@ -26,7 +26,7 @@ export interface Campaigns {
   create(launch: Launch, hold?: HoldStart | null): Promise<Campaign>;
   /** A command that is made from the day's ledger is decided again if any money moves meanwhile. */
   send(id: string, command: Command | ((ledger: Ledger) => Command), sender?: Sender): Promise<Sent>;
-  /** Yields at once with the entries after a version, and then whenever there is news, until the signal ends it. */
+  /** Yields at once with the entries after a version, and then on each change, until the signal ends it. */
   follow(id: string, after: number, signal: AbortSignal): AsyncGenerator<Progress>;
   publishActivity: EventStore["publishActivity"];
   /** Drops what is remembered of a campaign that was erased. */
@@ -35,7 +35,7 @@ export interface Campaigns {
 
 export interface Sender {
   by: Actor | null;
-  /** The same each time that one act of a person is delivered. A repeat gets the first outcome. */
+  /** An idempotency key, the same for each delivery of one action. A repeat gets the first outcome. */
   delivery?: string;
 }
 
@@ -118,7 +118,7 @@ export function openCampaigns(events: EventStore, now: () => number): Campaigns 
     get,
     peek,
     create,
-    // Commands from this process take turns, which spares them each other's conflicts.
+    // This process sends a campaign's commands one at a time, so that they do not conflict with each other.
     send: (id, command, sender = { by: null }) => inTurn(id, () => send(id, command, sender)),
     follow: (id, after, signal) => follow({ events, get }, id, after, signal),
     publishActivity: events.publishActivity,
@@ -127,7 +127,7 @@ export function openCampaigns(events: EventStore, now: () => number): Campaigns 
 }
 
 function deliveryOf(id: string | undefined, outcome: z.infer<typeof Outcome>): Write["delivery"] {
-  // The attempt's own mark tells a write that Redis was sent twice from a second delivery.
+  // The attempt's id tells a write that was resent to Redis apart from a second delivery.
   const attempt = randomUUID();
   return {
     id: id ?? attempt,

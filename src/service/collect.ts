@@ -4,7 +4,7 @@ import type { CollectedJson } from "../views/shapes.ts";
 import type { Context } from "./context.ts";
 import { indexChanges } from "./write.ts";
 
-export interface Collecting {
+export interface CollectOptions {
   olderThanMs: number;
   /** Without it, nothing is removed and the result says what would be. */
   confirmed: boolean;
@@ -14,7 +14,7 @@ export interface Collecting {
 /** Removes finished campaigns, with their folders. One that could still go on, or holds someone's work, stays. */
 export async function collect(
   context: Context,
-  { olderThanMs, confirmed, isDeployed }: Collecting,
+  { olderThanMs, confirmed, isDeployed }: CollectOptions,
 ): Promise<CollectedJson[]> {
   const { events, inboxIndex, campaigns, folders, now } = context;
   const found: CollectedJson[] = [];

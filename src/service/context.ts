@@ -3,7 +3,6 @@ import type { Folders } from "../ports/folders.ts";
 import type { Stores } from "../ports/stores.ts";
 import type { Campaigns } from "./campaigns.ts";
 
-/** What the service works with. */
 export interface Context extends Stores {
   campaigns: Campaigns;
   folders: Folders;

@@ -29,7 +29,7 @@ export interface Deck {
 }
 
 type StoredPartition = Partition & PageQuery["partitions"][number];
-type Reading = Pick<Context, "inboxIndex" | "campaigns" | "now">;
+type DeckContext = Pick<Context, "inboxIndex" | "campaigns" | "now">;
 
 export async function deckOf(context: Context, caller: Caller, page: DeckPage): Promise<Deck> {
   const { inboxIndex } = context;
@@ -55,8 +55,8 @@ export async function deckOf(context: Context, caller: Caller, page: DeckPage): 
   };
 }
 
-/** For each kind that is in anyone's deck: how many there are, and when the first in line was opened. */
-export async function deckStats(context: Reading): Promise<{ kind: Kind; size: number; openedAt: number }[]> {
+/** For each kind that is in anyone's deck: how many there are, and when the first was opened. */
+export async function deckStats(context: DeckContext): Promise<{ kind: Kind; size: number; openedAt: number }[]> {
   const all = await partitionsIn(context);
   const kinds = [...new Set(all.map(({ kind }) => kind))].map(async (kind) => {
     const partitions = all.filter((partition) => partition.kind === kind);
@@ -69,7 +69,11 @@ export async function deckStats(context: Reading): Promise<{ kind: Kind; size: n
 }
 
 /** The first items of some of a deck's partitions, with no campaign loaded. */
-export async function topOf({ inboxIndex }: Reading, partitions: StoredPartition[], limit: number): Promise<ItemId[]> {
+export async function topOf(
+  { inboxIndex }: DeckContext,
+  partitions: StoredPartition[],
+  limit: number,
+): Promise<ItemId[]> {
   const { items } = await inboxIndex.page({ partitions, reader: null, offset: 0, limit });
   return items.map(({ id }) => readItemId(id));
 }
@@ -78,14 +82,14 @@ export function sizeOf(partitions: Deck["partitions"]): number {
   return partitions.reduce((sum, { size }) => sum + size, 0);
 }
 
-async function partitionsIn({ inboxIndex, now }: Reading): Promise<StoredPartition[]> {
+async function partitionsIn({ inboxIndex, now }: DeckContext): Promise<StoredPartition[]> {
   return (await inboxIndex.partitions()).map((name) => {
     const partition = readPartition(name);
     return { ...partition, name, from: lapsedBefore(partition, now()) };
   });
 }
 
-async function itemAt({ campaigns }: Reading, id: string): Promise<{ campaign: Campaign; item: Item }> {
+async function itemAt({ campaigns }: DeckContext, id: string): Promise<{ campaign: Campaign; item: Item }> {
   const named = readItemId(id);
   const campaign = await campaigns.get(named.campaign);
   return { campaign, item: itemOf(campaign, named.number) };

@@ -6,7 +6,7 @@ export interface Progress {
   campaign: Campaign;
   /** What the log gained since the last yield. */
   entries: Entry[];
-  /** The latest thing that a run said it was doing, if it said anything since the last yield. */
+  /** A run's latest line of activity, if there has been one since the last yield. */
   activity: string | null;
 }
 

@@ -1,6 +1,6 @@
 import { takeTurns } from "../../lib/async/in-turn.ts";
 import { faultOf } from "../../lib/errors/fault.ts";
-import { recordJob } from "../engine/outbox.ts";
+import { syncFolderJob } from "../engine/outbox.ts";
 import type { Campaign } from "../model/campaign.ts";
 import type { ConfirmLock } from "../ports/stores.ts";
 import { fundsFor } from "../rules/approvals/caps.ts";
@@ -16,13 +16,13 @@ export interface HubJobs {
 
 export function openHubJobs({ campaigns, folders, events, outbox, locks, settings }: Context): HubJobs {
   const inTurn = takeTurns();
-  const alone = <T>(id: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T> =>
+  const withFolderLock = <T>(id: string, work: (confirm: ConfirmLock) => Promise<T>): Promise<T> =>
     inTurn(id, () => locks.withLock(`folder/${id}`, work));
   return {
     async seed(id) {
       const campaign = await campaigns.get(id);
       if (campaign.seed || campaign.stop) return;
-      const command = await alone(`${id}/seed`, () => folders.seed(campaign)).then(
+      const command = await withFolderLock(`${id}/seed`, () => folders.seed(campaign)).then(
         (seeded) => ({ type: "Start", ...seeded }) as const,
         (error: unknown) => ({ type: "Fail", fault: faultOf(error) }) as const,
       );
@@ -35,11 +35,11 @@ export function openHubJobs({ campaigns, folders, events, outbox, locks, setting
     },
 
     record: (id) =>
-      alone(id, async (confirm) => {
+      withFolderLock(id, async (confirm) => {
         const campaign = await campaigns.get(id);
         await folders.record(campaign, (after) => events.read(id, after).finally(confirm));
         // Writing the folder emits no event, so its outbox entry is removed here.
-        await outbox.remove(recordJob(campaign));
+        await outbox.remove(syncFolderJob(campaign));
         return campaign;
       }),
   };

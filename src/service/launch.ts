@@ -32,7 +32,7 @@ export async function launch(context: Context, caller: Caller, request: BuildReq
   const settings = context.settings();
   const guest = asGuest(settings, caller);
   if (!guest) accepted(permit(settings, caller, "build", { project: null }));
-  if (!isLocal(caller)) checkFromAfar(request);
+  if (!isLocal(caller)) checkRemoteRequest(request);
   const { project, repo } = locate(settings, request.what);
   const owner = guest ?? accepted(permit(settings, caller, "build", { project: project?.name ?? null }));
 
@@ -128,7 +128,7 @@ async function holdFor(
   return funds && funds.takenUsd >= funds.capUsd ? { type: "HoldStart", held: "cap", why: capReached(funds) } : null;
 }
 
-function checkFromAfar({ what, output, envFile, draft }: BuildRequest): void {
+function checkRemoteRequest({ what, output, envFile, draft }: BuildRequest): void {
   if ("repo" in what || output || envFile) {
     throw new InputError("Only the hub's own terminal can name a path. Name a project.");
   }

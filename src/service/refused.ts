@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors/input-error.ts";
 import type { Refusal } from "../model/decision.ts";
 
-/** A refusal on its way to the person who caused it. */
+/** A refusal as an error, to be shown to the person who caused it. */
 export class Refused extends InputError {
   readonly code: Refusal["code"];
   /** Whether an earlier delivery of the same act was already refused. */
@@ -14,10 +14,10 @@ export class Refused extends InputError {
   }
 }
 
-type Turned = { refusal: Refusal; repeated?: boolean };
+type WithRefusal = { refusal: Refusal; repeated?: boolean };
 
-export function accepted<T extends object>(result: T): Exclude<T, Turned> {
-  if (!("refusal" in result)) return result as Exclude<T, Turned>;
-  const { refusal, repeated } = result as Turned;
+export function accepted<T extends object>(result: T): Exclude<T, WithRefusal> {
+  if (!("refusal" in result)) return result as Exclude<T, WithRefusal>;
+  const { refusal, repeated } = result as WithRefusal;
   throw new Refused(refusal, repeated);
 }

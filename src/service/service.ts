@@ -26,7 +26,7 @@ export interface Service {
   ): Promise<Done & { notApplied: string[] }>;
   /** Launches a campaign's brief again, as a new campaign. */
   startOver(caller: Caller, id: string): Promise<Campaign>;
-  act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done>;
+  act(caller: Caller, id: string, command: UserCommand, delivery?: string): Promise<Done>;
   campaign(caller: Caller, id: string, act?: Act): Promise<Campaign>;
   /** The latest campaigns of an index that the caller may see, among its latest thousand. */
   list(caller: Caller, index: CampaignIndex, limit: number): Promise<Campaign[]>;
@@ -73,7 +73,7 @@ const rightFor = {
   BeginFollowOn: "build",
 } as const satisfies Partial<Record<Command["type"], Act>>;
 
-export type PersonsCommand = Extract<Command, { type: keyof typeof rightFor }>;
+export type UserCommand = Extract<Command, { type: keyof typeof rightFor }>;
 
 export function openService(context: Context): Service {
   const { campaigns, folders, inboxIndex, settings } = context;
@@ -94,7 +94,7 @@ export function openService(context: Context): Service {
     return new Refused({ code: "not_found", message: `There is no campaign ${quote(id)}. ${fix}` });
   }
 
-  async function act(caller: Caller, id: string, command: PersonsCommand, delivery?: string): Promise<Done> {
+  async function act(caller: Caller, id: string, command: UserCommand, delivery?: string): Promise<Done> {
     // With a delivery, the id came from one of the campaign's own cards, so a stranger learns nothing by it.
     const found = delivery ? await campaigns.get(id) : await campaign(caller, id);
     const by = permit(settings(), caller, rightNeeded(found, command), found);
@@ -105,7 +105,7 @@ export function openService(context: Context): Service {
     return accepted(await sending);
   }
 
-  function completed(found: Campaign, command: PersonsCommand): PersonsCommand {
+  function completed(found: Campaign, command: UserCommand): UserCommand {
     return command.type === "Resume"
       ? { ...command, terms: withFixedAgents(found, settings(), command.terms) }
       : command;
@@ -180,7 +180,7 @@ export function openService(context: Context): Service {
 }
 
 /** An owner may deny their own work, and extend their own budget, but not approve. */
-function rightNeeded(campaign: Campaign, command: PersonsCommand): Act {
+function rightNeeded(campaign: Campaign, command: UserCommand): Act {
   if (command.type === "BeginFollowOn" && command.followOn.kind === "deploy") return "administer";
   const item = command.type === "Verdict" && command.approve ? campaign.items[command.item - 1] : undefined;
   return item && isDecision(item) ? "approve" : rightFor[command.type];

@@ -81,7 +81,7 @@ export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Override
   ];
 }
 
-/** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to mend the config. */
+/** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to fix the config. */
 export function withFixedAgents(campaign: Campaign, settings: Settings, terms: Terms | null): Terms | null {
   const fault = campaign.stop?.fault?.kind;
   if ((fault !== "program" && fault !== "login") || followOnOf(campaign)) return terms;
@@ -97,7 +97,7 @@ export function withFixedAgents(campaign: Campaign, settings: Settings, terms: T
   return isDeepStrictEqual(reread, agents) ? terms : checkTerms({ brief, agents: reread }, settings, campaign);
 }
 
-/** Refuses a promise that could not be kept. */
+/** Rejects a cost limit or an approval mode that the agents cannot enforce. */
 export function checkTerms(terms: Terms, settings: Settings, payer: Pick<Campaign, "project" | "owner">): Terms {
   const agents = Object.values(terms.agents).filter((agent) => agent !== null);
   const isLimited = terms.brief.budget.costUsd !== null || capsOn(settings, payer).length > 0;

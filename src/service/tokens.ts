@@ -37,7 +37,7 @@ export function openTokens({ settings, now }: Pick<Context, "settings" | "now">,
   const firstAdmin = (): string | undefined => settings().people.find(({ role }) => role === "admin")?.name;
   const isListed = (person: string): boolean => settings().people.some(({ name }) => name === person);
   const hasExpired = ({ expiresAt }: Pass): boolean => expiresAt !== null && expiresAt <= now();
-  const stands = (pass: Pass): boolean => !hasExpired(pass) && (pass.operator ? !firstAdmin() : isListed(pass.person));
+  const isValid = (pass: Pass): boolean => !hasExpired(pass) && (pass.operator ? !firstAdmin() : isListed(pass.person));
   const administer = (caller: Caller): unknown => accepted(permit(settings(), caller, "administer", { project: null }));
 
   async function issue(kind: Pass["kind"], person: string, operator = false): Promise<[secret: string, Pass]> {
@@ -50,12 +50,12 @@ export function openTokens({ settings, now }: Pick<Context, "settings" | "now">,
 
   async function find(secret: string, kind: Pass["kind"]): Promise<Pass | null> {
     const pass = await passes.get(hashOf(secret));
-    return pass?.kind === kind && stands(pass) ? pass : null;
+    return pass?.kind === kind && isValid(pass) ? pass : null;
   }
 
   async function standing(caller: Caller): Promise<[hash: string, Pass][]> {
     administer(caller);
-    const held = [...(await passes.all())].filter(([, pass]) => pass.kind !== "link" && stands(pass));
+    const held = [...(await passes.all())].filter(([, pass]) => pass.kind !== "link" && isValid(pass));
     return held.sort(([, a], [, b]) => a.createdAt - b.createdAt);
   }
 
@@ -109,7 +109,7 @@ export function openTokens({ settings, now }: Pick<Context, "settings" | "now">,
 
     async sweep() {
       // A config that lists nobody may be one that an editor has half written.
-      const isGone = (pass: Pass): boolean => hasExpired(pass) || (settings().people.length > 0 && !stands(pass));
+      const isGone = (pass: Pass): boolean => hasExpired(pass) || (settings().people.length > 0 && !isValid(pass));
       for (const [hash, pass] of await passes.all()) if (isGone(pass)) await passes.remove(hash);
     },
   };

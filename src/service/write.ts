@@ -33,7 +33,7 @@ export function snapshotOf(campaign: Campaign): string {
   return JSON.stringify({ shape: snapshotShape, campaign });
 }
 
-/** A snapshot is only a short cut, so one of another shape is passed over. */
+/** A snapshot is only a cache, so one of another shape is ignored. */
 export function readSnapshot(stored: string | null): Campaign | null {
   const snapshot: { shape: number; campaign: Campaign } | null = stored === null ? null : JSON.parse(stored);
   return snapshot?.shape === snapshotShape ? snapshot.campaign : null;
