@@ -90,7 +90,7 @@ export function openFolders(home: string, settings: () => Settings, inherited: R
       };
     },
 
-    bankFor: (name) => join(home, "banks", name),
+    lessonStoreFor: (name) => join(home, "banks", name),
     known: () => knownFolders(home, settings().inbox.registry),
     readLog,
     whyKeep: (campaign) => whyKeep(home, campaign),

@@ -13,7 +13,7 @@ export interface Source {
   base: string | null;
 }
 
-/** The hub's files. Its methods throw an InputError for what a person can mend. */
+/** The hub's files. Its methods throw an InputError for what a person can fix. */
 export interface Folders {
   treeOf(source: Source): Promise<Tree>;
   /** The env file that a campaign of this source reads, once it is known to be readable. */
@@ -23,8 +23,8 @@ export interface Folders {
   register(launch: Launch): Promise<void>;
   /** Where a harness of this name is, once it and the sources of lessons are known to be sound. */
   checkAttachments(wanted: Launch["kit"]): Promise<string | null>;
-  /** The bank of a repository that is no project's. */
-  bankFor(name: string): string;
+  /** The lesson store of a repository that belongs to no project. */
+  lessonStoreFor(name: string): string;
   seed(campaign: Campaign): Promise<{ seed: Seed; pinned: Pinned }>;
   /** Every campaign folder that this hub knows of. */
   known(): Promise<string[]>;

@@ -1,6 +1,6 @@
 import type { Campaign } from "../model/campaign.ts";
 
-/** A project's git host. Its methods throw an InputError for what a person can mend. */
+/** A project's git host. Its methods throw an InputError for what a person can fix. */
 export interface GitHubClient {
   /** Puts the change from the seed to `commit` on a new branch. A branch that is there already is left as it is. */
   push(campaign: Campaign, change: { commit: string; branch: string; message: string }): Promise<Pushed>;

@@ -1,4 +1,4 @@
-/** Who takes jobs from a queue, and how many there are to take. */
+/** A queue's workers and job counts. */
 export interface QueueStats {
   /** With its label, if it has one: `sessions-gpu`. */
   name: string;

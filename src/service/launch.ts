@@ -52,7 +52,7 @@ export async function launch(context: Context, caller: Caller, request: BuildReq
     request.tools?.[tool] !== false && (project?.tools[tool] ?? settings.tools[tool]);
 
   const experience = project?.experience ?? [];
-  const bank = project?.bank ?? folders.bankFor(stemOf(repo));
+  const bank = project?.bank ?? folders.lessonStoreFor(stemOf(repo));
 
   const frozen = {
     ...terms,
