@@ -49,7 +49,7 @@ function scoreRow({ score, claimed_score: claimed, baseline, brief, gain, metric
   return `${score === null ? "none yet" : write(score)}${beside.length > 0 ? ` (${beside.join(", ")})` : ""}`;
 }
 
-/** A gain that was measured once was never put to the test, and the report says so. */
+/** Null for a gain that was measured only once, since the result report already says so. */
 function gainRow({ gain }: SolutionJson): string | null {
   if (gain?.verdict === "gain") return gain.runs > 0 ? "confirmed" : null;
   return gain && (gain.verdict === "unconfirmed" ? "not confirmed" : "no measurable gain");
@@ -93,7 +93,7 @@ function costRow({ cost_usd, tokens }: SolutionJson): string | null {
   return `${formatCost(cost_usd)} (${plural(tokens.input, "token")} in, ${tokens.output} out)`;
 }
 
-/** Said only of one that an agent drafted or changed. */
+/** Shown only for an evaluator that an agent drafted or changed. */
 function evaluatorRow({ evaluator }: SolutionJson): string | null {
   if (!evaluator || (evaluator.version <= 1 && !evaluator.measures)) return null;
   return `version ${evaluator.version}: ${evaluator.measures ?? evaluator.command}`;

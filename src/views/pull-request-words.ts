@@ -4,7 +4,7 @@ import { resultReport } from "./report.ts";
 import { alignRows, type Row } from "./rows.ts";
 import type { SolutionJson } from "./shapes.ts";
 
-interface Carried {
+interface PushedBranch {
   base: string;
   onSource: boolean;
   leftOut: { path: string; why: keyof typeof reasons }[];
@@ -24,7 +24,7 @@ const maxPartLength = 25_000;
 export function describePull(solution: SolutionJson): {
   title: string;
   message: string;
-  body(carried: Carried): string;
+  body(carried: PushedBranch): string;
 } {
   const { campaign, brief } = solution;
   const title = oneLine(brief.objective.split("\n")[0] || campaign, 100);
@@ -45,7 +45,7 @@ export function describePull(solution: SolutionJson): {
   };
 }
 
-export function leftOutLines({ base, onSource, leftOut }: Carried): string[] {
+export function leftOutLines({ base, onSource, leftOut }: PushedBranch): string[] {
   const lines = Object.entries(reasons).flatMap(([reason, words]) => {
     const paths = leftOut.filter(({ why }) => why === reason).map(({ path }) => oneLine(path, 200));
     const more = paths.length > maxNamed ? ` and ${paths.length - maxNamed} more` : "";

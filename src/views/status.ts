@@ -132,7 +132,7 @@ const evaluating: Record<Purpose, string> = {
 function doing(task: Task): string {
   const subject = task.experiment === null ? "the baseline" : `experiment ${task.experiment}`;
   if (task.kind === "evaluation") return `${evaluating[task.purpose]} ${subject}`;
-  const doings: Record<Role, string> = {
+  const byRole: Record<Role, string> = {
     ideate: `choosing an idea for ${subject}`,
     implement: `implementing ${subject}`,
     judge: `judging ${subject}`,
@@ -140,5 +140,5 @@ function doing(task: Task): string {
     learn: "writing down the lessons",
     deploy: "writing the entry point",
   };
-  return doings[task.role];
+  return byRole[task.role];
 }

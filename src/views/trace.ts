@@ -67,13 +67,13 @@ function evaluationJson({ purpose, result, comparison }: Evaluation): Experiment
 }
 
 function verdictOf(campaign: Campaign, experiment: Experiment): ExperimentJson["verdict"] {
-  const { closed, measurement, judgement, gained, tooDear: tooExpensive } = experiment;
+  const { closed, measurement, judgement, gained, tooDear } = experiment;
   if (!closed) return "under way";
   if (measurement?.rejected) return "rejected";
   if (measurement?.score != null && experiment.evaluatorVersion !== campaign.evaluator.version) {
     return "older evaluator";
   }
-  if (tooExpensive) return "too dear";
+  if (tooDear) return "too dear";
   if (judgement?.valid === false && measurement?.score !== null) return "voided";
   if (!candidateOf(campaign, experiment)) return "no score";
   return gained ? "new best" : "no gain";
