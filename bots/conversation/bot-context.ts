@@ -24,11 +24,10 @@ export interface BotContext extends Pick<InboxIndex, "markerAt">, Pick<Folders, 
   /** For the bot's own reading and book-keeping. */
   campaigns: Campaigns;
   values: KeyValueStore;
-  /** What operations work with. */
   api: ApiContext;
   consoleLink(caller: Caller): Promise<string>;
   unfinished(): AsyncIterable<Campaign>;
-  /** The user groups or roles of people who were lately met. */
+  /** The user groups or roles of people who were looked up recently. */
   groups: LRUCache<string, string[]>;
   settings(): Settings;
   log: Logger;

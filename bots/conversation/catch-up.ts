@@ -1,4 +1,4 @@
-// Finds what was said while the bot was not listening. Hearing a message twice is harmless, so the passes overlap.
+// Finds what was said while the bot was not listening. Handling a message twice is harmless, so the passes overlap.
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { type Campaign, sessionOf } from "../../src/model/campaign.ts";
@@ -50,11 +50,11 @@ async function catchUp(bot: BotContext, stopped: AbortSignal): Promise<void> {
     const { id, home, createdAt } = campaign;
     if (home?.service !== bot.chat.service) continue;
     attended.push(id);
-    replies.push(...repliesInPlay(campaign));
+    replies.push(...editableReplies(campaign));
     oldest.set(home.channel, Math.min(createdAt, oldest.get(home.channel) ?? createdAt));
   }
   // Edits come first, since a new reply may resume the session and hand it the earlier ones.
-  for (const reply of replies) await patiently(() => onMissedEdit(bot, reply), stopped).catch(nullIfGone);
+  for (const reply of replies) await retryRateLimits(() => onMissedEdit(bot, reply), stopped).catch(nullIfGone);
   for (const [channel, rootsSince] of oldest) {
     await readChannel(bot, channel, rootsSince - overlapMs, stopped).catch(nullIfGone);
   }
@@ -65,7 +65,7 @@ async function catchUp(bot: BotContext, stopped: AbortSignal): Promise<void> {
 }
 
 /** An edit does not move its thread, so these are read one by one: the replies that no session has finished with. */
-function repliesInPlay(campaign: Campaign): MessageRef[] {
+function editableReplies(campaign: Campaign): MessageRef[] {
   const { home, messages, chat } = campaign;
   if (!home) return [];
   const { service, channel } = home;
@@ -85,7 +85,7 @@ async function readChannel(bot: BotContext, channel: string, rootsSince: number,
   const startedAt = pass?.startedAt ?? Date.now();
   let page = pass?.page ?? null;
   do {
-    const threads: Page<string> = await patiently(
+    const threads: Page<string> = await retryRateLimits(
       () => bot.chat.movedThreads(channel, rootsSince, since, page),
       stopped,
     );
@@ -107,11 +107,11 @@ async function readThread(
 ): Promise<void> {
   let page: string | null = null;
   do {
-    const replies: Page<IncomingMessage> = await patiently(
+    const replies: Page<IncomingMessage> = await retryRateLimits(
       () => bot.chat.replies({ channel, thread }, since, page),
       stopped,
     );
-    for (const message of replies.found) await patiently(() => onMessage(bot, message), stopped);
+    for (const message of replies.found) await retryRateLimits(() => onMessage(bot, message), stopped);
     page = replies.next;
   } while (page !== null);
 }
@@ -122,16 +122,16 @@ async function sweepCards(bot: BotContext, { id, items, chat }: Campaign, stoppe
   for (const card of open.flatMap(({ number }) => [`headline/${number}`, `item/${number}`])) {
     const message = chat.posts[card];
     if (!message) continue;
-    if ((await patiently(() => bot.chat.markerOf(message), stopped)) === null) {
+    if ((await retryRateLimits(() => bot.chat.markerOf(message), stopped)) === null) {
       await bot.campaigns.send(id, { type: "NoteChat", events: [{ type: "PostLost", card }] });
       continue;
     }
-    await patiently(() => onReactionsTo(bot, message), stopped);
+    await retryRateLimits(() => onReactionsTo(bot, message), stopped);
     await delay(sweepPauseMs, undefined, { signal: stopped });
   }
 }
 
-async function patiently<T>(call: () => Promise<T>, stopped: AbortSignal): Promise<T> {
+async function retryRateLimits<T>(call: () => Promise<T>, stopped: AbortSignal): Promise<T> {
   for (;;) {
     stopped.throwIfAborted();
     try {

@@ -42,7 +42,7 @@ export interface Page<T> {
 export interface ChatHistory {
   /** The roots, posted by the bot at `rootsSince` or later, of threads in which something was said after `since`. */
   movedThreads(channel: string, rootsSince: number, since: number, page: string | null): Promise<Page<string>>;
-  /** People's messages in a thread after `since`, oldest first, as the listener would have heard them. */
+  /** People's messages in a thread after `since`, oldest first, as the listener would have received them. */
   replies(thread: Place, since: number, page: string | null): Promise<Page<IncomingMessage>>;
   /** People's reactions on one of the bot's messages. */
   reactionsOn(message: MessageRef): Promise<{ user: string; emoji: string }[]>;
@@ -62,7 +62,7 @@ export interface Chat {
   canPost(channel: string): Promise<boolean>;
   /** Whether the card shows whole. One that does not is cut when posted, and the caller attaches its text. */
   fits(card: Card): boolean;
-  /** The marker travels unseen with the message, so that a post whose response was lost can be found. */
+  /** The marker is hidden metadata on the message, so that a post whose response was lost can be found. */
   post(place: Place, card: Card, marker: string): Promise<Posted>;
   edit(message: MessageRef, card: Card, marker: string): Promise<void>;
   remove(message: MessageRef): Promise<void>;
@@ -122,7 +122,7 @@ export interface Listener {
   suggest?(user: string, what: "project" | "campaign", typed: string): Promise<string[]>;
   /** What a person's home page should show, where the service has one. */
   home?(user: string): Promise<Card>;
-  /** The line to the service has opened, for the first time or again. Whatever was said meanwhile was missed. */
+  /** The connection has opened or reopened. Messages that were sent while it was down were missed. */
   connected?(): void;
   button(press: Interaction & { action: string; message: MessageRef | null }): Promise<void>;
   /** May return an error for each field by name, to keep the form open where the service can. */
@@ -172,7 +172,7 @@ export interface Bot {
   readonly chat: Chat & ChatHistory;
   /** Resolves once connected. Rejects with an InputError that names a bad token or a missing scope. */
   start(listener: Listener): Promise<void>;
-  /** Why it cannot hear the service now, or null when it can. */
+  /** Why it cannot receive the service's events now, or null when it can. */
   problem(): string | null;
   stop(): Promise<void>;
 }

@@ -8,23 +8,28 @@ import { itemCard } from "../cards/item-card.ts";
 import { type BotContext, callerFor, linkToCard } from "./bot-context.ts";
 import { wholeText } from "./decorate.ts";
 
-interface Looking {
+interface DeckOptions {
   /** What came of the last press. */
   said?: string;
   /** Opening a home page marks nothing as read. */
-  inPassing?: boolean;
+  keepUnread?: boolean;
 }
 
-export async function deckFor(bot: BotContext, user: string, place: DeckPlace, looking: Looking = {}): Promise<Card> {
+export async function deckFor(
+  bot: BotContext,
+  user: string,
+  place: DeckPlace,
+  options: DeckOptions = {},
+): Promise<Card> {
   const { service, chat } = bot;
   const { offset, everything = false, atHome } = place;
-  const { said = null, inPassing } = looking;
+  const { said = null, keepUnread } = options;
   const caller = callerFor(bot, user);
   const deck = await service.deck(caller, { offset, limit: atHome ? 10 : 3, everything });
   const [top] = deck.cards;
   if (!top) return emptyDeck(deck, said);
 
-  if (top.unread && !inPassing) await service.markRead(caller, top.campaign.id, top.item.number);
+  if (top.unread && !keepUnread) await service.markRead(caller, top.campaign.id, top.item.number);
   // The deck is how people reach an item when its channel is out of order, so it goes without a link if it must.
   const link = await linkToCard(bot, top.campaign).catch(() => null);
   const audience = audienceOf(bot.settings(), top.campaign, chat.service, link);

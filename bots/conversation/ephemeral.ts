@@ -6,7 +6,7 @@ import type { Place } from "./chat.ts";
 
 type Addressee = Place & { user: string };
 
-/** The verdict is already stored, so a word that cannot be delivered must not make the service send the event again. */
+/** The outcome is already stored, so a failure to post must not make the service send the event again. */
 export async function postEphemeral(
   { chat, log }: BotContext,
   { channel, thread, user }: Addressee,
@@ -19,9 +19,9 @@ export async function postEphemeral(
 
 /** Someone with no right to answer is told why once a campaign, however much they go on to say. */
 export async function tellRefusal(bot: BotContext, campaign: string, to: Addressee, refused: Refused): Promise<void> {
-  const isNews =
+  const shouldTell =
     refused.code === "not_allowed"
       ? await bot.values.once(`not-allowed/${campaign}/${to.user}`, rememberMs)
       : !refused.repeated;
-  if (isNews) await postEphemeral(bot, to, saying(refused.message));
+  if (shouldTell) await postEphemeral(bot, to, saying(refused.message));
 }

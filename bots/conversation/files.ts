@@ -31,7 +31,7 @@ function fileAskedFor(item: Item | null): string | undefined {
   return /^file:\s*(\S+\.\w+)$/.exec(item.key)?.[1];
 }
 
-/** A download that will fail the same way again is the person's to hear of. Any other is tried again. */
+/** A download that will fail the same way again is reported to the person. Any other is retried. */
 function explain(error: unknown): never {
   const isFinal = error instanceof ChatError && error.isFinal;
   throw isFinal ? new InputError(`The file was not saved. ${error.message}`) : error;

@@ -32,7 +32,7 @@ export function listenerFor(bot: BotContext, stopped: AbortSignal): Listener {
       return onForm(bot, form);
     },
 
-    // Most of these are a channel's own talk, so their people are met only once they prove to be for the bot.
+    // Most of these are unrelated to the bot, so the sender's groups are loaded only for those that concern it.
     message: (message) => onMessage(bot, message),
     edit: (message) => onEdit(bot, message),
     reaction: (reaction) => onReaction(bot, reaction),
@@ -41,7 +41,7 @@ export function listenerFor(bot: BotContext, stopped: AbortSignal): Listener {
 
     async home(user) {
       await loadGroups(bot, user);
-      return deckFor(bot, user, { offset: 0, atHome: true }, { inPassing: true }).catch((error: unknown) => {
+      return deckFor(bot, user, { offset: 0, atHome: true }, { keepUnread: true }).catch((error: unknown) => {
         if (error instanceof InputError) return saying(error.message);
         throw error;
       });

@@ -16,7 +16,7 @@ export async function onMessage(bot: BotContext, message: IncomingMessage): Prom
   const root = await rootOf(bot, message);
   if (!root) return;
   await loadGroups(bot, message.user);
-  await refusalsTold(bot, root, message, consider(bot, root, message, "sent"));
+  await reportRefusals(bot, root, message, consider(bot, root, message, "sent"));
 }
 
 export async function onEdit(bot: BotContext, message: IncomingMessage & { editedAt: number }): Promise<void> {
@@ -32,16 +32,16 @@ export async function onEdit(bot: BotContext, message: IncomingMessage & { edite
   const work = stored
     ? bot.service.act(callerFor(bot, message.user), root.campaign.id, edit, `${origin}/${attempt}`)
     : consider(bot, root, message, attempt);
-  await refusalsTold(bot, root, message, work);
+  await reportRefusals(bot, root, message, work);
   if (stored) await bot.values.set(`edited/${origin}`, String(message.editedAt));
 }
 
-/** An edit that was heard is not heard again: the reply may since have been replaced through another door. */
+/** An edit is handled only once, since the reply may since have been replaced through another door. */
 export async function onMissedEdit(bot: BotContext, ref: MessageRef): Promise<void> {
   const message = await bot.chat.read(ref);
   if (!message?.editedAt) return;
-  const lastHeard = Number(await bot.values.get(`edited/${messageKey(bot.chat.service, ref)}`));
-  if (message.editedAt > lastHeard) await onEdit(bot, { ...message, editedAt: message.editedAt });
+  const lastHandled = Number(await bot.values.get(`edited/${messageKey(bot.chat.service, ref)}`));
+  if (message.editedAt > lastHandled) await onEdit(bot, { ...message, editedAt: message.editedAt });
 }
 
 /** Passes a message to the agent, whatever it looks like: as the reply to its thread's item, or on its own. */
@@ -80,8 +80,8 @@ async function offerToSend(
   // Refuses someone who may not answer.
   await bot.service.campaign(callerFor(bot, message.user), root.campaign.id, "answer");
   if (item?.state !== "open") return;
-  const isNews = await bot.values.once(`holding/${messageKey(bot.chat.service, message)}`, rememberMs);
-  if (!isNews) return;
+  const shouldTell = await bot.values.once(`holding/${messageKey(bot.chat.service, message)}`, rememberMs);
+  if (!shouldTell) return;
 
   const sendAnyway = action("send-anyway", message.channel, message.thread ?? "", message.id);
   const words = `That reads like you are still on it, so the ${item.kind} stays open.`;
@@ -94,7 +94,7 @@ async function itemRepliedTo(bot: BotContext, root: Recognised, message: Incomin
   return item?.kind === "notice" ? item : null;
 }
 
-async function refusalsTold(
+async function reportRefusals(
   bot: BotContext,
   root: Recognised,
   message: IncomingMessage,
@@ -103,7 +103,7 @@ async function refusalsTold(
   await work.catch(async (error: unknown) => {
     if (error instanceof Refused) return tellRefusal(bot, root.campaign.id, message, error);
     if (!(error instanceof InputError)) throw error;
-    const isNews = await bot.values.once(`unfit/${messageKey(bot.chat.service, message)}`, rememberMs);
-    if (isNews) await postEphemeral(bot, message, saying(error.message));
+    const shouldTell = await bot.values.once(`unfit/${messageKey(bot.chat.service, message)}`, rememberMs);
+    if (shouldTell) await postEphemeral(bot, message, saying(error.message));
   });
 }

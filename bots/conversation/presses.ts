@@ -36,9 +36,9 @@ const plainActs: Partial<Record<ItemVerb, ItemAct>> = {
 };
 
 /** After these, the card that was pressed shows nothing new, so the person is told. */
-const needsWord: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze", "start-over"];
+const needsReceipt: ItemVerb[] = ["decline-confirmed", "delete-confirmed", "snooze", "start-over"];
 
-/** A button holds ids only, so it works whenever it is pressed and on whichever hub hears it. */
+/** A button holds ids only, so it works whenever it is pressed and on whichever hub receives it. */
 export async function onButton(bot: BotContext, press: Interaction & { action: string }): Promise<unknown> {
   const asked = readAction(press.action);
   const inPlace = press.replace ?? press.respond;
@@ -58,7 +58,7 @@ export async function onButton(bot: BotContext, press: Interaction & { action: s
       const said = await pressItem(bot, press, { verb, campaign, number, place });
       if (said === null) return;
       if (place) return inPlace(await deckFor(bot, press.user, readDeckPlace(place), { said }));
-      return needsWord.includes(verb) && inPlace(saying(said));
+      return needsReceipt.includes(verb) && inPlace(saying(said));
     }
     default:
       throw new InputError("This Kapso does not know that button. Ask its operator to upgrade it.");

@@ -89,6 +89,6 @@ async function react(
   // Refuses someone who may not answer.
   await service.campaign(caller, id, "answer");
   const isFirst = await bot.values.once(delivery, rememberMs);
-  const isNews = (await bot.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
-  return isNews && postEphemeral(bot, to, confirmDecline(item, { campaign: id, number, place: "" }));
+  const shouldTell = (await bot.values.once(`${delivery}/lately`, repeatMs)) && (isFirst || !old);
+  return shouldTell && postEphemeral(bot, to, confirmDecline(item, { campaign: id, number, place: "" }));
 }

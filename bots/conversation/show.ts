@@ -18,7 +18,7 @@ import { onReactionsTo } from "./reactions.ts";
 const clockSlackMs = 5 * 60_000;
 
 /** One delivery's view of a campaign's posts. Each step is in the log before the next is taken. */
-interface Board {
+interface DeliveryState {
   bot: BotContext;
   id: string;
   campaign: Campaign;
@@ -33,48 +33,48 @@ export async function show(bot: BotContext, id: string, confirmLock: ConfirmLock
   const { home, chat } = campaign;
   if (!home || chat.shownAt >= chat.changedAt) return;
 
-  const board: Board = { bot, id, campaign, channel: home.channel, chat, confirmLock };
+  const delivery: DeliveryState = { bot, id, campaign, channel: home.channel, chat, confirmLock };
   try {
-    await showOne(board, placedRoot(campaign));
-    const link = await linkToCard(bot, { home, chat: board.chat });
+    await showOne(delivery, placedRoot(campaign));
+    const link = await linkToCard(bot, { home, chat: delivery.chat });
     const audience = audienceOf(bot.settings(), campaign, home.service, link);
-    for (const placed of placedCards(campaign, audience)) await showOne(board, placed);
+    for (const placed of placedCards(campaign, audience)) await showOne(delivery, placed);
   } catch (error) {
     if (!isChatError(error, "channel_gone")) throw error;
     await tellDirectly(bot, campaign, whoAnswersFor(bot.settings(), campaign.owner, home.service));
   }
-  await note(board, { type: "ChatCaughtUp", upTo: chat.changedAt });
+  await note(delivery, { type: "ChatCaughtUp", upTo: chat.changedAt });
 }
 
-async function showOne(board: Board, placed: PlacedCard): Promise<void> {
-  const { bot, id } = board;
+async function showOne(delivery: DeliveryState, placed: PlacedCard): Promise<void> {
+  const { bot, id } = delivery;
   const { key, under } = placed;
   const card = asPosted(placed.card, bot.chat.fits);
   const digest = createHash("sha256").update(JSON.stringify(card)).digest("base64url").slice(0, 12);
-  const thread = under === null ? null : board.chat.posts[under]?.id;
-  const known = board.chat.posts[key];
+  const thread = under === null ? null : delivery.chat.posts[under]?.id;
+  const known = delivery.chat.posts[key];
   // A needed card whose root was posted anew has to follow it there.
   const post = known && placed.vital && known.thread !== thread ? undefined : known;
   if (thread === undefined || post?.digest === digest) return;
   const givenUp = `thread-gone/${id}/${key}/${thread}`;
-  if (!post && board.chat.begun[key] !== undefined && (await bot.values.get(givenUp))) return;
+  if (!post && delivery.chat.begun[key] !== undefined && (await bot.values.get(givenUp))) return;
 
   try {
     const landed = await (post
-      ? edit(board, key, card, post)
-      : postOnce(board, key, card, { channel: board.channel, thread }));
-    if (!post?.digest) await board.confirmLock();
-    await decorate(bot, board.campaign, placed, landed, !post?.digest);
+      ? edit(delivery, key, card, post)
+      : postOnce(delivery, key, card, { channel: delivery.channel, thread }));
+    if (!post?.digest) await delivery.confirmLock();
+    await decorate(bot, delivery.campaign, placed, landed, !post?.digest);
   } catch (error) {
     const lost = cardLost(error, placed);
     if (lost === null) throw error;
     if (placed.vital) {
-      await note(board, { type: "PostLost", card: lost });
+      await note(delivery, { type: "PostLost", card: lost });
       throw new ChatError("uncertain", `${id}'s ${lost} was deleted, and is posted again`, 0);
     }
     if (!post) await bot.values.set(givenUp, "yes");
   }
-  await note(board, { type: "PostShown", card: key, digest });
+  await note(delivery, { type: "PostShown", card: key, digest });
 }
 
 /** The key of the card that an error shows to be deleted: this one, or its thread's root. */
@@ -83,26 +83,26 @@ function cardLost(error: unknown, { key, under }: PlacedCard): string | null {
   return isChatError(error, "message_gone") ? key : null;
 }
 
-async function edit({ bot, id, confirmLock }: Board, key: string, card: Card, post: Post): Promise<Post> {
+async function edit({ bot, id, confirmLock }: DeliveryState, key: string, card: Card, post: Post): Promise<Post> {
   await confirmLock();
   await bot.chat.edit(post, card, markerFor(id, key));
   return post;
 }
 
 /** A post whose result is not known may have landed, so it is looked for first. Of two, the earlier stays. */
-async function postOnce(board: Board, key: string, card: Card, place: Place): Promise<Post> {
-  const { chat } = board.bot;
-  const marker = markerFor(board.id, key);
-  const begun = board.chat.begun[key];
+async function postOnce(delivery: DeliveryState, key: string, card: Card, place: Place): Promise<Post> {
+  const { chat } = delivery.bot;
+  const marker = markerFor(delivery.id, key);
+  const begun = delivery.chat.begun[key];
   const [earliest, ...repeats] = begun === undefined ? [] : await chat.find(place, marker, begun - clockSlackMs);
-  if (begun === undefined) await note(board, { type: "PostBegun", card: key });
-  await board.confirmLock();
-  const post = earliest ? await edit(board, key, card, earliest) : await chat.post(place, card, marker);
+  if (begun === undefined) await note(delivery, { type: "PostBegun", card: key });
+  await delivery.confirmLock();
+  const post = earliest ? await edit(delivery, key, card, earliest) : await chat.post(place, card, marker);
   // Catch-up looks only at the cards that the log knows of.
-  if (earliest) await onReactionsTo(board.bot, earliest);
+  if (earliest) await onReactionsTo(delivery.bot, earliest);
 
   // The repeats are noted too, so that a reply to one of them still finds its item.
-  await note(board, ...[...repeats, post].map((each): ChatEvent => ({ type: "PostLanded", card: key, post: each })));
+  await note(delivery, ...[...repeats, post].map((each): ChatEvent => ({ type: "PostLanded", card: key, post: each })));
   for (const repeat of repeats) await chat.remove(repeat);
   return post;
 }
@@ -118,8 +118,8 @@ async function tellDirectly({ chat, values, log }: BotContext, campaign: Campaig
   for (const user of owner) await chat.direct(user, saying(`I can no longer post in ${id}'s channel. ${next}`));
 }
 
-async function note(board: Board, ...events: ChatEvent[]): Promise<void> {
-  board.chat = accepted(await board.bot.campaigns.send(board.id, { type: "NoteChat", events })).campaign.chat;
+async function note(delivery: DeliveryState, ...events: ChatEvent[]): Promise<void> {
+  delivery.chat = accepted(await delivery.bot.campaigns.send(delivery.id, { type: "NoteChat", events })).campaign.chat;
 }
 
 function isChatError(error: unknown, kind: ChatError["kind"]): boolean {

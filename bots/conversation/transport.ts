@@ -1,7 +1,7 @@
-// What every service's adapter does alike on the wire.
+// Network code that the chat adapters share.
 import { ChatError } from "./chat.ts";
 
-/** A line to a service that opens again whenever it drops. */
+/** A connection to a chat service, which reconnects whenever it drops. */
 export interface Connection {
   /** Resolves at the first connection, or when stopped. A bad token rejects it; an outage is waited out. */
   started: Promise<void>;
