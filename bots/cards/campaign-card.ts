@@ -8,7 +8,7 @@ import { statusJson } from "../../src/views/status.ts";
 import { action } from "./actions.ts";
 import type { Card, Part } from "./card.ts";
 
-const sparks = { least: 3, most: 16 };
+const sparks = { min: 3, max: 16 };
 
 /** The one message that stands for a campaign. It is edited in place. */
 export function campaignCard(campaign: Campaign): Card {
@@ -67,12 +67,12 @@ function progressOf({ tasks }: Campaign): string[] {
 /** The latest scores, low to high. A dot is an experiment with none. */
 function sparkline(campaign: Campaign): { label: string; value: string }[] {
   const scores = closedExperiments(campaign)
-    .slice(-sparks.most)
+    .slice(-sparks.max)
     .map((each) => candidateOf(campaign, each)?.score ?? null);
   const known = [baselineScore(campaign), ...scores].filter((score) => score !== null);
   const low = Math.min(...known);
   const high = Math.max(...known);
   const bar = (score: number | null): string =>
     score === null ? "·" : "▁▂▃▄▅▆▇█".charAt(Math.round(((score - low) / (high - low || 1)) * 7));
-  return scores.length >= sparks.least ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];
+  return scores.length >= sparks.min ? [{ label: "Scores", value: scores.map(bar).join("") }] : [];
 }

@@ -10,8 +10,8 @@ import { itemButtons } from "./item-buttons.ts";
 import { mentions } from "./plain.ts";
 
 export interface ItemCardOptions {
-  /** Whom it calls on. */
-  calling?: string[];
+  /** The users to mention. */
+  mentioned?: string[];
   /** Its place in the deck, when that is where it is shown. */
   place?: string;
 }
@@ -21,7 +21,7 @@ export function itemCard(
   campaign: Campaign,
   item: ItemJson,
   audience: Audience,
-  { calling = [], place = "" }: ItemCardOptions = {},
+  { mentioned = [], place = "" }: ItemCardOptions = {},
 ): Card {
   const title = itemTitle(item);
   const isOpen = item.state === "open";
@@ -29,8 +29,8 @@ export function itemCard(
   return {
     summary: `${title}: ${oneLine(item.subject, 120)}`,
     parts: [
-      { kind: "text", spans: [...mentions(calling), { bold: title }, ` · ${itemState(item)}`] },
-      ...[...guestOf(campaign, item), ...(isOpen ? [] : aftermath(item))].map(note),
+      { kind: "text", spans: [...mentions(mentioned), { bold: title }, ` · ${itemState(item)}`] },
+      ...[...guestOf(campaign, item), ...(isOpen ? [] : outcomeNotes(item))].map(note),
       ...(item.not_resumed ? [causeRow(item.not_resumed)] : []),
       ...rowsOf(item),
       ...[...(isOpen ? advice(campaign, item, audience, place !== "") : []), origin(item, audience)].map(note),
@@ -39,13 +39,13 @@ export function itemCard(
   };
 }
 
-/** The line in the channel that a thread hangs from. It shows the state of the thread's latest item. */
-export function headline(first: ItemJson, latest: ItemJson, calling: string[]): Card {
+/** The root message of an item's thread. It shows the state of the thread's latest item. */
+export function headline(first: ItemJson, latest: ItemJson, mentioned: string[]): Card {
   const subject = oneLine(first.subject, 120);
   const verb = first.kind === "request" ? "needs" : "asks:";
   const state = latest.state === "open" ? "" : ` · ${itemState(latest)}`;
   const spans = [
-    ...mentions(calling),
+    ...mentions(mentioned),
     { bold: first.campaign },
     ` ${verb} `,
     verb === "needs" ? { code: subject } : subject,
@@ -64,9 +64,9 @@ export function origin({ campaign, experiment, session, agent }: ItemJson, { lin
 /** On a verdict the reason comes first, and what only a decider needed is left out. */
 function rowsOf(item: ItemJson): Part[] {
   const allowsSimilar = item.kind === "tool_call" && item.for_turn;
-  const isMoot = (label: string): boolean => label === "deadline" || (label === "similar" && !allowsSimilar);
+  const isObsolete = (label: string): boolean => label === "deadline" || (label === "similar" && !allowsSimilar);
   return itemRows(item)
-    .filter(([label]) => item.state === "open" || !isMoot(label))
+    .filter(([label]) => item.state === "open" || !isObsolete(label))
     .sort(([a], [b]) => Number(b === "reason") - Number(a === "reason"))
     .map(([label, value]) => ({ kind: "row", label, value, code: codeRows.includes(label) }));
 }
@@ -100,7 +100,7 @@ function guestOf({ owner }: Campaign, item: ItemJson): Span[][] {
   return item.kind === "job_start" && owner.user ? [["Asked for by ", { mention: owner.user }]] : [];
 }
 
-function aftermath(item: ItemJson): Span[][] {
+function outcomeNotes(item: ItemJson): Span[][] {
   if (item.not_resumed) return [["The reply is kept. To retry: ", { code: `/kapso build --resume ${item.campaign}` }]];
   const now = itemOutcome(item);
   return now ? [[now]] : [];

@@ -36,6 +36,6 @@ function flood(all: Notice[]): Part[] {
   ];
 }
 
-function lineOf({ campaign, number, message }: Notice, most: number): Part {
-  return { kind: "text", spans: [{ bold: `${campaign} #${number}` }, ` ${oneLine(message, most)}`] };
+function lineOf({ campaign, number, message }: Notice, maxLength: number): Part {
+  return { kind: "text", spans: [{ bold: `${campaign} #${number}` }, ` ${oneLine(message, maxLength)}`] };
 }

@@ -8,8 +8,7 @@ import { closingCard } from "./closing-card.ts";
 import { headline, itemCard } from "./item-card.ts";
 import { noticeCard } from "./notice-card.ts";
 import { saying } from "./plain.ts";
-import { receiptCard } from "./receipt-card.ts";
-import { followOnCard, outcomeLine, reminderLine, resultLine } from "./thread-lines.ts";
+import { followOnCard, outcomeLine, receiptCard, reminderLine, resultLine } from "./thread-lines.ts";
 
 /** A card and where it belongs. */
 export interface PlacedCard {
@@ -73,10 +72,10 @@ function placedItems(campaign: Campaign, item: Item, audience: Audience): Placed
   if (item === itemOfStop(campaign)) return [];
 
   const aboutAStop = item.kind === "failed" || item.kind === "budget";
-  // One that was dealt with before the chat ever showed it is no news.
+  // One that was dealt with before the chat ever showed it is not posted.
   if (aboutAStop && !campaign.chat.posts[key]) return [];
-  const calling = item.mentionsOwner && item.state === "open" && !aboutAStop ? audience.approvers.slice(0, 3) : [];
-  const card = itemCard(campaign, itemJson(campaign, item), audience, { calling });
+  const mentioned = item.mentionsOwner && item.state === "open" && !aboutAStop ? audience.approvers.slice(0, 3) : [];
+  const card = itemCard(campaign, itemJson(campaign, item), audience, { mentioned });
   const under = item.kind === "tool_call" || item.kind === "denied" ? "campaign" : null;
   return [
     { key, under, card, vital: item.state === "open" },
@@ -89,8 +88,8 @@ function placedQuestions(campaign: Campaign, item: ItemOf<"request" | "question"
   const first = firstOfThread(campaign, item);
   const under = `headline/${first}`;
   const json = itemJson(campaign, item);
-  const calling = item.mentionsOwner && item.state === "open" ? audience.owner : [];
-  const card = itemCard(campaign, json, audience, { calling: first === item.number ? [] : calling });
+  const mentioned = item.mentionsOwner && item.state === "open" ? audience.owner : [];
+  const card = itemCard(campaign, json, audience, { mentioned: first === item.number ? [] : mentioned });
   const thread: PlacedCard[] = [
     {
       key: `item/${item.number}`,
@@ -110,7 +109,7 @@ function placedQuestions(campaign: Campaign, item: ItemOf<"request" | "question"
     {
       key: under,
       under: null,
-      card: headline(json, itemJson(campaign, latest), calling),
+      card: headline(json, itemJson(campaign, latest), mentioned),
       vital: latest.state === "open",
     },
     ...thread,
@@ -136,13 +135,13 @@ function reminders(
   campaign: Campaign,
   item: Item,
   under: string,
-  calling: string[],
+  mentioned: string[],
   { admins }: Audience,
 ): PlacedCard[] {
   return item.reminders.flatMap(({ at, toAdmins }, index) => {
     const key = `reminder/${item.number}/${index}`;
     const isDue = item.state === "open" && index === item.reminders.length - 1;
-    const card = reminderLine(campaign, item, at, toAdmins ? admins : calling);
+    const card = reminderLine(campaign, item, at, toAdmins ? admins : mentioned);
     return isDue || campaign.chat.posts[key] ? [{ key, under, card, vital: isDue }] : [];
   });
 }

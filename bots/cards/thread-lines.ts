@@ -1,15 +1,17 @@
-// The one-line messages that keep a thread informed.
+// The short messages that keep a thread informed.
 
 import { oneLine } from "../../lib/text/clip.ts";
 import { formatDuration } from "../../lib/text/format.ts";
 import { type Campaign, experimentOf, sessionOf } from "../../src/model/campaign.ts";
 import type { FollowOnResult } from "../../src/model/follow-on.ts";
-import { type Item, type Request, subjectOf, takesReply } from "../../src/model/items.ts";
+import { type Item, type Message, type Request, subjectOf, takesReply } from "../../src/model/items.ts";
+import { describeReceipt } from "../../src/rules/inbox/receipts.ts";
 import { blockingItems } from "../../src/rules/inbox/waiting.ts";
 import { writerFor } from "../../src/views/figures.ts";
+import { sessionName } from "../../src/views/item-json.ts";
 import { experimentJson } from "../../src/views/trace.ts";
 import { describeResult } from "../../src/views/trace-words.ts";
-import type { Card } from "./card.ts";
+import type { Card, Part } from "./card.ts";
 import { itemButton } from "./item-buttons.ts";
 import { mentions, saying } from "./plain.ts";
 
@@ -40,12 +42,12 @@ export function outcomeLine(campaign: Campaign, { number, session, state, settle
   return { summary: line, parts: [{ kind: "text", spans: [line, { code: oneLine(subjectOf(next), 100) }] }] };
 }
 
-export function reminderLine(campaign: Campaign, item: Item, at: number, calling: string[]): Card {
+export function reminderLine(campaign: Campaign, item: Item, at: number, mentioned: string[]): Card {
   const others = item.state === "open" ? blockingItems(campaign).length - 1 : 0;
   const line = `${campaign.id} has waited ${formatDuration(at - item.openedAt)} for #${item.number}: ${oneLine(subjectOf(item), 100)}`;
   return {
     summary: line,
-    parts: [{ kind: "text", spans: [...mentions(calling), line, others > 0 ? `, and for ${others} more` : ""] }],
+    parts: [{ kind: "text", spans: [...mentions(mentioned), line, others > 0 ? `, and for ${others} more` : ""] }],
     buttons:
       item.state === "open" ? [itemButton({ campaign: campaign.id, number: item.number }, ["Snooze", "snooze"])] : [],
   };
@@ -54,4 +56,23 @@ export function reminderLine(campaign: Campaign, item: Item, at: number, calling
 /** How a `learn`, a `deploy` or a `confirm` ended. */
 export function followOnCard({ id }: Campaign, { ok, said }: FollowOnResult): Card {
   return { summary: oneLine(said, 200), parts: [{ kind: "row", label: id, value: said, code: !ok }] };
+}
+
+/** Tells a person that their message is stored, and what happens next. */
+export function receiptCard(campaign: Campaign, message: Message): Card {
+  const { by, origin, text, receipt, editedTooLate } = message;
+  const door = by.door === campaign.home?.service ? "" : ` (${by.door})`;
+  const line = `Got it, ${by.name}${door}. ${describeReceipt(campaign, receipt)}`;
+  const parts: Part[] = [{ kind: "text", spans: [oneLine(line, 1500)] }];
+  // The thread cannot see a reply that came through a button or another door.
+  if (origin === null && text) parts.push({ kind: "row", label: "reply", value: text });
+  const [taker] = message.handedTo;
+  if (taker !== undefined && (receipt.next === "next_turn" || receipt.next === "next_session")) {
+    parts.push({ kind: "note", spans: [`Session ${sessionName(campaign, sessionOf(campaign, taker))} has it now.`] });
+  }
+  if (editedTooLate) {
+    const late = "The edit came too late: the agent already has the first version. Send the change as a new message.";
+    parts.push({ kind: "note", spans: [late] });
+  }
+  return { summary: oneLine(line, 200), parts };
 }
