@@ -67,13 +67,13 @@ function search(sources: Experience[], query: string): Answer {
   return { text: table(cards, "") || `No card fits ${quote(query)}.`, json: { cards } };
 }
 
-/** A repository that was built by its path has a bank too, though the config does not name it. */
+/** A repository that was built by its path has a lesson store too, though the config does not name it. */
 function servedByProject(environment: Environment): Map<string, string[]> {
-  const banks = join(environment.home, "banks");
-  const folders = existsSync(banks)
-    ? readdirSync(banks, { withFileTypes: true }).filter((one) => one.isDirectory())
+  const stores = join(environment.home, "banks");
+  const folders = existsSync(stores)
+    ? readdirSync(stores, { withFileTypes: true }).filter((one) => one.isDirectory())
     : [];
-  const served = new Map(folders.map(({ name }) => [name.toLowerCase(), [join(banks, name)]]));
+  const served = new Map(folders.map(({ name }) => [name.toLowerCase(), [join(stores, name)]]));
   for (const { name, bank, experience } of loadSettings(environment).projects) {
     served.set(name, [...(existsSync(bank) ? [bank] : []), ...experience]);
   }

@@ -28,13 +28,13 @@ export const gc: Run = async ({ env, flags, say, result }) => {
     hub.call("collect", { olderThanMs, confirmed: flags.yes === true }),
   );
   await sweepRunFolders(join(readEnvironment(env).home, "clones"));
-  const rows = campaigns.map((each): Row => [each.campaign, fateOf(each)]);
+  const rows = campaigns.map((each): Row => [each.campaign, outcomeOf(each)]);
   if (!flags.json) say(rows.length > 0 ? alignRows(rows) : "No finished campaign is that old.");
   result({ campaigns });
   return 0;
 };
 
-function fateOf({ folder, removed, kept }: CollectedJson): string {
+function outcomeOf({ folder, removed, kept }: CollectedJson): string {
   if (kept) return `kept, because ${kept}`;
   return removed ? "removed" : `would be removed with ${folder}. To do it, add --yes`;
 }

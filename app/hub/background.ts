@@ -18,19 +18,19 @@ async function run(options: HubOptions): Promise<void> {
   function now(): void {
     if (exiting) return;
     exiting = true;
-    door.shut();
+    socket.shut();
     hub.close().finally(() => process.exit());
   }
 
   // The command that started this hub holds it until it has connected.
-  const isHeld = (): boolean => process.connected || door.attached() > 0;
+  const isHeld = (): boolean => process.connected || socket.attached() > 0;
   async function ifIdle(): Promise<boolean> {
     if (exiting || isHeld() || !hub.store.isConnected()) return exiting;
     if ((await hub.store.countDue(["sessions", "evaluations", "chores"])) === 0 && !isHeld()) now();
     return exiting;
   }
 
-  const door = await openSocketServer(hub, options, { ifIdle, now });
+  const socket = await openSocketServer(hub, options, { ifIdle, now });
   setInterval(
     () => ifIdle().catch((err: unknown) => options.log.warn({ err }, "Could not count what is due")),
     idleCheckMs,
@@ -38,9 +38,9 @@ async function run(options: HubOptions): Promise<void> {
   process.on("SIGTERM", now).on("SIGINT", now);
 }
 
-function tell(error: unknown): Promise<void> {
-  const birth = { error: error ? (error as Error).message : null, isInput: error instanceof InputError };
-  return new Promise((resolve) => process.send?.(birth, () => resolve()) ?? resolve());
+function reportStartup(error: unknown): Promise<void> {
+  const startup = { error: error ? (error as Error).message : null, isInput: error instanceof InputError };
+  return new Promise((resolve) => process.send?.(startup, () => resolve()) ?? resolve());
 }
 
 try {
@@ -49,9 +49,9 @@ try {
   if (hasProxy(env)) (await import("../../lib/network.ts")).useProxy(env);
   const isOurs = await lockHome(environment.home, async () => "yield");
   if (isOurs) await run({ environment, env, log: pino(), worker: true, chats: [] });
-  await tell(null);
+  await reportStartup(null);
   if (!isOurs) process.exit();
 } catch (error) {
-  await tell(error);
+  await reportStartup(error);
   process.exit(1);
 }

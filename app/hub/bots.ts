@@ -10,7 +10,7 @@ import type { RawHandler } from "../../web/server.ts";
 import type { Hub } from "./open-hub.ts";
 
 /** Campaigns whose cards one bot brings up to date at once. */
-const showsAtOnce = 8;
+const showConcurrency = 8;
 
 export interface Bots {
   bots: Bot[];
@@ -57,11 +57,11 @@ export async function startBot(
   const listener = listenerFor(context, stopped);
   await bot.start({
     ...listener,
-    // A channel's own talk is passed over at once, and can be endless.
+    // Messages outside our threads get no priority, since a busy channel would hold up all other work.
     message: (message) =>
       message.mayBeOurThread ? hub.urgently(() => listener.message(message)) : listener.message(message),
   });
-  hub.handle(bot.chat.service, showsAtOnce, ({ campaign }) =>
+  hub.handle(bot.chat.service, showConcurrency, ({ campaign }) =>
     // A job that was queued again just as it finished can run beside its successor, and both would post.
     locks.withLock(`chat/${campaign}`, (confirm) => show(context, campaign, confirm)),
   );

@@ -34,7 +34,7 @@ export interface Hub {
   urgently: Priority["urgently"];
   /** Binds a queue to its handler until the hub closes. Its jobs give way to what is urgent. */
   handle(queue: QueueName, concurrency: number, handler: Handler): void;
-  /** Lets the live runs save, and then lets go of Redis. */
+  /** Lets the live runs save, and then disconnects from Redis. */
   close(): Promise<void>;
 }
 
@@ -46,7 +46,7 @@ export interface HubOptions {
   chats: ChatService[];
 }
 
-const placeEveryMs = 4000;
+const positionsEveryMs = 4000;
 
 export async function openHub({ environment, env, log, worker, chats }: HubOptions): Promise<Hub> {
   const { home } = environment;
@@ -81,13 +81,15 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
     if (campaign) await handlers[kind as keyof typeof handlers](campaign);
   });
 
-  async function notePlaces(): Promise<void> {
+  async function recordQueuePositions(): Promise<void> {
     for (const { job, queued } of await store.queuePositions()) {
       await giveWay();
       await campaigns.send(job.campaign, { type: "Queued", job: job.id, queued });
     }
   }
-  const stopPlacing = every(placeEveryMs, notePlaces, (err) => log.warn({ err }, "Could not read the queues"));
+  const stopRecordingPositions = every(positionsEveryMs, recordQueuePositions, (err) =>
+    log.warn({ err }, "Could not read the queues"),
+  );
 
   const { labels } = settings();
   const working = worker
@@ -96,7 +98,7 @@ export async function openHub({ environment, env, log, worker, chats }: HubOptio
   if (working) consumers.push(working);
 
   async function close(): Promise<void> {
-    stopPlacing();
+    stopRecordingPositions();
     await drainAndClose(consumers, store, log);
   }
 

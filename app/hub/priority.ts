@@ -7,7 +7,7 @@ import { takeTurns } from "../../lib/async/in-turn.ts";
  */
 export interface Priority {
   urgently<T>(work: () => Promise<T>): Promise<T>;
-  /** Resolves at a lull. While there is none, callers are still let through one by one, slowly. */
+  /** Resolves once no urgent work is running. Until then, callers are still let through one by one, slowly. */
   giveWay(): Promise<void>;
 }
 

@@ -5,20 +5,20 @@ import { localResources } from "../../storage/run-resources.ts";
 import type { ResourceOptions } from "../../web/run-resources/routes.ts";
 import type { Hub } from "./open-hub.ts";
 
-const shortestToken = 24;
+const minTokenLength = 24;
 
 /** Takes the token out of the variables, so that no program that this process starts can be given it. */
 export function takeWorkerToken(env: NodeJS.ProcessEnv): string | null {
   const token = env.KAPSO_WORKER_TOKEN?.trim().replace(/^(["'])(.*)\1$/, "$2") || null;
   delete env.KAPSO_WORKER_TOKEN;
-  if (token === null || token.length >= shortestToken) return token;
+  if (token === null || token.length >= minTokenLength) return token;
   throw new InputError(
-    `KAPSO_WORKER_TOKEN: it opens every campaign's secrets, so it needs at least ${shortestToken} characters. ` +
+    `KAPSO_WORKER_TOKEN: it opens every campaign's secrets, so it needs at least ${minTokenLength} characters. ` +
       "Make one with: openssl rand -hex 24",
   );
 }
 
-/** The hub's side. Null, with no token, leaves the routes off. */
+/** What the hub serves to remote workers. With no token it is null, and those routes are off. */
 export function accessForWorkers(env: NodeJS.ProcessEnv, opened: () => Hub | undefined): ResourceOptions | null {
   const token = takeWorkerToken(env);
   const hub: ResourceOptions["hub"] = () => {

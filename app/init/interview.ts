@@ -1,4 +1,5 @@
-import { basename, resolve } from "node:path";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { z } from "zod";
 import { readAgentKind } from "../../config/agents.ts";
 import { People } from "../../config/people.ts";
@@ -12,7 +13,6 @@ import { isRemote, listSourceFiles } from "../../storage/git/source.ts";
 import { userName } from "../hub-client/connection.ts";
 import type { Invocation } from "../terminal/invocation.ts";
 import type { Asker } from "./ask.ts";
-import { mountsFor } from "./mounts.ts";
 import { askForTokens } from "./tokens.ts";
 
 type Variables = Record<string, string>;
@@ -91,4 +91,21 @@ function readAgent(answer: string): AgentKind {
 /** An answer goes through the config's own readers, so what is written is sure to load. */
 function check<T>(shape: z.ZodType<T>, value: unknown): T {
   return checkInput(shape, { value, placeOf: () => "" });
+}
+
+const toolchainVariables = ["VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT", "CUDA_HOME", "ANDROID_HOME"];
+
+/**
+ * What a project's runs will need and the sandbox would hide: environments that are active or in the repository, which
+ * a hub started from another shell would not find on its PATH, and whatever the repository's links lead to.
+ */
+function mountsFor(repo: string, files: string[], env: NodeJS.ProcessEnv): string[] {
+  const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  const linked = files.map((file) => join(repo, file)).filter((path) => isLink(path) && existsSync(path));
+  const outside = linked.map((path) => realpathSync(path)).filter((path) => !path.startsWith(`${realpathSync(repo)}/`));
+  const environments = [".venv", "venv"]
+    .map((name) => join(repo, name))
+    .filter((path) => existsSync(join(path, "pyvenv.cfg")));
+  const toolchains = toolchainVariables.flatMap((name) => env[name] || []).filter((path) => existsSync(path));
+  return [...new Set([...toolchains, ...environments, ...outside])].filter((path) => !path.startsWith("/usr/"));
 }

@@ -6,7 +6,7 @@ import { type HubClient, throwUnavailable } from "../../workers/remote/hub-clien
 import { hubDatasets } from "../../workers/remote/hub-datasets.ts";
 import type { HubSettings } from "../../workers/remote/hub-settings.ts";
 
-/** The depot for a worker that shares no disk with the hub. */
+/** The run resources of a worker that shares no disk with the hub. */
 export function remoteResources(hub: HubClient, settings: HubSettings, hostEnv: NodeJS.ProcessEnv): RunResources {
   return {
     remote: async (campaign) => `${hub.url}/${campaign}/git`,
