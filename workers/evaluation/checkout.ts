@@ -39,7 +39,7 @@ export function checkOut(
   });
 }
 
-/** Checks the commit, and runs `setup`. Returns what stands in the way, or null when the checkout is ready. */
+/** Checks the commit, and runs `setup`. Returns the failed measurement, or null when the checkout is ready. */
 export async function prepare(
   environment: RunEnvironment,
   { campaign, ended }: Claim,
@@ -49,7 +49,7 @@ export async function prepare(
   const { commit, experiment, purpose } = subject;
   const brief = briefInForce(campaign);
   const isSeed = commit === campaign.seed?.commit;
-  // A closed experiment passed this check, against the evaluator of its own day.
+  // A closed experiment passed this check, against the evaluator in force at the time.
   const rejection = campaign.experiments[experiment ?? -1]?.closed
     ? null
     : await checkCommit(workspace, campaign, commit);

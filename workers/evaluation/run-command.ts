@@ -21,7 +21,7 @@ export interface EvaluationContext {
   loosePipes: string[] | "all" | "unknown";
 }
 
-export interface Listening {
+export interface OutputOptions {
   onLine?(line: string, stream: "stdout" | "stderr", cut: boolean): void;
   usage?: UsageName[];
 }
@@ -37,7 +37,7 @@ export async function runCommand(
   { environment, brief, signal, env, loosePipes }: EvaluationContext,
   name: string,
   command: string,
-  { onLine, usage: wanted = [] }: Listening = {},
+  { onLine, usage: wanted = [] }: OutputOptions = {},
 ): Promise<{ ran: Measurement; usage: Results["usage"] }> {
   const { network, timeoutMs } = brief.evaluation;
   const strictPipes = loosePipes !== "all" && (loosePipes === "unknown" || !loosePipes.includes(command));
@@ -64,7 +64,7 @@ export async function runCommand(
     },
   );
 
-  const hows = {
+  const descriptions = {
     timeout: `was ended after ${formatDuration(timeoutMs)}`,
     killed: "was killed",
     exit: `exited with code ${exitCode}${strictPipes && hasPipe(command) ? pipeHint : ""}`,
@@ -74,7 +74,7 @@ export async function runCommand(
   const whole = textOf("both");
   const ran = {
     score: null,
-    problem: failure ? `${name} ${hows[failure]}.` : null,
+    problem: failure ? `${name} ${descriptions[failure]}.` : null,
     output: whole.length <= keptOutput ? whole : endOfBoth(textOf("stdout"), textOf("stderr"), keptOutput),
     durationMs: Date.now() - startedAt,
     rejected: false,

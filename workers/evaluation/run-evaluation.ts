@@ -15,7 +15,7 @@ import { layOutVerifier, verify } from "./verify.ts";
 
 const firstProgressMs = 5000;
 
-/** Measures one commit, or compares two. It waits for its place before it claims, so the wait costs no budget. */
+/** Measures one commit, or compares two. It takes the machine lock before it claims, so the wait costs no budget. */
 export async function runEvaluation(job: Job, worker: WorkerContext, leaving: AbortSignal): Promise<void> {
   const { brief } = await worker.campaigns.get(job.campaign);
   const lock = await (brief.evaluation.exclusive ? worker.machine.takeAll() : worker.machine.share());
