@@ -14,9 +14,9 @@ import type { EventStream } from "../http/event-stream.ts";
 export type Feed = (stream: EventStream, lastId: string, check: () => Promise<void>) => Promise<void>;
 
 const maxLines = 500;
-/** Workers come and go with no signal. */
-const lookAgainMs = 3000;
-const minRestMs = 400;
+/** Workers join and leave without an event, so the fleet is also polled. */
+const pollMs = 3000;
+const minPauseMs = 400;
 
 /** An event is the whole fleet and its id is a digest of it, so a reader resumes from any id, on any hub. */
 export function fleetFeed(context: RequestContext, everyone: boolean, marks: EventEmitter): Feed {
@@ -36,7 +36,7 @@ export function fleetFeed(context: RequestContext, everyone: boolean, marks: Eve
         const id = createHash("sha256").update(JSON.stringify(fleet)).digest("base64url").slice(0, 16);
         if (id !== sent) send("fleet", fleet, id);
         sent = id;
-        await Promise.all([wait(restAfter(performance.now() - began), gone), wait(lookAgainMs, changed.signal)]);
+        await Promise.all([wait(pauseAfter(performance.now() - began), gone), wait(pollMs, changed.signal)]);
       }
     } finally {
       stopListening();
@@ -45,9 +45,9 @@ export function fleetFeed(context: RequestContext, everyone: boolean, marks: Eve
   };
 }
 
-/** All that changes during a rest is one event. On a busy hub a look takes longer, so its viewers look less often. */
-function restAfter(lookMs: number): number {
-  return Math.min(Math.max(10 * lookMs, minRestMs), lookAgainMs);
+/** Changes during the pause are sent as one event. On a busy hub a read takes longer, so viewers poll less often. */
+function pauseAfter(readMs: number): number {
+  return Math.min(Math.max(10 * readMs, minPauseMs), pollMs);
 }
 
 function wait(ms: number, orUntil: AbortSignal): Promise<void> {

@@ -11,7 +11,7 @@ import { HttpError } from "../http/problems.ts";
 import { type Feed, fleetFeed, jobFeed } from "./feeds.ts";
 
 const maxStreams = 20;
-const beatMs = 15_000;
+const heartbeatMs = 15_000;
 
 export function streamRoutes(server: FastifyInstance, log: Logger): void {
   const streamsOf = new Map<string, number>();
@@ -34,11 +34,11 @@ export function streamRoutes(server: FastifyInstance, log: Logger): void {
 
     count(1);
     const stream = eventStream(reply.hijack().raw);
-    const beating = setInterval(() => check().then(stream.beat, () => reply.raw.destroy()), beatMs);
+    const heartbeat = setInterval(() => check().then(stream.beat, () => reply.raw.destroy()), heartbeatMs);
     await feed(stream, String(request.headers["last-event-id"] ?? ""), check).catch((err: unknown) => {
       if (!(err instanceof InputError || stream.gone.aborted)) log.error({ err }, "A stream failed");
     });
-    clearInterval(beating);
+    clearInterval(heartbeat);
     count(-1);
     reply.raw.end();
   }
