@@ -46,7 +46,13 @@ export function Controls({ job: { status, actions } }: { job: Job }): JSX.Elemen
       <Said outcome={outcome} />
       {asking && (
         <Dialog title={`${asking.label}: ${status.id}`} onClose={cancel}>
-          <Confirm question={asking.confirm} deed={asking.label} off={busy} onYes={() => run(asking)} onNo={cancel} />
+          <Confirm
+            question={asking.confirm}
+            confirmLabel={asking.label}
+            off={busy}
+            onYes={() => run(asking)}
+            onNo={cancel}
+          />
         </Dialog>
       )}
     </>

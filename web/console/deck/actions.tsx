@@ -63,7 +63,13 @@ export function Actions({ item, act }: { item: ApiItem; act(action: Action): Pro
         />
       )}
       {asking && !asking.input && (
-        <Confirm question={asking.confirm} deed={asking.label} off={busy} onYes={() => go(asking)} onNo={cancel} />
+        <Confirm
+          question={asking.confirm}
+          confirmLabel={asking.label}
+          off={busy}
+          onYes={() => go(asking)}
+          onNo={cancel}
+        />
       )}
       {!asking && reply && (
         <Composer

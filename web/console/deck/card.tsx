@@ -10,7 +10,7 @@ import { kinds, toneOf } from "./kinds.ts";
 
 const readAfterMs = 800;
 
-/** An item in full. `children` is its foot: what can be done, or what was. */
+/** An item in full. `children` is its footer: what can be done, or what was. */
 export function Card({ item, children }: { item: ApiItem; children: ComponentChildren }): JSX.Element {
   const { id, campaign, experiment, session, unread } = item;
   useEffect(() => {
@@ -53,7 +53,7 @@ function KindMark({ item }: { item: ApiItem }): JSX.Element {
 }
 
 /** An item in a list. */
-export function Gist({ item }: { item: ApiItem }): JSX.Element {
+export function ItemSummary({ item }: { item: ApiItem }): JSX.Element {
   return (
     <>
       <KindMark item={item} />

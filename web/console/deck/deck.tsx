@@ -3,9 +3,9 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, IconButton } from "../parts/button.tsx";
 import { useKeys } from "../parts/keys.ts";
+import { LongList } from "../parts/long-list.tsx";
 import { Actions } from "./actions.tsx";
-import { Card } from "./card.tsx";
-import { Coming } from "./coming.tsx";
+import { Card, ItemSummary } from "./card.tsx";
 import type { Stack } from "./stack.ts";
 import { headline, Verdict } from "./verdict.tsx";
 
@@ -60,7 +60,29 @@ export function Deck({ stack, empty }: { stack: Stack; empty?: JSX.Element }): J
           )}
         </Card>
       </div>
-      {total > 1 && <Coming stack={stack} />}
+      {total > 1 && <UpcomingList stack={stack} />}
     </section>
+  );
+}
+
+function UpcomingList({ stack }: { stack: Stack }): JSX.Element {
+  const box = useRef<HTMLDivElement>(null);
+  useKeys({ l: () => box.current?.querySelector<HTMLElement>("[role=listbox]")?.focus() });
+  return (
+    <div class="coming" ref={box}>
+      <h2>Coming up</h2>
+      <LongList
+        label="Coming up"
+        rows={stack.cards.value}
+        rowHeight={52}
+        tall={7}
+        chosen={stack.place.value}
+        idOf={({ id }) => `card-${id}`}
+        onChoose={({ id }) => stack.jump(id)}
+        onNearEnd={stack.readFurther}
+      >
+        {(item) => <ItemSummary item={item} />}
+      </LongList>
+    </div>
   );
 }

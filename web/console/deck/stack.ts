@@ -35,18 +35,18 @@ export interface Stack {
   close(): void;
 }
 
-const ownBeatMs = 1400;
-const overtakenBeatMs = 6000;
+const ownVerdictMs = 1400;
+const overtakenVerdictMs = 6000;
 const readAhead = 15;
 
-/** The top card is held by its id, so nothing that arrives can slip under a finger that is about to approve. */
+/** The top card is held by its id, so a new item cannot replace it just as the person presses Approve. */
 export function openStack(source: Source): Stack {
   const held = signal<{ item: ApiItem; place: number } | null>(null);
   const parting = signal<Parting | null>(null);
   const sending = signal(false);
   /** Known to be settled, which the stream may not have said yet. */
   const settled = signal<string[]>([]);
-  let beat: ReturnType<typeof setTimeout> | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
 
   const listed = computed(() =>
     source.items.value.filter(({ id, state }) => state !== "open" || !settled.value.includes(id)),
@@ -59,7 +59,7 @@ export function openStack(source: Source): Stack {
   const top = computed(() => (parting.value ? held.value?.item : cards.value[place.value]) ?? null);
 
   function show(item: ApiItem | undefined, why: Parting | null = null): void {
-    clearTimeout(beat);
+    clearTimeout(timer);
     const at = cards.value.findIndex(({ id }) => id === item?.id);
     batch(() => {
       held.value = item ? { item, place: at < 0 ? cards.value.length : at } : null;
@@ -67,9 +67,9 @@ export function openStack(source: Source): Stack {
       if (item && why) settled.value = [...settled.value, item.id];
     });
     if (!item || !why) return;
-    if (why.said) beat = setTimeout(moveOn, ownBeatMs);
-    // Words that were never sent stay in view until the person moves on.
-    else if (!source.hasDraft(item.id)) beat = setTimeout(moveOn, overtakenBeatMs);
+    if (why.said) timer = setTimeout(moveOn, ownVerdictMs);
+    // An unsent draft stays in view until the person moves on.
+    else if (!source.hasDraft(item.id)) timer = setTimeout(moveOn, overtakenVerdictMs);
   }
 
   function moveOn(): void {
@@ -136,7 +136,7 @@ export function openStack(source: Source): Stack {
     },
     close() {
       stop();
-      clearTimeout(beat);
+      clearTimeout(timer);
     },
   };
 }

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Action, ApiItem, ItemActed } from "../../../src/views/api-shapes.ts";
 import { Actions } from "../deck/actions.tsx";
-import { Card, Gist } from "../deck/card.tsx";
+import { Card, ItemSummary } from "../deck/card.tsx";
 import { toneOf } from "../deck/kinds.ts";
 import { Verdict } from "../deck/verdict.tsx";
 import { send } from "../hub/request.ts";
@@ -36,7 +36,7 @@ export function Entry({ item, opened, ticked, onOpen, onTick, onChange }: Props)
         />
       </label>
       <button type="button" class="line" ref={row} aria-expanded={opened} onClick={onOpen}>
-        <Gist item={item} />
+        <ItemSummary item={item} />
         <Pill tone={toneOf(item)}>{item.state_words}</Pill>
         <Ago at={item.opened_at} />
       </button>

@@ -65,7 +65,7 @@ export function Selection({ items, ticked, setTicked, onChange }: Props): JSX.El
       {asking && (
         <Confirm
           question={`An agent still waits on ${awaited} of these. Deleting an open question or request declines it, and the agent goes on without.`}
-          deed="Delete"
+          confirmLabel="Delete"
           off={busy}
           onYes={() => attempt(remove)}
           onNo={() => setAsking(false)}

@@ -5,14 +5,14 @@ import { useKeys } from "./keys.ts";
 
 interface Props {
   question: string | null;
-  deed: string;
+  confirmLabel: string;
   off: boolean;
   onYes(): void;
   onNo(): void;
 }
 
 /** An inline confirmation. The focus goes to the question, so a second Enter confirms nothing. */
-export function Confirm({ question, deed, off, onYes, onNo }: Props): JSX.Element {
+export function Confirm({ question, confirmLabel, off, onYes, onNo }: Props): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => box.current?.focus(), []);
   useKeys({ Escape: onNo });
@@ -21,7 +21,7 @@ export function Confirm({ question, deed, off, onYes, onNo }: Props): JSX.Elemen
       <p role="alert">{question}</p>
       <div class="buttons">
         <Button look="danger" hotkey="y" off={off} onPress={onYes}>
-          Yes, {deed.charAt(0).toLowerCase() + deed.slice(1)}
+          Yes, {confirmLabel.charAt(0).toLowerCase() + confirmLabel.slice(1)}
         </Button>
         <Button look="quiet" onPress={onNo}>
           Cancel
