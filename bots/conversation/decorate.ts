@@ -30,7 +30,7 @@ export async function decorate(
   }
 }
 
-/** A name is attached only once, so it holds a hash of the rows: a new reason makes a new file, a new state does not. */
+/** A name is attached only once, so it hashes the rows: a new reason makes a new file, and a new state does not. */
 export function wholeText(stem: string, card: Card): Attachment {
   const rows = JSON.stringify(card.parts.filter(({ kind }) => kind === "row"));
   const name = `${stem.replaceAll("/", "-")}-${createHash("sha256").update(rows).digest("hex").slice(0, 6)}.txt`;

@@ -81,7 +81,7 @@ export function notAppliedOf(campaign: Campaign, { draft, tools = {} }: Override
   ];
 }
 
-/** A campaign keeps its agents, but one that could not start or log in is read again: the fault said to fix the config. */
+/** A campaign keeps its agents, but after a failure to start or log in they are read again from the fixed config. */
 export function withFixedAgents(campaign: Campaign, settings: Settings, terms: Terms | null): Terms | null {
   const fault = campaign.stop?.fault?.kind;
   if ((fault !== "program" && fault !== "login") || followOnOf(campaign)) return terms;

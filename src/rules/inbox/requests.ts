@@ -36,7 +36,7 @@ export function ask(campaign: Campaign, { run, needs }: Ask): Decision {
       ? [{ type: "ItemJoined", item: last.number, session: session.id }]
       : [],
   );
-  // The owner is mentioned once per pause, on a repeated request if any, since that goes in an old thread with no new headline.
+  // The owner is mentioned once per pause. A repeated request gets the mention, since it has no new headline.
   const repeated = fresh.findIndex(({ last }) => last);
   const mentions = (index: number): boolean => (repeated >= 0 ? index === repeated : index === 0 && open === 0);
   const opens = fresh.map(
