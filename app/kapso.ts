@@ -1,12 +1,11 @@
 #!/usr/bin/env -S node --
+// Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../lib/errors/input-error.ts";
 import { release } from "../lib/package-files.ts";
 import { hasProxy } from "../lib/proxy.ts";
 import { printable } from "../lib/text/printable.ts";
-// Without the `--`, Node itself would take a `--env-file` that is meant for `kapso build`.
-import type { CommandName } from "../src/commands/commands.ts";
-import { commands, type Command as Definition, type Flag } from "../src/commands/commands.ts";
+import { type CommandName, commands, type Command as Definition, type Flag } from "../src/commands/commands.ts";
 import { type Invocation, invocationOf, type Run } from "./terminal/invocation.ts";
 
 /**

@@ -3,7 +3,6 @@ import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { mcpServer } from "../../web/mcp/server.ts";
 import { withHub } from "../hub-client/hub-client.ts";
-import type { Calls } from "../hub-client/protocol.ts";
 import type { Run } from "../terminal/invocation.ts";
 
 /** Each call reaches the hub anew, so an assistant that stays open all day holds no hub, and outlives a restart. */
@@ -12,7 +11,7 @@ export const run: Run = async ({ env }) => {
   const token = env.KAPSO_TOKEN?.trim();
   const underWay = new Set<Promise<object>>();
   const server = mcpServer(({ name }, input) => {
-    const call = withHub(env, "terminal", (hub) => hub.call(name as keyof Calls, input, { token }));
+    const call = withHub(env, "terminal", (hub) => hub.call("api", { name, input, token }));
     underWay.add(call);
     return call.finally(() => underWay.delete(call));
   });

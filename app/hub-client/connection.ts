@@ -7,14 +7,13 @@ import { Answer, type Call, type Calls, type Input, type Output, protocol } from
 
 /** One connection to a hub. While it is open, a background hub stays up. */
 export interface Connection {
-  call<Name extends keyof Calls>(name: Name, input: Input<Name>, options?: CallOptions): Promise<Output<Name>>;
+  call<Name extends keyof Calls>(
+    name: Name,
+    input: Input<Name>,
+    onUpdate?: (update: Update) => void,
+  ): Promise<Output<Name>>;
   closed: Promise<void>;
   close(): void;
-}
-
-interface CallOptions {
-  onUpdate?(update: Update): void;
-  token?: string;
 }
 
 export type LocalDoor = Call["caller"]["door"];
@@ -63,7 +62,7 @@ function over(socket: Socket, door: LocalDoor): Connection {
   async function call<Name extends keyof Calls>(
     name: Name,
     input: Input<Name>,
-    { onUpdate, token }: CallOptions = {},
+    onUpdate?: (update: Update) => void,
   ): Promise<Output<Name>> {
     if (socket.destroyed) throw new HubGone();
     const id = ++lastId;
@@ -74,7 +73,7 @@ function over(socket: Socket, door: LocalDoor): Connection {
         else if ("error" in answer) reject(errorFrom(answer.error));
         else resolve(answer.output);
       });
-      socket.write(`${JSON.stringify({ id, protocol, name, caller, token, input })}\n`);
+      socket.write(`${JSON.stringify({ id, protocol, name, caller, input })}\n`);
     }).finally(() => waiting.delete(id));
     return output as Output<Name>;
   }

@@ -42,16 +42,10 @@ export async function withHub<T>(
     let { after } = wanted;
     for (let tries = 1; ; tries++) {
       try {
-        return await connection.call(
-          "follow",
-          { ...wanted, after },
-          {
-            onUpdate(update) {
-              after = Math.max(after, update.status.version);
-              return onUpdate(update);
-            },
-          },
-        );
+        return await connection.call("follow", { ...wanted, after }, (update) => {
+          after = Math.max(after, update.status.version);
+          return onUpdate(update);
+        });
       } catch (error) {
         if (!(error instanceof HubGone) || tries > maxTries) throw error;
         await delay(successionMs);

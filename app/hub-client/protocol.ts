@@ -21,6 +21,8 @@ export interface Calls extends Signatures {
   /** Asks a background hub to save its work and exit. */
   handOver: { input: object; output: object };
   leave: { input: object; output: { exiting: boolean } };
+  /** Runs one of the API's operations. With a token, it has the rights of its holder and no more. */
+  api: { input: { name: string; input: unknown; token?: string }; output: object };
   /** Runs the operation that names this command. */
   command: { input: Typed & { command: string }; output: { output: object; words: string } };
 }
@@ -32,8 +34,6 @@ export const Call = z.object({
   protocol: z.number().default(1),
   name: z.string(),
   caller: z.object({ door: z.enum(["terminal", "library"]), name: z.string() }),
-  /** With one, the call has the rights of its holder and no more. */
-  token: z.string().optional(),
   input: z.unknown(),
 });
 export type Call = z.infer<typeof Call>;

@@ -5,9 +5,8 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import { redisName } from "../../config/environment.ts";
 import { InputError } from "../../lib/errors/input-error.ts";
-import { release } from "../../lib/package-files.ts";
 import { socketPath } from "../../queue/embedded/socket-path.ts";
-import { performByName, performCommand } from "../../src/operations/operations.ts";
+import { apiOperations, performByName, performCommand } from "../../src/operations/operations.ts";
 import type { Caller } from "../../src/rules/policy/rights.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { ApiContext } from "../../src/service/request-context.ts";
@@ -33,7 +32,8 @@ export interface Exits {
 /** Live lines are dropped for a reader that is this far behind. The folder's log has them all. */
 const maxUnread = 4 * 1024 * 1024;
 
-const TypedCommand = z.object({
+const ApiCall = z.object({ name: z.string(), input: z.unknown(), token: z.string().optional() });
+const CommandCall = z.object({
   command: z.string(),
   id: z.string(),
   words: z.array(z.string()),
@@ -62,7 +62,7 @@ export async function openSocketServer(
     const gone = new AbortController();
     const send = (answer: Answer): boolean => socket.writable && socket.write(`${JSON.stringify(answer)}\n`);
 
-    async function outputOf({ id, name, caller, token, input, ...call }: Call): Promise<object> {
+    async function outputOf({ id, name, caller, input, ...call }: Call): Promise<object> {
       if (name === "hello") return hello;
       if (name === "handOver") return exits?.now() ?? {};
       if (name === "leave") {
@@ -70,14 +70,21 @@ export async function openSocketServer(
         return { exiting: (await exits?.ifIdle()) ?? false };
       }
       if (call.protocol !== protocol)
-        throw new InputError(`The hub runs Kapso ${release()}. Use that version here too.`);
+        throw new InputError(
+          "This Kapso is older than the hub that is running. Upgrade it. Its campaigns go on meanwhile.",
+        );
 
       const sendUpdate = (update: Update): unknown => socket.writableLength < maxUnread && send({ id, update });
       const stream = { send: sendUpdate, gone: gone.signal };
-      const context = { ...api, stream, caller: token === undefined ? caller : await holderOf(token) };
-      if (name !== "command") return (await performByName(context, name, input)).output;
-      const { command, ...typed } = TypedCommand.parse(input);
-      return performCommand(context, command, typed);
+      const context = { ...api, stream, caller };
+      if (name === "command") {
+        const { command, ...typed } = CommandCall.parse(input);
+        return performCommand(context, command, typed);
+      }
+      if (name !== "api") return (await performByName(context, name, input)).output;
+      const asked = ApiCall.parse(input);
+      const holder = asked.token === undefined ? caller : await holderOf(asked.token);
+      return (await performByName({ ...api, caller: holder }, asked.name, asked.input, apiOperations)).output;
     }
 
     async function onLine(line: string): Promise<void> {

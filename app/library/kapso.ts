@@ -5,7 +5,6 @@ import type { FollowOnResult } from "../../src/model/follow-on.ts";
 import type { ItemAct } from "../../src/service/item-act.ts";
 import { describeNotApplied } from "../../src/views/resume-words.ts";
 import { type HubClient, withHub } from "../hub-client/hub-client.ts";
-import type { Calls } from "../hub-client/protocol.ts";
 import { findRef, fromHubOrFolder, namedRef } from "../hub-client/refs.ts";
 import { whatToBuild } from "../hub-client/what-to-build.ts";
 import { type CamelCased, camelCased } from "./camel-case.ts";
@@ -151,12 +150,12 @@ export class Kapso {
 
   /** Whoever asked is given the reason. */
   static deny(campaign: string, item: number, reason: string, options: KapsoOptions = {}): Promise<Item> {
-    return actOn(campaign, item, { act: "deny", reason }, options);
+    return actOn(campaign, item, { act: "deny", reason: reason ?? "" }, options);
   }
 
   /** Runs any operation of the API by its name, with the API's input and output. */
   static call(operation: string, input: object = {}, { env = process.env }: KapsoOptions = {}): Promise<unknown> {
-    return withHub(env, "library", (hub) => hub.call(operation as keyof Calls, input));
+    return withHub(env, "library", (hub) => hub.call("api", { name: operation, input }));
   }
 }
 
@@ -170,6 +169,7 @@ async function halt(
 }
 
 async function actOn(campaign: string, item: number, act: ItemAct, { env = process.env }: KapsoOptions): Promise<Item> {
+  if (!Number.isInteger(item)) throw new InputError(`${act.act}(): give the item's number after the campaign.`);
   const ref = await namedRef(campaign);
   const { items } = await withHub(env, "library", async (hub) =>
     hub.call("act_on_items", { id: await hub.idOf(ref), items: [item], act }),

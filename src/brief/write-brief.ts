@@ -30,7 +30,7 @@ export function writeBrief(brief: Brief): string {
   const rest = Object.entries(toFile(briefKeys, brief) ?? {}).filter(
     ([name]) => name !== "protect" && !(name in measuring),
   );
-  const withItsUnit = targetUnit && { target: withUnit(String(target), targetUnit) };
+  const withItsUnit = target !== null && targetUnit && { target: withUnit(String(target), targetUnit) };
   return toYaml({ objective, ...measuring, ...Object.fromEntries(rest), ...withItsUnit });
 }
 

@@ -52,7 +52,7 @@ export async function readMetric(metric: Metric, results: Results, options: Read
     if (!found) return { problem: missing(metric, results, all[0], fixed, hide) };
 
     // `nan` is how a program says that it has no figure.
-    garbled = /\d/.test(found.written);
+    garbled = /^\W*\d/.test(found.written);
     const decimal = metric.decimal ?? fixed?.decimal ?? decimalOn(found.line);
     const printed = readFigure(hide(found.written), decimal);
     const figure = inUnit(metric, printed, fixed);

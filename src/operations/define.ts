@@ -7,8 +7,8 @@ import type { JobActed } from "../views/api-shapes.ts";
 import { jobRow } from "./results/job-row.ts";
 
 /**
- * One thing that a person can ask for. The API and MCP serve it if it has a route, and the terminal and chat if it names
- * a command. The library can call any. A door that it lacks needs a reason.
+ * One thing that a person can ask for. The API, MCP and `Kapso.call` serve it if it has a route, and the terminal and
+ * chat if it names a command. A door that it lacks needs a reason.
  */
 export interface Operation<
   Name extends string = string,

@@ -22,10 +22,10 @@ import { StatusJson, StoredSolution } from "../views/shapes.ts";
 import { solutionJson } from "../views/solution-json.ts";
 import { statusJson } from "../views/status.ts";
 import { Standing, type Update } from "../views/updates.ts";
-import { acted, campaignId, operation } from "./define.ts";
+import { acted, operation } from "./define.ts";
 
 const maxListed = 200;
-const id = campaignId;
+const id = z.string();
 const path = z.string().nullable();
 const tools = z.object({ notifyUser: z.boolean(), askUser: z.boolean(), unattended: z.boolean() }).partial();
 const overrides = { draft: BriefDraft, agent: z.enum(agentKinds).nullable(), tools: tools.optional() };

@@ -25,6 +25,8 @@ const all = [
 
 export const operations = all as unknown as Operation[];
 
+export const apiOperations = operations.filter(({ route }) => route);
+
 /** Each operation's input and output, by its name. */
 export type Signatures = {
   [Each in (typeof all)[number] as Each["name"]]: {
@@ -41,22 +43,28 @@ export interface Performed {
 /** Checks the caller's right, and runs an operation on input that its schema has read. */
 export async function perform(
   context: RequestContext,
-  { right, run }: Operation,
+  { right, route, run }: Operation,
   input: Record<string, unknown>,
 ): Promise<object> {
   const { service, caller, settings } = context;
   // An item's id begins with its campaign's.
-  if (typeof input.id === "string") await service.campaign(caller, input.id.replace(/\.\d+$/, ""), right);
+  const id = route?.includes("/api/inbox/") ? (input.id as string | undefined)?.split(".")[0] : input.id;
+  if (typeof id === "string") await service.campaign(caller, id, right);
   else accepted(permit(settings(), caller, right, { project: null }));
   return run(context, input);
 }
 
-export async function performByName(context: RequestContext, name: string, given: unknown): Promise<Performed> {
-  const operation = operations.find((each) => each.name === name);
+export async function performByName(
+  context: RequestContext,
+  name: string,
+  given: unknown,
+  among = operations,
+): Promise<Performed> {
+  const operation = among.find((each) => each.name === name);
   if (!operation) {
     const fix = suggest(
       name,
-      operations.flatMap((each) => (each.route ? each.name : [])),
+      apiOperations.map((each) => each.name),
     );
     throw new InputError(`This hub has no operation ${quote(name)}. ${fix} If Kapso was upgraded, restart the hub.`);
   }

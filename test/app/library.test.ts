@@ -126,5 +126,7 @@ test("a program says, pauses, denies, approves and stops, and can call any opera
   expect(await Kapso.call("resume_campaign", { id: "churn-1" }, { env })).toMatchObject({ id: "churn-1" });
   expect(await Kapso.stop("churn-1", { env })).toMatchObject({ stoppedReason: "stopped", stopDetail: null });
   await expect(Kapso.call("resume_campain", {}, { env })).rejects.toThrow("Did you mean `resume_campaign`?");
+  await expect(Kapso.call("list_tokens", {}, { env })).rejects.toThrow("has no operation");
+  await expect(Kapso.call("stop_deployment", { id: "churn-1.1" }, { env })).rejects.toThrow("There is no campaign");
   await expect(Kapso.call("say", { id: "churn-1" }, { env })).rejects.toBeInstanceOf(InputError);
 });

@@ -35,7 +35,7 @@ test.each([
 
 test.each([
   ["1.2.3", true],
-  ["nan", false],
+  ["nan after 3 tries", false],
 ])("a score of %s is none, and whether it may be a good one is %s", async (printed, garbled) => {
   expect(await measured({ evaluate: `echo score: ${printed}` })).toMatchObject({ score: null, garbled });
 });
