@@ -67,7 +67,7 @@ export function compared(campaign: Campaign, evaluation: Evaluation, comparison:
   if (baselineScore(campaign) === null) campaign.baselineRuns.push(...baseline);
 }
 
-export function baselineMeasured(campaign: Campaign, purpose: Purpose, measurement: Measurement): void {
+function baselineMeasured(campaign: Campaign, purpose: Purpose, measurement: Measurement): void {
   campaign.loosePipes = [...new Set([...campaign.loosePipes, ...(measurement.loosePipes ?? [])])];
   campaign.readings = { ...measurement.readings, ...campaign.readings };
   if (purpose === "gates") campaign.baselineGates = measurement;

@@ -92,7 +92,7 @@ export interface Dropped {
 }
 
 /** Turns what a session proposed into a lesson that the record bears out and that holds no secret. */
-export function vet(proposed: ProposedCard, trace: Scores, secrets: readonly string[]): Lesson | Dropped {
+function vet(proposed: ProposedCard, trace: Scores, secrets: readonly string[]): Lesson | Dropped {
   const clean = (text: string): string => withoutSecrets(printable(text), secrets).trim();
   const title = oneLine(clean(proposed.title), cardLimits.title);
   const body = clean(proposed.body);
