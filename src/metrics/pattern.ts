@@ -35,13 +35,20 @@ export async function findMatches(
 ): Promise<z.infer<typeof Matches>> {
   if (text === "") return null;
   const thread = new Worker(search, { eval: true, workerData: { pattern, text }, execArgv: [] });
+  const tooSlow = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  thread.once("online", () => {
+    // The turn of the event loop lets through an answer that came while this thread was busy.
+    timer = setTimeout(() => setImmediate(() => tooSlow.abort()), limitMs);
+  });
   try {
-    await once(thread, "online");
-    const [found] = await once(thread, "message", { signal: AbortSignal.timeout(limitMs) });
+    // The answer can come before `online` does, so it is listened for from the start.
+    const [found] = await once(thread, "message", { signal: tooSlow.signal });
     return Matches.parse(found);
   } catch {
     throw new InputError(`its pattern took over ${limitMs / 1000} s. Avoid a repeat inside a repeat, such as (a+)+.`);
   } finally {
     await thread.terminate();
+    clearTimeout(timer);
   }
 }

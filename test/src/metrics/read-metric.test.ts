@@ -346,3 +346,10 @@ test("figures get enough digits to be told apart", () => {
   expect(values.map(figureWriter("ms", values))).toEqual(["2.635977 ms", "2.635983 ms", "2.635984 ms"]);
   expect(figureWriter("%", [0.1 + 0.2, 0.3])(2 / 3)).toBe("0.666667%");
 });
+
+test("a match is not missed when this thread is busy until the search has finished", async () => {
+  const searches = Array.from({ length: 4 }, () => findMatches("(\\d+)", "took 7\n"));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+
+  expect((await Promise.all(searches)).map(({ last }) => last.group)).toEqual(["7", "7", "7", "7"]);
+});
