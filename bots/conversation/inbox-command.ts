@@ -4,7 +4,7 @@ import { readInboxWords } from "../../src/commands/inbox-words.ts";
 import { soleCampaign } from "../../src/service/answer.ts";
 import { Refused } from "../../src/service/refused.ts";
 import type { Card } from "../cards/card.ts";
-import { itemList } from "../cards/listings.ts";
+import { itemList, maxListed } from "../cards/listings.ts";
 import { saying } from "../cards/plain.ts";
 import { type BotContext, call, callerFor } from "./bot-context.ts";
 import { deckFor } from "./deck.ts";
@@ -26,7 +26,11 @@ export async function inboxCommand(bot: BotContext, user: string, { words, flags
   }
   if (!asked.campaign && !flags.all) return deckFor(bot, user, { offset: 0, everything: flags.everyone === true });
 
-  const { items } = await call(bot, user, "list_items", { id: asked.campaign, all: flags.all === true });
+  const { items } = await call(bot, user, "list_items", {
+    id: asked.campaign,
+    all: flags.all === true,
+    limit: maxListed,
+  });
   // History can be long, so its latest part is what shows.
   return itemList(flags.all ? items.sort((a, b) => b.opened_at.localeCompare(a.opened_at)) : items);
 }

@@ -125,13 +125,13 @@ export const localOperations = [
     right: "read",
     commands: { inbox: null },
     without: { api: "It has `list_inbox` and `list_history`" },
-    input: { id: id.nullable(), all: z.boolean() },
+    input: { id: id.nullable(), all: z.boolean(), limit: z.number().default(maxListed) },
     output: z.object({
       items: z.array(ItemJson),
       places: z.array(StatusJson.pick({ campaign: true, folder: true, env_file: true })),
     }),
-    async run(context, { id, all }) {
-      const cards = await cardsFor(context, id, all);
+    async run(context, { id, all, limit }) {
+      const cards = await cardsFor(context, id, all, limit);
       const campaigns = [...new Map(cards.map(({ campaign }) => [campaign.id, campaign])).values()];
       const places = campaigns.map((each) => ({ campaign: each.id, folder: each.folder, env_file: envFileOf(each) }));
       return { items: cards.map(({ item }) => item), places };
@@ -211,9 +211,14 @@ async function standing({ record }: RequestContext, campaign: Campaign): Promise
 
 type Card = { campaign: Campaign; item: ItemJson };
 
-async function cardsFor({ service, caller }: RequestContext, id: string | null, all: boolean): Promise<Card[]> {
-  if (!id && !all) return (await service.deck(caller, { offset: 0, limit: maxListed, everything: true })).cards;
-  const campaigns = id ? [await service.campaign(caller, id)] : await service.list(caller, "all", maxListed);
+async function cardsFor(
+  { service, caller }: RequestContext,
+  id: string | null,
+  all: boolean,
+  limit: number,
+): Promise<Card[]> {
+  if (!id && !all) return (await service.deck(caller, { offset: 0, limit, everything: true })).cards;
+  const campaigns = id ? [await service.campaign(caller, id)] : await service.list(caller, "all", limit);
   return campaigns.flatMap((campaign) => {
     const items = all ? campaign.items.filter(({ deleted }) => !deleted) : listedItems(campaign);
     return items.map((item) => ({ campaign, item: itemJson(campaign, item) }));
