@@ -81,10 +81,10 @@ export async function openSocketServer(
         const { command, ...typed } = CommandCall.parse(input);
         return performCommand(context, command, typed);
       }
-      if (name !== "api") return (await performByName(context, name, input)).output;
+      if (name !== "api") return performByName(context, name, input);
       const asked = ApiCall.parse(input);
       const holder = asked.token === undefined ? caller : await holderOf(asked.token);
-      return (await performByName({ ...api, caller: holder }, asked.name, asked.input, apiOperations)).output;
+      return performByName({ ...api, caller: holder }, asked.name, asked.input, apiOperations);
     }
 
     async function onLine(line: string): Promise<void> {

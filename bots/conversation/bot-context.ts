@@ -92,5 +92,5 @@ export async function call<Name extends keyof Signatures>(
   name: Name,
   input: Signatures[Name]["input"],
 ): Promise<Signatures[Name]["output"]> {
-  return (await performByName(requestBy(bot, user), name, input)).output as Signatures[Name]["output"];
+  return (await performByName(requestBy(bot, user), name, input)) as Signatures[Name]["output"];
 }

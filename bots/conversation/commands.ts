@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors/input-error.ts";
 import { clip, clipStart } from "../../lib/text/clip.ts";
 import { type ChatCommand, readChatCommand } from "../../src/commands/chat-command.ts";
-import { commands } from "../../src/commands/commands.ts";
+import { takesCampaign } from "../../src/commands/commands.ts";
 import type { Performed } from "../../src/operations/operations.ts";
 import { performCommand } from "../../src/operations/operations.ts";
 import { campaignCard } from "../cards/campaign-card.ts";
@@ -32,8 +32,7 @@ async function cardFor(bot: BotContext, user: string, line: ChatCommand): Promis
   if (command === "inbox") return inboxCommand(bot, user, line);
   if (command === "console") return consoleCard(bot, user);
   if (command === "status" && !id) return campaignList(await service.list(caller, "all", maxListed));
-  const takesCampaign = commands.some((each) => each.name === command && each.arguments.startsWith("[campaign]"));
-  if (!takesCampaign)
+  if (!takesCampaign(command))
     return wordsCard(await performCommand(requestBy(bot, user), command, { id: "", words, flags }), command);
   if (!id) throw new InputError(`Name the campaign: \`/kapso ${command} CAMPAIGN\`. \`/kapso status\` lists them.`);
 

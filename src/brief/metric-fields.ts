@@ -105,3 +105,8 @@ type Given<T> = { [Key in keyof T]?: NonNullable<T[Key]> };
 export function given<T extends object>(values: T): Given<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value != null)) as Given<T>;
 }
+
+/** Null is a value, which lifts a limit. Undefined says nothing. */
+export function stated<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -6,6 +6,7 @@ import type { Guard } from "../metrics/metric.ts";
 import { defaultMetric, usageOf } from "../metrics/metric.ts";
 import { Brief, type BriefDraft, briefKeys } from "./brief.ts";
 import { defaultsOf, shapeOf } from "./key.ts";
+import { stated } from "./metric-fields.ts";
 import type { Scripts } from "./npm-scripts.ts";
 import { matcherFor } from "./paths.ts";
 import { withProtection } from "./protection.ts";
@@ -91,8 +92,6 @@ function checkNames({ metric: score, guards }: Pick<Brief, "metric" | "guards">)
   }
 }
 
-/** Null is a value, which lifts a limit. Undefined says nothing. */
 function overlay<T extends object>(layers: T[]): Partial<T> {
-  const stated = layers.flatMap(Object.entries).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(stated) as Partial<T>;
+  return Object.assign({}, ...layers.map(stated));
 }

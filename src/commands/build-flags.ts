@@ -22,7 +22,7 @@ import {
   shellCommand,
   workdir,
 } from "../brief/fields.ts";
-import { metric, readGuardLine } from "../brief/metric-fields.ts";
+import { metric, readGuardLine, stated } from "../brief/metric-fields.ts";
 import { readBriefTree, spellKey } from "../brief/read-brief.ts";
 import type { Launch } from "../model/launch.ts";
 import type { Flags } from "./commands.ts";
@@ -118,10 +118,6 @@ function readDirection(flags: Flags): BriefDraft["direction"] {
 function readRef(written: string): string {
   if (written.length <= 250 && !/^[-+]|[\s\p{Cc}:*?[\\]|\.\./u.test(written)) return written;
   throw new InputError(`${quote(written)} is not a git ref. Name a branch, a tag or a commit.`);
-}
-
-function stated<T extends object>(values: T): Partial<T> {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
 /** Reads `--set evaluation.timeout=2h`, which can give any key of kapso.yaml. A value in brackets is YAML. */

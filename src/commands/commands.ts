@@ -270,3 +270,7 @@ export const commands = [
     flags: [],
   }),
 ];
+
+export function takesCampaign(name: string): boolean {
+  return commands.some((each) => each.name === name && each.arguments.startsWith("[campaign]"));
+}

@@ -25,7 +25,8 @@ const all = [
 
 export const operations = all as unknown as Operation[];
 
-export const apiOperations = operations.filter(({ route }) => route);
+export type ApiOperation = Operation & Required<Pick<Operation, "route">>;
+export const apiOperations = operations.filter((each): each is ApiOperation => each.route !== undefined);
 
 /** Each operation's input and output, by its name. */
 export type Signatures = {
@@ -58,8 +59,8 @@ export async function performByName(
   context: RequestContext,
   name: string,
   given: unknown,
-  among = operations,
-): Promise<Performed> {
+  among: Operation[] = operations,
+): Promise<object> {
   const operation = among.find((each) => each.name === name);
   if (!operation) {
     const fix = suggest(
@@ -69,15 +70,16 @@ export async function performByName(
     throw new InputError(`This hub has no operation ${quote(name)}. ${fix} If Kapso was upgraded, restart the hub.`);
   }
   const input = checkInput(z.strictObject(operation.input), { value: given, placeOf: () => name });
-  const output = operation.output.parse(await perform(context, operation, input));
-  return { output, words: operation.words?.(output) ?? ("said" in output ? String(output.said) : "") };
+  return operation.output.parse(await perform(context, operation, input));
 }
 
 /** Runs a command that needs no code of its own at the door. */
-export function performCommand(context: RequestContext, command: string, typed: Typed): Promise<Performed> {
-  for (const { name, commands } of operations) {
+export async function performCommand(context: RequestContext, command: string, typed: Typed): Promise<Performed> {
+  for (const { name, commands, words } of operations) {
     const inputFor = commands?.[command as CommandName];
-    if (inputFor) return performByName(context, name, inputFor(typed));
+    if (!inputFor) continue;
+    const output = await performByName(context, name, inputFor(typed));
+    return { output, words: words?.(output) ?? ("said" in output ? String(output.said) : "") };
   }
   throw new InputError(`This hub has no command ${quote(command)}. If Kapso was upgraded, restart the hub.`);
 }

@@ -1,19 +1,18 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import type { Operation } from "../../src/operations/define.ts";
-import { operations, perform } from "../../src/operations/operations.ts";
+import { type ApiOperation, apiOperations, perform } from "../../src/operations/operations.ts";
 import { Problem } from "../../src/views/api-shapes.ts";
 import { contextOf } from "../http/auth.ts";
 
 type Fields = Record<string, unknown>;
 
 export function apiRoutes(server: FastifyInstance): void {
-  for (const operation of operations) if (operation.route) addRoute(server, operation, operation.route);
+  for (const operation of apiOperations) addRoute(server, operation);
   server.get("/api/openapi.json", { schema: { hide: true } }, async () => server.swagger());
 }
 
-function addRoute(server: FastifyInstance, operation: Operation, route: string): void {
-  const { name, summary, input, query = [], output } = operation;
+function addRoute(server: FastifyInstance, operation: ApiOperation): void {
+  const { name, summary, route, input, query = [], output } = operation;
   const [method = "", url = ""] = route.split(" ");
   const inPath = (field: string): boolean => url.split("/").includes(`:${field}`);
   const fields = (where: (field: string) => boolean): z.ZodObject =>

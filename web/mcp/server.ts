@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
 import type { Operation } from "../../src/operations/define.ts";
-import { operations } from "../../src/operations/operations.ts";
+import { apiOperations } from "../../src/operations/operations.ts";
 
 const instructions =
   "Kapso runs coding agents toward a measurable goal, and asks its people when it needs them. You act as one of them. " +
@@ -13,9 +13,8 @@ export function mcpServer(
   perform: (operation: Operation, input: Record<string, unknown>) => Promise<object>,
 ): McpServer {
   const server = new McpServer({ name: "kapso", version: "1" }, { instructions });
-  for (const operation of operations) {
+  for (const operation of apiOperations) {
     const { name, summary, route, input } = operation;
-    if (!route) continue;
     const annotations = { readOnlyHint: route.startsWith("GET") };
     server.registerTool(
       name,
